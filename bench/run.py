@@ -1,0 +1,70 @@
+"""Runs the benchmarks on two cores: all of them, or those named."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from measure import ADATA, DATA, HEADER, Cost, generated, measure, remove, report, run_once, script
+
+
+def velocyto_loom(cells: int = 10_000, genes: int = 33_538) -> Path:
+    name = f"velocyto-{cells}x{genes}.loom"
+    return generated(name, script("make_velocyto_loom.py"), str(cells), str(genes))
+
+
+def convert(source: Path, target: Path, *flags: str, runs: int = 5) -> Cost:
+    return measure([ADATA, "convert", source, "-o", target, "--quiet", *flags], target, runs)
+
+
+def beside_peer(job: str, peer: str, function: str, source: Path, suffix: str, *flags: str) -> None:
+    theirs_path, ours_path = DATA / f"peer{suffix}", DATA / f"out{suffix}"
+    theirs = measure(script("peers.py", function, source, theirs_path), theirs_path, runs=3)
+    ours = convert(source, ours_path, *flags)
+    report(job, peer, theirs)
+    report(job, "adata", ours, f"**{theirs.wall / ours.wall:.1f}x** faster")
+
+
+def loom_to_h5ad() -> None:
+    beside_peer("loom to h5ad", "anndata", "loom_to_h5ad", velocyto_loom(), ".h5ad")
+
+
+def loom_scaling() -> None:
+    target = DATA / "out.h5ad"
+    base = convert(velocyto_loom(), target)
+    tenfold = convert(velocyto_loom(cells=100_000), target, runs=3)
+    report(
+        "loom to h5ad, 100,000 cells", "adata", tenfold, f"{tenfold.wall / base.wall:.1f}x the time"
+    )
+    wide = convert(velocyto_loom(cells=2_000, genes=500_000), target, runs=3)
+    report("loom to h5ad, 2,000 cells x 500,000 rows", "adata", wide)
+
+
+def many_entries() -> None:
+    source = generated("many-entries.loom", script("many_entries.py", "make"))
+    target = DATA / "out.h5ad"
+    cost = convert(source, target, runs=1)
+    run_once(script("many_entries.py", "check", target), None)
+    remove(target)
+    report("loom to h5ad, over 2^31 entries", "adata", cost, "every entry checked")
+
+
+BENCHMARKS: dict[str, Callable[[], None]] = {
+    benchmark.__name__: benchmark for benchmark in (loom_to_h5ad, loom_scaling, many_entries)
+}
+
+
+def main(names: list[str]) -> None:
+    if not set(names) <= set(BENCHMARKS):
+        sys.exit(f"usage: run.py [{' | '.join(BENCHMARKS)}]...")
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    # Such overrides would slow the peers' NumPy.
+    for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
+        os.environ.pop(name, None)
+    print(HEADER, flush=True)
+    for name in names or BENCHMARKS:
+        BENCHMARKS[name]()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,21 @@
+function(adata_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
+    -Wno-missing-field-initializers $<$<BOOL:${ADATA_WERROR}>:-Werror>)
+endfunction()
+
+# Makes src/<name> the library adata::<name>. Its headers are found as "adata/<name>/..." only by
+# the targets that link it, so an include against the direction of the layers does not compile.
+function(adata_layer name)
+  cmake_parse_arguments(LAYER "" "" "ABOVE;USES" ${ARGN})
+  set(folder ${PROJECT_SOURCE_DIR}/src/${name})
+  set(include_root ${PROJECT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${include_root}/adata)
+  file(CREATE_LINK ${folder} ${include_root}/adata/${name} SYMBOLIC)
+
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(adata_${name} STATIC ${sources})
+  add_library(adata::${name} ALIAS adata_${name})
+  target_include_directories(adata_${name} PUBLIC ${include_root})
+  target_link_libraries(adata_${name} PUBLIC ${LAYER_ABOVE} PRIVATE ${LAYER_USES})
+  adata_warnings(adata_${name})
+endfunction()

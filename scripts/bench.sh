@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Runs the benchmarks beside their peers: all of them, or those named. See docs/benchmarks.md.
+source "$(dirname "$0")/common.sh"
+
+build release adata
+install_references
+build/references/bin/python bench/run.py "$@"

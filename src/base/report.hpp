@@ -1,0 +1,51 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace adata {
+
+/// Something that the user should know about one element.
+struct Note {
+  enum class Kind { Info, Renamed, Warning, LeftOut };
+
+  Kind kind;
+  std::string element;
+  std::string message;
+
+  auto operator<=>(const Note&) const = default;
+};
+
+/// A line of the summary, such as where the cell names came from.
+struct Fact {
+  std::string key;
+  std::string value;
+};
+
+/// Collects what an operation has to tell. The library never prints. Thread-safe.
+class Report {
+ public:
+  /// Sets a fact, replacing an earlier one with this key.
+  void state(std::string key, std::string value);
+
+  void info(std::string element, std::string message);
+  void warn(std::string element, std::string message);
+  void renamed(std::string element, const std::string& new_name, const std::string& reason);
+  void left_out(std::string element, std::string reason);
+
+  std::vector<Fact> facts() const;
+
+  /// Each distinct note once, by kind and then by element, whichever thread came first.
+  std::vector<Note> notes() const;
+
+ private:
+  void add(Note note);
+
+  mutable std::mutex mutex_;
+  std::vector<Fact> facts_;
+  std::set<Note> notes_;
+};
+
+}  // namespace adata

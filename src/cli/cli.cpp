@@ -1,0 +1,41 @@
+#include "adata/cli/cli.hpp"
+
+#include <new>
+
+#include "adata/base/error.hpp"
+#include "adata/cli/commands.hpp"
+#include "adata/cli/signals.hpp"
+#include "adata/cli/terminal.hpp"
+
+namespace adata::cli {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kUsage = 2;
+constexpr int kSignalBase = 128;
+
+int fail(int status, const std::string& message) {
+  print_message("Error: " + message);
+  return status;
+}
+
+}  // namespace
+
+int run(int argc, const char* const* argv) {
+  handle_signals();
+  try {
+    return parse_command_line(argc, argv, [](Command& top) { add_convert(top); })();
+  } catch (const OutputClosed&) {
+    return 0;
+  } catch (const Cancelled&) {
+    return fail(kSignalBase + stop_signal(), "interrupted. Nothing was written.");
+  } catch (const UsageError& error) {
+    return fail(kUsage, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(kFailure, "out of memory. Lower --memory or --threads.");
+  } catch (const std::exception& error) {
+    return fail(kFailure, error.what());
+  }
+}
+
+}  // namespace adata::cli

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "adata/base/file.hpp"
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+namespace adata::cli {
+
+/// Declares one command's arguments. It keeps CLI11, which is slow to compile, in a single file.
+/// Names are as CLI11 takes them: "-o,--output", or "input" for a positional argument.
+class Command {
+ public:
+  Command(CLI::App& app, std::function<int()>& chosen) : app_(app), chosen_(chosen) {}
+
+  Command subcommand(const std::string& name, const std::string& description,
+                     const std::string& example);
+
+  /// Later options are listed under this heading.
+  void heading(std::string text) { heading_ = std::move(text); }
+
+  void required_path(const std::string& name, Path& value, const std::string& help);
+  void path(const std::string& name, Path& value, const std::string& help);
+  void text(const std::string& name, std::string& value, const std::string& help);
+  void flag(const std::string& name, bool& value, const std::string& help);
+  void count(const std::string& name, unsigned& value, unsigned most, const std::string& help);
+  void byte_size(const std::string& name, std::size_t& value, std::size_t least,
+                 const std::string& help);
+
+  /// One of a few words, in any letter case.
+  template <class Target, class Meaning>
+  void choice(const std::string& name, Target& value,
+              const std::vector<std::pair<std::string, Meaning>>& choices,
+              const std::string& help) {
+    std::vector<std::string> words;
+    words.reserve(choices.size());
+    for (const auto& entry : choices) words.push_back(entry.first);
+    choose_word(name, words, help, [&value, choices](std::size_t i) { value = choices[i].second; });
+  }
+
+  /// Two options that cannot be given together.
+  void exclusive(const std::string& first, const std::string& second);
+
+  /// Sets what the command does once its arguments are in. It returns the exit status.
+  void runs(std::function<int()> action);
+
+ private:
+  void choose_word(const std::string& name, const std::vector<std::string>& words,
+                   const std::string& help, const std::function<void(std::size_t)>& chosen);
+
+  CLI::App& app_;
+  std::function<int()>& chosen_;
+  std::string heading_ = "Options";
+};
+
+/// Lets `declare` add commands, then parses the arguments and returns the action that they choose.
+/// For --help and --version that action prints. Throws UsageError.
+std::function<int()> parse_command_line(int argc, const char* const* argv,
+                                        const std::function<void(Command&)>& declare);
+
+}  // namespace adata::cli

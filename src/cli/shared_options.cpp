@@ -1,0 +1,52 @@
+#include "adata/cli/shared_options.hpp"
+
+namespace adata::cli {
+namespace {
+
+template <class Ability>
+std::vector<std::pair<std::string, std::string>> formats_with(Ability Format::*ability) {
+  std::vector<std::pair<std::string, std::string>> choices;
+  for (const Format& format : all_formats()) {
+    if (format.*ability != nullptr) choices.emplace_back(format.name, format.name);
+  }
+  return choices;
+}
+
+}  // namespace
+
+void add_input_format(Command& command, std::string& format) {
+  command.choice("--from", format, formats_with(&Format::read),
+                 "The input's format (default: by its content)");
+}
+
+void add_output_options(Command& command, Output& output) {
+  command.heading("Output");
+  command.required_path("-o,--output", output.path, "Where to write");
+  command.choice("--to", output.format, formats_with(&Format::plan),
+                 "The output's format (default: by its extension)");
+  command.choice<Compression, Compression>(
+      "--compression", output.options.compression,
+      {{"gzip", Compression::Gzip}, {"lzf", Compression::Lzf}, {"none", Compression::None}},
+      "Default: gzip with shuffle");
+  command.flag("--overwrite", output.overwrite, "Replace an existing output");
+  command.flag("--dry-run", output.dry_run, "Print the summary, and write nothing");
+}
+
+void add_resource_options(Command& command, Resources& resources) {
+  constexpr unsigned kMostThreads = 1024;
+  command.heading("Resources");
+  command.count("--threads", resources.threads, kMostThreads,
+                "Default: the cores that this process may use");
+  command.byte_size("--memory", resources.memory, kMiB,
+                    "Budget for data in flight, such as 500M (default: 48M a thread)");
+  command.path("--temp-dir", resources.scratch_folder,
+               "Where larger data spills (default: beside the output)");
+}
+
+void add_summary_options(Command& command, SummaryStyle& style) {
+  command.heading("Summary");
+  command.flag("--quiet", style.quiet, "Print only warnings and what was left out");
+  command.flag("--json", style.json, "Print the summary as JSON on standard output");
+}
+
+}  // namespace adata::cli

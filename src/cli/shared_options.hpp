@@ -1,0 +1,14 @@
+#pragma once
+
+#include "adata/cli/command.hpp"
+#include "adata/cli/summary.hpp"
+
+// Groups of options that mean the same in every command that has them.
+namespace adata::cli {
+
+void add_input_format(Command& command, std::string& format);
+void add_output_options(Command& command, Output& output);
+void add_resource_options(Command& command, Resources& resources);
+void add_summary_options(Command& command, SummaryStyle& style);
+
+}  // namespace adata::cli

@@ -1,0 +1,85 @@
+#include "adata/cli/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "adata/cli/terminal.hpp"
+
+namespace adata::cli {
+namespace {
+
+struct KindWords {
+  Note::Kind kind;
+  const char* label;
+  const char* json_key;
+};
+
+constexpr std::array<KindWords, 4> kKinds{{
+    {Note::Kind::Info, "Note", "notes"},
+    {Note::Kind::Renamed, "Renamed", "renamed"},
+    {Note::Kind::Warning, "Warning", "warnings"},
+    {Note::Kind::LeftOut, "Left out", "left_out"},
+}};
+
+void print_notes(const Report& report, bool quiet) {
+  // Losses are always listed in full. Of the rest, a thousand renamed regulons would bury them.
+  constexpr int kMostOfAKind = 12;
+  const std::vector<Note> notes = report.notes();
+  for (const KindWords& words : kKinds) {
+    if (quiet && words.kind < Note::Kind::Warning) continue;
+    int count = 0;
+    const bool capped = words.kind < Note::Kind::Warning;
+    for (const Note& note : notes) {
+      if (note.kind != words.kind || (capped && ++count > kMostOfAKind)) continue;
+      print_message(fmt::format("{}: {}: {}", words.label, note.element, note.message));
+    }
+    if (count > kMostOfAKind) {
+      print_message(
+          fmt::format("{}: {} more, which --json lists", words.label, count - kMostOfAKind));
+    }
+  }
+}
+
+void print_json(const Conversion& conversion, const Converted& converted, const Report& report) {
+  nlohmann::ordered_json summary{{"input", conversion.input.string()},
+                                 {"input_format", converted.input_format},
+                                 {"output", conversion.output.path.string()},
+                                 {"output_format", converted.output_format},
+                                 {"dry_run", conversion.output.dry_run},
+                                 {"n_obs", converted.shape[0]},
+                                 {"n_vars", converted.shape[1]}};
+  for (const Fact& fact : report.facts()) summary[fact.key] = fact.value;
+  const std::vector<Note> notes = report.notes();
+  for (const KindWords& words : kKinds) {
+    auto& list = summary[words.json_key] = nlohmann::ordered_json::array();
+    for (const Note& note : notes) {
+      if (note.kind == words.kind)
+        list.push_back({{"element", note.element}, {"message", note.message}});
+    }
+  }
+  print_data(summary.dump(2, ' ', true, nlohmann::json::error_handler_t::replace) + "\n");
+}
+
+}  // namespace
+
+void print_summary(const Conversion& conversion, const Converted& converted, const Report& report,
+                   SummaryStyle style) {
+  if (style.json) return print_json(conversion, converted, report);
+  if (!style.quiet) {
+    print_message(fmt::format("Read {}: {}, {} x {}", conversion.input.string(),
+                              converted.input_format, counted(converted.shape[0], "cell"),
+                              counted(converted.shape[1], "gene")));
+    for (const Fact& fact : report.facts()) {
+      print_message(fmt::format("  {:<13} {}", fact.key, fact.value));
+    }
+  }
+  print_notes(report, style.quiet);
+  if (!style.quiet) {
+    print_message(fmt::format("{} {}: {}", conversion.output.dry_run ? "Would write" : "Wrote",
+                              conversion.output.path.string(), converted.output_format));
+  }
+}
+
+}  // namespace adata::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "adata/ops/convert.hpp"
+
+namespace adata::cli {
+
+struct SummaryStyle {
+  /// Only warnings and what was left out.
+  bool quiet = false;
+  /// One JSON object on standard output, in place of the text on standard error.
+  bool json = false;
+};
+
+void print_summary(const Conversion& conversion, const Converted& converted, const Report& report,
+                   SummaryStyle style);
+
+}  // namespace adata::cli

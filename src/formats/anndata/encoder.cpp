@@ -1,0 +1,156 @@
+#include "adata/formats/anndata/encoder.hpp"
+
+#include <map>
+
+#include "adata/formats/anndata/sparse_encoder.hpp"
+#include "adata/model/array_views.hpp"
+
+namespace adata::anndata {
+namespace {
+
+Attributes marked(const char* type, const char* version, Attributes more = {}) {
+  more.set("encoding-type", text_scalar(type));
+  more.set("encoding-version", text_scalar(version));
+  return more;
+}
+
+const char* encoding_of(const Array& array) {
+  if (array.dtype() == DType::String) return array.rank() == 0 ? "string" : "string-array";
+  return array.rank() == 0 ? "numeric-scalar" : "array";
+}
+
+/// What identifies a matrix that a Dataset holds in two places, as X and the layer that it came
+/// from.
+const void* identity_of(const Element& element) {
+  if (const auto* matrix = element.as<SparsePtr>()) return matrix->get();
+  const auto* array = element.as<ArrayPtr>();
+  return array != nullptr ? array->get() : nullptr;
+}
+
+class Encoder {
+ public:
+  Encoder(StoreWriter& store, const WriteOptions& options) : store_(store), options_(options) {}
+
+  void write_dataset(const Dataset& dataset) {
+    store_.add_group("", marked("anndata", "0.1.0"));
+    if (dataset.x) steps_.set("X", *dataset.x);
+    steps_.set("obs", dataset.obs);
+    steps_.set("var", dataset.var);
+    for (const MappingSlot& slot : kMappingSlots)
+      add_steps(std::string(slot.name), dataset.*slot.member);
+    if (dataset.raw) {
+      store_.add_group("raw", marked("raw", "0.1.0"));
+      if (dataset.raw->x) steps_.set("raw/X", *dataset.raw->x);
+      steps_.set("raw/var", dataset.raw->var);
+      add_steps("raw/varm", dataset.raw->varm);
+    }
+    run_steps();
+  }
+
+ private:
+  void add_steps(const std::string& path, const Mapping& slot) {
+    store_.add_group(path, marked("dict", "0.1.0"));
+    for (const auto& [name, element] : slot) steps_.set(join_path(path, name), element);
+  }
+
+  void run_steps() {
+    std::map<const void*, std::string> first_path;
+    const auto original_of = [&](const std::string& path, const Element& element) {
+      const void* identity = identity_of(element);
+      return identity != nullptr ? first_path.emplace(identity, path).first->second : path;
+    };
+    double total = 0;
+    for (const auto& [path, element] : steps_) {
+      if (original_of(path, element) == path) total += work_in(element);
+    }
+    Progress& progress = store_.context().progress();
+    progress.expect(total);
+
+    for (const auto& [path, element] : steps_) {
+      if (const std::string original = original_of(path, element); original != path) {
+        store_.copy(original, path);
+        continue;
+      }
+      progress.begin_step(path, work_in(element));
+      write(path, element);
+      store_.flush();
+    }
+  }
+
+  void write(const std::string& path, const Element& element) {
+    std::visit([&](const auto& kind) { write_kind(path, kind); }, element);
+  }
+
+  static void write_kind(const std::string& path, const Null& /*none*/) {
+    throw std::logic_error(path + " was not made storable");
+  }
+
+  void write_kind(const std::string& path, const ArrayPtr& array) {
+    store_.add_array(path, array, marked(encoding_of(*array), "0.2.0"));
+  }
+
+  void write_kind(const std::string& path, const SparsePtr& matrix) {
+    const ArrayPtr shape = in_memory(Values::of(DType::Int64, matrix->shape()));
+    store_.add_group(path, marked(matrix->major() == Axis::Rows ? "csr_matrix" : "csc_matrix",
+                                  "0.1.0", {{"shape", shape}}));
+    encode_sparse(path, *matrix, store_, options_.most_entries_for_int32);
+  }
+
+  void write_kind(const std::string& path, const Categorical& column) {
+    store_.add_group(path,
+                     marked("categorical", "0.2.0", {{"ordered", bool_scalar(column.ordered)}}));
+    write_kind(path + "/codes", column.codes);
+    write_kind(path + "/categories", column.categories);
+  }
+
+  void write_kind(const std::string& path, const Nullable& column) {
+    const bool boolean = column.values->dtype() == DType::Bool;
+    store_.add_group(path, marked(boolean ? "nullable-boolean" : "nullable-integer", "0.1.0"));
+    write_kind(path + "/values", column.values);
+    write_kind(path + "/mask", column.missing);
+  }
+
+  void write_kind(const std::string& path, const Table& table) {
+    const std::string index = table.index_name.empty() ? "_index" : table.index_name;
+    store_.add_group(path, marked("dataframe", "0.2.0",
+                                  {{"_index", text_scalar(index)},
+                                   {"column-order", text_list(table.columns.names())}}));
+    write_kind(join_path(path, index), table.index);
+    for (const auto& [name, column] : table.columns) {
+      if (name != index) write(join_path(path, name), column);
+    }
+  }
+
+  void write_kind(const std::string& path, const Records& records) {
+    store_.add_records(path, records, marked("rec-array", "0.2.0"));
+  }
+
+  void write_kind(const std::string& path, const Mapping& mapping) {
+    store_.add_group(path, marked("dict", "0.1.0"));
+    for (const auto& [name, element] : mapping) write(join_path(path, name), element);
+  }
+
+  void write_kind(const std::string& path, const Opaque& opaque) {
+    if (const auto* array = std::get_if<ArrayPtr>(&opaque.content)) {
+      store_.add_array(path, *array, opaque.attributes);
+    } else if (const auto* records = std::get_if<Records>(&opaque.content)) {
+      store_.add_records(path, *records, opaque.attributes);
+    } else if (const auto* members = std::get_if<Named<Opaque>>(&opaque.content)) {
+      store_.add_group(path, opaque.attributes);
+      for (const auto& [name, member] : *members) write_kind(join_path(path, name), member);
+    }
+  }
+
+  StoreWriter& store_;
+  const WriteOptions& options_;
+  /// The members of the slots by path. Each is one step of the progress bar.
+  Mapping steps_;
+};
+
+}  // namespace
+
+void encode(const Dataset& dataset, StoreWriter& store, const WriteOptions& options) {
+  Encoder(store, options).write_dataset(dataset);
+}
+
+}  // namespace adata::anndata

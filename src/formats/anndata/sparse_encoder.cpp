@@ -1,0 +1,59 @@
+#include "adata/formats/anndata/sparse_encoder.hpp"
+
+#include "adata/model/array_views.hpp"
+#include "adata/store/appender.hpp"
+
+namespace adata::anndata {
+namespace {
+
+struct TooManyEntries : std::exception {};
+
+void stream_entries(const std::string& path, const SparseMatrix& matrix, const SparseReader& reader,
+                    DType index_type, Index most_entries, StoreWriter& store) {
+  Context& context = store.context();
+  std::vector<std::int64_t> offsets{0};
+  Appender appender(store, {{path + "/data", matrix.dtype()}, {path + "/indices", index_type}});
+
+  scan(reader, matrix.lines(), context, [&](SparseBlock read) -> OrderedQueue::Finish {
+    Buffer<std::int64_t> wide;
+    if (index_type == DType::Int64) {
+      wide.resize(read.indices.size());
+      std::ranges::copy(std::exchange(read.indices, {}), wide.begin());
+    }
+    return [&, block = std::move(read), wide_indices = std::move(wide)] {
+      const Index before = offsets.back();
+      if (block.entries() > most_entries - before) throw TooManyEntries();
+      for (Index line = 1; line <= block.lines.size(); ++line) {
+        offsets.push_back(before + block.offsets[line]);
+      }
+      appender.append({block.values.bytes(), index_type == DType::Int64
+                                                 ? std::as_bytes(std::span(wide_indices))
+                                                 : std::as_bytes(std::span(block.indices))},
+                      block.entries());
+      context.progress().step_reached(static_cast<double>(block.lines.end) /
+                                      static_cast<double>(matrix.lines()));
+    };
+  });
+  appender.finish();
+  store.add_array(path + "/indptr", in_memory(cast(Values::of(DType::Int64, offsets), index_type)));
+}
+
+}  // namespace
+
+void encode_sparse(const std::string& path, const SparseMatrix& matrix, StoreWriter& store,
+                   Index most_entries_for_int32) {
+  const auto reader = matrix.open(store.context());
+  // Counting first would read every dense source twice, so the rare matrix that turns out too large
+  // for int32 is the one that pays, by starting again.
+  if (matrix.entries().value_or(0) <= most_entries_for_int32) {
+    try {
+      return stream_entries(path, matrix, *reader, DType::Int32, most_entries_for_int32, store);
+    } catch (const TooManyEntries&) {
+      store.backend().remove(path + "/data");
+      store.backend().remove(path + "/indices");
+    }
+  }
+  stream_entries(path, matrix, *reader, DType::Int64, std::numeric_limits<Index>::max(), store);
+}
+
+}  // namespace adata::anndata

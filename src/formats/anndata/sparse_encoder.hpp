@@ -1,0 +1,13 @@
+#pragma once
+
+#include "adata/model/sparse.hpp"
+#include "adata/store/store_writer.hpp"
+
+namespace adata::anndata {
+
+/// Fills the group at `path` with `data`, `indices` and `indptr`. The last two share one type, as
+/// SciPy needs: int32, or int64 if there are more than `most_entries_for_int32` entries.
+void encode_sparse(const std::string& path, const SparseMatrix& matrix, StoreWriter& store,
+                   Index most_entries_for_int32);
+
+}  // namespace adata::anndata

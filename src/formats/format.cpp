@@ -1,0 +1,66 @@
+#include "adata/formats/format.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "adata/base/error.hpp"
+#include "adata/formats/anndata/anndata.hpp"
+#include "adata/formats/loom/loom.hpp"
+
+namespace adata {
+namespace {
+
+constexpr std::array<Format, 2> kFormats{{
+    {"loom", ".loom", is_loom, read_loom, nullptr},
+    {"h5ad", ".h5ad", nullptr, nullptr, plan_h5ad},
+}};
+
+template <class Ability>
+std::string names_of_formats_with(Ability Format::*ability) {
+  std::vector<std::string> names;
+  for (const Format& format : kFormats) {
+    if (format.*ability != nullptr) names.emplace_back(format.name);
+  }
+  return list_names(names);
+}
+
+}  // namespace
+
+std::span<const Format> all_formats() { return kFormats; }
+
+const Format& input_format(const Path& path, std::string_view name, Context& context) {
+  const Origin origin{path.string(), {}};
+  std::error_code failure;
+  if (!std::filesystem::exists(path, failure)) {
+    if (failure) throw system_failure("cannot open", failure.value(), origin);
+    throw UsageError(origin, "does not exist", "Check the path");
+  }
+  for (const Format& format : kFormats) {
+    if (format.read == nullptr) continue;
+    if (name.empty() ? within(origin, [&] { return format.recognise(path, context); })
+                     : format.name == name) {
+      return format;
+    }
+  }
+  const std::string known = names_of_formats_with(&Format::read);
+  if (!name.empty()) throw UsageError(fmt::format("cannot read {}", name), "Choose from " + known);
+  throw Error(origin, fmt::format("is in none of the formats that adata reads ({})", known),
+              "If it is compressed or an archive, unpack it first");
+}
+
+const Format& output_format(const Path& path, std::string_view name) {
+  const std::string file_name =
+      lower_case((path.has_filename() ? path : path.parent_path()).string());
+  for (const Format& format : kFormats) {
+    if (format.plan == nullptr) continue;
+    if (name.empty() ? file_name.ends_with(format.extension) : format.name == name) return format;
+  }
+  throw UsageError(
+      {path.string(), {}},
+      name.empty() ? "its extension names no format that adata writes"
+                   : fmt::format("cannot write {}", name),
+      "Use the extension of, or pass --to with, one of " + names_of_formats_with(&Format::plan));
+}
+
+}  // namespace adata

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "adata/formats/options.hpp"
+#include "adata/model/dataset.hpp"
+
+namespace adata {
+
+/// One row of the table of formats. A format that is only read, or only written, has nulls.
+struct Format {
+  std::string_view name;
+  std::string_view extension;
+  bool (*recognise)(const Path&, Context&);
+  Dataset (*read)(const Path&, const ReadOptions&, Context&);
+  Plan (*plan)(Dataset, const WriteOptions&, Context&);
+};
+
+std::span<const Format> all_formats();
+
+/// The format called `name` or, if that is empty, the one that the content has.
+const Format& input_format(const Path& path, std::string_view name, Context& context);
+
+/// The format called `name` or, if that is empty, the one that the extension stands for.
+const Format& output_format(const Path& path, std::string_view name);
+
+}  // namespace adata

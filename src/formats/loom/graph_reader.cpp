@@ -1,0 +1,113 @@
+#include "adata/formats/loom/graph_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "adata/model/array_views.hpp"
+#include "adata/model/sparse_views.hpp"
+
+namespace adata::loom {
+namespace {
+
+ArrayPtr edge_list(const Node& graph, const std::string& name) {
+  const NodePtr member = graph.child(name);
+  if (!member) throw Unsupported(fmt::format("lacks its '{}' array", name));
+  const Stored stored = member->is_group() ? Stored{} : member->content();
+  if (stored.kind == Stored::Kind::Simple) {
+    ArrayPtr list = stored.fields[0].array;
+    if (list->rank() == 2 && list->length() == 1) list = transposed(list);
+    list = squeezed(list, 1);
+    if (list->rank() == 1 && is_real(list->dtype())) return list;
+  }
+  throw Unsupported(fmt::format("has an '{}' that is not a list of numbers", name));
+}
+
+struct VertexRange {
+  double lowest = INFINITY;
+  double highest = -INFINITY;
+
+  void include(const Array& vertices) {
+    for_each_block(vertices, [&](Range, Values values) {
+      const Values numbers = cast(std::move(values), DType::Float64);
+      for (const double vertex : numbers.as<double>()) {
+        if (vertex != std::floor(vertex)) {
+          throw Unsupported(fmt::format("has the vertex {}, which is no whole number", vertex));
+        }
+        lowest = std::min(lowest, vertex);
+        highest = std::max(highest, vertex);
+      }
+    });
+  }
+};
+
+ArrayPtr less_one(const ArrayPtr& vertices) {
+  return mapped(cast(vertices, DType::Int64), DType::Int64, [](Values values) {
+    for (std::int64_t& vertex : values.as<std::int64_t>()) --vertex;
+    return values;
+  });
+}
+
+struct Graph {
+  SparsePtr matrix;
+  bool shifted;
+  /// Uses neither vertex 0 nor vertex n, so either numbering would fit.
+  bool ambiguous;
+};
+
+Graph read_graph(const Node& graph, const AxisNames& axis, Index length) {
+  const ArrayPtr from = edge_list(graph, "a");
+  const ArrayPtr to = edge_list(graph, "b");
+  const ArrayPtr weights = edge_list(graph, "w");
+  if (from->length() != to->length() || from->length() != weights->length()) {
+    throw Unsupported(fmt::format("has a, b and w of unequal lengths ({}, {} and {})",
+                                  from->length(), to->length(), weights->length()));
+  }
+  VertexRange range;
+  range.include(*from);
+  range.include(*to);
+  const auto count = static_cast<double>(length);
+  const Shape shape{length, length};
+  if (range.lowest >= 1 && range.highest == count) {
+    return {from_triplets(less_one(from), less_one(to), weights, shape), true, false};
+  }
+  if (range.lowest < 0 || range.highest >= count) {
+    throw Unsupported(fmt::format("has vertices from {} to {}, but the matrix has {}", range.lowest,
+                                  range.highest, counted(length, axis.noun)));
+  }
+  return {from_triplets(from, to, weights, shape), false, from->length() > 0 && range.lowest > 0};
+}
+
+}  // namespace
+
+Mapping read_graphs(const Node& root, const AxisNames& axis, Index length, Leftovers& leftovers) {
+  Report& report = leftovers.report();
+  Mapping graphs;
+  bool any_shifted = false;
+  std::vector<std::string> ambiguous;
+  const auto read = [&](const std::string& name, const NodePtr& node) {
+    const Graph graph = read_graph(*node, axis, length);
+    const std::string key = graphs.free_name(name);
+    graphs.set(key, graph.matrix);
+    if (key != name) report.renamed(node->path(), join_path(axis.pairs, key), "the name is taken");
+    if (graph.shifted)
+      report.info(node->path(), "vertices numbered from 1 were shifted to start at 0");
+    any_shifted = any_shifted || graph.shifted;
+    if (graph.ambiguous) ambiguous.push_back(node->path());
+
+    leftovers.for_each_member(node, [&](const std::string& part, const NodePtr& member) {
+      if (part != "a" && part != "b" && part != "w") leftovers.keep(member);
+    });
+  };
+  leftovers.for_each_member(root.child(axis.graphs), read);
+  leftovers.for_each_member(root.child(axis.old_graphs), read);
+
+  for (const std::string& path : any_shifted ? ambiguous : std::vector<std::string>()) {
+    report.warn(path,
+                "read as numbered from 0, but it may count from 1 as another graph here does");
+  }
+  return graphs;
+}
+
+}  // namespace adata::loom

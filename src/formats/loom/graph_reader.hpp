@@ -1,0 +1,10 @@
+#pragma once
+
+#include "adata/formats/loom/axis_reader.hpp"
+
+namespace adata::loom {
+
+/// The graphs on one axis as CSR matrices. One that cannot be right is left out by name.
+Mapping read_graphs(const Node& root, const AxisNames& axis, Index length, Leftovers& leftovers);
+
+}  // namespace adata::loom

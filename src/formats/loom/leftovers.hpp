@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+
+#include "adata/base/report.hpp"
+#include "adata/store/node.hpp"
+
+namespace adata::loom {
+
+/// Walks a loom's groups, and keeps whatever has no slot of its own for `uns["loom"]`.
+class Leftovers {
+ public:
+  explicit Leftovers(Report& report) : report_(report) {}
+
+  /// Visits the members of a group, if it exists. One that proves Unsupported is left out by name.
+  void for_each_member(const NodePtr& group,
+                       const std::function<void(const std::string& name, const NodePtr&)>& visit);
+
+  /// Visits a group's datasets, then those of its subgroups under names like "subgroup_dataset".
+  void for_each_dataset(
+      const NodePtr& group,
+      const std::function<void(const std::string& name, const Node&, bool nested)>& visit);
+
+  /// A dataset as a value, or a group as a mapping of such.
+  Element read_tree(const NodePtr& node);
+
+  /// A node's HDF5 attributes as values.
+  Mapping read_attributes(const Node& node);
+
+  /// Keeps a node under `extra`, at its path in the file.
+  void keep(const NodePtr& node);
+  void keep(const std::string& path, Element element);
+
+  /// Keeps the HDF5 attributes of a node that is not the root under `hdf5_attrs`.
+  void keep_attributes_of(const Node& node);
+
+  /// `uns["loom"]` so far.
+  Mapping& kept() { return kept_; }
+
+  Report& report() { return report_; }
+
+ private:
+  Report& report_;
+  Mapping kept_;
+};
+
+}  // namespace adata::loom

@@ -1,0 +1,77 @@
+#include "adata/formats/loom/matrix_reader.hpp"
+
+#include <fmt/core.h>
+
+#include "adata/formats/loom/typed_values.hpp"
+#include "adata/model/array_views.hpp"
+#include "adata/model/sparse_views.hpp"
+
+namespace adata::loom {
+namespace {
+
+/// A stored genes x cells matrix as cells x genes. It is made sparse first, as that transposes
+/// freely.
+Element as_cells_by_genes(const ArrayPtr& stored, Layout layout) {
+  if (layout == Layout::Dense) return transposed(stored);
+  return transposed(sparsified(stored, layout == Layout::Csr ? Axis::Columns : Axis::Rows));
+}
+
+Named<ArrayPtr> read_layers(const Node& root, const Shape& shape, Leftovers& leftovers) {
+  Named<ArrayPtr> layers;
+  const auto read = [&](const std::string& name, const Node& dataset, bool nested) {
+    const ArrayPtr layer = typed_matrix(dataset, leftovers.report());
+    if (layer->shape() != shape) {
+      throw Error(dataset.origin(),
+                  fmt::format("has shape {}, but the matrix has {}", describe(layer->shape()),
+                              describe(shape)),
+                  "Remove or mend this layer");
+    }
+    const std::string key = layers.free_name(name);
+    layers.set(key, layer);
+    if (nested) {
+      leftovers.report().renamed(dataset.path(), "layers/" + key, "AnnData has no groups there");
+    }
+  };
+  leftovers.for_each_dataset(root.child("layers"), read);
+  return layers;
+}
+
+/// The layer that becomes X, or nothing for the main matrix.
+std::optional<std::string> choose_layer(const Node& root, const Named<ArrayPtr>& layers,
+                                        const std::string& asked) {
+  if (asked == "matrix" || (asked.empty() && !layers.contains("spliced"))) return std::nullopt;
+  if (asked.empty()) return "spliced";
+  if (layers.contains(asked)) return asked;
+  std::vector<std::string> choices = layers.names();
+  if (!layers.contains("matrix")) choices.insert(choices.begin(), "matrix");
+  throw Error({root.origin().file, "layers"}, fmt::format("has no layer '{}'", asked),
+              "Pass --layer one of: " + list_names(choices));
+}
+
+}  // namespace
+
+Shape read_matrices(const Node& root, const ReadOptions& options, Dataset& dataset,
+                    Leftovers& leftovers) {
+  Report& report = leftovers.report();
+  const NodePtr main_node = root.child("matrix");
+  if (!main_node)
+    throw Error(root.origin(), "has no /matrix, so it is not a loom", "Leave out --from");
+  leftovers.keep_attributes_of(*main_node);
+  const ArrayPtr main = typed_matrix(*main_node, report);
+  Named<ArrayPtr> layers = read_layers(root, main->shape(), leftovers);
+
+  const std::optional<std::string> chosen = choose_layer(root, layers, options.layer);
+  if (chosen) {
+    const std::string name = layers.free_name("matrix");
+    layers.set(name, main);
+    if (name != "matrix") report.renamed("matrix", "layers/" + name, "a layer has that name");
+  }
+  const Layout layout = options.layout.value_or(Layout::Csr);
+  for (const auto& [name, layer] : layers)
+    dataset.layers.set(name, as_cells_by_genes(layer, layout));
+  dataset.x = chosen ? *dataset.layers.find(*chosen) : as_cells_by_genes(main, layout);
+  report.state("X", chosen ? "layers/" + *chosen : "matrix");
+  return {main->shape()[1], main->shape()[0]};
+}
+
+}  // namespace adata::loom

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// Character references such as &#233; and &eacute;, in which looms store text that is not ASCII.
+namespace adata::loom {
+
+/// Decodes, once, every reference that ends in a semicolon.
+std::string decode_references(std::string text);
+
+}  // namespace adata::loom

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "adata/base/file.hpp"
+#include "adata/model/sparse.hpp"
+#include "adata/store/backend.hpp"
+
+namespace adata {
+
+enum class Layout { Csr, Csc, Dense };
+enum class GeneNames { Ids, Symbols };
+
+struct ReadOptions {
+  /// The form of X and the layers. Unset: CSR from a loom.
+  std::optional<Layout> layout;
+  /// The loom matrix that becomes X: "matrix" or a layer. Empty: "spliced" if there is one.
+  std::string layer;
+  /// The loom attributes that name cells and genes. Empty: the first of the usual ones.
+  std::string obs_names_attribute;
+  std::string var_names_attribute;
+  /// Which of the usual gene attributes come first. Unset: ids.
+  std::optional<GeneNames> gene_names;
+};
+
+struct WriteOptions {
+  Compression compression = Compression::Default;
+  /// A sparse matrix with more entries gets 64-bit indices. Only tests need to lower it.
+  Index most_entries_for_int32 = kMaxAxisLength;
+};
+
+/// Writes a Dataset to a new path. Every name, loss and refusal was settled in making it.
+using Plan = std::function<void(const Path&)>;
+
+}  // namespace adata

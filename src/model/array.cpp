@@ -1,0 +1,29 @@
+#include "adata/model/array.hpp"
+
+#include <algorithm>
+
+namespace adata {
+
+Array::Array(DType dtype, Shape shape, Shape grain)
+    : dtype_(dtype), shape_(std::move(shape)), grain_(std::move(grain)) {
+  grain_.resize(shape_.size(), 1);
+  for (std::size_t axis = 0; axis < rank(); ++axis) {
+    grain_[axis] = std::clamp<Index>(grain_[axis], 1, std::max<Index>(shape_[axis], 1));
+  }
+}
+
+void for_each_block(const Array& array, const std::function<void(Range, Values)>& visit) {
+  constexpr std::size_t kBlockBytes = 4 * kMiB;
+  if (volume(array.shape()) == 0) return;
+  const Index row_items = volume(array.shape()) / array.length();
+  Index rows =
+      std::max<Index>(static_cast<Index>(kBlockBytes / size_of(array.dtype())) / row_items, 1);
+  if (array.rank() > 0 && rows > array.grain()[0]) rows -= rows % array.grain()[0];
+
+  for (Index begin = 0; begin < array.length(); begin += rows) {
+    const Range range{begin, std::min(begin + rows, array.length())};
+    visit(range, array.read_rows(range));
+  }
+}
+
+}  // namespace adata

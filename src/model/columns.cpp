@@ -1,0 +1,117 @@
+#include "adata/model/columns.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <unordered_map>
+
+#include "adata/model/array_views.hpp"
+
+namespace adata {
+namespace {
+
+ArrayPtr missing_mask(const Element& column) {
+  if (const auto* nullable = column.as<Nullable>()) return nullable->missing;
+  const auto* categorical = column.as<Categorical>();
+  if (categorical == nullptr) return nullptr;
+  return mapped(cast(categorical->codes, DType::Int64), DType::Bool, [](const Values& codes) {
+    Values missing(DType::Bool, codes.size());
+    std::ranges::transform(codes.as<std::int64_t>(), missing.as<std::uint8_t>().begin(),
+                           [](std::int64_t code) { return code < 0; });
+    return missing;
+  });
+}
+
+ArrayPtr looked_up(const Categorical& column) {
+  return mapped(cast(column.codes, DType::Int64), column.categories->dtype(),
+                [categories = column.categories->read_all()](const Values& codes) {
+                  return gather(categories, codes.as<std::int64_t>());
+                });
+}
+
+Values blank_missing(Values values, const Values& missing) {
+  for (Index i = 0; i < values.size(); ++i) {
+    if (missing.as<std::uint8_t>()[i] == 0) continue;
+    if (values.dtype() == DType::String) {
+      values.strings()[i].clear();
+    } else {
+      values.as<double>()[i] = NAN;
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+Index count_missing(const Element& column) {
+  Index count = 0;
+  if (const ArrayPtr missing = missing_mask(column)) {
+    for_each_block(*missing, [&](Range, const Values& flags) {
+      count += flags.size() - std::ranges::count(flags.as<std::uint8_t>(), 0);
+    });
+  }
+  return count;
+}
+
+ArrayPtr as_plain_array(const Element& column) {
+  if (const auto* array = column.as<ArrayPtr>()) return *array;
+  const ArrayPtr missing = missing_mask(column);
+  if (!missing) return nullptr;
+  const auto* nullable = column.as<Nullable>();
+  ArrayPtr values = nullable != nullptr ? nullable->values : looked_up(*column.as<Categorical>());
+  if (count_missing(column) == 0) return values;
+  values = is_real(values->dtype()) ? cast(values, DType::Float64) : to_text(values);
+  return mapped(values, missing, values->dtype(), blank_missing);
+}
+
+Categorical as_categorical(const Nullable& text) {
+  std::map<std::string, std::int64_t> codes;
+  for_each_block(*text.values, [&](Range rows, Values values) {
+    const Values missing = text.missing->read_rows(rows);
+    for (Index i = 0; i < values.size(); ++i) {
+      if (missing.as<std::uint8_t>()[i] == 0) codes.emplace(std::move(values.strings()[i]), 0);
+    }
+  });
+  std::vector<std::string> categories;
+  for (auto& [category, code] : codes) {
+    code = std::ssize(categories);
+    categories.push_back(category);
+  }
+  const auto encode = [known = std::move(codes)](const Values& values, const Values& missing) {
+    Values result(DType::Int64, values.size());
+    for (Index i = 0; i < values.size(); ++i) {
+      result.as<std::int64_t>()[i] =
+          missing.as<std::uint8_t>()[i] != 0 ? -1 : known.at(values.strings()[i]);
+    }
+    return result;
+  };
+  const DType narrowest = signed_type_for(std::ssize(categories));
+  return {cast(mapped(text.values, text.missing, DType::Int64, encode), narrowest),
+          text_list(std::move(categories))};
+}
+
+ArrayPtr codes_among(const ArrayPtr& integers, const std::vector<std::int64_t>& values) {
+  std::unordered_map<std::int64_t, std::int64_t> positions;
+  for (Index i = 0; i < std::ssize(values); ++i) positions.emplace(values[i], i);
+  const auto encode = [known = std::move(positions)](Values numbers) {
+    for (std::int64_t& number : numbers.as<std::int64_t>()) {
+      const auto found = known.find(number);
+      number = found == known.end() ? -1 : found->second;
+    }
+    return numbers;
+  };
+  return cast(mapped(cast(integers, DType::Int64), DType::Int64, encode),
+              signed_type_for(std::ssize(values)));
+}
+
+Index count_repeats(const Array& names) {
+  std::vector<std::size_t> hashes;
+  for_each_block(names, [&](Range, Values values) {
+    const Values text = to_text(std::move(values));
+    for (const std::string& name : text.strings()) hashes.push_back(std::hash<std::string>()(name));
+  });
+  std::ranges::sort(hashes);
+  return hashes.end() - std::unique(hashes.begin(), hashes.end());
+}
+
+}  // namespace adata

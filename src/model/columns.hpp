@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "adata/model/element.hpp"
+
+// Changes of form between plain, categorical and nullable columns.
+namespace adata {
+
+/// How many values are missing; 0 for an element that has no such notion. Reads the column.
+Index count_missing(const Element& column);
+
+/// A column as a plain array, or null if it is no column. Missing text becomes "". Numbers and
+/// booleans with any missing become float64 with NaN, so that none can pass for a real value.
+ArrayPtr as_plain_array(const Element& column);
+
+/// Text with missing values as a categorical, its categories sorted. Reads the column.
+Categorical as_categorical(const Nullable& text);
+
+/// Codes that give each integer its position among `values`, or -1.
+ArrayPtr codes_among(const ArrayPtr& integers, const std::vector<std::int64_t>& values);
+
+/// How many names repeat an earlier one. Reads the array, keeping eight bytes for each name.
+Index count_repeats(const Array& names);
+
+/// Whether `test` holds for any value of a real array, each taken as T. Reads the array.
+template <class T, class Test>
+bool any_value(const Array& array, DType as_dtype, Test test) {
+  bool found = false;
+  for_each_block(array, [&](Range, Values values) {
+    const Values numbers = cast(std::move(values), as_dtype);
+    for (const T number : numbers.as<T>()) found = found || test(number);
+  });
+  return found;
+}
+
+}  // namespace adata

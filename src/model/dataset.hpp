@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "adata/model/element.hpp"
+
+namespace adata {
+
+/// Counts from before filtering: the same cells, but genes of its own.
+struct Raw {
+  std::optional<Element> x;
+  Table var;
+  Mapping varm;
+};
+
+/// An AnnData object as descriptions: what every reader yields and every writer takes.
+struct Dataset {
+  std::optional<Element> x;
+  Table obs;
+  Table var;
+  Mapping layers;
+  Mapping obsm;
+  Mapping varm;
+  Mapping obsp;
+  Mapping varp;
+  Mapping uns;
+  std::optional<Raw> raw;
+
+  Shape shape() const { return {obs.length(), var.length()}; }
+};
+
+struct MappingSlot {
+  std::string_view name;
+  Mapping Dataset::*member;
+};
+
+inline constexpr std::array<MappingSlot, 6> kMappingSlots{{
+    {"layers", &Dataset::layers},
+    {"obsm", &Dataset::obsm},
+    {"varm", &Dataset::varm},
+    {"obsp", &Dataset::obsp},
+    {"varp", &Dataset::varp},
+    {"uns", &Dataset::uns},
+}};
+
+}  // namespace adata

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "adata/base/named.hpp"
+#include "adata/model/array.hpp"
+#include "adata/model/sparse.hpp"
+
+namespace adata {
+
+struct Element;
+using Mapping = Named<Element>;
+
+/// Python's None.
+struct Null {};
+
+struct Categorical {
+  ArrayPtr codes;       ///< Signed positions in `categories`; -1 is missing.
+  ArrayPtr categories;  ///< 1-D, of any dtype, without repeats.
+  bool ordered = false;
+};
+
+struct Nullable {
+  ArrayPtr values;
+  ArrayPtr missing;  ///< Bool, of the same shape. The value under a true is meaningless.
+};
+
+/// A dataframe. Its columns are 1-D arrays, categoricals and nullables as long as the index.
+struct Table {
+  std::string index_name;  ///< Empty when the index has no name.
+  ArrayPtr index;
+  Mapping columns;
+
+  Index length() const { return index->length(); }
+};
+
+/// A record array. Each field's shape begins with `shape`, and is longer if its items are arrays.
+struct Records {
+  Shape shape;
+  Named<ArrayPtr> fields;
+};
+
+/// Small values attached to a stored group or array.
+using Attributes = Named<ArrayPtr>;
+
+/// A stored group or array whose encoding is unknown, kept so that it can be copied as it is.
+struct Opaque {
+  Attributes attributes;
+  std::variant<ArrayPtr, Records, Named<Opaque>> content;
+};
+
+/// Anything that a slot of a Dataset can hold. Copies are cheap and share their sources.
+struct Element : std::variant<Null, ArrayPtr, SparsePtr, Categorical, Nullable, Table, Records,
+                              Mapping, Opaque> {
+  using variant::variant;
+
+  template <class Kind>
+  const Kind* as() const {
+    return std::get_if<Kind>(this);
+  }
+  template <class Kind>
+  Kind* as() {
+    return std::get_if<Kind>(this);
+  }
+};
+
+/// For std::visit: one callable made of several.
+template <class... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <class... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+/// The entry `name` if it is of this kind, else null.
+template <class Kind>
+const Kind* find_as(const Mapping& mapping, std::string_view name) {
+  const Element* element = mapping.find(name);
+  return element != nullptr ? element->as<Kind>() : nullptr;
+}
+
+/// The mapping under `name`, which is added if it is absent or of another kind.
+Mapping& mapping_at(Mapping& parent, const std::string& name);
+
+/// A table's is rows x columns. Null, mappings and opaque elements have none.
+std::optional<Shape> shape_of(const Element& element);
+
+/// A rough measure of the time that reading or writing an element takes, for progress bars.
+double work_in(const Element& element);
+
+/// A noun for messages, such as "a dataframe".
+std::string_view describe_kind(const Element& element);
+
+/// The text of a single string.
+std::optional<std::string> text_of(const Element& element);
+
+}  // namespace adata

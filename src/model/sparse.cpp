@@ -1,0 +1,131 @@
+#include "adata/model/sparse.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "adata/base/error.hpp"
+
+namespace adata {
+namespace {
+
+bool ascends(std::span<const std::int32_t> indices) {
+  int descents = 0;  // No early exit, so that the loop vectorises.
+  for (std::size_t i = 1; i < indices.size(); ++i) descents |= indices[i - 1] >= indices[i] ? 1 : 0;
+  return descents == 0;
+}
+
+template <class T>
+T sum_of(T a, T b, DType dtype) {
+  if constexpr (std::is_integral_v<T>) {
+    T sum{};
+    if (dtype == DType::Bool) return a | b;
+    if (!__builtin_add_overflow(a, b, &sum)) return sum;
+    throw Error(fmt::format("repeated entries add up to more than {} holds", name_of(dtype)),
+                "Store the matrix in a wider type");
+  } else {
+    return a + b;
+  }
+}
+
+template <class T>
+void sort_and_sum(SparseBlock& block) {
+  const std::span<T> values = block.values.as<T>();
+  std::vector<std::pair<std::int32_t, T>> line;
+  std::int64_t next = 0;
+  std::int64_t kept = 0;
+  for (std::size_t i = 1; i < block.offsets.size(); ++i) {
+    line.clear();
+    for (; next < block.offsets[i]; ++next) line.emplace_back(block.indices[next], values[next]);
+    // Stable, so that floats add up in the order stored.
+    std::ranges::stable_sort(line, {}, [](const auto& entry) { return entry.first; });
+    for (const auto& [index, value] : line) {
+      if (kept > block.offsets[i - 1] && block.indices[kept - 1] == index) {
+        values[kept - 1] = sum_of(values[kept - 1], value, block.values.dtype());
+      } else {
+        block.indices[kept] = index;
+        values[kept++] = value;
+      }
+    }
+    block.offsets[i] = kept;
+  }
+  block.indices.resize(kept);
+  block.values.resize(kept);
+}
+
+}  // namespace
+
+void check_axes(const Shape& shape) {
+  if (std::ranges::any_of(shape, [](Index length) { return length > kMaxAxisLength; })) {
+    throw Error(fmt::format("the shape {} is past the limit of 2^31-1 a side", describe(shape)),
+                "Split the data, or check that the file is not damaged");
+  }
+}
+
+void SparseBlock::extend(SparseBlock next) {
+  if (lines.empty()) {
+    *this = std::move(next);
+    return;
+  }
+  const Index before = entries();
+  for (std::size_t i = 1; i < next.offsets.size(); ++i) offsets.push_back(before + next.offsets[i]);
+  append(indices, next.indices);
+  values.append(next.values);
+  lines.end = next.lines.end;
+}
+
+void make_canonical(SparseBlock& block) {
+  bool canonical = true;
+  for (std::size_t i = 1; canonical && i < block.offsets.size(); ++i) {
+    canonical =
+        ascends(std::span(block.indices)
+                    .subspan(block.offsets[i - 1], block.offsets[i] - block.offsets[i - 1]));
+  }
+  if (canonical) return;
+
+  switch (block.values.dtype()) {
+    case DType::Complex64: return sort_and_sum<std::complex<float>>(block);
+    case DType::Complex128: return sort_and_sum<std::complex<double>>(block);
+    default: with_real_type(block.values.dtype(), [&]<class T>(T) { sort_and_sum<T>(block); });
+  }
+}
+
+Range slab_by_offsets(std::span<const std::int64_t> offsets, Index begin, DType dtype,
+                      std::size_t bytes) {
+  const auto entries = static_cast<Index>(bytes / (sizeof(std::int32_t) + size_of(dtype)));
+  const auto past =
+      std::upper_bound(offsets.begin() + begin, offsets.end(), offsets[begin] + entries);
+  return {begin, std::max<Index>(past - offsets.begin() - 1, begin + 1)};
+}
+
+void scan(const SparseReader& reader, Index lines, Context& context,
+          const std::function<OrderedQueue::Finish(SparseBlock)>& work, Index step) {
+  const std::size_t bytes = context.slab_bytes();
+  // Lowered when a read stops short, so that later slabs fit and are read in parallel again.
+  Index most_lines = lines;
+
+  OrderedQueue queue(context);
+  for (Index begin = 0; begin < lines;) {
+    const Index wanted = std::min(reader.slab_from(begin, bytes).size(), most_lines);
+    const Range slab{begin, std::min(begin + std::max(wanted / step * step, step), lines)};
+    begin = slab.end;
+    queue.submit([&, slab]() -> OrderedQueue::Finish {
+      SparseBlock block = step > 1 ? reader.read_all(slab) : reader.read(slab, bytes);
+      const Range done = block.lines;
+      return [&, slab, done, finish = work(std::move(block))]() mutable {
+        if (finish) std::exchange(finish, nullptr)();
+        most_lines = done.end < slab.end ? done.size() : std::min(most_lines + 1, lines);
+        for (Range rest{done.end, slab.end}; !rest.empty();) {
+          context.check_cancelled();
+          SparseBlock more = reader.read(rest, bytes);
+          rest.begin = more.lines.end;
+          if (const auto finish_more = work(std::move(more))) finish_more();
+        }
+      };
+    });
+  }
+  queue.drain();
+}
+
+}  // namespace adata

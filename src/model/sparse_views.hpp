@@ -1,0 +1,27 @@
+#pragma once
+
+#include "adata/model/array.hpp"
+#include "adata/model/sparse.hpp"
+
+// Sparse matrices defined in terms of other matrices. None reads until it is opened.
+namespace adata {
+
+/// The non-zero values of a real 2-D array, with Float16 widened. If the array's grain makes
+/// `major` costly, it is read the other way and reoriented.
+SparsePtr sparsified(const ArrayPtr& array, Axis major);
+
+/// The same entries with rows and columns swapped, which turns CSR into CSC at no cost.
+SparsePtr transposed(const SparsePtr& matrix);
+
+/// The same matrix, read along `major`. A change of axis sorts every entry, spilling to disk.
+SparsePtr reoriented(const SparsePtr& matrix, Axis major);
+
+/// CSR from three 1-D arrays of one length. Positions must be whole and within `shape`; repeated
+/// ones add up.
+SparsePtr from_triplets(const ArrayPtr& rows, const ArrayPtr& columns, const ArrayPtr& values,
+                        const Shape& shape);
+
+/// The matrix with its zeros spelled out.
+ArrayPtr densified(const SparsePtr& matrix, Context& context);
+
+}  // namespace adata

@@ -1,0 +1,150 @@
+#include "adata/model/values.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace adata {
+namespace {
+
+Values widen_halves(const Values& halves) {
+  Values floats(DType::Float32, halves.size());
+  std::ranges::transform(halves.as<std::uint16_t>(), floats.as<float>().begin(), half_to_float);
+  return floats;
+}
+
+template <class T>
+std::string python_text(T number) {
+  std::string text = fmt::to_string(number);
+  if (std::is_floating_point_v<T> && text.find_first_of(".en") == std::string::npos) text += ".0";
+  return text;
+}
+
+/// Calls `work` with the items of both, as spans of strings or of words.
+template <class Work>
+void with_items(const Values& from, Values& to, Work work) {
+  if (from.dtype() == DType::String) {
+    return work(std::span(from.strings()), std::span(to.strings()));
+  }
+  with_word_type(from.dtype(), [&]<class Word>(Word) { work(from.as<Word>(), to.as<Word>()); });
+}
+
+}  // namespace
+
+Values::Values(DType dtype, Index size) : dtype_(dtype) { resize(size); }
+
+Values::Values(std::vector<std::string> strings)
+    : dtype_(DType::String), strings_(std::move(strings)) {}
+
+Values Values::zeros(DType dtype, Index size) {
+  Values values(dtype, size);
+  std::ranges::fill(values.bytes_, std::byte{0});
+  return values;
+}
+
+Index Values::size() const {
+  return static_cast<Index>(dtype_ == DType::String ? strings_.size()
+                                                    : bytes_.size() / size_of(dtype_));
+}
+
+void Values::resize(Index size) {
+  if (dtype_ == DType::String) return strings_.resize(size);
+  bytes_.resize(size * size_of(dtype_));
+}
+
+void Values::reserve(Index size) {
+  if (dtype_ == DType::String) return strings_.reserve(size);
+  bytes_.reserve(size * size_of(dtype_));
+}
+
+void Values::assign(Index at, const Values& source, Range part) {
+  if (dtype_ == DType::String) {
+    std::copy_n(source.strings_.begin() + part.begin, part.size(), strings_.begin() + at);
+    return;
+  }
+  const std::size_t width = size_of(dtype_);
+  copy_bytes(source.bytes().subspan(part.begin * width, part.size() * width),
+             bytes_.data() + at * width);
+}
+
+void Values::append(const Values& source, Range part) {
+  const Index used = size();
+  resize(used + part.size());
+  assign(used, source, part);
+}
+
+Values cast(Values values, DType dtype) {
+  if (values.dtype() == dtype) return values;
+  if (values.dtype() == DType::Float16) return cast(widen_halves(values), dtype);
+  Values result(dtype, values.size());
+  with_real_type(values.dtype(), [&]<class From>(From) {
+    const std::span<const From> from = values.as<From>();
+    if (dtype == DType::Bool) {
+      std::ranges::transform(from, result.as<std::uint8_t>().begin(),
+                             [](From x) { return x != 0; });
+      return;
+    }
+    with_real_type(dtype, [&]<class To>(To) {
+      std::ranges::transform(from, result.as<To>().begin(),
+                             [](From x) { return static_cast<To>(x); });
+    });
+  });
+  return result;
+}
+
+Values to_text(Values values) {
+  const DType dtype = values.dtype();
+  if (dtype == DType::String) return values;
+  if (dtype == DType::Float16) return to_text(widen_halves(values));
+
+  Values text(DType::String, values.size());
+  const auto spell = [&]<class T>(T /*zero*/, auto as_string) {
+    std::ranges::transform(values.as<T>(), text.strings().begin(), as_string);
+  };
+  const auto spell_complex = [](auto z) { return fmt::format("({}{:+}j)", z.real(), z.imag()); };
+  if (dtype == DType::Bool) {
+    spell(std::uint8_t{}, [](std::uint8_t truth) { return truth != 0 ? "True" : "False"; });
+  } else if (dtype == DType::Complex64) {
+    spell(std::complex<float>{}, spell_complex);
+  } else if (dtype == DType::Complex128) {
+    spell(std::complex<double>{}, spell_complex);
+  } else {
+    with_real_type(dtype, [&]<class T>(T zero) { spell(zero, python_text<T>); });
+  }
+  return text;
+}
+
+Values gather(const Values& values, std::span<const std::int64_t> positions) {
+  Values picked = Values::zeros(values.dtype(), std::ssize(positions));
+  with_items(values, picked, [&](auto from, auto to) {
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+      if (positions[i] >= 0) to[i] = from[positions[i]];
+    }
+  });
+  return picked;
+}
+
+Values transpose(const Values& values, Index rows, Index columns) {
+  constexpr Index kTile = 32;  // Keeps both sides of the copy in the first-level cache.
+  Values turned(values.dtype(), values.size());
+  with_items(values, turned, [=](auto from, auto to) {
+    for (Index top = 0; top < rows; top += kTile) {
+      const Index bottom = std::min(top + kTile, rows);
+      for (Index column = 0; column < columns; ++column) {
+        for (Index row = top; row < bottom; ++row) {
+          to[column * rows + row] = from[row * columns + column];
+        }
+      }
+    }
+  });
+  return turned;
+}
+
+void copy_overlap(const Values& from, const Box& from_box, Values& to, const Box& to_box) {
+  for_each_run(intersect(from_box, to_box), from_box, to_box,
+               [&](Index from_at, Index to_at, Index length) {
+                 to.assign(to_at, from, {from_at, from_at + length});
+               });
+}
+
+}  // namespace adata

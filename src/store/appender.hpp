@@ -1,0 +1,34 @@
+#pragma once
+
+#include "adata/store/store_writer.hpp"
+
+namespace adata {
+
+/// Writes 1-D numeric arrays that grow together to a length known only at the end, as the values
+/// and indices of a sparse matrix do. Nothing else may be added to the store meanwhile.
+class Appender {
+ public:
+  struct Target {
+    std::string path;
+    DType dtype;
+  };
+
+  Appender(StoreWriter& store, std::vector<Target> targets);
+
+  /// Takes `count` more values for each target.
+  void append(const std::vector<ByteView>& values, Index count);
+  void finish();
+
+ private:
+  void submit_staged();
+
+  StoreWriter& store_;
+  std::vector<Target> targets_;
+  Index chunk_length_;
+  Index submitted_ = 0;
+  std::vector<Values> staged_;
+  std::vector<std::unique_ptr<ArraySink>> sinks_;
+  OrderedQueue queue_;
+};
+
+}  // namespace adata

@@ -1,0 +1,53 @@
+#include "adata/store/backend.hpp"
+
+#include <algorithm>
+
+#include "adata/store/field_splitter.hpp"
+
+namespace adata {
+
+Bytes interleave(const std::vector<ByteView>& fields, Index count) {
+  constexpr Index kTile = 64;  // Records that stay cached while every field is copied into them.
+  std::size_t record_size = 0;
+  for (const ByteView field : fields) record_size += field.size() / count;
+
+  Bytes records(record_size * count);
+  for (Index tile = 0; tile < count; tile += kTile) {
+    std::byte* to = records.data() + tile * record_size;
+    for (const ByteView field : fields) {
+      const std::size_t size = field.size() / count;
+      copy_strided(field.data() + tile * size, size, to, record_size, size,
+                   std::min(kTile, count - tile));
+      to += size;
+    }
+  }
+  return records;
+}
+
+std::vector<EncodedChunk> encode_chunks(const ArraySpec& spec, const Box& block, ByteView items) {
+  const std::size_t item_size = items.size() / volume(block.count);
+  std::vector<EncodedChunk> chunks;
+  Bytes gathered;
+  for_each_cell(block, spec.chunk, [&](const Box& chunk) {
+    ByteView plain = items;
+    if (chunk != block) {
+      const Box part = intersect(chunk, block);
+      gathered.resize(volume(chunk.count) * item_size);
+      if (part != chunk) std::ranges::fill(gathered, std::byte{0});
+      for_each_run(part, block, chunk, [&](Index from, Index to, Index length) {
+        std::memcpy(&gathered[to * item_size], &items[from * item_size], length * item_size);
+      });
+      plain = gathered;
+    }
+    if (!all_zero(plain)) chunks.push_back({chunk.start, encode(spec.codecs, plain)});
+  });
+  return chunks;
+}
+
+OrderedQueue::Finish putting(ArraySink& sink, std::vector<EncodedChunk> chunks) {
+  return [&sink, ready = std::move(chunks)] {
+    for (const EncodedChunk& chunk : ready) sink.put(chunk.origin, chunk.bytes);
+  };
+}
+
+}  // namespace adata

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "adata/base/ordered_queue.hpp"
+#include "adata/model/element.hpp"
+#include "adata/store/codec.hpp"
+
+namespace adata {
+
+/// What the user asks for. Each store says which of these it has, and what Default means.
+enum class Compression { Default, None, Gzip, Lzf, Zstd, Blosc };
+
+struct ArraySpec {
+  Shape shape;
+  Shape chunk;
+  /// Consulted for dtypes and inner shapes. Plain arrays have one, without a name.
+  Named<ArrayPtr> fields;
+  bool compound = false;
+  Codecs codecs;
+  /// The axis that may grow: while it is written if it is the first, else later, by other programs.
+  std::optional<std::size_t> unlimited_axis;
+
+  const Array& first_field() const { return *fields.begin()->value; }
+  Shape inner_shape(const Array& field) const {
+    return {field.shape().begin() + std::ssize(shape), field.shape().end()};
+  }
+};
+
+struct EncodedChunk {
+  Shape origin;
+  Bytes bytes;
+};
+
+/// One array being written. Chunks that are never put read as zeros.
+class ArraySink {
+ public:
+  virtual ~ArraySink() = default;
+
+  /// Encodes a box of whole chunks, cut only by the array's edge, given each field's values. It may
+  /// be called on any thread; its result writes, and runs on the store's own thread.
+  virtual OrderedQueue::Finish encode(const Box& block, std::vector<Values> fields) = 0;
+
+  /// Stores a chunk that is already in the array's codecs.
+  virtual void put(const Shape& origin, ByteView bytes) = 0;
+
+  /// Completes the array, whose shape is now known.
+  virtual void close(const Shape& shape) = 0;
+};
+
+/// The writing half of a store: HDF5 or Zarr. A parent group must be added before its members.
+class StoreBackend {
+ public:
+  virtual ~StoreBackend() = default;
+
+  virtual Codecs codecs_for(std::size_t item_size, bool shuffle_helps) const = 0;
+
+  /// Whether chunks in these codecs suit this store as they are.
+  virtual bool keeps(const Codecs& codecs) const = 0;
+
+  /// The size that a chunk should have before compression.
+  virtual std::size_t chunk_bytes() const = 0;
+
+  /// The empty path sets the root's attributes.
+  virtual void add_group(const std::string& path, const Attributes& attributes) = 0;
+  virtual std::unique_ptr<ArraySink> add_array(const std::string& path, const ArraySpec& spec,
+                                               const Attributes& attributes) = 0;
+
+  /// Copies a complete group or array without decoding it.
+  virtual void copy(const std::string& from, const std::string& to) = 0;
+
+  /// Removes an array, if it exists, whose sink is gone.
+  virtual void remove(const std::string& path) = 0;
+
+  /// Until this returns, the store is not whole.
+  virtual void close() = 0;
+};
+
+/// Interleaves each field's packed values for `count` items into records without padding.
+Bytes interleave(const std::vector<ByteView>& fields, Index count);
+
+/// Cuts a block of fixed-size items into padded, encoded chunks, leaving out those of only zeros.
+std::vector<EncodedChunk> encode_chunks(const ArraySpec& spec, const Box& block, ByteView items);
+
+/// The ordered half of `ArraySink::encode` for chunks that are ready.
+OrderedQueue::Finish putting(ArraySink& sink, std::vector<EncodedChunk> chunks);
+
+}  // namespace adata

@@ -1,0 +1,186 @@
+#include "adata/store/hdf5/dataset_content.hpp"
+
+#include <algorithm>
+
+#include "adata/model/array_views.hpp"
+#include "adata/store/hdf5/chunk_tree.hpp"
+#include "adata/store/hdf5/filters.hpp"
+#include "adata/store/hdf5/types.hpp"
+#include "adata/store/stored_array.hpp"
+
+namespace adata::hdf5 {
+namespace {
+
+std::uint64_t header_address(hid_t object) {
+#if H5_VERSION_GE(1, 12, 0)
+  H5O_info2_t info;
+  haddr_t address = 0;
+  checked(H5Oget_info3(object, &info, H5O_INFO_BASIC));
+  checked(H5VLnative_token_to_addr(object, info.token, &address));
+  return address;
+#else
+  H5O_info_t info;
+  checked(H5Oget_info2(object, &info, H5O_INFO_BASIC));
+  return info.addr;
+#endif
+}
+
+/// For the indexes of HDF5's newer format, which only the library reads.
+std::optional<StoredChunk> chunk_from_library(hid_t dataset, const Shape& origin) {
+  const Lock lock;
+  const std::vector<hsize_t> offset = to_sizes(origin);
+  hsize_t size = 0;
+  if (H5Dget_chunk_storage_size(dataset, offset.data(), &size) < 0) {
+    // The only way to tell a chunk never written from a damaged index.
+    const Error failure = last_failure("cannot read");
+    if (failure.problem().find("is not allocated") == std::string::npos) throw Error(failure);
+  }
+  if (size == 0) return std::nullopt;
+  if (size > 4 * kGiB) throw damaged("a chunk has an impossible size");
+
+  Bytes bytes(size);
+  std::uint32_t skipped = 0;
+#if H5_VERSION_GE(2, 0, 0)
+  std::size_t capacity = bytes.size();
+  checked(H5Dread_chunk2(dataset, H5P_DEFAULT, offset.data(), &skipped, bytes.data(), &capacity));
+#else
+  checked(H5Dread_chunk(dataset, H5P_DEFAULT, offset.data(), &skipped, bytes.data()));
+#endif
+  return StoredChunk{extent_in_memory(std::move(bytes)), skipped};
+}
+
+class DatasetFacts {
+ public:
+  DatasetFacts(std::shared_ptr<const InputFile> file, std::string address, Origin origin)
+      : file_(std::move(file)),
+        address_(std::move(address)),
+        origin_(std::move(origin)),
+        dataset_(std::make_shared<Handle>(file_->open(address_))),
+        type_(H5Dget_type(*dataset_)),
+        creation_(H5Dget_create_plist(*dataset_)),
+        storage_(H5Pget_layout(creation_)) {
+    if (storage_ == H5D_VIRTUAL || checked(H5Pget_external_count(creation_)) > 0) {
+      throw Error("keeps its values in other files, which are never opened",
+                  "Gather them into one file first, for example with h5repack -l CONTI");
+    }
+  }
+
+  Stored content() const {
+    const auto shape = shape_of_space(Handle(H5Dget_space(*dataset_)));
+    if (!shape) return {};
+    StoredType type = analyse_type(type_);
+    const auto codecs = codecs_of(creation_, H5Tget_size(type_));
+
+    const bool as_stored = std::ranges::all_of(type.leaves, &Leaf::as_stored);
+    if (const auto items = as_stored && codecs ? direct_items(*shape, *codecs) : nullptr) {
+      std::vector<FieldType> fields;
+      for (const Leaf& leaf : type.leaves) fields.push_back(leaf.field);
+      return stored_content(items, fields, type.kind, origin_, file_->context());
+    }
+    Stored stored{type.kind, *shape, {}};
+    for (Leaf& leaf : type.leaves) {
+      const auto held = std::make_shared<const Leaf>(std::move(leaf));
+      stored.fields.push_back({held->field.name, library_array(*shape, held), held->field.labels});
+    }
+    return stored;
+  }
+
+ private:
+  /// Empty unless the storage is chunked.
+  Shape chunk_shape(std::size_t rank) const {
+    if (storage_ != H5D_CHUNKED) return {};
+    std::vector<hsize_t> chunk(rank);
+    if (H5Pget_chunk(creation_, static_cast<int>(rank), chunk.data()) != static_cast<int>(rank)) {
+      throw damaged("its chunks and its shape differ in rank");
+    }
+    return {chunk.begin(), chunk.end()};
+  }
+
+  Bytes fill_item() const {
+    H5D_fill_value_t state{};
+    checked(H5Pfill_value_defined(creation_, &state));
+    if (state != H5D_FILL_VALUE_USER_DEFINED) return {};
+    Bytes fill(H5Tget_size(type_));
+    checked(H5Pget_fill_value(creation_, type_, fill.data()));
+    return fill;
+  }
+
+  /// Null where the chunks cannot be reached directly.
+  std::shared_ptr<const ChunkedItems> direct_items(const Shape& shape, const Codecs& codecs) const {
+    const std::size_t item_size = H5Tget_size(type_);
+    if (storage_ == H5D_CONTIGUOUS && file_->has_usual_addresses()) {
+      const haddr_t offset = H5Dget_offset(*dataset_);
+      if (offset == HADDR_UNDEF) return nullptr;
+      return contiguous_items(file_->bytes().part(offset, volume(shape) * item_size), shape,
+                              item_size, file_->context());
+    }
+    if (storage_ != H5D_CHUNKED) return nullptr;
+
+    const Shape chunk = chunk_shape(shape.size());
+    ChunkLocator locate;
+    if (file_->has_usual_addresses()) {
+      locate = locator_from_tree(file_->bytes(), header_address(*dataset_), shape, chunk);
+    }
+    if (!locate) {
+      // H5Dread reads part of an unfiltered chunk without loading it, and knows about bare edges.
+      unsigned options = 0;
+      checked(H5Pget_chunk_opts(creation_, &options));
+      if (codecs.empty() || options != 0) return nullptr;
+      locate = [dataset = dataset_](const Shape& origin) {
+        return chunk_from_library(*dataset, origin);
+      };
+    }
+    return std::make_shared<ChunkedItems>(ChunkLayout{shape, chunk, item_size, codecs, fill_item()},
+                                          std::move(locate), file_->context());
+  }
+
+  ArrayPtr library_array(const Shape& shape, const std::shared_ptr<const Leaf>& leaf) const {
+    const auto read_items = [file = file_, address = address_, origin = origin_,
+                             leaf](const Box& box) {
+      Values values = within(origin, [&] {
+        const Lock lock;
+        // Opened anew each time, since an open dataset holds on to its chunk cache.
+        const Handle dataset = file->open(address);
+        return read_leaf(*leaf, volume(box.count), [&](hid_t type, void* out) {
+          const Handle memory = make_space(box.count);
+          const Handle selection = select_box(dataset, box);
+          return checked(H5Dread(dataset, type, memory, selection, H5P_DEFAULT, out));
+        });
+      });
+      ensure_utf8(values, origin, file->context().report());
+      return values;
+    };
+    Shape grain = chunk_shape(shape.size());
+    if (grain.empty() && !shape.empty()) grain = rows_of(shape, {0, 1}).count;
+    const Shape& inner = leaf->field.inner;
+    return computed(
+        leaf->field.item.dtype, with_inner_axes(shape, inner), with_inner_axes(grain, inner),
+        [read_items, inner](const Box& box) { return read_field_box(inner, box, read_items); });
+  }
+
+  std::shared_ptr<const InputFile> file_;
+  std::string address_;
+  Origin origin_;
+  std::shared_ptr<const Handle> dataset_;
+  Handle type_;
+  Handle creation_;
+  H5D_layout_t storage_;
+};
+
+}  // namespace
+
+std::optional<Shape> shape_of_space(hid_t space) {
+  if (H5Sget_simple_extent_type(space) == H5S_NULL) return std::nullopt;
+  std::vector<hsize_t> sizes(checked(H5Sget_simple_extent_ndims(space)));
+  checked(H5Sget_simple_extent_dims(space, sizes.data(), nullptr));
+  Shape shape(sizes.begin(), sizes.end());
+  check_shape(shape);
+  return shape;
+}
+
+Stored dataset_content(const std::shared_ptr<const InputFile>& file, const std::string& address,
+                       const Origin& origin) {
+  return DatasetFacts(file, address, origin).content();
+}
+
+}  // namespace adata::hdf5

@@ -1,0 +1,107 @@
+#include "adata/store/hdf5/filters.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "adata/store/compressors.hpp"
+#include "adata/store/hdf5/library.hpp"
+
+namespace adata::hdf5 {
+namespace {
+
+struct KnownFilter {
+  H5Z_filter_t id;
+  Codec::Kind kind;
+};
+
+constexpr std::array<KnownFilter, 6> kFilters{{
+    {H5Z_FILTER_DEFLATE, Codec::Kind::Zlib},
+    {H5Z_FILTER_SHUFFLE, Codec::Kind::Shuffle},
+    {H5Z_FILTER_FLETCHER32, Codec::Kind::Fletcher32},
+    {32000, Codec::Kind::Lzf},
+    {32001, Codec::Kind::Blosc},
+    {32015, Codec::Kind::Zstd},
+}};
+
+H5Z_filter_t filter_id(Codec::Kind kind) {
+  return std::ranges::find(kFilters, kind, &KnownFilter::kind)->id;
+}
+
+/// HDF5's callback: replaces the buffer and returns its length, or 0 on failure.
+template <Codec::Kind kKind>
+std::size_t run_filter(unsigned flags, std::size_t /*parameter_count*/,
+                       const unsigned* /*parameters*/, std::size_t length, std::size_t* capacity,
+                       void** buffer) noexcept {
+  try {
+    const Codecs codecs{{kKind, 1}};
+    const ByteView input(static_cast<const std::byte*>(*buffer), length);
+    const bool reading = (flags & H5Z_FLAG_REVERSE) != 0;
+    Decoder decoder;
+    const Bytes encoded = reading ? Bytes() : encode(codecs, input);
+    const ByteView output = reading ? decoder.decode(codecs, input) : ByteView(encoded);
+    void* replacement = H5allocate_memory(output.size(), false);
+    if (replacement == nullptr) return 0;
+    copy_bytes(output, replacement);
+    H5free_memory(std::exchange(*buffer, replacement));
+    return *capacity = output.size();
+  } catch (const std::exception&) {
+    return 0;
+  }
+}
+
+template <Codec::Kind kKind>
+void register_filter() {
+  const H5Z_class2_t filter{H5Z_CLASS_T_VERS,      filter_id(kKind), 1,       1,
+                            name_of(kKind).data(), nullptr,          nullptr, run_filter<kKind>};
+  H5Zregister(&filter);
+}
+
+}  // namespace
+
+void register_filters() {
+  register_filter<Codec::Kind::Lzf>();
+  register_filter<Codec::Kind::Blosc>();
+  register_filter<Codec::Kind::Zstd>();
+}
+
+std::optional<Codecs> codecs_of(hid_t creation_properties, std::size_t item_size) {
+  Codecs codecs;
+  bool all_ours = true;
+  const int count = checked(H5Pget_nfilters(creation_properties));
+  for (int i = 0; i < count; ++i) {
+    std::array<char, 64> name{};
+    unsigned flags = 0;
+    unsigned first_parameter = item_size;
+    std::size_t parameters = 1;
+    const H5Z_filter_t id =
+        checked(H5Pget_filter2(creation_properties, i, &flags, &parameters, &first_parameter,
+                               name.size(), name.data(), nullptr));
+    const auto* known = std::ranges::find(kFilters, id, &KnownFilter::id);
+    if (known != kFilters.end()) {
+      codecs.push_back({known->kind, known->kind == Codec::Kind::Shuffle ? first_parameter : 0});
+    } else if (H5Zfilter_avail(id) > 0) {
+      all_ours = false;
+    } else {
+      const std::string_view label = name.data();
+      throw Error(fmt::format("uses the unknown HDF5 filter {} ({})", id,
+                              label.empty() ? "unnamed" : label.substr(0, label.find(';'))),
+                  "Set HDF5_PLUGIN_PATH to a folder with that filter, or save the file with gzip");
+    }
+  }
+  return all_ours ? std::optional(codecs) : std::nullopt;
+}
+
+void set_filters(hid_t creation_properties, const Codecs& codecs) {
+  for (const Codec& codec : codecs) {
+    if (codec.kind == Codec::Kind::Zlib) {
+      checked(H5Pset_deflate(creation_properties, kStatedLevel));
+    } else {
+      checked(
+          H5Pset_filter(creation_properties, filter_id(codec.kind), H5Z_FLAG_OPTIONAL, 0, nullptr));
+    }
+  }
+}
+
+}  // namespace adata::hdf5

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "adata/store/backend.hpp"
+#include "adata/store/node.hpp"
+
+// HDF5 files as stores. This is the only header of its folder that other layers include.
+namespace adata {
+
+bool is_hdf5(const Path& path);
+
+/// Opens a file read-only and returns its root group.
+NodePtr open_hdf5(const Path& path, Context& context);
+
+/// The nearest name that a member of a group can have.
+std::string hdf5_name_for(const std::string& name);
+
+/// Refuses compression that h5py could not read without a plugin.
+void check_hdf5_compression(Compression compression);
+
+/// Creates a file in the format of HDF5 1.8, which every reader opens and which has room for long
+/// attributes.
+std::unique_ptr<StoreBackend> create_hdf5(const Path& path, Compression compression);
+
+}  // namespace adata

@@ -1,0 +1,106 @@
+#include "adata/store/hdf5/library.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <string>
+
+#include "adata/base/bytes.hpp"
+#include "adata/store/hdf5/filters.hpp"
+
+namespace adata::hdf5 {
+namespace {
+
+std::recursive_mutex& library_mutex() {
+  static std::recursive_mutex mutex;
+  return mutex;
+}
+
+struct Cause {
+  std::string description;
+  int error_number = 0;
+};
+
+herr_t note_cause(unsigned /*depth*/, const H5E_error2_t* frame, void* found) {
+  constexpr std::string_view kErrno = "errno = ";
+  Cause& cause = *static_cast<Cause*>(found);
+  const std::string description = frame->desc != nullptr ? frame->desc : "";
+  if (cause.description.empty()) cause.description = description;
+  // HDF5 passes a system call's errno on only inside its text.
+  const std::size_t at = description.rfind(kErrno);
+  if (at != std::string::npos && cause.error_number == 0) {
+    cause.error_number =
+        static_cast<int>(std::strtol(&description[at + kErrno.size()], nullptr, 10));
+  }
+  return 0;
+}
+
+}  // namespace
+
+Lock::Lock() : lock_(library_mutex()) {
+  static const bool started = [] {
+    // HDF5's exit handler can crash on a file whose writing failed, and we close our own.
+    H5dont_atexit();
+    H5open();
+    register_filters();
+    return true;
+  }();
+  // Thread-safe builds keep this setting for each thread.
+  [[maybe_unused]] thread_local const bool silenced =
+      started && H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr) >= 0;
+}
+
+Error last_failure(std::string_view action) {
+  Cause cause;
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, note_cause, &cause);
+  H5Eclear2(H5E_DEFAULT);
+  if (cause.error_number == EWOULDBLOCK) {
+    return Error("another program has it open for writing", "Close it there first");
+  }
+  if (cause.error_number != 0) return system_failure(action, cause.error_number);
+  const std::string problem =
+      fmt::format("{}: {}", action, cause.description.substr(0, cause.description.find(':')));
+  return action == "cannot write" ? Error(problem) : damaged(problem);
+}
+
+Handle::~Handle() {
+  if (id_ < 0) return;
+  const Lock lock;
+  if (H5Idec_ref(id_) < 0) H5Eclear2(H5E_DEFAULT);
+}
+
+void Handle::close() {
+  const Lock lock;
+  checked(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID)), "cannot write");
+}
+
+std::vector<hsize_t> to_sizes(const Shape& shape) { return {shape.begin(), shape.end()}; }
+
+Handle make_space(const Shape& shape) {
+  if (shape.empty()) return Handle(H5Screate(H5S_SCALAR));
+  return Handle(H5Screate_simple(static_cast<int>(shape.size()), to_sizes(shape).data(), nullptr));
+}
+
+Handle select_box(hid_t dataset, const Box& box) {
+  Handle space(H5Dget_space(dataset));
+  if (!box.start.empty()) {
+    checked(H5Sselect_hyperslab(space, H5S_SELECT_SET, to_sizes(box.start).data(), nullptr,
+                                to_sizes(box.count).data(), nullptr));
+  }
+  return space;
+}
+
+Handle file_access() {
+  Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  // The cache counts chunk index nodes at their size on disk, a seventh of their size in memory,
+  // so left to grow it takes hundreds of megabytes.
+  H5AC_cache_config_t cache{};
+  cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
+  checked(H5Pget_mdc_config(access, &cache));
+  cache.set_initial_size = true;
+  cache.initial_size = cache.min_size = cache.max_size = 3 * kMiB;
+  checked(H5Pset_mdc_config(access, &cache));
+  return access;
+}
+
+}  // namespace adata::hdf5

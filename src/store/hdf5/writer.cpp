@@ -1,0 +1,284 @@
+#include <algorithm>
+
+#include "adata/store/hdf5/filters.hpp"
+#include "adata/store/hdf5/hdf5.hpp"
+#include "adata/store/hdf5/types.hpp"
+
+namespace adata {
+namespace hdf5 {
+namespace {
+
+constexpr std::string_view kCannotWrite = "cannot write";
+
+/// Creation properties without timestamps, so that equal content gives equal bytes.
+Handle timeless(hid_t property_class) {
+  Handle properties(H5Pcreate(property_class));
+  checked(H5Pset_obj_track_times(properties, false));
+  return properties;
+}
+
+Handle utf8_names(hid_t property_class) {
+  Handle properties(H5Pcreate(property_class));
+  checked(H5Pset_char_encoding(properties, H5T_CSET_UTF8));
+  return properties;
+}
+
+void write_attributes(hid_t object, const Attributes& attributes) {
+  for (const auto& [name, array] : attributes) {
+    const Values values = array->read_all();
+    const Lock lock;
+    const Handle type = type_for(array->dtype());
+    const Handle space = make_space(array->shape());
+    const Handle naming = utf8_names(H5P_ATTRIBUTE_CREATE);
+    Handle attribute(H5Acreate2(object, name.c_str(), type, space, naming, H5P_DEFAULT),
+                     kCannotWrite);
+    if (values.size() > 0) {
+      checked(H5Awrite(attribute, type, MemoryImage(values).bytes().data()), kCannotWrite);
+    }
+    attribute.close();
+  }
+}
+
+Handle item_type_of(const ArraySpec& spec) {
+  if (!spec.compound) return type_for(spec.first_field().dtype());
+  std::vector<Handle> members;
+  std::size_t size = 0;
+  for (const auto& field : spec.fields) {
+    Handle member = type_for(field.value->dtype());
+    if (const auto inner = to_sizes(spec.inner_shape(*field.value)); !inner.empty()) {
+      member = Handle(H5Tarray_create2(member, inner.size(), inner.data()), kCannotWrite);
+    }
+    size += H5Tget_size(member);
+    members.push_back(std::move(member));
+  }
+  Handle record(H5Tcreate(H5T_COMPOUND, size), kCannotWrite);
+  std::size_t offset = 0;
+  auto member = members.begin();
+  for (const auto& field : spec.fields) {
+    checked(H5Tinsert(record, field.name.c_str(), offset, *member), kCannotWrite);
+    offset += H5Tget_size(*member++);
+  }
+  return record;
+}
+
+/// Starts the disk writing while we still compute.
+class Writeback {
+ public:
+  void attach(hid_t file) {
+    void* descriptor = nullptr;
+    checked(H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor), kCannotWrite);
+    descriptor_ = *static_cast<int*>(descriptor);
+  }
+
+  void wrote(std::size_t bytes) {
+    constexpr std::size_t kInterval = 8 * kMiB;
+    waiting_ += bytes;
+    if (waiting_ < kInterval) return;
+    start_writeback(descriptor_);
+    waiting_ = 0;
+  }
+
+ private:
+  int descriptor_ = -1;
+  std::size_t waiting_ = 0;
+};
+
+class DatasetSink : public ArraySink {
+ public:
+  DatasetSink(hid_t file, const std::string& path, ArraySpec spec, Writeback& writeback)
+      : origin_{{}, path}, spec_(std::move(spec)), extent_(spec_.shape), writeback_(writeback) {
+    const bool chunked = !extent_.empty() && (volume(extent_) > 0 || spec_.unlimited_axis);
+    const bool has_text = std::ranges::any_of(
+        spec_.fields, [](const auto& field) { return field.value->dtype() == DType::String; });
+    direct_ = chunked && !has_text;
+
+    const Lock lock;
+    type_ = item_type_of(spec_);
+    const Handle space = make_space(extent_);
+    const Handle creation = timeless(H5P_DATASET_CREATE);
+    if (chunked) set_chunking(space, creation);
+    const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
+    checked(H5Pset_chunk_cache(access, 0, 0, 1));  // Only whole chunks are written.
+    const Handle naming = utf8_names(H5P_LINK_CREATE);
+    dataset_ = Handle(H5Dcreate2(file, path.c_str(), type_, space, naming, creation, access),
+                      kCannotWrite);
+  }
+
+  hid_t dataset() const { return dataset_; }
+
+  OrderedQueue::Finish encode(const Box& block, std::vector<Values> fields) override {
+    if (!direct_) return [this, block, held = std::move(fields)] { write_by_library(block, held); };
+    if (!spec_.compound) return putting(*this, encode_chunks(spec_, block, fields[0].bytes()));
+    const Bytes records = packed(block, fields);
+    fields.clear();
+    return putting(*this, encode_chunks(spec_, block, records));
+  }
+
+  void put(const Shape& origin, ByteView bytes) override {
+    within(origin_, [&] {
+      const Lock lock;
+      if (origin[0] >= extent_[0]) resize({origin[0] + spec_.chunk[0]});
+      checked(H5Dwrite_chunk(dataset_, H5P_DEFAULT, 0, to_sizes(origin).data(), bytes.size(),
+                             bytes.data()),
+              kCannotWrite);
+    });
+    writeback_.wrote(bytes.size());
+  }
+
+  void close(const Shape& shape) override {
+    within(origin_, [&] {
+      const Lock lock;
+      if (shape != extent_) resize(shape);
+      dataset_.close();
+    });
+  }
+
+ private:
+  void set_chunking(hid_t space, hid_t creation) const {
+    const auto rank = static_cast<int>(extent_.size());
+    std::vector<hsize_t> largest = to_sizes(extent_);
+    for (std::size_t axis = 0; axis < largest.size(); ++axis) {
+      // HDF5 lets a chunk overhang only an unlimited axis.
+      if (axis == spec_.unlimited_axis || spec_.chunk[axis] > extent_[axis]) {
+        largest[axis] = H5S_UNLIMITED;
+      }
+    }
+    checked(H5Sset_extent_simple(space, rank, to_sizes(extent_).data(), largest.data()));
+    checked(H5Pset_chunk(creation, rank, to_sizes(spec_.chunk).data()), kCannotWrite);
+    set_filters(creation, spec_.codecs);
+  }
+
+  void resize(const Shape& shape) {
+    checked(H5Dset_extent(dataset_, to_sizes(shape).data()), kCannotWrite);
+    extent_ = shape;
+  }
+
+  /// Strings in the result point into `fields`.
+  static Bytes packed(const Box& block, const std::vector<Values>& fields) {
+    const std::vector<MemoryImage> images(fields.begin(), fields.end());
+    std::vector<ByteView> columns;
+    columns.reserve(images.size());
+    for (const MemoryImage& image : images) columns.push_back(image.bytes());
+    return interleave(columns, volume(block.count));
+  }
+
+  void write_by_library(const Box& block, const std::vector<Values>& fields) {
+    within(origin_, [&] {
+      const Bytes items = packed(block, fields);
+      const Lock lock;
+      const Handle memory = make_space(block.count);
+      const Handle selection = select_box(dataset_, block);
+      checked(H5Dwrite(dataset_, type_, memory, selection, H5P_DEFAULT, items.data()),
+              kCannotWrite);
+    });
+  }
+
+  Origin origin_;
+  ArraySpec spec_;
+  Shape extent_;
+  Writeback& writeback_;
+  bool direct_;
+  Handle type_;
+  Handle dataset_;
+};
+
+class Hdf5Backend : public StoreBackend {
+ public:
+  Hdf5Backend(const Path& path, Compression compression) : compression_(compression) {
+    const Lock lock;
+    const Handle access = file_access();
+    checked(H5Pset_fapl_sec2(access));
+    checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+    checked(H5Pset_file_locking(access, false, true));  // No one else knows of the file yet.
+    const Handle creation = timeless(H5P_FILE_CREATE);
+    file_ = Handle(H5Fcreate(path.c_str(), H5F_ACC_EXCL, creation, access), kCannotWrite);
+    writeback_.attach(file_);
+  }
+
+  Codecs codecs_for(std::size_t item_size, bool shuffle_helps) const override {
+    if (compression_ == Compression::None) return {};
+    Codecs codecs;
+    if (shuffle_helps && item_size > 1) codecs.push_back({Codec::Kind::Shuffle, item_size});
+    codecs.push_back({compressor()});
+    return codecs;
+  }
+
+  bool keeps(const Codecs& codecs) const override {
+    const bool shuffled = codecs.size() == 2 && codecs[0].kind == Codec::Kind::Shuffle;
+    return compression_ != Compression::None && (codecs.size() == 1 || shuffled) &&
+           codecs.back().kind == compressor();
+  }
+
+  std::size_t chunk_bytes() const override { return kMiB; }
+
+  void add_group(const std::string& path, const Attributes& attributes) override {
+    if (path.empty()) return write_attributes(file_, attributes);
+    within({{}, path}, [&] {
+      Handle group = create_group(path);
+      write_attributes(group, attributes);
+      group.close();
+    });
+  }
+
+  std::unique_ptr<ArraySink> add_array(const std::string& path, const ArraySpec& spec,
+                                       const Attributes& attributes) override {
+    return within({{}, path}, [&] {
+      auto sink = std::make_unique<DatasetSink>(file_, path, spec, writeback_);
+      write_attributes(sink->dataset(), attributes);
+      return sink;
+    });
+  }
+
+  void copy(const std::string& from, const std::string& to) override {
+    within({{}, to}, [&] {
+      const Lock lock;
+      const Handle naming = utf8_names(H5P_LINK_CREATE);
+      checked(H5Ocopy(file_, from.c_str(), file_, to.c_str(), H5P_DEFAULT, naming), kCannotWrite);
+    });
+  }
+
+  void remove(const std::string& path) override {
+    const Lock lock;
+    if (checked(H5Lexists(file_, path.c_str(), H5P_DEFAULT), kCannotWrite) == 0) return;
+    checked(H5Ldelete(file_, path.c_str(), H5P_DEFAULT), kCannotWrite);
+  }
+
+  void close() override { file_.close(); }
+
+ private:
+  Codec::Kind compressor() const {
+    return compression_ == Compression::Lzf ? Codec::Kind::Lzf : Codec::Kind::Zlib;
+  }
+
+  Handle create_group(const std::string& path) const {
+    const Lock lock;
+    const Handle naming = utf8_names(H5P_LINK_CREATE);
+    const Handle creation = timeless(H5P_GROUP_CREATE);
+    return Handle(H5Gcreate2(file_, path.c_str(), naming, creation, H5P_DEFAULT), kCannotWrite);
+  }
+
+  Compression compression_;
+  Handle file_;
+  Writeback writeback_;
+};
+
+}  // namespace
+}  // namespace hdf5
+
+std::string hdf5_name_for(const std::string& name) {
+  if (name.empty() || name == "." || name == "..") return "_" + name;
+  return replace_all(replace_all(name, '/', '_'), '\0', '_');
+}
+
+void check_hdf5_compression(Compression compression) {
+  if (compression == Compression::Zstd || compression == Compression::Blosc) {
+    throw UsageError("HDF5 readers need a plugin for zstd and blosc",
+                     "Pass --compression gzip, lzf or none");
+  }
+}
+
+std::unique_ptr<StoreBackend> create_hdf5(const Path& path, Compression compression) {
+  return std::make_unique<hdf5::Hdf5Backend>(path, compression);
+}
+
+}  // namespace adata

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "adata/base/file.hpp"
+
+namespace adata {
+
+/// Where a result is to go, and what it may replace there.
+struct Destination {
+  Path path;
+  bool overwrite = false;
+  /// Whether the result is a Zarr folder rather than a file.
+  bool is_folder = false;
+  std::vector<Path> inputs;
+
+  /// Throws unless writing here is allowed and would harm no input. It changes nothing.
+  void check() const;
+
+  /// The folder that will hold the result, with links followed.
+  Path folder() const;
+};
+
+/// A result that appears whole or not at all.
+///
+/// It is built in the private folder `<name>.adata-tmp` beside its destination, under a lock on
+/// `<name>.adata-lock`. The kernel drops the lock of a killed process, so the next run knows that
+/// what it finds there is abandoned.
+class StagedOutput {
+ public:
+  explicit StagedOutput(Destination destination);
+  StagedOutput(const StagedOutput&) = delete;
+  StagedOutput& operator=(const StagedOutput&) = delete;
+  ~StagedOutput();
+
+  /// Where to build the result. Its folder may take temporary files too.
+  const Path& path() const { return staged_; }
+
+  /// Waits until the result is on the disk.
+  void sync() const;
+
+  /// Renames the synced result into place, giving it the permissions of what it replaces.
+  void commit() const;
+
+ private:
+  class Lock;
+
+  Destination destination_;
+  Path target_;
+  Path staged_;
+  std::unique_ptr<Lock> lock_;
+};
+
+}  // namespace adata

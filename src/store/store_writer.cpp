@@ -1,0 +1,181 @@
+#include "adata/store/store_writer.hpp"
+
+#include <algorithm>
+
+#include "adata/store/stored_array.hpp"
+
+namespace adata {
+namespace {
+
+std::size_t item_size_of(const ArraySpec& spec) {
+  std::size_t size = 0;
+  for (const auto& field : spec.fields) {
+    size += size_of(field.value->dtype()) * volume(spec.inner_shape(*field.value));
+  }
+  return std::max<std::size_t>(size, 1);
+}
+
+/// Multiplies a block, along the last axes first, until it covers `goal` or would exceed `bytes`.
+Shape grown_towards(Shape block, const Shape& goal, std::size_t item_size, std::size_t bytes) {
+  for (std::size_t axis = block.size(); axis-- > 0;) {
+    const Index affordable = static_cast<Index>(bytes / item_size) / volume(block);
+    block[axis] *= std::max<Index>(std::min(ceil_div(goal[axis], block[axis]), affordable), 1);
+  }
+  return block;
+}
+
+OrderedQueue::Finish read_and_encode(const ArraySpec& spec, ArraySink& sink, const Box& block) {
+  std::vector<Values> fields;
+  for (const auto& field : spec.fields) {
+    Box box{block.start, with_inner_axes(block.count, spec.inner_shape(*field.value))};
+    box.start.resize(box.count.size(), 0);
+    fields.push_back(field.value->read(box));
+  }
+  return sink.encode(block, std::move(fields));
+}
+
+/// Each chunk is decoded only to prove it sound, so that damage never passes into a copy unseen.
+OrderedQueue::Finish verify_and_copy(const StoredArray& source, ArraySink& sink, const Box& block) {
+  const ChunkedItems& items = *source.native_chunks();
+  const ChunkLayout& layout = items.layout();
+  std::vector<EncodedChunk> chunks;
+  Decoder decoder;
+  Bytes plain(layout.chunk_bytes());
+  within(source.origin(), [&] {
+    for_each_cell(block, layout.chunk, [&](const Box& chunk) {
+      const auto stored = items.locate(chunk.start);
+      if (!stored) return;
+      Bytes bytes = stored->bytes.read_all();
+      decoder.decode(layout.codecs, stored->skipped, bytes, plain);
+      if (stored->skipped != 0) bytes = encode(layout.codecs, plain);
+      chunks.push_back({chunk.start, std::move(bytes)});
+    });
+  });
+  return putting(sink, std::move(chunks));
+}
+
+}  // namespace
+
+Shape choose_chunk(const Shape& shape, std::size_t item_size, std::size_t bytes) {
+  constexpr Index kLeastRows = 64;
+  if (shape.empty()) return {};
+  const auto even_part = [](Index length, Index most) {
+    return length <= 0 ? 1 : ceil_div(length, ceil_div(length, std::max<Index>(most, 1)));
+  };
+  const auto items = static_cast<Index>(bytes / item_size);
+  Shape chunk(shape.size(), 1);
+  const Index row_items = items / std::clamp<Index>(shape[0], 1, kLeastRows);
+  for (std::size_t axis = shape.size(); --axis > 0;) {
+    chunk[axis] = even_part(shape[axis], row_items / volume(chunk));
+  }
+  const Index rows = items / volume(chunk);
+  // Whole multiples of 64 rows line up with a loom's chunks.
+  chunk[0] = shape.size() > 1 && rows < shape[0] && rows >= kLeastRows ? rows - rows % kLeastRows
+                                                                       : even_part(shape[0], rows);
+  return chunk;
+}
+
+void StoreWriter::add_group(const std::string& path, const Attributes& attributes) {
+  backend_->add_group(path, attributes);
+}
+
+bool StoreWriter::copies_chunks_of(const Array& array) const {
+  const auto* stored = dynamic_cast<const StoredArray*>(&array);
+  const ChunkedItems* items = stored != nullptr ? stored->native_chunks() : nullptr;
+  if (items == nullptr || items->oversized() || volume(array.shape()) == 0) return false;
+  const ChunkLayout& layout = items->layout();
+  const bool shuffled_by_item = std::ranges::all_of(layout.codecs, [&](const Codec& codec) {
+    return codec.kind != Codec::Kind::Shuffle || codec.width == layout.item_size;
+  });
+  return array.rank() > 0 && layout.fill.empty() && shuffled_by_item &&
+         backend_->keeps(layout.codecs);
+}
+
+void StoreWriter::add_array(const std::string& path, const ArrayPtr& array,
+                            const Attributes& attributes, const StorageHints& hints) {
+  ArraySpec spec{.shape = array->shape(),
+                 .chunk = hints.chunk,
+                 .fields = {{"", array}},
+                 .unlimited_axis = hints.unlimited_axis};
+  const bool copy_chunks = hints.chunk.empty() && copies_chunks_of(*array);
+  if (copy_chunks) {
+    const ChunkLayout& layout = dynamic_cast<const StoredArray&>(*array).native_chunks()->layout();
+    spec.chunk = layout.chunk;
+    spec.codecs = layout.codecs;
+  } else {
+    const bool text = array->dtype() == DType::String;
+    spec.codecs = backend_->codecs_for(text ? 1 : size_of(array->dtype()), hints.shuffle);
+  }
+  add(path, std::move(spec), attributes, copy_chunks);
+}
+
+void StoreWriter::add_records(const std::string& path, const Records& records,
+                              const Attributes& attributes) {
+  add(path,
+      {.shape = records.shape,
+       .fields = records.fields,
+       .compound = true,
+       .codecs = backend_->codecs_for(1, false)},
+      attributes, false);
+}
+
+void StoreWriter::add(const std::string& path, ArraySpec spec, const Attributes& attributes,
+                      bool copy_chunks) {
+  constexpr std::size_t kMostOpenArrays = 128;
+  if (spec.chunk.empty()) {
+    spec.chunk = choose_chunk(spec.shape, item_size_of(spec), backend_->chunk_bytes());
+  }
+  auto sink = backend_->add_array(path, spec, attributes);
+  pending_.push_back({std::move(spec), std::move(sink), copy_chunks});
+  if (pending_.size() >= kMostOpenArrays) flush();
+}
+
+Shape StoreWriter::block_of(const Pending& array) const {
+  // Fixed, since the block sets the order of the chunks in the file.
+  constexpr std::size_t kUsualBytes = 2 * kMiB;
+  constexpr std::size_t kMostBytes = 10 * kMiB;
+  const ArraySpec& spec = array.spec;
+  Shape grain = spec.first_field().grain();
+  grain.resize(spec.shape.size());
+  const Shape whole_grains = grown_towards(spec.chunk, grain, item_size_of(spec), kMostBytes);
+  return grown_towards(whole_grains, spec.shape, item_size_of(spec), kUsualBytes);
+}
+
+void StoreWriter::flush() {
+  const auto bytes_in = [](const Pending& array, const Shape& count) {
+    return static_cast<double>(volume(count)) * static_cast<double>(item_size_of(array.spec));
+  };
+  double total = 0;
+  double submitted = 0;
+  for (const Pending& array : pending_) total += bytes_in(array, array.spec.shape);
+
+  OrderedQueue queue(context_);
+  for (const Pending& array : pending_) {
+    const Box all = whole(array.spec.shape);
+    for_each_cell(all, block_of(array), [&](const Box& cell) {
+      const Box block = intersect(cell, all);
+      queue.submit([&array, block] {
+        if (!array.copy_chunks) return read_and_encode(array.spec, *array.sink, block);
+        return verify_and_copy(dynamic_cast<const StoredArray&>(array.spec.first_field()),
+                               *array.sink, block);
+      });
+      submitted += bytes_in(array, block.count);
+      context_.progress().step_reached(submitted / total);
+    });
+  }
+  queue.drain();
+  for (const Pending& array : pending_) array.sink->close(array.spec.shape);
+  pending_.clear();
+}
+
+void StoreWriter::copy(const std::string& from, const std::string& to) {
+  flush();
+  backend_->copy(from, to);
+}
+
+void StoreWriter::close() {
+  flush();
+  backend_->close();
+}
+
+}  // namespace adata

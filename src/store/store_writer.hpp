@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "adata/store/backend.hpp"
+
+namespace adata {
+
+/// A departure from the storage that a writer would choose for an array.
+struct StorageHints {
+  /// Empty: chosen from the shape.
+  Shape chunk;
+  bool shuffle = true;
+  std::optional<std::size_t> unlimited_axis;
+};
+
+/// Streams arrays into a store: reading and compressing on all threads, writing in order on one.
+///
+/// Arrays are created at once but filled at the next flush, so that many small ones, such as the
+/// columns of a table, are worked on together. The bytes written depend neither on the thread count
+/// nor on the memory budget.
+class StoreWriter {
+ public:
+  StoreWriter(std::unique_ptr<StoreBackend> backend, Context& context)
+      : backend_(std::move(backend)), context_(context) {}
+
+  void add_group(const std::string& path, const Attributes& attributes = {});
+
+  /// Chunks of a stored array that already suit the store are verified and copied as they are.
+  void add_array(const std::string& path, const ArrayPtr& array, const Attributes& attributes = {},
+                 const StorageHints& hints = {});
+  void add_records(const std::string& path, const Records& records,
+                   const Attributes& attributes = {});
+
+  /// Whether `add_array` would copy this array's chunks.
+  bool copies_chunks_of(const Array& array) const;
+
+  /// Fills every array added so far, reporting it as the progress of the current step.
+  void flush();
+
+  void copy(const std::string& from, const std::string& to);
+  void close();
+
+  StoreBackend& backend() { return *backend_; }
+  Context& context() { return context_; }
+
+ private:
+  struct Pending {
+    ArraySpec spec;
+    std::unique_ptr<ArraySink> sink;
+    bool copy_chunks;
+  };
+
+  void add(const std::string& path, ArraySpec spec, const Attributes& attributes, bool copy_chunks);
+  Shape block_of(const Pending& array) const;
+
+  std::unique_ptr<StoreBackend> backend_;
+  Context& context_;
+  std::vector<Pending> pending_;
+};
+
+/// Chunks of about `bytes` that divide the shape evenly, and span few rows if those are long.
+Shape choose_chunk(const Shape& shape, std::size_t item_size, std::size_t bytes);
+
+}  // namespace adata

@@ -1,0 +1,60 @@
+#include "adata/store/stored_array.hpp"
+
+#include "adata/store/field_splitter.hpp"
+
+namespace adata {
+
+Shape with_inner_axes(Shape shape, const Shape& inner) {
+  shape.insert(shape.end(), inner.begin(), inner.end());
+  check_shape(shape);
+  return shape;
+}
+
+StoredArray::StoredArray(std::shared_ptr<const ChunkedItems> items, const FieldType& field,
+                         Origin origin, Context& context)
+    : Array(field.item.dtype, with_inner_axes(items->layout().shape, field.inner),
+            with_inner_axes(items->grain(), field.inner)),
+      items_(std::move(items)),
+      type_(field.item),
+      inner_(field.inner),
+      origin_(std::move(origin)),
+      context_(context) {}
+
+Values StoredArray::read(const Box& box) const {
+  return within(origin_, [&] {
+    return read_field_box(inner_, box, [this](const Box& outer) { return read_items(outer); });
+  });
+}
+
+const ChunkedItems* StoredArray::native_chunks() const {
+  return type_.is_native() && inner_.empty() ? items_.get() : nullptr;
+}
+
+Values StoredArray::read_items(const Box& box) const {
+  if (type_.is_native()) {
+    Values values(dtype(), volume(box.count) * volume(inner_));
+    items_->read(box, values.bytes());
+    return values;
+  }
+  Bytes bytes(volume(box.count) * items_->layout().item_size);
+  items_->read(box, bytes);
+  Values values = decode_items(type_, bytes);
+  ensure_utf8(values, origin_, context_.report());
+  return values;
+}
+
+Stored stored_content(const std::shared_ptr<const ChunkedItems>& items,
+                      const std::vector<FieldType>& fields, Stored::Kind kind, const Origin& origin,
+                      Context& context) {
+  const auto field_items =
+      kind == Stored::Kind::Compound ? split_fields(items, fields, context) : std::vector{items};
+  Stored stored{kind, items->layout().shape, {}};
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    stored.fields.push_back(
+        {fields[i].name, std::make_shared<StoredArray>(field_items[i], fields[i], origin, context),
+         fields[i].labels});
+  }
+  return stored;
+}
+
+}  // namespace adata

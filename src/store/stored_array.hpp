@@ -1,0 +1,40 @@
+#pragma once
+
+#include "adata/store/chunked_items.hpp"
+#include "adata/store/node.hpp"
+
+namespace adata {
+
+/// An array whose chunks we decode ourselves, on any thread and without a library's lock.
+class StoredArray : public Array {
+ public:
+  /// The field must span the whole item.
+  StoredArray(std::shared_ptr<const ChunkedItems> items, const FieldType& field, Origin origin,
+              Context& context);
+
+  Values read(const Box& box) const override;
+
+  const Origin& origin() const { return origin_; }
+
+  /// The chunks, if they hold exactly this array's Values and so may be copied; else null.
+  const ChunkedItems* native_chunks() const;
+
+ private:
+  Values read_items(const Box& box) const;
+
+  std::shared_ptr<const ChunkedItems> items_;
+  ItemType type_;
+  Shape inner_;
+  Origin origin_;
+  Context& context_;
+};
+
+/// Describes chunked items of the given fields. Each field of a compound becomes an array, and
+/// however many of them are read, the compound itself is read only once.
+Stored stored_content(const std::shared_ptr<const ChunkedItems>& items,
+                      const std::vector<FieldType>& fields, Stored::Kind kind, const Origin& origin,
+                      Context& context);
+
+Shape with_inner_axes(Shape shape, const Shape& inner);
+
+}  // namespace adata

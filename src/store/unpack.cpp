@@ -1,0 +1,140 @@
+#include "adata/store/unpack.hpp"
+
+#include <zlib.h>
+#include <zstd.h>
+
+#include <algorithm>
+
+#include "adata/store/checksum.hpp"
+#include "adata/store/compressors.hpp"
+#include "adata/store/shuffle.hpp"
+
+namespace adata {
+namespace {
+
+constexpr std::size_t kStreamPiece = 512 * kKiB;
+
+void for_each_piece(const Extent& extent, const std::function<void(ByteView)>& visit) {
+  for (std::uint64_t at = 0; at < extent.size; at += kStreamPiece) {
+    visit(extent.part(at, std::min<std::uint64_t>(kStreamPiece, extent.size - at)).read_all());
+  }
+}
+
+/// Scratch space that is filled from the front.
+class Spill {
+ public:
+  Spill(std::uint64_t room, Context& context)
+      : space_(context.scratch().allocate(room)), room_(room), context_(context) {}
+
+  void append(ByteView bytes) {
+    context_.check_cancelled();
+    if (bytes.size() > room_ - size_) throw damaged("a chunk is larger than its shape allows");
+    if (!all_zero(bytes)) space_->write(size_, bytes);
+    size_ += bytes.size();
+  }
+
+  Extent extent() const { return space_->extent().part(0, size_); }
+
+ private:
+  std::shared_ptr<Scratch::Space> space_;
+  std::uint64_t room_;
+  std::uint64_t size_ = 0;
+  Context& context_;
+};
+
+void stream_inflate(Codec::Kind kind, const Extent& stored, Spill& spill) {
+  constexpr int kGzipFraming = 16;
+  z_stream stream{};
+  if (inflateInit2(&stream, MAX_WBITS + (kind == Codec::Kind::Gzip ? kGzipFraming : 0)) != Z_OK) {
+    throw std::bad_alloc();
+  }
+  const std::unique_ptr<z_stream, decltype(&inflateEnd)> closer(&stream, inflateEnd);
+  Bytes out(kStreamPiece);
+  int status = Z_OK;
+  for_each_piece(stored, [&](ByteView piece) {
+    stream.next_in = reinterpret_cast<Bytef*>(const_cast<std::byte*>(piece.data()));
+    stream.avail_in = piece.size();
+    while (status != Z_STREAM_END && (stream.avail_in > 0 || stream.avail_out == 0)) {
+      stream.next_out = reinterpret_cast<Bytef*>(out.data());
+      stream.avail_out = out.size();
+      status = inflate(&stream, Z_NO_FLUSH);
+      if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
+        throw undecodable(kind);
+      spill.append(ByteView(out).first(out.size() - stream.avail_out));
+    }
+  });
+  if (status != Z_STREAM_END) throw undecodable(kind);
+}
+
+void stream_zstd(const Extent& stored, Spill& spill) {
+  const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> state(ZSTD_createDCtx(),
+                                                                   ZSTD_freeDCtx);
+  if (!state) throw std::bad_alloc();
+  Bytes out(kStreamPiece);
+  std::size_t unfinished = 1;
+  for_each_piece(stored, [&](ByteView piece) {
+    // zstd holds back the last input byte until all output is flushed.
+    for (ZSTD_inBuffer input{piece.data(), piece.size(), 0}; input.pos < input.size;) {
+      ZSTD_outBuffer output{out.data(), out.size(), 0};
+      unfinished = ZSTD_decompressStream(state.get(), &output, &input);
+      if (ZSTD_isError(unfinished) != 0) throw undecodable(Codec::Kind::Zstd);
+      spill.append(ByteView(out).first(output.pos));
+    }
+  });
+  if (unfinished != 0) throw undecodable(Codec::Kind::Zstd);
+}
+
+void stream_unshuffle(std::size_t width, const Extent& stored, Spill& spill) {
+  const std::uint64_t items = stored.size / width;
+  const std::uint64_t step = std::max<std::uint64_t>(kStreamPiece / width, 1);
+  for (std::uint64_t first = 0; first < items; first += step) {
+    const std::size_t count = std::min(step, items - first);
+    Bytes planes(count * width);
+    for (std::size_t plane = 0; plane < width; ++plane) {
+      stored.read(plane * items + first, ByteSpan(planes).subspan(plane * count, count));
+    }
+    Bytes out(planes.size());
+    unshuffle(planes, width, out.data());
+    spill.append(out);
+  }
+  spill.append(stored.part(items * width, stored.size - items * width).read_all());
+}
+
+Extent checked_payload(Codec::Kind kind, const Extent& stored) {
+  Extent payload = stored.part(0, stored.size - kChecksumSize);
+  Checksum checksum(kind);
+  for_each_piece(payload, [&](ByteView piece) { checksum.add(piece); });
+  checksum.verify(load<std::uint32_t>(stored.part(payload.size, kChecksumSize).read_all().data()));
+  return payload;
+}
+
+Extent unpack_step(const Codec& codec, const Extent& stored, std::uint64_t size, Context& context) {
+  if (codec.kind == Codec::Kind::Fletcher32 || codec.kind == Codec::Kind::Crc32c) {
+    return checked_payload(codec.kind, stored);
+  }
+  // Steps in between may be somewhat larger than the result.
+  Spill spill(size + size / 8 + kKiB, context);
+  switch (codec.kind) {
+    case Codec::Kind::Zlib:
+    case Codec::Kind::Gzip: stream_inflate(codec.kind, stored, spill); break;
+    case Codec::Kind::Zstd: stream_zstd(stored, spill); break;
+    case Codec::Kind::Shuffle:
+      stream_unshuffle(std::max<std::size_t>(codec.width, 1), stored, spill);
+      break;
+    default: spill.append(Decoder().decode({codec}, stored.read_all(), size + kChecksumSize));
+  }
+  return spill.extent();
+}
+
+}  // namespace
+
+Extent unpack_to_scratch(const Codecs& codecs, std::uint32_t skipped, Extent stored,
+                         std::uint64_t size, Context& context) {
+  for (std::size_t i = codecs.size(); i-- > 0;) {
+    if (((skipped >> i) & 1U) == 0) stored = unpack_step(codecs[i], stored, size, context);
+  }
+  if (stored.size != size) throw damaged("a chunk does not hold as many values as its shape needs");
+  return stored;
+}
+
+}  // namespace adata
