@@ -1,0 +1,83 @@
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+#include <rapidcheck/gtest.h>
+
+#include <cstdlib>
+#include <random>
+
+#include "adata/base/error.hpp"
+#include "adata/model/array_views.hpp"
+#include "adata/model/sparse_views.hpp"
+
+namespace adata::test {
+
+/// A generated integer in [low, high].
+inline Index pick(Index low, Index high) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(low, high + 1));
+}
+
+inline DType pick_real_dtype() {
+  return *rc::gen::element(DType::Bool, DType::Int8, DType::Int16, DType::Int32, DType::Int64,
+                           DType::UInt8, DType::UInt16, DType::UInt32, DType::UInt64,
+                           DType::Float32, DType::Float64);
+}
+
+/// Small integers as `dtype`, of which about `percent` are not zero.
+inline Values pick_values(DType dtype, Index size, Index percent) {
+  std::mt19937 random(pick(0, 1 << 30));
+  std::vector<std::int64_t> numbers(size);
+  for (auto& number : numbers) number = Index(random() % 100) < percent ? 1 + random() % 100 : 0;
+  return cast(Values::of(DType::Int64, numbers), dtype);
+}
+
+inline Box pick_box(const Shape& shape) {
+  Box box;
+  for (const Index length : shape) {
+    box.start.push_back(pick(0, length));
+    box.count.push_back(pick(0, length - box.start.back()));
+  }
+  return box;
+}
+
+/// Any number of threads, with a budget that is either tiny or the default.
+inline Resources pick_resources() {
+  if (pick(0, 1) == 0) return {.threads = 1, .memory = static_cast<std::size_t>(pick(256, 20'000))};
+  return {.threads = static_cast<unsigned>(pick(1, 4))};
+}
+
+template <class T>
+std::vector<T> to_vector(const Values& values) {
+  return {values.as<T>().begin(), values.as<T>().end()};
+}
+
+template <class Work>
+std::string error_from(Work work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+class TemporaryFolder {
+ public:
+  TemporaryFolder() {
+    std::string name = std::filesystem::temp_directory_path() / "adata-test-XXXXXX";
+    if (::mkdtemp(name.data()) == nullptr) throw system_failure("cannot create", errno);
+    path_ = name;
+  }
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder() { std::filesystem::remove_all(path_); }
+
+  Path operator/(const std::string& name) const { return path_ / name; }
+
+ private:
+  Path path_;
+};
+
+}  // namespace adata::test
