@@ -13,6 +13,11 @@ def velocyto_loom(cells: int = 10_000, genes: int = 33_538) -> Path:
     return generated(name, script("make_velocyto_loom.py"), str(cells), str(genes))
 
 
+def velocyto_as(suffix: str) -> Path:
+    command: list[str | Path] = [ADATA, "convert", velocyto_loom(), "--quiet", "-o"]
+    return generated(f"velocyto{suffix}", command)
+
+
 def convert(source: Path, target: Path, *flags: str, runs: int = 5) -> Cost:
     return measure([ADATA, "convert", source, "-o", target, "--quiet", *flags], target, runs)
 
@@ -49,8 +54,36 @@ def many_entries() -> None:
     report("loom to h5ad, over 2^31 entries", "adata", cost, "every entry checked")
 
 
+def h5ad_to_loom() -> None:
+    beside_peer("h5ad to loom", "anndata + loompy", "h5ad_to_loom", velocyto_as(".h5ad"), ".loom")
+
+
+def h5ad_to_zarr() -> None:
+    beside_peer("gzip h5ad to zstd Zarr", "anndata", "h5ad_to_zarr", velocyto_as(".h5ad"), ".zarr")
+
+
+def zarr_to_h5ad() -> None:
+    beside_peer("zstd Zarr to gzip h5ad", "anndata", "zarr_to_h5ad", velocyto_as(".zarr"), ".h5ad")
+
+
+def h5ad_copy() -> None:
+    source = velocyto_as(".h5ad")
+    beside_peer("gzip h5ad to gzip h5ad", "anndata", "h5ad_to_h5ad", source, ".h5ad")
+    transposing = convert(source, DATA / "out.h5ad", "--layout", "csc", "--memory", "32M")
+    report("CSR to CSC with `--memory 32M`", "adata", transposing)
+
+
 BENCHMARKS: dict[str, Callable[[], None]] = {
-    benchmark.__name__: benchmark for benchmark in (loom_to_h5ad, loom_scaling, many_entries)
+    benchmark.__name__: benchmark
+    for benchmark in (
+        loom_to_h5ad,
+        loom_scaling,
+        many_entries,
+        h5ad_to_loom,
+        h5ad_to_zarr,
+        zarr_to_h5ad,
+        h5ad_copy,
+    )
 }
 
 

@@ -1,4 +1,6 @@
 function(adata_warnings target)
+  # GCC 12 warns wrongly of overlapping copies in std::string, and of linkage in unity builds.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-subobject-linkage>)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
     -Wno-missing-field-initializers $<$<BOOL:${ADATA_WERROR}>:-Werror>)
 endfunction()

@@ -1,4 +1,4 @@
-adata_layer(base ABOVE fmt::fmt Threads::Threads)
+adata_layer(base ABOVE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads USES OpenSSL::Crypto)
 target_include_directories(adata_base SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 
 adata_layer(model ABOVE adata::base USES PkgConfig::libhwy)
@@ -7,14 +7,14 @@ set_source_files_properties(model/nonzero.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUS
 
 adata_layer(store ABOVE adata::model
   USES HDF5::HDF5 ZLIB::ZLIB PkgConfig::blosc PkgConfig::libdeflate PkgConfig::libisal
-       PkgConfig::liblzf PkgConfig::libzstd)
+       PkgConfig::liblzf PkgConfig::libzip PkgConfig::libzstd)
 
 adata_layer(formats ABOVE adata::store USES PkgConfig::gumbo)
 
 adata_layer(ops ABOVE adata::formats)
 add_library(adata::adata ALIAS adata_ops)
 
-adata_layer(cli ABOVE adata::adata USES CLI11::CLI11 nlohmann_json::nlohmann_json)
+adata_layer(cli ABOVE adata::adata USES CLI11::CLI11)
 target_compile_definitions(adata_cli PRIVATE ADATA_VERSION="${PROJECT_VERSION}")
 
 add_executable(adata main.cpp)

@@ -63,6 +63,18 @@ inline std::string_view as_text(ByteView bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
+/// Calls `work(width)`, with the usual widths as constants so that its loops unroll and vectorise.
+template <class Work>
+void with_constant_width(std::size_t width, Work work) {
+  switch (width) {
+    case 1: return work(std::integral_constant<std::size_t, 1>());
+    case 2: return work(std::integral_constant<std::size_t, 2>());
+    case 4: return work(std::integral_constant<std::size_t, 4>());
+    case 8: return work(std::integral_constant<std::size_t, 8>());
+    default: return work(width);
+  }
+}
+
 inline bool all_zero(ByteView bytes) {
   return bytes.empty() || (bytes[0] == std::byte{0} &&
                            std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0);

@@ -52,7 +52,7 @@ Context::Context(const Resources& resources)
       pool_(threads_ - 1) {}
 
 void Context::check_cancelled() const {
-  if (stop_ != nullptr && stop_->load(std::memory_order_relaxed) != 0) throw Cancelled();
+  if (cancelled()) throw Cancelled();
 }
 
 }  // namespace adata

@@ -56,6 +56,7 @@ class Context {
   /// The most data that one job should yield. Half the budget is left for the jobs' working space.
   std::size_t slab_bytes() const { return memory_ / (2 * window()); }
 
+  bool cancelled() const { return stop_ != nullptr && stop_->load(std::memory_order_relaxed) != 0; }
   void check_cancelled() const;
 
   Pool& pool() { return pool_; }

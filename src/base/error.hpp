@@ -57,11 +57,13 @@ Error damaged(std::string problem, const Origin& origin = {});
 /// A system call failed with the given errno; `action` reads like "cannot write".
 Error system_failure(std::string_view action, int error_number, const Origin& origin = {});
 
-/// Runs `work`, and places any Error that it throws at `origin`.
+/// Runs `work`, and places any Error that it throws, but for a UsageError, at `origin`.
 template <class Work>
 decltype(auto) within(const Origin& origin, Work&& work) {
   try {
     return std::forward<Work>(work)();
+  } catch (const UsageError&) {
+    throw;
   } catch (Error& error) {
     error.locate(origin);
     throw;

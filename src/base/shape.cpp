@@ -53,6 +53,22 @@ Box intersect(const Box& a, const Box& b) {
   return overlap;
 }
 
+Shape position_in(const Box& box, Index offset) {
+  Shape position = box.start;
+  for (std::size_t axis = position.size(); axis-- > 0; offset /= box.count[axis]) {
+    position[axis] += offset % box.count[axis];
+  }
+  return position;
+}
+
+Shape grown_towards(Shape block, const Shape& goal, Index most_items) {
+  for (std::size_t axis = block.size(); axis-- > 0;) {
+    const Index affordable = most_items / volume(block);
+    block[axis] *= std::max<Index>(std::min(ceil_div(goal[axis], block[axis]), affordable), 1);
+  }
+  return block;
+}
+
 void for_each_cell(const Box& region, const Shape& cell,
                    const std::function<void(const Box&)>& visit) {
   if (volume(region.count) == 0) return;

@@ -50,6 +50,13 @@ Box rows_of(const Shape& shape, Range rows);
 
 Box intersect(const Box& a, const Box& b);
 
+/// The position of the row-major item `offset` of a box.
+Shape position_in(const Box& box, Index offset);
+
+/// Multiplies a block, along the last axes first, until it covers `goal` or would exceed
+/// `most_items`.
+Shape grown_towards(Shape block, const Shape& goal, Index most_items);
+
 /// Visits, in row-major order, every cell of a regular grid that overlaps `region`. Cells are not
 /// clipped.
 void for_each_cell(const Box& region, const Shape& cell,

@@ -16,7 +16,7 @@ struct ConvertArguments {
 void add_loom_options(Command& command, ReadOptions& read) {
   command.heading("Looms");
   command.text("--layer", read.layer,
-               "The matrix that becomes X: matrix or a layer (default: spliced, else matrix)");
+               "The layer that becomes X or, in writing a loom, its main matrix");
   command.text("--obs-names-attr", read.obs_names_attribute,
                "The attribute that names cells (default: CellID or the like)");
   command.text("--var-names-attr", read.var_names_attribute,
@@ -52,12 +52,17 @@ int run_convert(ConvertArguments arguments) {
 void add_convert(Command& parent) {
   const auto arguments = std::make_shared<ConvertArguments>();
   Conversion& conversion = arguments->conversion;
-  Command command = parent.subcommand("convert", "Convert a loom to h5ad",
+  Command command = parent.subcommand("convert", "Convert between loom, h5ad and Zarr",
                                       "adata convert velocyto.loom -o velocyto.h5ad");
-  command.required_path("input", conversion.input, "The file to read");
+  command.required_path("input", conversion.input, "The file, folder or zip to read");
   add_input_format(command, conversion.input_format);
   add_output_options(command, conversion.output);
-  command.flag("--dense", arguments->dense, "Store X and the layers dense");
+  command.choice<std::optional<Layout>, Layout>(
+      "--layout", conversion.read.layout,
+      {{"csr", Layout::Csr}, {"csc", Layout::Csc}, {"dense", Layout::Dense}},
+      "Of X and the layers (default: csr from a loom, else as stored)");
+  command.flag("--dense", arguments->dense, "The same as --layout dense");
+  command.exclusive("--dense", "--layout");
   add_loom_options(command, conversion.read);
   add_resource_options(command, arguments->resources);
   add_summary_options(command, arguments->style);

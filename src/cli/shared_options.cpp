@@ -26,8 +26,16 @@ void add_output_options(Command& command, Output& output) {
                  "The output's format (default: by its extension)");
   command.choice<Compression, Compression>(
       "--compression", output.options.compression,
-      {{"gzip", Compression::Gzip}, {"lzf", Compression::Lzf}, {"none", Compression::None}},
-      "Default: gzip with shuffle");
+      {{"gzip", Compression::Gzip},
+       {"lzf", Compression::Lzf},
+       {"zstd", Compression::Zstd},
+       {"blosc", Compression::Blosc},
+       {"none", Compression::None}},
+      "Default: gzip for h5ad and loom, zstd for Zarr 3, blosc for Zarr 2");
+  command.choice<std::optional<int>, int>("--zarr-format", output.options.zarr_version,
+                                          {{"2", 2}, {"3", 3}},
+                                          "Default: the input's if it is Zarr, else 3");
+  command.flag("--force", output.options.force, "Write a loom of zeros if there is no X");
   command.flag("--overwrite", output.overwrite, "Replace an existing output");
   command.flag("--dry-run", output.dry_run, "Print the summary, and write nothing");
 }

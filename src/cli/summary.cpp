@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <nlohmann/json.hpp>
 
+#include "adata/base/json.hpp"
 #include "adata/cli/terminal.hpp"
 
 namespace adata::cli {
@@ -43,23 +43,23 @@ void print_notes(const Report& report, bool quiet) {
 }
 
 void print_json(const Conversion& conversion, const Converted& converted, const Report& report) {
-  nlohmann::ordered_json summary{{"input", conversion.input.string()},
-                                 {"input_format", converted.input_format},
-                                 {"output", conversion.output.path.string()},
-                                 {"output_format", converted.output_format},
-                                 {"dry_run", conversion.output.dry_run},
-                                 {"n_obs", converted.shape[0]},
-                                 {"n_vars", converted.shape[1]}};
+  Json summary{{"input", conversion.input.string()},
+               {"input_format", converted.input_format},
+               {"output", conversion.output.path.string()},
+               {"output_format", converted.output_format},
+               {"dry_run", conversion.output.dry_run},
+               {"n_obs", converted.shape[0]},
+               {"n_vars", converted.shape[1]}};
   for (const Fact& fact : report.facts()) summary[fact.key] = fact.value;
   const std::vector<Note> notes = report.notes();
   for (const KindWords& words : kKinds) {
-    auto& list = summary[words.json_key] = nlohmann::ordered_json::array();
+    auto& list = summary[words.json_key] = Json::array();
     for (const Note& note : notes) {
       if (note.kind == words.kind)
         list.push_back({{"element", note.element}, {"message", note.message}});
     }
   }
-  print_data(summary.dump(2, ' ', true, nlohmann::json::error_handler_t::replace) + "\n");
+  print_data(json_text(summary, 2) + "\n");
 }
 
 }  // namespace

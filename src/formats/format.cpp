@@ -7,13 +7,16 @@
 #include "adata/base/error.hpp"
 #include "adata/formats/anndata/anndata.hpp"
 #include "adata/formats/loom/loom.hpp"
+#include "adata/store/zarr/zarr.hpp"
 
 namespace adata {
 namespace {
 
-constexpr std::array<Format, 2> kFormats{{
-    {"loom", ".loom", is_loom, read_loom, nullptr},
-    {"h5ad", ".h5ad", nullptr, nullptr, plan_h5ad},
+constexpr std::array<Format, 4> kFormats{{
+    {"loom", ".loom", is_loom, read_loom, plan_loom},
+    {"h5ad", ".h5ad", is_h5ad, read_h5ad, plan_h5ad},
+    {"zarr", ".zarr", is_zarr, read_zarr, plan_zarr, true},
+    {"zarr-zip", ".zip", nullptr, nullptr, plan_zarr_zip},
 }};
 
 template <class Ability>

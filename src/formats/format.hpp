@@ -15,6 +15,7 @@ struct Format {
   bool (*recognise)(const Path&, Context&);
   Dataset (*read)(const Path&, const ReadOptions&, Context&);
   Plan (*plan)(Dataset, const WriteOptions&, Context&);
+  bool writes_folder = false;
 };
 
 std::span<const Format> all_formats();

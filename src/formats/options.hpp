@@ -14,7 +14,7 @@ enum class Layout { Csr, Csc, Dense };
 enum class GeneNames { Ids, Symbols };
 
 struct ReadOptions {
-  /// The form of X and the layers. Unset: CSR from a loom.
+  /// The form of X and the layers. Unset: CSR from a loom, and otherwise as stored.
   std::optional<Layout> layout;
   /// The loom matrix that becomes X: "matrix" or a layer. Empty: "spliced" if there is one.
   std::string layer;
@@ -27,6 +27,12 @@ struct ReadOptions {
 
 struct WriteOptions {
   Compression compression = Compression::Default;
+  /// 2 or 3. Unset: the source's if that was Zarr, else 3.
+  std::optional<int> zarr_version;
+  /// The layer that becomes a loom's main matrix. Empty: X.
+  std::string layer;
+  /// Write a placeholder for something that the format needs and the Dataset lacks.
+  bool force = false;
   /// A sparse matrix with more entries gets 64-bit indices. Only tests need to lower it.
   Index most_entries_for_int32 = kMaxAxisLength;
 };

@@ -19,6 +19,23 @@ class ComputedArray : public Array {
 
 Shape swapped(const Shape& pair) { return {pair[1], pair[0]}; }
 
+class TransposedArray : public Array {
+ public:
+  explicit TransposedArray(const ArrayPtr& source)
+      : Array(source->dtype(), swapped(source->shape()), swapped(source->grain())),
+        source_(source) {}
+
+  const ArrayPtr& source() const { return source_; }
+
+  Values read(const Box& box) const override {
+    return transpose(source_->read({swapped(box.start), swapped(box.count)}), box.count[1],
+                     box.count[0]);
+  }
+
+ private:
+  ArrayPtr source_;
+};
+
 }  // namespace
 
 ArrayPtr computed(DType dtype, Shape shape, Shape grain, std::function<Values(const Box&)> read) {
@@ -90,23 +107,45 @@ ArrayPtr to_text(const ArrayPtr& array) {
   return mapped(array, DType::String, [](Values values) { return to_text(std::move(values)); });
 }
 
+ArrayPtr permuted(const ArrayPtr& array, std::vector<std::size_t> order) {
+  if (std::ranges::is_sorted(order)) return array;
+  if (array->rank() == 2) return transposed(array);
+  while (order.size() < array->rank()) order.push_back(order.size());
+  Shape shape;
+  Shape grain;
+  for (const std::size_t axis : order) {
+    shape.push_back(array->shape()[axis]);
+    grain.push_back(array->grain()[axis]);
+  }
+  return computed(array->dtype(), shape, grain, [array, order](const Box& box) {
+    Box source = box;
+    for (std::size_t axis = 0; axis < order.size(); ++axis) {
+      source.start[order[axis]] = box.start[axis];
+      source.count[order[axis]] = box.count[axis];
+    }
+    std::vector<std::int64_t> positions{0};
+    for (const std::size_t axis : order) {
+      const Index stride =
+          volume({source.count.begin() + static_cast<Index>(axis) + 1, source.count.end()});
+      for (const std::int64_t outer : std::exchange(positions, {})) {
+        for (Index i = 0; i < source.count[axis]; ++i) positions.push_back(outer + i * stride);
+      }
+    }
+    return gather(array->read(source), positions);
+  });
+}
+
 ArrayPtr transposed(const ArrayPtr& array) {
-  return computed(array->dtype(), swapped(array->shape()), swapped(array->grain()),
-                  [array](const Box& box) {
-                    const Box source{swapped(box.start), swapped(box.count)};
-                    return transpose(array->read(source), source.count[0], source.count[1]);
-                  });
+  if (const auto* turned = dynamic_cast<const TransposedArray*>(array.get()))
+    return turned->source();
+  return std::make_shared<TransposedArray>(array);
 }
 
 ArrayPtr squeezed(const ArrayPtr& array, std::size_t rank) {
   Shape shape = array->shape();
   while (shape.size() > rank && shape.back() == 1) shape.pop_back();
   if (shape.size() != rank || rank == array->rank()) return array;
-  return computed(array->dtype(), shape, array->grain(), [array](Box box) {
-    box.start.resize(array->rank(), 0);
-    box.count.resize(array->rank(), 1);
-    return array->read(box);
-  });
+  return at_last_axes(array, Shape(array->rank() - rank, 0));
 }
 
 ArrayPtr side_by_side(const std::vector<ArrayPtr>& columns) {
@@ -125,11 +164,13 @@ ArrayPtr side_by_side(const std::vector<ArrayPtr>& columns) {
                   });
 }
 
-ArrayPtr column_of(const ArrayPtr& array, Index column) {
-  return computed(array->dtype(), {array->length()}, array->grain(),
-                  [array, column](const Box& box) {
-                    return array->read({{box.start[0], column}, {box.count[0], 1}});
-                  });
+ArrayPtr at_last_axes(const ArrayPtr& array, const Shape& position) {
+  const Shape shape(array->shape().begin(), array->shape().end() - std::ssize(position));
+  return computed(array->dtype(), shape, array->grain(), [array, position](Box box) {
+    box.start.insert(box.start.end(), position.begin(), position.end());
+    box.count.resize(array->rank(), 1);
+    return array->read(box);
+  });
 }
 
 }  // namespace adata

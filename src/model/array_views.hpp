@@ -32,7 +32,10 @@ ArrayPtr mapped(const ArrayPtr& first, const ArrayPtr& second, DType dtype,
 ArrayPtr cast(const ArrayPtr& array, DType dtype);
 ArrayPtr to_text(const ArrayPtr& array);
 
-/// A 2-D array with its axes swapped.
+/// The array whose axis i is the given one's axis `order[i]`. Later axes stay where they are.
+ArrayPtr permuted(const ArrayPtr& array, std::vector<std::size_t> order);
+
+/// A 2-D array with its axes swapped. Doing it twice gives the very array back.
 ArrayPtr transposed(const ArrayPtr& array);
 
 /// Drops trailing axes of length 1 until `rank` axes are left, if there are that many to drop.
@@ -41,7 +44,7 @@ ArrayPtr squeezed(const ArrayPtr& array, std::size_t rank);
 /// One or more 1-D real arrays of one length, side by side, in their common dtype.
 ArrayPtr side_by_side(const std::vector<ArrayPtr>& columns);
 
-/// One column of a 2-D array.
-ArrayPtr column_of(const ArrayPtr& array, Index column);
+/// What is left of an array at a fixed position on its last axes, such as one column of a matrix.
+ArrayPtr at_last_axes(const ArrayPtr& array, const Shape& position);
 
 }  // namespace adata

@@ -15,6 +15,13 @@ struct Raw {
   Mapping varm;
 };
 
+/// What a Dataset was read from.
+struct Source {
+  /// As the summary shows it.
+  std::string format;
+  std::optional<int> zarr_version;
+};
+
 /// An AnnData object as descriptions: what every reader yields and every writer takes.
 struct Dataset {
   std::optional<Element> x;
@@ -27,6 +34,7 @@ struct Dataset {
   Mapping varp;
   Mapping uns;
   std::optional<Raw> raw;
+  Source source;
 
   Shape shape() const { return {obs.length(), var.length()}; }
 };

@@ -24,6 +24,22 @@ std::optional<Shape> shape_of(const Element& element) {
                     element);
 }
 
+std::optional<DType> dtype_of(const Element& element) {
+  if (const auto* matrix = element.as<SparsePtr>()) return (*matrix)->dtype();
+  if (const auto* array = element.as<ArrayPtr>()) return (*array)->dtype();
+  return std::nullopt;
+}
+
+bool is_real_matrix(const Element& element) {
+  return is_real(dtype_of(element).value_or(DType::String)) && shape_of(element)->size() == 2;
+}
+
+const void* identity_of(const Element& element) {
+  if (const auto* matrix = element.as<SparsePtr>()) return matrix->get();
+  const auto* array = element.as<ArrayPtr>();
+  return array != nullptr ? array->get() : nullptr;
+}
+
 double work_in(const Element& element) {
   // Each is relative to one dense number.
   constexpr double kPerEntry = 4;
@@ -38,7 +54,11 @@ double work_in(const Element& element) {
   if (const auto* table = element.as<Table>())
     return work_in(table->index) + members(table->columns);
 
-  const auto values = static_cast<double>(volume(shape_of(element).value_or(Shape{})));
+  double values = 1;
+  for (const Index length : shape_of(element).value_or(Shape{}))
+    values *= static_cast<double>(length);
+  if (const auto* records = element.as<Records>())
+    return values * static_cast<double>(records->fields.size());
   if (const auto* matrix = element.as<SparsePtr>()) {
     const auto entries = (*matrix)->entries();
     return entries ? kPerEntry * static_cast<double>(*entries) : kPerScannedValue * values;
@@ -69,6 +89,22 @@ std::optional<std::string> text_of(const Element& element) {
     return std::nullopt;
   }
   return (*array)->read_all().strings().front();
+}
+
+const Element* find_at(const Mapping& mapping, std::initializer_list<std::string_view> path) {
+  const Mapping* parent = &mapping;
+  const Element* element = nullptr;
+  for (const std::string_view name : path) {
+    element = parent != nullptr ? parent->find(name) : nullptr;
+    parent = element != nullptr ? element->as<Mapping>() : nullptr;
+  }
+  return element;
+}
+
+std::optional<std::string> text_at(const Mapping& mapping,
+                                   std::initializer_list<std::string_view> path) {
+  const Element* element = find_at(mapping, path);
+  return element != nullptr ? text_of(*element) : std::nullopt;
 }
 
 }  // namespace adata

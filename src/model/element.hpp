@@ -32,6 +32,9 @@ struct Table {
   std::string index_name;  ///< Empty when the index has no name.
   ArrayPtr index;
   Mapping columns;
+  /// Opaque members of the stored table that are no columns. anndata ignores them; copies keep
+  /// them.
+  Mapping unlisted;
 
   Index length() const { return index->length(); }
 };
@@ -87,6 +90,16 @@ Mapping& mapping_at(Mapping& parent, const std::string& name);
 /// A table's is rows x columns. Null, mappings and opaque elements have none.
 std::optional<Shape> shape_of(const Element& element);
 
+/// That of an array or a sparse matrix.
+std::optional<DType> dtype_of(const Element& element);
+
+/// Whether it is a sparse matrix or a 2-D array, of real numbers.
+bool is_real_matrix(const Element& element);
+
+/// The same for an array or sparse matrix wherever it appears, as X and the layer that it came from
+/// do. Null for other elements.
+const void* identity_of(const Element& element);
+
 /// A rough measure of the time that reading or writing an element takes, for progress bars.
 double work_in(const Element& element);
 
@@ -95,5 +108,11 @@ std::string_view describe_kind(const Element& element);
 
 /// The text of a single string.
 std::optional<std::string> text_of(const Element& element);
+
+/// The element at a path through nested mappings, or null.
+const Element* find_at(const Mapping& mapping, std::initializer_list<std::string_view> path);
+
+std::optional<std::string> text_at(const Mapping& mapping,
+                                   std::initializer_list<std::string_view> path);
 
 }  // namespace adata

@@ -10,11 +10,7 @@ namespace {
 class Run {
  public:
   Run(const SparseBlock& block, Scratch& scratch) : size_(block.entries()) {
-    Buffer<std::int32_t> lines(size_);
-    for (Index line = 0; line < block.lines.size(); ++line) {
-      std::fill(lines.begin() + block.offsets[line], lines.begin() + block.offsets[line + 1],
-                static_cast<std::int32_t>(block.lines.begin + line));
-    }
+    const Buffer<std::int32_t> lines = lines_of_entries(block);
     for (Index at = 0; at < size_; at += kSampleStep) sampled_lines_.push_back(lines[at]);
 
     space_ = scratch.allocate(size_ * Entries::bytes_each(block.values.dtype()));

@@ -63,27 +63,25 @@ void check_axes(const Shape& shape) {
   }
 }
 
-void SparseBlock::extend(SparseBlock next) {
-  if (lines.empty()) {
-    *this = std::move(next);
-    return;
+bool indices_ascend(const SparseBlock& block) {
+  for (std::size_t i = 1; i < block.offsets.size(); ++i) {
+    const Index first = block.offsets[i - 1];
+    if (!ascends(std::span(block.indices).subspan(first, block.offsets[i] - first))) return false;
   }
-  const Index before = entries();
-  for (std::size_t i = 1; i < next.offsets.size(); ++i) offsets.push_back(before + next.offsets[i]);
-  append(indices, next.indices);
-  values.append(next.values);
-  lines.end = next.lines.end;
+  return true;
+}
+
+Buffer<std::int32_t> lines_of_entries(const SparseBlock& block) {
+  Buffer<std::int32_t> lines(block.entries());
+  for (Index line = 0; line < block.lines.size(); ++line) {
+    std::fill(lines.begin() + block.offsets[line], lines.begin() + block.offsets[line + 1],
+              static_cast<std::int32_t>(block.lines.begin + line));
+  }
+  return lines;
 }
 
 void make_canonical(SparseBlock& block) {
-  bool canonical = true;
-  for (std::size_t i = 1; canonical && i < block.offsets.size(); ++i) {
-    canonical =
-        ascends(std::span(block.indices)
-                    .subspan(block.offsets[i - 1], block.offsets[i] - block.offsets[i - 1]));
-  }
-  if (canonical) return;
-
+  if (indices_ascend(block)) return;
   switch (block.values.dtype()) {
     case DType::Complex64: return sort_and_sum<std::complex<float>>(block);
     case DType::Complex128: return sort_and_sum<std::complex<double>>(block);
@@ -100,8 +98,9 @@ Range slab_by_offsets(std::span<const std::int64_t> offsets, Index begin, DType 
 }
 
 void scan(const SparseReader& reader, Index lines, Context& context,
-          const std::function<OrderedQueue::Finish(SparseBlock)>& work, Index step) {
-  const std::size_t bytes = context.slab_bytes();
+          const std::function<OrderedQueue::Finish(SparseBlock)>& work, ScanOptions options) {
+  const std::size_t bytes = options.slab_bytes > 0 ? options.slab_bytes : context.slab_bytes();
+  const Index step = options.step;
   // Lowered when a read stops short, so that later slabs fit and are read in parallel again.
   Index most_lines = lines;
 

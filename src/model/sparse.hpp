@@ -32,10 +32,13 @@ struct SparseBlock {
   Values values;
 
   Index entries() const { return offsets.back(); }
-
-  /// Adds the lines that follow this block's.
-  void extend(SparseBlock next);
 };
+
+/// Whether the block is as it should be, with indices that ascend within each line.
+bool indices_ascend(const SparseBlock& block);
+
+/// The line of each entry.
+Buffer<std::int32_t> lines_of_entries(const SparseBlock& block);
 
 /// Sorts each line that needs it and sums repeated entries, as SciPy does.
 void make_canonical(SparseBlock& block);
@@ -89,9 +92,16 @@ class SparseMatrix {
 
 using SparsePtr = std::shared_ptr<const SparseMatrix>;
 
+struct ScanOptions {
+  /// Above 1, blocks are whole multiples of this many lines, whatever their size.
+  Index step = 1;
+  /// 0: the context's.
+  std::size_t slab_bytes = 0;
+};
+
 /// Reads all lines in parallel. `work` gets each block on any thread, and what it returns runs on
-/// this thread in the order of the lines. With a `step` above 1, blocks are whole multiples of it.
+/// this thread in the order of the lines.
 void scan(const SparseReader& reader, Index lines, Context& context,
-          const std::function<OrderedQueue::Finish(SparseBlock)>& work, Index step = 1);
+          const std::function<OrderedQueue::Finish(SparseBlock)>& work, ScanOptions options = {});
 
 }  // namespace adata

@@ -37,12 +37,7 @@ Index band_size(const Array& array, Axis major) {
 
 Entries with_axes_swapped(SparseBlock block) {
   Entries entries(block.values.dtype());
-  entries.indices.resize(block.entries());
-  for (Index line = 0; line < block.lines.size(); ++line) {
-    std::fill(entries.indices.begin() + block.offsets[line],
-              entries.indices.begin() + block.offsets[line + 1],
-              static_cast<std::int32_t>(block.lines.begin + line));
-  }
+  entries.indices = lines_of_entries(block);
   entries.lines = std::move(block.indices);
   entries.values = std::move(block.values);
   return entries;
@@ -53,6 +48,26 @@ Buffer<std::int32_t> read_positions(const Array& array, Range range) {
   append(positions, cast(array.read_rows(range), DType::Int32).as<std::int32_t>());
   return positions;
 }
+
+class CastingReader : public SparseReader {
+ public:
+  CastingReader(std::shared_ptr<const SparseReader> source, DType dtype)
+      : source_(std::move(source)), dtype_(dtype) {}
+
+  Range slab_from(Index begin, std::size_t bytes) const override {
+    return source_->slab_from(begin, bytes);
+  }
+
+  SparseBlock read(Range lines, std::size_t bytes) const override {
+    SparseBlock block = source_->read(lines, bytes);
+    block.values = cast(std::move(block.values), dtype_);
+    return block;
+  }
+
+ private:
+  std::shared_ptr<const SparseReader> source_;
+  DType dtype_;
+};
 
 class Densified : public Array {
  public:
@@ -134,12 +149,27 @@ SparsePtr reoriented(const SparsePtr& matrix, Axis major) {
   if (matrix->major() == major) return matrix;
   const auto sort = [matrix](Context& context) {
     EntrySorter sorter(matrix->dtype(), matrix->line_length(), context);
+    // Sorting holds a block four times over.
     scan(*matrix->open(context), matrix->lines(), context,
-         [&](SparseBlock block) { return sorter.add(with_axes_swapped(std::move(block))); });
+         [&](SparseBlock block) { return sorter.add(with_axes_swapped(std::move(block))); },
+         {.slab_bytes = context.slab_bytes() / 2});
     return sorter.finish();
   };
   return std::make_shared<SparseView>(matrix->dtype(), matrix->shape(), major, matrix->entries(),
                                       sort);
+}
+
+SparsePtr as_sparse(const Element& matrix, Axis major) {
+  if (const auto* sparse = matrix.as<SparsePtr>()) return reoriented(*sparse, major);
+  return sparsified(*matrix.as<ArrayPtr>(), major);
+}
+
+SparsePtr cast(const SparsePtr& matrix, DType dtype) {
+  if (matrix->dtype() == dtype) return matrix;
+  return std::make_shared<SparseView>(
+      dtype, matrix->shape(), matrix->major(), matrix->entries(), [=](Context& context) {
+        return std::make_shared<CastingReader>(matrix->open(context), dtype);
+      });
 }
 
 SparsePtr from_triplets(const ArrayPtr& rows, const ArrayPtr& columns, const ArrayPtr& values,

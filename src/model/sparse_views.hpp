@@ -1,7 +1,6 @@
 #pragma once
 
-#include "adata/model/array.hpp"
-#include "adata/model/sparse.hpp"
+#include "adata/model/element.hpp"
 
 // Sparse matrices defined in terms of other matrices. None reads until it is opened.
 namespace adata {
@@ -15,6 +14,11 @@ SparsePtr transposed(const SparsePtr& matrix);
 
 /// The same matrix, read along `major`. A change of axis sorts every entry, spilling to disk.
 SparsePtr reoriented(const SparsePtr& matrix, Axis major);
+
+/// A sparse matrix reoriented, or a real 2-D array sparsified.
+SparsePtr as_sparse(const Element& matrix, Axis major);
+
+SparsePtr cast(const SparsePtr& matrix, DType dtype);
 
 /// CSR from three 1-D arrays of one length. Positions must be whole and within `shape`; repeated
 /// ones add up.

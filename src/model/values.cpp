@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 namespace adata {
 namespace {
@@ -11,6 +12,18 @@ Values widen_halves(const Values& halves) {
   Values floats(DType::Float32, halves.size());
   std::ranges::transform(halves.as<std::uint16_t>(), floats.as<float>().begin(), half_to_float);
   return floats;
+}
+
+template <class To, class From>
+To converted(From number) {
+  if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To>) {
+    using Limits = std::numeric_limits<To>;
+    // The upper bound is a power of two, so it is exact where the maximum itself would round.
+    const From past_largest = 2 * static_cast<From>(Limits::max() / 2 + 1);
+    if (!(number >= static_cast<From>(Limits::min()) && number < past_largest))
+      return Limits::min();
+  }
+  return static_cast<To>(number);
 }
 
 template <class T>
@@ -86,7 +99,7 @@ Values cast(Values values, DType dtype) {
     }
     with_real_type(dtype, [&]<class To>(To) {
       std::ranges::transform(from, result.as<To>().begin(),
-                             [](From x) { return static_cast<To>(x); });
+                             [](From x) { return converted<To>(x); });
     });
   });
   return result;

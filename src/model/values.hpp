@@ -61,7 +61,8 @@ class Values {
   std::vector<std::string> strings_;
 };
 
-/// Converts between real dtypes as C++ does. Floats must be known to fit an integer target.
+/// Converts between real dtypes as C++ does. A float that an integer target cannot hold becomes
+/// that type's smallest value.
 Values cast(Values values, DType dtype);
 
 /// Each value as Python prints it.

@@ -33,7 +33,7 @@ void Appender::finish() {
   // Arrays shorter than a chunk have not been created yet, and get a chunk that fits them.
   if (sinks_.empty()) {
     for (std::size_t i = 0; i < targets_.size(); ++i) {
-      store_.add_array(targets_[i].path, in_memory(std::move(staged_[i])), {},
+      store_.add_array(targets_[i].path, in_memory(cast(std::move(staged_[i]), stored_type(i))), {},
                        {.unlimited_axis = 0});
     }
     return;
@@ -47,8 +47,8 @@ void Appender::submit_staged() {
   for (std::size_t i = sinks_.size(); i < targets_.size(); ++i) {
     const ArraySpec spec{.shape = {0},
                          .chunk = {chunk_length_},
-                         .fields = {{"", in_memory(Values(targets_[i].dtype, 0))}},
-                         .codecs = store_.backend().codecs_for(size_of(targets_[i].dtype), true),
+                         .fields = {{"", in_memory(Values(stored_type(i), 0))}},
+                         .codecs = store_.backend().codecs_for(size_of(stored_type(i)), true),
                          .unlimited_axis = 0};
     sinks_.push_back(store_.backend().add_array(targets_[i].path, spec, {}));
   }
@@ -57,7 +57,9 @@ void Appender::submit_staged() {
   for (std::size_t i = 0; i < targets_.size(); ++i) {
     std::vector<Values> fields;
     fields.push_back(std::exchange(staged_[i], Values(targets_[i].dtype, 0)));
-    queue_.submit([sink = sinks_[i].get(), block, held = std::move(fields)]() mutable {
+    queue_.submit([sink = sinks_[i].get(), block, dtype = stored_type(i),
+                   held = std::move(fields)]() mutable {
+      held[0] = cast(std::move(held[0]), dtype);
       return sink->encode(block, std::move(held));
     });
   }

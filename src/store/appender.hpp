@@ -11,6 +11,8 @@ class Appender {
   struct Target {
     std::string path;
     DType dtype;
+    /// A type to convert to on the way, if any.
+    std::optional<DType> stored_as;
   };
 
   Appender(StoreWriter& store, std::vector<Target> targets);
@@ -20,6 +22,9 @@ class Appender {
   void finish();
 
  private:
+  DType stored_type(std::size_t i) const {
+    return targets_[i].stored_as.value_or(targets_[i].dtype);
+  }
   void submit_staged();
 
   StoreWriter& store_;

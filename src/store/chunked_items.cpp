@@ -89,23 +89,25 @@ class ChunkedItems::BoxReader {
   Bytes plain_;
 };
 
-ChunkedItems::ChunkedItems(ChunkLayout layout, ChunkLocator locate, Context& context)
-    : layout_(std::move(layout)), locate_(std::move(locate)), context_(context) {
+void ChunkLayout::check() const {
   constexpr double kMaxEncodedChunk = 4.0 * kGiB;
   constexpr std::size_t kMaxItem = 256 * kMiB;
   constexpr std::size_t kMaxCodecs = 32;
-  check_shape(layout_.chunk);
-  if (layout_.chunk.size() != layout_.shape.size() || layout_.item_size > kMaxItem ||
-      layout_.codecs.size() > kMaxCodecs ||
-      (volume(layout_.chunk) == 0 && volume(layout_.shape) > 0)) {
-    throw damaged(fmt::format("has impossible chunks of {}", describe(layout_.chunk)));
+  check_shape(chunk);
+  if (chunk.size() != shape.size() || item_size > kMaxItem || codecs.size() > kMaxCodecs ||
+      (volume(chunk) == 0 && volume(shape) > 0)) {
+    throw damaged(fmt::format("has impossible chunks of {}", describe(chunk)));
   }
-  const double bytes =
-      static_cast<double>(volume(layout_.chunk)) * static_cast<double>(layout_.item_size);
-  if (bytes > (layout_.codecs.empty() ? 0x1p60 : kMaxEncodedChunk)) {
-    throw Error(fmt::format("chunks of {} are past the limit of 4 GiB", describe(layout_.chunk)),
+  const double bytes = static_cast<double>(volume(chunk)) * static_cast<double>(item_size);
+  if (bytes > (codecs.empty() ? 0x1p60 : kMaxEncodedChunk)) {
+    throw Error(fmt::format("chunks of {} are past the limit of 4 GiB", describe(chunk)),
                 "Write the file again with smaller chunks");
   }
+}
+
+ChunkedItems::ChunkedItems(ChunkLayout layout, ChunkLocator locate, Context& context)
+    : layout_(std::move(layout)), locate_(std::move(locate)), context_(context) {
+  layout_.check();
   if (all_zero(layout_.fill)) layout_.fill.clear();
 }
 

@@ -21,6 +21,9 @@ struct ChunkLayout {
   Bytes fill;
 
   std::uint64_t chunk_bytes() const { return volume(chunk) * item_size; }
+
+  /// Refuses a layout that is impossible, or past the stated limits.
+  void check() const;
 };
 
 struct StoredChunk {

@@ -145,16 +145,10 @@ std::vector<std::shared_ptr<const ChunkedItems>> split_fields(
 
 void copy_strided(const std::byte* from, std::size_t from_step, std::byte* to, std::size_t to_step,
                   std::size_t size, std::size_t count) {
-  const auto copy = [=](auto bytes) {
+  with_constant_width(size, [=](auto bytes) {
     for (std::size_t i = 0; i < count; ++i)
       std::memcpy(to + i * to_step, from + i * from_step, bytes);
-  };
-  switch (size) {
-    case 1: return copy(std::integral_constant<std::size_t, 1>());
-    case 4: return copy(std::integral_constant<std::size_t, 4>());
-    case 8: return copy(std::integral_constant<std::size_t, 8>());
-    default: return copy(size);
-  }
+  });
 }
 
 }  // namespace adata

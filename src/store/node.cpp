@@ -44,6 +44,14 @@ std::optional<std::string> Node::text_attribute(const std::string& name) const {
   return text_of(attribute(name).element());
 }
 
+void VisitCount::add(const Context& context) {
+  constexpr int kMostVisits = 500'000;
+  context.check_cancelled();
+  if (++visits_ > kMostVisits) {
+    throw Error("has more groups and arrays than the limit of 500,000", "Split the file");
+  }
+}
+
 void check_depth(const Origin& origin) {
   constexpr int kMaxDepth = 64;
   if (std::ranges::count(origin.element, '/') >= kMaxDepth) {

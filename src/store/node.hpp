@@ -14,6 +14,8 @@ struct StoredField {
   ArrayPtr array;
   /// Set when the integers are an enumeration.
   Labels labels;
+  /// Whether it is text of a fixed width in bytes.
+  bool padded_text = false;
 };
 
 /// What a stored array or attribute holds.
@@ -33,7 +35,7 @@ class Node;
 using NodePtr = std::shared_ptr<const Node>;
 
 /// A group or array in an HDF5 file or a Zarr store, open for reading. The arrays that it yields
-/// keep the store open, and place their own errors.
+/// keep the store open, and place their own errors. Nodes, unlike those arrays, are for one thread.
 class Node {
  public:
   explicit Node(Origin origin) : origin_(std::move(origin)) {}
@@ -76,6 +78,16 @@ class Node {
 
  private:
   Origin origin_;
+};
+
+/// Counts the groups and arrays opened in one store, as links can make a small one unfold without
+/// end.
+class VisitCount {
+ public:
+  void add(const Context& context);
+
+ private:
+  int visits_ = 0;
 };
 
 /// Refuses groups nested past the stated limit, which also ends any cycle of links.

@@ -3,16 +3,10 @@
 namespace adata {
 namespace {
 
-/// The usual widths are passed as constants, which lets the compiler vectorise the loops.
 template <class Loop>
 void rearrange(ByteView from, std::size_t width, std::byte* to, Loop loop) {
   const std::size_t count = width > 1 ? from.size() / width : 0;
-  switch (width) {
-    case 2: loop(from.data(), to, count, std::integral_constant<std::size_t, 2>()); break;
-    case 4: loop(from.data(), to, count, std::integral_constant<std::size_t, 4>()); break;
-    case 8: loop(from.data(), to, count, std::integral_constant<std::size_t, 8>()); break;
-    default: loop(from.data(), to, count, width);
-  }
+  with_constant_width(width, [&](auto planes) { loop(from.data(), to, count, planes); });
   copy_bytes(from.subspan(count * width), to + count * width);
 }
 

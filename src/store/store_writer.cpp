@@ -15,15 +15,6 @@ std::size_t item_size_of(const ArraySpec& spec) {
   return std::max<std::size_t>(size, 1);
 }
 
-/// Multiplies a block, along the last axes first, until it covers `goal` or would exceed `bytes`.
-Shape grown_towards(Shape block, const Shape& goal, std::size_t item_size, std::size_t bytes) {
-  for (std::size_t axis = block.size(); axis-- > 0;) {
-    const Index affordable = static_cast<Index>(bytes / item_size) / volume(block);
-    block[axis] *= std::max<Index>(std::min(ceil_div(goal[axis], block[axis]), affordable), 1);
-  }
-  return block;
-}
-
 OrderedQueue::Finish read_and_encode(const ArraySpec& spec, ArraySink& sink, const Box& block) {
   std::vector<Values> fields;
   for (const auto& field : spec.fields) {
@@ -97,14 +88,13 @@ void StoreWriter::add_array(const std::string& path, const ArrayPtr& array,
                  .chunk = hints.chunk,
                  .fields = {{"", array}},
                  .unlimited_axis = hints.unlimited_axis};
-  const bool copy_chunks = hints.chunk.empty() && copies_chunks_of(*array);
+  const bool text = array->dtype() == DType::String;
+  spec.codecs = backend_->codecs_for(text ? 1 : size_of(array->dtype()), hints.shuffle);
+  const bool copy_chunks = copies_chunks_of(*array);
   if (copy_chunks) {
     const ChunkLayout& layout = dynamic_cast<const StoredArray&>(*array).native_chunks()->layout();
     spec.chunk = layout.chunk;
     spec.codecs = layout.codecs;
-  } else {
-    const bool text = array->dtype() == DType::String;
-    spec.codecs = backend_->codecs_for(text ? 1 : size_of(array->dtype()), hints.shuffle);
   }
   add(path, std::move(spec), attributes, copy_chunks);
 }
@@ -137,8 +127,11 @@ Shape StoreWriter::block_of(const Pending& array) const {
   const ArraySpec& spec = array.spec;
   Shape grain = spec.first_field().grain();
   grain.resize(spec.shape.size());
-  const Shape whole_grains = grown_towards(spec.chunk, grain, item_size_of(spec), kMostBytes);
-  return grown_towards(whole_grains, spec.shape, item_size_of(spec), kUsualBytes);
+  const auto items_in = [&](std::size_t bytes) {
+    return static_cast<Index>(bytes / item_size_of(spec));
+  };
+  return grown_towards(grown_towards(spec.chunk, grain, items_in(kMostBytes)), spec.shape,
+                       items_in(kUsualBytes));
 }
 
 void StoreWriter::flush() {

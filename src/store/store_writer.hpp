@@ -8,7 +8,7 @@
 
 namespace adata {
 
-/// A departure from the storage that a writer would choose for an array.
+/// A departure from the storage that a writer would choose. Chunks that are copied keep their own.
 struct StorageHints {
   /// Empty: chosen from the shape.
   Shape chunk;

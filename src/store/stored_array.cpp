@@ -52,7 +52,7 @@ Stored stored_content(const std::shared_ptr<const ChunkedItems>& items,
   for (std::size_t i = 0; i < fields.size(); ++i) {
     stored.fields.push_back(
         {fields[i].name, std::make_shared<StoredArray>(field_items[i], fields[i], origin, context),
-         fields[i].labels});
+         fields[i].labels, fields[i].item.form == ItemType::Form::ZeroPaddedText});
   }
   return stored;
 }

@@ -1,6 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("support", "looms")
+pytest.register_assert_rewrite("support", "looms", "datasets")
 
 
 @pytest.fixture(autouse=True)

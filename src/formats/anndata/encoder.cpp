@@ -19,14 +19,6 @@ const char* encoding_of(const Array& array) {
   return array.rank() == 0 ? "numeric-scalar" : "array";
 }
 
-/// What identifies a matrix that a Dataset holds in two places, as X and the layer that it came
-/// from.
-const void* identity_of(const Element& element) {
-  if (const auto* matrix = element.as<SparsePtr>()) return matrix->get();
-  const auto* array = element.as<ArrayPtr>();
-  return array != nullptr ? array->get() : nullptr;
-}
-
 class Encoder {
  public:
   Encoder(StoreWriter& store, const WriteOptions& options) : store_(store), options_(options) {}
@@ -119,6 +111,7 @@ class Encoder {
     for (const auto& [name, column] : table.columns) {
       if (name != index) write(join_path(path, name), column);
     }
+    for (const auto& [name, member] : table.unlisted) write(join_path(path, name), member);
   }
 
   void write_kind(const std::string& path, const Records& records) {

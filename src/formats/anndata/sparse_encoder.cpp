@@ -1,5 +1,6 @@
 #include "adata/formats/anndata/sparse_encoder.hpp"
 
+#include "adata/formats/anndata/stored_sparse.hpp"
 #include "adata/model/array_views.hpp"
 #include "adata/store/appender.hpp"
 
@@ -12,23 +13,17 @@ void stream_entries(const std::string& path, const SparseMatrix& matrix, const S
                     DType index_type, Index most_entries, StoreWriter& store) {
   Context& context = store.context();
   std::vector<std::int64_t> offsets{0};
-  Appender appender(store, {{path + "/data", matrix.dtype()}, {path + "/indices", index_type}});
+  Appender appender(
+      store, {{path + "/data", matrix.dtype()}, {path + "/indices", DType::Int32, index_type}});
 
   scan(reader, matrix.lines(), context, [&](SparseBlock read) -> OrderedQueue::Finish {
-    Buffer<std::int64_t> wide;
-    if (index_type == DType::Int64) {
-      wide.resize(read.indices.size());
-      std::ranges::copy(std::exchange(read.indices, {}), wide.begin());
-    }
-    return [&, block = std::move(read), wide_indices = std::move(wide)] {
+    return [&, block = std::move(read)] {
       const Index before = offsets.back();
       if (block.entries() > most_entries - before) throw TooManyEntries();
       for (Index line = 1; line <= block.lines.size(); ++line) {
         offsets.push_back(before + block.offsets[line]);
       }
-      appender.append({block.values.bytes(), index_type == DType::Int64
-                                                 ? std::as_bytes(std::span(wide_indices))
-                                                 : std::as_bytes(std::span(block.indices))},
+      appender.append({block.values.bytes(), std::as_bytes(std::span(block.indices))},
                       block.entries());
       context.progress().step_reached(static_cast<double>(block.lines.end) /
                                       static_cast<double>(matrix.lines()));
@@ -38,10 +33,31 @@ void stream_entries(const std::string& path, const SparseMatrix& matrix, const S
   store.add_array(path + "/indptr", in_memory(cast(Values::of(DType::Int64, offsets), index_type)));
 }
 
+/// False, having written nothing, unless the stored chunks are just what we would have to write.
+bool copy_stored_parts(const std::string& path, const SparseMatrix& matrix, StoreWriter& store,
+                       Index most_entries_for_int32) {
+  const auto* stored = dynamic_cast<const StoredSparse*>(&matrix);
+  if (stored == nullptr) return false;
+  const StoredSparse::Parts& parts = stored->parts();
+  const DType index_type = parts.indices->dtype();
+  const bool wide_enough =
+      index_type == DType::Int64 ||
+      (index_type == DType::Int32 && parts.data->length() <= most_entries_for_int32);
+  if (!wide_enough || !store.copies_chunks_of(*parts.data) ||
+      !store.copies_chunks_of(*parts.indices) || !stored->is_canonical(store.context())) {
+    return false;
+  }
+  store.add_array(path + "/data", parts.data);
+  store.add_array(path + "/indices", parts.indices);
+  store.add_array(path + "/indptr", cast(parts.indptr, index_type));
+  return true;
+}
+
 }  // namespace
 
 void encode_sparse(const std::string& path, const SparseMatrix& matrix, StoreWriter& store,
                    Index most_entries_for_int32) {
+  if (copy_stored_parts(path, matrix, store, most_entries_for_int32)) return;
   const auto reader = matrix.open(store.context());
   // Counting first would read every dense source twice, so the rare matrix that turns out too large
   // for int32 is the one that pays, by starting again.

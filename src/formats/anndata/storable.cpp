@@ -1,59 +1,109 @@
 #include "adata/formats/anndata/storable.hpp"
 
+#include <map>
+
+#include "adata/base/error.hpp"
+#include "adata/model/array_views.hpp"
 #include "adata/model/columns.hpp"
+#include "adata/model/compare.hpp"
+#include "adata/store/hdf5/hdf5.hpp"
 
 namespace adata::anndata {
 namespace {
 
+bool none_reserved(const std::string& /*name*/) { return false; }
+
 class Rewriter {
  public:
-  Rewriter(NameRule name_for, Report& report) : name_for_(name_for), report_(report) {}
+  Rewriter(const StoreRules& rules, Context& context)
+      : rules_(rules), context_(context), report_(context.report()) {}
 
   void rewrite(const std::string& path, Mapping& mapping) const {
-    rename_members(path, mapping, {});
+    rename_members(path, mapping, none_reserved);
     rewrite_members(path, mapping);
   }
 
   void rewrite(const std::string& path, Table& table) const {
     // The index is stored among the columns, so the two share one namespace.
-    if (!table.index_name.empty() && name_for_(table.index_name) != table.index_name) {
-      report_.renamed(join_path(path, table.index_name), name_for_(table.index_name), kUnstorable);
-      table.index_name = name_for_(table.index_name);
+    if (!table.index_name.empty() && rules_.name_for(table.index_name) != table.index_name) {
+      report_.renamed(join_path(path, table.index_name), rules_.name_for(table.index_name),
+                      kUnstorable);
+      table.index_name = rules_.name_for(table.index_name);
     }
     if (column_differs_from_index(table)) {
       report_.left_out(path,
                        "the index's name, " + table.index_name + ", as another column has it");
       table.index_name.clear();
     }
-    rename_members(path, table.columns, "_index");
+    rename_members(path, table.columns, [&](const std::string& name) {
+      return name == "_index" || (name == table.index_name && !table.columns.contains(name));
+    });
     rewrite_members(path, table.columns);
+    rename_members(path, table.unlisted, [&](const std::string& name) {
+      return name == "_index" || name == table.index_name || table.columns.contains(name);
+    });
+    rewrite_members(path, table.unlisted);
   }
 
  private:
   static constexpr const char* kUnstorable = "the name cannot be stored";
 
-  static bool column_differs_from_index(const Table& table) {
+  bool column_differs_from_index(const Table& table) const {
     if (table.index_name.empty() || !table.columns.contains(table.index_name)) return false;
-    const auto* column = find_as<ArrayPtr>(table.columns, table.index_name);
-    return column == nullptr || *column != table.index;
+    return !same_values(*table.columns.find(table.index_name), table.index, context_);
   }
 
   /// Names that need no change keep theirs; the others yield to them.
   template <class T>
-  void rename_members(const std::string& path, Named<T>& members, std::string_view reserved) const {
+  void rename_members(const std::string& path, Named<T>& members,
+                      const std::function<bool(const std::string&)>& reserved) const {
     Named<T> renamed;
     for (auto& [name, value] : members) {
-      std::string stored = name_for_(name);
-      if (stored != name || name == reserved) {
+      std::string stored = rules_.name_for(name);
+      if (stored != name || reserved(name)) {
         stored = unique_name(stored, [&](const std::string& candidate) {
-          return candidate == reserved || members.contains(candidate) ||
-                 renamed.contains(candidate);
+          return reserved(candidate) || members.contains(candidate) || renamed.contains(candidate);
         });
         report_.renamed(join_path(path, name), stored, kUnstorable);
       }
       renamed.set(stored, std::move(value));
     }
     members = std::move(renamed);
+    if (rules_.names_are_files) warn_of_case_clashes(path, members.names());
+  }
+
+  void warn_of_case_clashes(const std::string& path, const std::vector<std::string>& names) const {
+    std::map<std::string, std::string> first_spelling;
+    for (const std::string& name : names) {
+      const auto [first, is_new] = first_spelling.emplace(lower_case(name), name);
+      if (is_new) continue;
+      report_.warn(join_path(path, name),
+                   "differs from " + first->second +
+                       " only in case: do not copy the folder to macOS or Windows");
+    }
+  }
+
+  void rewrite(const std::string& path, Records& records) const {
+    if (rules_.limited_records && hdf5_type_bytes(records) > kMostHdf5TypeBytes) {
+      throw Error({{}, path}, "has more fields than HDF5 can hold in one record", "Write Zarr");
+    }
+    if (!rules_.flat_record_fields) return;
+    Named<ArrayPtr> flat;
+    for (const auto& [name, field] : records.fields) {
+      const Box inner =
+          whole({field->shape().begin() + std::ssize(records.shape), field->shape().end()});
+      if (inner.count.empty()) {
+        flat.set(name, field);
+        continue;
+      }
+      for (Index i = 0; i < volume(inner.count); ++i) {
+        flat.set(records.fields.free_name(name + "_" + std::to_string(i)),
+                 at_last_axes(field, position_in(inner, i)));
+      }
+      report_.renamed(join_path(path, name), name + "_0 and so on",
+                      "Zarr's readers take one value a field");
+    }
+    records.fields = std::move(flat);
   }
 
   void rewrite_members(const std::string& path, Mapping& members) const {
@@ -67,6 +117,9 @@ class Rewriter {
       if (auto* mapping = element.as<Mapping>()) rewrite(member, *mapping);
       if (auto* table = element.as<Table>()) rewrite(member, *table);
       if (auto* opaque = element.as<Opaque>()) rewrite(member, *opaque);
+      if (auto* records = element.as<Records>()) rewrite(member, *records);
+      if (element.as<Opaque>() != nullptr)
+        report_.info(member, "its encoding is unknown, so it is copied as it is");
       rewrite_nullable_text(member, element);
       kept.set(name, std::move(element));
     }
@@ -74,9 +127,10 @@ class Rewriter {
   }
 
   void rewrite(const std::string& path, Opaque& opaque) const {
+    if (auto* records = std::get_if<Records>(&opaque.content)) rewrite(path, *records);
     auto* members = std::get_if<Named<Opaque>>(&opaque.content);
     if (members == nullptr) return;
-    rename_members(path, *members, {});
+    rename_members(path, *members, none_reserved);
     for (auto& [name, member] : *members) rewrite(join_path(path, name), member);
   }
 
@@ -91,14 +145,15 @@ class Rewriter {
     report_.info(path, "text with missing values is stored as a categorical");
   }
 
-  NameRule name_for_;
+  const StoreRules& rules_;
+  Context& context_;
   Report& report_;
 };
 
 }  // namespace
 
-void make_storable(Dataset& dataset, NameRule name_for, Report& report) {
-  const Rewriter rewriter(name_for, report);
+void make_storable(Dataset& dataset, const StoreRules& rules, Context& context) {
+  const Rewriter rewriter(rules, context);
   rewriter.rewrite("obs", dataset.obs);
   rewriter.rewrite("var", dataset.var);
   for (const MappingSlot& slot : kMappingSlots) {

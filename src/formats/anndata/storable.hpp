@@ -5,11 +5,20 @@
 
 namespace adata::anndata {
 
-/// Gives the nearest name that a store can hold.
-using NameRule = std::string (*)(const std::string&);
+/// What one kind of store cannot hold.
+struct StoreRules {
+  /// Gives the nearest name that it can.
+  std::string (*name_for)(const std::string&);
+  /// Whether a record's fields must be single values.
+  bool flat_record_fields = false;
+  /// Whether names become those of files, which some systems do not tell apart by case.
+  bool names_are_files = false;
+  /// Whether a record's type must fit HDF5's limit.
+  bool limited_records = false;
+};
 
 /// Rewrites a Dataset into what the store can hold and every anndata from 0.8 on reads, and reports
 /// each change: names that cannot be stored, text with missing values, and None.
-void make_storable(Dataset& dataset, NameRule name_for, Report& report);
+void make_storable(Dataset& dataset, const StoreRules& rules, Context& context);
 
 }  // namespace adata::anndata

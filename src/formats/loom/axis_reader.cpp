@@ -91,7 +91,7 @@ class AxisReader {
         add(field.name, field.array, field.labels);
       } else if (field.array->rank() == 2) {
         for (Index i = 0; i < field.array->shape()[1]; ++i) {
-          add(fmt::format("{}_{}", field.name, i), column_of(field.array, i), field.labels);
+          add(fmt::format("{}_{}", field.name, i), at_last_axes(field.array, {i}), field.labels);
         }
         report_.renamed(path, field.name + "_0 and so on", "a column holds one value a row");
       } else {

@@ -4,6 +4,7 @@
 
 #include "adata/formats/loom/typed_values.hpp"
 #include "adata/model/array_views.hpp"
+#include "adata/model/compare.hpp"
 #include "adata/model/sparse_views.hpp"
 
 namespace adata::loom {
@@ -51,7 +52,7 @@ std::optional<std::string> choose_layer(const Node& root, const Named<ArrayPtr>&
 }  // namespace
 
 Shape read_matrices(const Node& root, const ReadOptions& options, Dataset& dataset,
-                    Leftovers& leftovers) {
+                    Leftovers& leftovers, Context& context) {
   Report& report = leftovers.report();
   const NodePtr main_node = root.child("matrix");
   if (!main_node)
@@ -61,7 +62,12 @@ Shape read_matrices(const Node& root, const ReadOptions& options, Dataset& datas
   Named<ArrayPtr> layers = read_layers(root, main->shape(), leftovers);
 
   const std::optional<std::string> chosen = choose_layer(root, layers, options.layer);
-  if (chosen) {
+  // What a velocyto loom looks like after a trip through AnnData. Kept, it would pile up.
+  const bool main_is_a_copy = chosen && layers.contains("matrix") && layers.contains("spliced") &&
+                              same_values(main, *layers.find("spliced"), context);
+  if (main_is_a_copy) {
+    report.info("matrix", "equals layers/spliced, so it is kept only as that");
+  } else if (chosen) {
     const std::string name = layers.free_name("matrix");
     layers.set(name, main);
     if (name != "matrix") report.renamed("matrix", "layers/" + name, "a layer has that name");

@@ -8,6 +8,6 @@ namespace adata::loom {
 
 /// Sets X and the layers from `/matrix` and `/layers`, and returns their shape, cells x genes.
 Shape read_matrices(const Node& root, const ReadOptions& options, Dataset& dataset,
-                    Leftovers& leftovers);
+                    Leftovers& leftovers, Context& context);
 
 }  // namespace adata::loom

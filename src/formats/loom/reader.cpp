@@ -1,6 +1,3 @@
-#include <algorithm>
-#include <array>
-
 #include "adata/formats/loom/graph_reader.hpp"
 #include "adata/formats/loom/loom.hpp"
 #include "adata/formats/loom/matrix_reader.hpp"
@@ -56,13 +53,6 @@ Mapping read_globals(const Node& root, Leftovers& leftovers) {
   return globals;
 }
 
-bool is_standard_member(std::string_view name) {
-  constexpr std::array<std::string_view, 9> kMembers{
-      "matrix",      "layers",      "attrs",           kCells.attributes, kGenes.attributes,
-      kCells.graphs, kGenes.graphs, kCells.old_graphs, kGenes.old_graphs};
-  return std::ranges::count(kMembers, name) > 0;
-}
-
 }  // namespace
 }  // namespace loom
 
@@ -80,9 +70,9 @@ Dataset read_loom(const Path& path, const ReadOptions& options, Context& context
   using namespace loom;  // NOLINT(google-build-using-namespace)
   const NodePtr root = open_hdf5(path, context);
   Leftovers leftovers(context.report());
-  Dataset dataset;
+  Dataset dataset{.source = {"loom"}};
 
-  const Shape shape = read_matrices(*root, options, dataset, leftovers);
+  const Shape shape = read_matrices(*root, options, dataset, leftovers, context);
   AxisAttributes cells = read_axis(*root, kCells, shape[0], cell_naming(options), leftovers);
   AxisAttributes genes = read_axis(*root, kGenes, shape[1], gene_naming(options), leftovers);
   dataset.obs = std::move(cells.table);

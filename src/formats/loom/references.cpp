@@ -85,4 +85,25 @@ std::string decode_references(std::string text) {
   return decoded;
 }
 
+std::string encode_references(std::string text) {
+  if (std::ranges::none_of(text, [](char c) { return c == '&' || (c & 0x80) != 0; })) return text;
+  std::string escaped;
+  for (std::string_view rest = text; !rest.empty(); rest.remove_prefix(1)) {
+    escaped += rest.front();
+    if (rest.front() != '&') continue;
+    std::string_view start = rest.substr(0, name_length(rest.substr(1)) + 1);
+    if (rest.substr(start.size()).starts_with(';')) start = rest.substr(0, start.size() + 1);
+    if (start.size() > 2 && parsed_as_html(start) != start) escaped += "#38;";
+  }
+  std::string encoded;
+  for (const char32_t character : to_code_points(escaped)) {
+    if (character < 0x80 || is_windows_code(character)) {
+      append_code_point(encoded, character);
+    } else {
+      encoded.append("&#").append(std::to_string(character)).append(";");
+    }
+  }
+  return encoded;
+}
+
 }  // namespace adata::loom

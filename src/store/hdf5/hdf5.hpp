@@ -14,6 +14,12 @@ NodePtr open_hdf5(const Path& path, Context& context);
 /// The nearest name that a member of a group can have.
 std::string hdf5_name_for(const std::string& name);
 
+/// A dataset's type must fit one message of its header.
+inline constexpr std::size_t kMostHdf5TypeBytes = 65'535;
+
+/// The size of that message for these records, exactly as HDF5 encodes it.
+std::size_t hdf5_type_bytes(const Records& records);
+
 /// Refuses compression that h5py could not read without a plugin.
 void check_hdf5_compression(Compression compression);
 

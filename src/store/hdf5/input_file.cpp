@@ -39,13 +39,4 @@ Handle InputFile::open(const std::string& address) const {
   return Handle(H5Oopen(file_, address.c_str(), link_access_), "cannot open");
 }
 
-void InputFile::count_visit() const {
-  // Links can make a small file unfold into any number of paths.
-  constexpr int kMostVisits = 500'000;
-  context_.check_cancelled();
-  if (++visits_ > kMostVisits) {
-    throw Error("has more groups and arrays than the limit of 500,000", "Split the file");
-  }
-}
-
 }  // namespace adata::hdf5

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <string>
 
 #include "adata/base/context.hpp"
 #include "adata/store/hdf5/library.hpp"
+#include "adata/store/node.hpp"
 
 namespace adata::hdf5 {
 
@@ -20,8 +20,7 @@ class InputFile {
   /// Link access that refuses external links.
   hid_t link_access() const { return link_access_; }
 
-  /// Counts one more group or array as visited, and refuses a file with too many.
-  void count_visit() const;
+  void count_visit() const { visits_.add(context_); }
 
   const Extent& bytes() const { return bytes_; }
 
@@ -35,7 +34,7 @@ class InputFile {
   Handle file_;
   Handle link_access_;
   bool usual_addresses_;
-  mutable std::atomic<int> visits_ = 0;
+  mutable VisitCount visits_;
   Context& context_;
 };
 

@@ -270,6 +270,31 @@ std::string hdf5_name_for(const std::string& name) {
   return replace_all(replace_all(name, '/', '_'), '\0', '_');
 }
 
+std::size_t hdf5_type_bytes(const Records& records) {
+  // From "The Datatype Message" of the file format specification, in the version that 1.8 writes.
+  constexpr std::size_t kHeader = 8;
+  constexpr std::size_t kInteger = kHeader + 4;
+  constexpr std::size_t kFloat = kHeader + 12;
+  const auto type_bytes = [&](DType dtype) {
+    if (dtype == DType::Bool) return kHeader + kInteger + sizeof "FALSE" + sizeof "TRUE" + 2;
+    if (dtype == DType::String) return kHeader + kInteger;
+    if (is_complex(dtype)) return kHeader + 2 * (sizeof "r" + 1 + kFloat);
+    return is_float(dtype) ? kFloat : kInteger;
+  };
+  constexpr std::size_t kStringOnDisk = 16;
+  std::size_t record_size = 0;
+  std::size_t bytes = kHeader;
+  for (const auto& [name, field] : records.fields) {
+    const Shape inner(field->shape().begin() + std::ssize(records.shape), field->shape().end());
+    record_size +=
+        volume(inner) * (field->dtype() == DType::String ? kStringOnDisk : size_of(field->dtype()));
+    bytes += name.size() + 1 + type_bytes(field->dtype()) +
+             (inner.empty() ? 0 : kHeader + 1 + 4 * inner.size());
+  }
+  const std::size_t offset_bytes = (std::bit_width(record_size) + 7) / 8;
+  return bytes + records.fields.size() * offset_bytes;
+}
+
 void check_hdf5_compression(Compression compression) {
   if (compression == Compression::Zstd || compression == Compression::Blosc) {
     throw UsageError("HDF5 readers need a plugin for zstd and blosc",

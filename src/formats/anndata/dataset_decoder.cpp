@@ -1,0 +1,173 @@
+#include "adata/formats/anndata/dataset_decoder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "adata/formats/anndata/element_decoder.hpp"
+#include "adata/formats/anndata/legacy_layout.hpp"
+#include "adata/model/array_views.hpp"
+
+namespace adata::anndata {
+namespace {
+
+class DatasetDecoder {
+ public:
+  DatasetDecoder(const Node& root, Context& context)
+      : root_(root), elements_(context), report_(context.report()) {}
+
+  Dataset decode() {
+    const auto encoding = root_.text_attribute("encoding-type");
+    if (encoding ? encoding != "anndata" : !root_.child("X") && !root_.child("obs")) {
+      throw Error(root_.origin(),
+                  encoding ? "holds " + *encoding + ", not anndata" : "holds no AnnData",
+                  "Give a file or store that anndata wrote");
+    }
+    elements_.report_other_attributes(root_);
+    Dataset dataset;
+    dataset.x = matrix("X");
+    dataset.obs = table("obs", dataset.x, 0);
+    dataset.var = table("var", dataset.x, 1);
+    for (const MappingSlot& slot : kMappingSlots)
+      dataset.*slot.member = mapping(std::string(slot.name));
+    dataset.raw = raw();
+    check_shapes(dataset);
+
+    if (const NodePtr obs = root_.child("obs"); obs && !obs->is_group()) {
+      apply_categories_from_uns(dataset, root_.origin());
+    }
+    move_neighbour_graphs(dataset, report_);
+    keep_unknown_members(root_, dataset.uns);
+    return dataset;
+  }
+
+ private:
+  Origin at(const std::string& path) const { return {root_.origin().file, path}; }
+
+  /// Nothing if it is absent or None. A slot that cannot be read is too much to leave out.
+  std::optional<Element> slot(const std::string& path) {
+    read_.insert(path);
+    const NodePtr node = root_.find(path);
+    if (!node) return std::nullopt;
+    Element element = elements_.decode(*node);
+    if (element.as<Null>() != nullptr) return std::nullopt;
+    return element;
+  }
+
+  Error wrong_kind(const std::string& path, const Element& element, std::string_view wanted) const {
+    const std::string problem = fmt::format("is {}, not {}", describe_kind(element), wanted);
+    if (element.as<Opaque>() == nullptr) return damaged(problem, at(path));
+    return {at(path), problem, "Save it in an encoding of anndata 0.13 or earlier"};
+  }
+
+  std::optional<Element> matrix(const std::string& path) {
+    std::optional<Element> x = slot(path);
+    if (x && x->as<Opaque>() == nullptr && (!dtype_of(*x) || shape_of(*x)->size() != 2)) {
+      throw wrong_kind(path, *x, "a matrix");
+    }
+    return x;
+  }
+
+  Table table(const std::string& path, const std::optional<Element>& x, std::size_t axis) {
+    const std::optional<Element> element = slot(path);
+    if (!element) {
+      const std::optional<Shape> shape = x ? shape_of(*x) : std::nullopt;
+      if (!shape) throw damaged("is missing", at(path));
+      report_.warn(path, "is missing, so the names are positions");
+      return {.index = positions_as_names((*shape)[axis])};
+    }
+    if (const auto* table = element->as<Table>()) return *table;
+    const auto* records = element->as<Records>();
+    if (records == nullptr) throw wrong_kind(path, *element, "a dataframe");
+    return within(at(path), [&] { return table_from_records(*records); });
+  }
+
+  Mapping mapping(const std::string& path) {
+    const std::optional<Element> element = slot(path);
+    if (!element) return {};
+    if (const auto* members = element->as<Mapping>()) return *members;
+    if (const auto* records = element->as<Records>()) return mapping_from_records(*records);
+    throw wrong_kind(path, *element, "a mapping");
+  }
+
+  std::optional<Raw> raw() {
+    const NodePtr group = root_.child("raw");
+    const bool grouped = group && group->is_group();
+    if (grouped) {
+      read_.insert("raw");
+    } else if (const auto other = slot("raw")) {
+      throw wrong_kind("raw", *other, "a group");
+    }
+    const std::string prefix = grouped ? "raw/" : "raw.";
+    if (!root_.find(prefix + "X") && !root_.find(prefix + "var")) return std::nullopt;
+
+    Raw raw{matrix(prefix + "X")};
+    raw.var = table(prefix + "var", raw.x, 1);
+    raw.varm = mapping(prefix + "varm");
+    for (const std::string& name : grouped ? group->child_names() : std::vector<std::string>()) {
+      if (!read_.contains(prefix + name)) report_.left_out(prefix + name, "raw has no such slot");
+    }
+    return raw;
+  }
+
+  /// `expected` is how the element's shape must begin.
+  void check_shape_of(const std::string& path, const Element& element,
+                      const Shape& expected) const {
+    if (element.as<Opaque>() != nullptr || element.as<Null>() != nullptr) return;
+    const std::optional<Shape> shape = shape_of(element);
+    if (!shape) throw wrong_kind(path, element, "an array");
+    if (shape->size() < expected.size() ||
+        !std::equal(expected.begin(), expected.end(), shape->begin())) {
+      throw damaged(
+          fmt::format("has shape {}, but the cells and genes call for {}{}", describe(*shape),
+                      describe(expected), expected.size() == 1 ? " rows" : ""),
+          at(path));
+    }
+  }
+
+  void check_members(const std::string& path, const Mapping& members, const Shape& expected) const {
+    for (const auto& [name, element] : members)
+      check_shape_of(join_path(path, name), element, expected);
+  }
+
+  void check_shapes(const Dataset& dataset) const {
+    const Index cells = dataset.obs.length();
+    const Index genes = dataset.var.length();
+    within(root_.origin(), [&] { check_axes(dataset.shape()); });
+    if (dataset.x) check_shape_of("X", *dataset.x, {cells, genes});
+    check_members("layers", dataset.layers, {cells, genes});
+    check_members("obsm", dataset.obsm, {cells});
+    check_members("varm", dataset.varm, {genes});
+    check_members("obsp", dataset.obsp, {cells, cells});
+    check_members("varp", dataset.varp, {genes, genes});
+    if (!dataset.raw) return;
+    if (dataset.raw->x)
+      check_shape_of("raw/X", *dataset.raw->x, {cells, dataset.raw->var.length()});
+    check_members("raw/varm", dataset.raw->varm, {dataset.raw->var.length()});
+  }
+
+  void keep_unknown_members(const Node& root, Mapping& uns) const {
+    for (const std::string& name : root.child_names()) {
+      if (read_.contains(name)) continue;
+      if (auto element = elements_.decode_member(root, name)) {
+        const std::string key = uns.free_name(name);
+        uns.set(key, std::move(*element));
+        report_.renamed(name, "uns/" + key, "anndata refuses a file with other slots");
+      }
+    }
+  }
+
+  const Node& root_;
+  ElementDecoder elements_;
+  Report& report_;
+  std::set<std::string> read_;
+};
+
+}  // namespace
+
+Dataset decode_dataset(const Node& root, Context& context) {
+  return DatasetDecoder(root, context).decode();
+}
+
+}  // namespace adata::anndata

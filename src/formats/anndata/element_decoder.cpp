@@ -1,0 +1,299 @@
+#include "adata/formats/anndata/element_decoder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "adata/formats/anndata/stored_sparse.hpp"
+#include "adata/model/array_views.hpp"
+#include "adata/model/columns.hpp"
+
+namespace adata::anndata {
+namespace {
+
+/// R's writers store truth as a number, an enumeration or a list of one; some leave it out.
+bool is_true(const ArrayPtr& flag) {
+  if (!flag || volume(flag->shape()) != 1) return false;
+  const std::string text = lower_case(to_text(flag->read_all()).strings().front());
+  return text == "true" || text == "1" || text == "1.0";
+}
+
+ArrayPtr from_r_codes(const ArrayPtr& codes) {
+  return mapped(cast(codes, DType::Int64), DType::Int64, [](Values values) {
+    constexpr std::int64_t kNa = std::numeric_limits<std::int32_t>::min();
+    for (std::int64_t& code : values.as<std::int64_t>())
+      code = code == kNa ? -1 : std::max(code, kNa) - 1;
+    return values;
+  });
+}
+
+std::vector<std::string> column_order(const Node& table) {
+  const std::vector<std::string> names = table.attribute_names();
+  if (std::ranges::count(names, "column-order") == 0) throw damaged("lacks its list of columns");
+  const ArrayPtr order = table.array_attribute("column-order");
+  return order ? to_text(order->read_all()).strings() : std::vector<std::string>();
+}
+
+void check_is_group(const Node& node) {
+  if (!node.is_group()) throw damaged("is an array, but its encoding needs a group");
+}
+
+}  // namespace
+
+Categorical make_categorical(const ArrayPtr& codes, ArrayPtr categories, bool ordered,
+                             const Origin& origin) {
+  if (categories->rank() == 0) categories = in_memory(categories->read_all());
+  if (!is_real(codes->dtype()) || categories->rank() != 1) {
+    throw damaged("is not a list of categories with numeric codes", origin);
+  }
+  const Index count = categories->length();
+  const DType dtype = is_signed(codes->dtype()) ? codes->dtype() : signed_type_for(count);
+  const auto check = [origin, count, dtype](Values stored) {
+    Values numbers = cast(std::move(stored), DType::Int64);
+    for (const std::int64_t code : numbers.as<std::int64_t>()) {
+      if (code < -1 || code >= count) {
+        throw damaged(fmt::format("has the code {}, but only {} categories", code, count), origin);
+      }
+    }
+    return cast(std::move(numbers), dtype);
+  };
+  return {mapped(codes, dtype, check), std::move(categories), ordered};
+}
+
+Element ElementDecoder::decode(const Node& node) const {
+  struct Encoding {
+    std::string_view type;
+    std::string_view newest_version;
+    Element (ElementDecoder::*decode)(const Node&) const;
+  };
+  static constexpr std::array<Encoding, 16> kEncodings{{
+      {"", "", &ElementDecoder::decode_unmarked},
+      {"array", "0.2.0", &ElementDecoder::decode_array},
+      {"string-array", "0.2.0", &ElementDecoder::decode_array},
+      {"rec-array", "0.2.0", &ElementDecoder::decode_array},
+      {"numeric-scalar", "0.2.0", &ElementDecoder::decode_array},
+      {"string", "0.2.0", &ElementDecoder::decode_array},
+      {"csr_matrix", "0.1.0", &ElementDecoder::decode_csr},
+      {"csc_matrix", "0.1.0", &ElementDecoder::decode_csc},
+      {"dict", "0.1.0", &ElementDecoder::decode_mapping},
+      {"dataframe", "0.2.0", &ElementDecoder::decode_table},
+      {"categorical", "0.2.0", &ElementDecoder::decode_categorical},
+      {"nullable-integer", "0.1.0", &ElementDecoder::decode_nullable},
+      {"nullable-boolean", "0.1.0", &ElementDecoder::decode_nullable},
+      {"nullable-string-array", "0.1.0", &ElementDecoder::decode_nullable},
+      {"null", "0.1.0", &ElementDecoder::decode_null},
+      {"bytes", "0.2.0", &ElementDecoder::decode_array},
+  }};
+  return within(node.origin(), [&]() -> Element {
+    const std::string type = node.text_attribute("encoding-type").value_or("");
+    const std::string version = node.text_attribute("encoding-version").value_or("");
+    const auto* known = std::ranges::find(kEncodings, type, &Encoding::type);
+    if (known == kEncodings.end() || (!type.empty() && version > known->newest_version)) {
+      return decode_opaque(node);
+    }
+    report_other_attributes(node);
+    return (this->*known->decode)(node);
+  });
+}
+
+std::optional<Element> ElementDecoder::decode_member(const Node& group,
+                                                     const std::string& name) const {
+  try {
+    if (const NodePtr member = group.find(name)) return decode(*member);
+  } catch (const Unsupported& reason) {
+    report_.left_out(join_path(group.path(), name), "it " + reason.problem());
+  }
+  return std::nullopt;
+}
+
+void ElementDecoder::report_other_attributes(const Node& node) const {
+  constexpr std::array<std::string_view, 13> kKnown{
+      "encoding-type", "encoding-version", "_index",           "column-order",   "shape",
+      "ordered",       "categories",       "h5sparse_format",  "h5sparse_shape", "na-value",
+      "rhdf5-NA.OK",   "storage.mode",     "_ARRAY_DIMENSIONS"};
+  std::vector<std::string> others = node.attribute_names();
+  std::erase_if(others,
+                [&](const std::string& name) { return std::ranges::count(kKnown, name) > 0; });
+  if (!others.empty()) {
+    report_.left_out(node.path().empty() ? "/" : node.path(),
+                     "only its attributes " + list_names(others) + ", which anndata does not read");
+  }
+}
+
+Element ElementDecoder::decode_unmarked(const Node& node) const {
+  if (!node.is_group()) {
+    const Stored stored = node.content();
+    // Before 0.7 a string was a list of one with a fixed width.
+    if (stored.kind == Stored::Kind::Simple && stored.fields[0].padded_text &&
+        node.path().starts_with("uns/") && stored.shape == Shape{1}) {
+      return squeezed(stored.fields[0].array, 0);
+    }
+    return stored.element();
+  }
+  if (const auto format = node.text_attribute("h5sparse_format")) {
+    if (format != "csr" && format != "csc")
+      throw damaged("has the unknown sparse format " + *format);
+    return decode_sparse(node, format == "csr" ? Axis::Rows : Axis::Columns);
+  }
+  return node.text_attribute("_index") ? decode_table(node) : decode_mapping(node);
+}
+
+Element ElementDecoder::decode_array(const Node& node) const {
+  if (node.is_group()) throw damaged("is a group, but its encoding needs an array");
+  Element element = node.content().element();
+  const auto type = node.text_attribute("encoding-type");
+  // R has no scalars, and writes a list of one.
+  if (auto* array = element.as<ArrayPtr>();
+      array != nullptr && (type == "string" || type == "numeric-scalar")) {
+    *array = squeezed(*array, 0);
+  }
+  return element;
+}
+
+Element ElementDecoder::decode_csr(const Node& node) const {
+  return decode_sparse(node, Axis::Rows);
+}
+Element ElementDecoder::decode_csc(const Node& node) const {
+  return decode_sparse(node, Axis::Columns);
+}
+Element ElementDecoder::decode_null(const Node& /*node*/) const { return Null{}; }
+
+Element ElementDecoder::decode_mapping(const Node& node) const {
+  check_is_group(node);
+  Mapping mapping;
+  for (const std::string& name : node.child_names()) {
+    if (auto member = decode_member(node, name)) mapping.set(name, std::move(*member));
+  }
+  return mapping;
+}
+
+Element ElementDecoder::decode_table(const Node& node) const {
+  check_is_group(node);
+  const std::string index_name = node.text_attribute("_index").value_or("_index");
+  const Origin index_origin = node.require(index_name)->origin();
+  const Element index = decode_column(node, index_name).value_or(Null{});
+  Table table{index_name == "_index" ? "" : index_name, as_plain_array(index), {}};
+  if (!table.index || table.index->rank() != 1)
+    throw damaged("is not a list of names", index_origin);
+  if (const Index missing = count_missing(index)) {
+    report_.warn(index_origin.element,
+                 fmt::format("has {}, now empty", counted(missing, "missing name")));
+  }
+
+  std::set<std::string> listed{index_name.substr(0, index_name.find('/'))};
+  for (const std::string& name : column_order(node)) {
+    listed.insert(name.substr(0, name.find('/')));
+    const std::optional<Element> column =
+        name == index_name ? table.index : decode_column(node, name);
+    if (!column) continue;
+    const std::optional<Shape> shape = shape_of(*column);
+    if (column->as<Opaque>() == nullptr && shape != table.index->shape()) {
+      throw damaged(fmt::format("is {} of shape {}, in a table of {}", describe_kind(*column),
+                                describe(shape.value_or(Shape{})), counted(table.length(), "row")),
+                    {node.origin().file, join_path(node.path(), name)});
+    }
+    table.columns.set(name, *column);
+  }
+  for (const std::string& name : node.child_names()) {
+    if (!listed.contains(name)) keep_unlisted(*node.require(name), name, table);
+  }
+  return table;
+}
+
+void ElementDecoder::keep_unlisted(const Node& member, const std::string& name,
+                                   Table& table) const {
+  Opaque kept = decode_opaque(member);
+  auto* lists = std::get_if<Named<Opaque>>(&kept.content);
+  if (name == "__categories" && lists != nullptr) {
+    for (const std::string& column : lists->names()) {
+      if (column == table.index_name || find_as<Categorical>(table.columns, column) != nullptr)
+        lists->take(column);
+    }
+    if (lists->empty()) return;
+  }
+  table.unlisted.set(name, std::move(kept));
+}
+
+std::optional<Element> ElementDecoder::decode_column(const Node& table,
+                                                     const std::string& name) const {
+  std::optional<Element> column = decode_member(table, name);
+  const auto* codes = column ? column->as<ArrayPtr>() : nullptr;
+  if (!column && std::ranges::count(table.child_names(), name) == 0) {
+    throw damaged("is listed as a column, but is missing",
+                  {table.origin().file, join_path(table.path(), name)});
+  }
+  if (codes == nullptr) return column;
+
+  // In 0.7 a categorical is its codes, with a reference to the categories.
+  const NodePtr node = table.require(name);
+  const std::optional<std::string> target = node->text_attribute("categories");
+  if (!target) return (*codes)->rank() == 0 ? in_memory((*codes)->read_all()) : *codes;
+  const NodePtr categories =
+      table.require(target->substr(std::min(target->find("__categories/"), target->size())));
+  return make_categorical(*codes, categories->array(),
+                          is_true(categories->array_attribute("ordered")), node->origin());
+}
+
+ArrayPtr ElementDecoder::decode_plain(const Node& node) const {
+  ArrayPtr array = as_plain_array(node.is_group() ? decode(node) : node.array());
+  if (!array) throw damaged("is not a plain array", node.origin());
+  return array;
+}
+
+Element ElementDecoder::decode_categorical(const Node& node) const {
+  ArrayPtr codes = node.require("codes")->array();
+  const ArrayPtr categories = decode_plain(*node.require("categories"));
+  // Early anndataR stored `ordered` as a member, which anndata cannot read, and R's own codes.
+  const NodePtr ordered = node.child("ordered");
+  const auto is_from_zero = [](std::int64_t code) { return code == 0 || code == -1; };
+  if (ordered && is_integer(codes->dtype()) &&
+      !any_value<std::int64_t>(*codes, DType::Int64, is_from_zero)) {
+    codes = from_r_codes(codes);
+    report_.info(node.path(), "codes numbered from 1, as in R, were shifted to start at 0");
+  }
+  return make_categorical(codes, categories,
+                          is_true(ordered ? ordered->array() : node.array_attribute("ordered")),
+                          node.origin());
+}
+
+Element ElementDecoder::decode_nullable(const Node& node) const {
+  ArrayPtr values = node.require("values")->array();
+  const ArrayPtr mask = node.require("mask")->array();
+  if (mask->shape() != values->shape() || !is_real(mask->dtype())) {
+    throw damaged("has a mask that does not fit its values");
+  }
+  const auto type = node.text_attribute("encoding-type");
+  if (type == "nullable-boolean" && is_real(values->dtype())) values = cast(values, DType::Bool);
+  const Nullable column{values, cast(mask, DType::Bool)};
+  if (is_complex(values->dtype())) throw damaged("has complex values under a mask");
+  // R may store integers as doubles, and for those NaN says the same as a mask.
+  return is_float(values->dtype()) ? Element(as_plain_array(column)) : column;
+}
+
+Opaque ElementDecoder::decode_opaque(const Node& node) const {
+  Opaque opaque;
+  for (const std::string& name : node.attribute_names()) {
+    try {
+      const ArrayPtr value = node.array_attribute(name);
+      if (!value) throw Unsupported("is empty or compound");
+      opaque.attributes.set(name, value);
+    } catch (const Unsupported& reason) {
+      report_.left_out(join_path(node.path(), name), "this attribute " + reason.problem());
+    }
+  }
+  if (node.is_group()) {
+    auto& members = opaque.content.emplace<Named<Opaque>>();
+    for (const std::string& name : node.child_names())
+      members.set(name, decode_opaque(*node.require(name)));
+    return opaque;
+  }
+  const Element content = node.content().element();
+  if (content.as<Null>() != nullptr) throw Unsupported("has an unknown encoding and no values");
+  if (const auto* array = content.as<ArrayPtr>()) opaque.content = *array;
+  if (const auto* records = content.as<Records>()) opaque.content = *records;
+  return opaque;
+}
+
+}  // namespace adata::anndata

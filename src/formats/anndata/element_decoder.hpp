@@ -1,0 +1,45 @@
+#pragma once
+
+#include "adata/base/context.hpp"
+#include "adata/store/node.hpp"
+
+namespace adata::anndata {
+
+/// Turns stored nodes into Elements, by their encoding or, in files from before 0.8, by their form.
+class ElementDecoder {
+ public:
+  explicit ElementDecoder(Context& context) : report_(context.report()) {}
+
+  /// A node of unknown encoding becomes Opaque.
+  Element decode(const Node& node) const;
+
+  /// The member `name`; nothing if it is absent, or Unsupported and so left out by name.
+  std::optional<Element> decode_member(const Node& group, const std::string& name) const;
+
+  /// Reports the attributes of a known element that are no part of its encoding.
+  void report_other_attributes(const Node& node) const;
+
+ private:
+  Element decode_unmarked(const Node& node) const;
+  Element decode_array(const Node& node) const;
+  Element decode_csr(const Node& node) const;
+  Element decode_csc(const Node& node) const;
+  Element decode_mapping(const Node& node) const;
+  Element decode_table(const Node& node) const;
+  Element decode_categorical(const Node& node) const;
+  Element decode_nullable(const Node& node) const;
+  Element decode_null(const Node& node) const;
+
+  std::optional<Element> decode_column(const Node& table, const std::string& name) const;
+  void keep_unlisted(const Node& member, const std::string& name, Table& table) const;
+  ArrayPtr decode_plain(const Node& node) const;
+  Opaque decode_opaque(const Node& node) const;
+
+  Report& report_;
+};
+
+/// Checks the codes against the categories as they are read.
+Categorical make_categorical(const ArrayPtr& codes, ArrayPtr categories, bool ordered,
+                             const Origin& origin);
+
+}  // namespace adata::anndata

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "adata/model/sparse.hpp"
+#include "adata/store/node.hpp"
+
+namespace adata::anndata {
+
+/// A CSR or CSC group. Reading checks its pointers and indices, and sorts and sums where needed.
+class StoredSparse : public SparseMatrix {
+ public:
+  struct Parts {
+    ArrayPtr data;
+    ArrayPtr indices;
+    ArrayPtr indptr;
+  };
+
+  StoredSparse(Parts parts, Shape shape, Axis major, Origin origin);
+
+  const Parts& parts() const { return parts_; }
+
+  std::shared_ptr<const SparseReader> open(Context& context) const override;
+
+  /// Whether the parts are already what we would write: indices that ascend within each line, and
+  /// nothing beyond the last. Reads the indices.
+  bool is_canonical(Context& context) const;
+
+ private:
+  Parts parts_;
+  Origin origin_;
+};
+
+/// Checks what can be checked from metadata alone.
+SparsePtr decode_sparse(const Node& group, Axis major);
+
+}  // namespace adata::anndata

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+namespace adata::loom {
+
+/// The names under which one axis appears in a loom, in AnnData and in messages.
+struct AxisNames {
+  const char* attributes;
+  const char* graphs;
+  const char* old_graphs;
+  const char* table;
+  const char* arrays;
+  const char* pairs;
+  const char* noun;
+  const char* flag;
+};
+
+inline constexpr AxisNames kCells{"col_attrs", "col_graphs", "col_edges", "obs",
+                                  "obsm",      "obsp",       "cell",      "--obs-names-attr"};
+inline constexpr AxisNames kGenes{"row_attrs", "row_graphs", "row_edges", "var",
+                                  "varm",      "varp",       "gene",      "--var-names-attr"};
+
+/// Whether the loom spec gives this member of the root a meaning.
+inline bool is_standard_member(std::string_view name) {
+  constexpr std::array<std::string_view, 9> kMembers{
+      "matrix",      "layers",      "attrs",           kCells.attributes, kGenes.attributes,
+      kCells.graphs, kGenes.graphs, kCells.old_graphs, kGenes.old_graphs};
+  return std::ranges::count(kMembers, name) > 0;
+}
+
+}  // namespace adata::loom

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "adata/formats/loom/axis_names.hpp"
+#include "adata/formats/loom/flat_names.hpp"
+#include "adata/formats/loom/loom_file.hpp"
+#include "adata/model/dataset.hpp"
+
+namespace adata::loom {
+
+/// Fits one axis of a Dataset into a loom's attributes and graphs. Call the steps in the order in
+/// which their elements should win a contested name; the constructor places the index first.
+class AxisPlanner {
+ public:
+  AxisPlanner(const Dataset& dataset, const AxisNames& axis, Context& context);
+
+  /// Any attribute, in its final form.
+  std::optional<std::string> add(const std::string& name, const std::string& source,
+                                 Element element) {
+    return attributes_.add(name, source, std::move(element));
+  }
+
+  /// The columns of obs or var. Returns those placed, under their names in the loom.
+  Named<ArrayPtr> add_columns(const Mapping& columns);
+
+  /// The members of obsm or varm.
+  void add_arrays(const Mapping& arrays);
+
+  bool has(const std::string& name) const { return attributes_.members().contains(name); }
+
+  /// Adds the graphs, and gives the result.
+  LoomAxis finish() const;
+
+ private:
+  void name_cells();
+  void name_genes();
+  void place_index(const std::string& name);
+  bool equals_index(const std::string& column) const;
+  std::string original_name(const std::string& column) const;
+
+  const Dataset& dataset_;
+  const AxisNames& axis_;
+  const Table& table_;
+  Context& context_;
+  FlatNames attributes_;
+  ArrayPtr index_;
+  /// Columns that are already there as a name attribute.
+  std::set<std::string> placed_columns_;
+};
+
+/// A column or array as a loom can hold it, warning of what that changes. If it cannot, null, and
+/// it is reported as left out.
+ArrayPtr plain_values(const Element& element, const std::string& source, Report& report);
+
+}  // namespace adata::loom

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "adata/formats/options.hpp"
+#include "adata/model/element.hpp"
+
+namespace adata::loom {
+
+struct LoomAxis {
+  /// Arrays, and for SCope records, in types that a loom can hold.
+  Mapping attributes;
+  Named<SparsePtr> graphs;
+};
+
+/// A loom as it will be written: every name is final and every loss reported.
+struct LoomFile {
+  /// Dense or sparse, cells x genes.
+  Element matrix;
+  Mapping layers;
+  LoomAxis cells;
+  LoomAxis genes;
+  Mapping globals;
+  /// Members of the root beyond the spec's: arrays, records and mappings of them.
+  Mapping extras;
+};
+
+/// Writes spec 3.0.0, with text as ASCII and character references.
+Plan plan_loom_file(LoomFile loom, const WriteOptions& options, Context& context);
+
+}  // namespace adata::loom
