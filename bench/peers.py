@@ -7,6 +7,10 @@ import sys
 import warnings
 
 import anndata
+import h5py
+import numpy as np
+import pandas as pd
+import scipy.sparse
 
 
 def loom_to_h5ad(source: str, target: str) -> None:
@@ -35,6 +39,43 @@ def zarr_to_h5ad(source: str, target: str) -> None:
 
 def h5ad_to_h5ad(source: str, target: str) -> None:
     anndata.read_h5ad(source).write_h5ad(target, compression="gzip")
+
+
+def scope_to_h5ad(source: str, target: str) -> None:
+    with h5py.File(source) as loom:
+        matrix, cells, genes = loom["matrix"], loom["col_attrs"], loom["row_attrs"]
+        starts = range(0, matrix.shape[1], 6_400)
+        x = scipy.sparse.vstack(
+            [scipy.sparse.csr_matrix(matrix[:, i : i + 6_400].T) for i in starts]
+        )
+        obs = pd.DataFrame(index=cells["CellID"].asstr()[()])
+        var = pd.DataFrame(index=genes["Gene"].asstr()[()])
+        obs["leiden"] = pd.Categorical(cells["Clusterings"]["0"])
+        data = anndata.AnnData(x, obs, var, uns={"metadata": loom.attrs["MetaData"]})
+        data.obsm["RegulonsAUC"] = pd.DataFrame(cells["RegulonsAUC"][()], index=obs.index)
+        data.obsm["X_UMAP"] = pd.DataFrame(cells["Embedding"][()]).to_numpy()
+        data.varm["Regulons"] = pd.DataFrame(genes["Regulons"][()], index=var.index)
+    data.write_h5ad(target, compression="gzip")
+
+
+def h5ad_to_scope(source: str, target: str) -> None:
+    data = anndata.read_h5ad(source)
+    attributes = {
+        "col_attrs/CellID": data.obs_names.to_numpy().astype("S"),
+        "col_attrs/RegulonsAUC": data.obsm["RegulonsAUC"].to_records(index=False),
+        "col_attrs/Embedding": np.rec.fromarrays(data.obsm["X_UMAP"].T, names="_X,_Y"),
+        "col_attrs/Clusterings": np.rec.fromarrays([data.obs["leiden"].cat.codes], names="0"),
+        "row_attrs/Gene": data.var_names.to_numpy().astype("S"),
+        "row_attrs/Regulons": data.varm["Regulons"].to_records(index=False),
+    }
+    gzip = {"compression": "gzip", "compression_opts": 2}
+    with h5py.File(target, "w", libver=("v108", "v108")) as loom:
+        matrix = loom.create_dataset("matrix", data.shape[::-1], "f4", chunks=(64, 64), **gzip)
+        for start in range(0, data.n_obs, 6_400):
+            matrix[:, start : start + 6_400] = data.X[start : start + 6_400].T.toarray()
+        for path, values in attributes.items():
+            loom.create_dataset(path, data=values, **gzip)
+        loom.attrs["MetaData"] = data.uns["scope"]["metadata"]
 
 
 if __name__ == "__main__":

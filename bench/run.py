@@ -73,6 +73,14 @@ def h5ad_copy() -> None:
     report("CSR to CSC with `--memory 32M`", "adata", transposing)
 
 
+def scope() -> None:
+    loom = generated("scope.loom", script("make_scope_loom.py"))
+    h5ad = generated("scope.h5ad", [ADATA, "convert", loom, "--quiet", "-o"])
+    peer = "h5py + pandas + anndata"
+    beside_peer("SCope loom to h5ad", peer, "scope_to_h5ad", loom, ".h5ad")
+    beside_peer("h5ad to SCope loom", peer, "h5ad_to_scope", h5ad, ".loom", "--scope")
+
+
 BENCHMARKS: dict[str, Callable[[], None]] = {
     benchmark.__name__: benchmark
     for benchmark in (
@@ -83,6 +91,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
         h5ad_to_zarr,
         zarr_to_h5ad,
         h5ad_copy,
+        scope,
     )
 }
 

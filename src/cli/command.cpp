@@ -47,6 +47,15 @@ void Command::text(const std::string& name, std::string& value, const std::strin
   app_.add_option(name, value, help)->type_name("NAME")->group(heading_);
 }
 
+void Command::list(const std::string& name, std::vector<std::string>& values,
+                   const std::string& help) {
+  app_.add_option(name, values, help)
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("A,B")
+      ->group(heading_);
+}
+
 void Command::flag(const std::string& name, bool& value, const std::string& help) {
   app_.add_flag(name, value, help)->group(heading_);
 }

@@ -28,6 +28,15 @@ void add_loom_options(Command& command, ReadOptions& read) {
   command.exclusive("--var-names", "--var-names-attr");
 }
 
+void add_scope_options(Command& command, WriteOptions& write) {
+  command.heading("SCope");
+  command.flag("--scope", write.scope, "Write a loom for the SCope viewer");
+  command.list("--clusterings", write.clusterings,
+               "Categorical obs columns to write as clusterings");
+  command.text("--default-embedding", write.default_embedding,
+               "The obsm key shown first (default: as recorded, X_umap, X_tsne or the first)");
+}
+
 int run_convert(ConvertArguments arguments) {
   Conversion& conversion = arguments.conversion;
   Resources& resources = arguments.resources;
@@ -64,6 +73,7 @@ void add_convert(Command& parent) {
   command.flag("--dense", arguments->dense, "The same as --layout dense");
   command.exclusive("--dense", "--layout");
   add_loom_options(command, conversion.read);
+  add_scope_options(command, conversion.output.options);
   add_resource_options(command, arguments->resources);
   add_summary_options(command, arguments->style);
   command.runs([arguments] { return run_convert(*arguments); });

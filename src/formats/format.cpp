@@ -7,13 +7,14 @@
 #include "adata/base/error.hpp"
 #include "adata/formats/anndata/anndata.hpp"
 #include "adata/formats/loom/loom.hpp"
+#include "adata/formats/scope/scope.hpp"
 #include "adata/store/zarr/zarr.hpp"
 
 namespace adata {
 namespace {
 
 constexpr std::array<Format, 4> kFormats{{
-    {"loom", ".loom", is_loom, read_loom, plan_loom},
+    {"loom", ".loom", is_loom, read_any_loom, plan_any_loom},
     {"h5ad", ".h5ad", is_h5ad, read_h5ad, plan_h5ad},
     {"zarr", ".zarr", is_zarr, read_zarr, plan_zarr, true},
     {"zarr-zip", ".zip", nullptr, nullptr, plan_zarr_zip},

@@ -31,6 +31,11 @@ struct WriteOptions {
   std::optional<int> zarr_version;
   /// The layer that becomes a loom's main matrix. Empty: X.
   std::string layer;
+  /// Write a loom for the SCope viewer, with these obs columns as further clusterings, and this
+  /// obsm key, unless it is empty, as the embedding shown first.
+  bool scope = false;
+  std::vector<std::string> clusterings;
+  std::string default_embedding;
   /// Write a placeholder for something that the format needs and the Dataset lacks.
   bool force = false;
   /// A sparse matrix with more entries gets 64-bit indices. Only tests need to lower it.

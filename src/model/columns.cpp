@@ -104,6 +104,16 @@ ArrayPtr codes_among(const ArrayPtr& integers, const std::vector<std::int64_t>& 
               signed_type_for(std::ssize(values)));
 }
 
+ArrayPtr coded(const ArrayPtr& text, std::map<std::string, std::int64_t> codes, Index categories) {
+  const auto encode = [known = std::move(codes)](const Values& values) {
+    Values result(DType::Int64, values.size());
+    std::ranges::transform(values.strings(), result.as<std::int64_t>().begin(),
+                           [&](const std::string& value) { return known.at(value); });
+    return result;
+  };
+  return cast(mapped(text, DType::Int64, encode), signed_type_for(categories));
+}
+
 Index count_repeats(const Array& names) {
   std::vector<std::size_t> hashes;
   for_each_block(names, [&](Range, Values values) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <map>
 
 #include "adata/model/element.hpp"
 
@@ -19,6 +19,10 @@ Categorical as_categorical(const Nullable& text);
 
 /// Codes that give each integer its position among `values`, or -1.
 ArrayPtr codes_among(const ArrayPtr& integers, const std::vector<std::int64_t>& values);
+
+/// The code of each text, every one of which must be in `codes`, in the narrowest type for
+/// `categories`.
+ArrayPtr coded(const ArrayPtr& text, std::map<std::string, std::int64_t> codes, Index categories);
 
 /// How many names repeat an earlier one. Reads the array, keeping eight bytes for each name.
 Index count_repeats(const Array& names);

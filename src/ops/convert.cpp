@@ -25,6 +25,10 @@ Conversion settled(Conversion conversion, const Format& from, const Format& to) 
                 "writing Zarr");
   refuse_unless(!to_loom, read.layout.value_or(Layout::Dense) != Layout::Dense, "a sparse --layout",
                 "writing h5ad or Zarr");
+  refuse_unless(to_loom, write.scope, "--scope", "writing a loom");
+  refuse_unless(write.scope, !write.clusterings.empty(), "--clusterings", "use with --scope");
+  refuse_unless(write.scope, !write.default_embedding.empty(), "--default-embedding",
+                "use with --scope");
   if (!to_loom) return conversion;
 
   // From loom to loom the main matrix stays what it is, and dense chunks can be copied. From

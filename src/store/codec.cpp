@@ -99,12 +99,14 @@ ByteView Decoder::undo(const Codec& codec, ByteView stored, std::size_t expected
   if (is_checksum(codec)) return without_checksum(codec, stored);
   for (std::size_t room = std::max({expected_size, stored.size(), kKiB});; room *= 4) {
     spare_.clear();
-    spare_.resize(std::min(room, kMaxWholeChunk));
+    spare_.resize(std::min(room, most_bytes_));
     if (const auto size = undo_into(codec, stored, spare_)) {
       result_.swap(spare_);
       return ByteView(result_).first(*size);
     }
-    if (room >= kMaxWholeChunk) throw damaged("a chunk expands past the limit of 2 GiB");
+    if (room >= most_bytes_)
+      throw damaged("a chunk expands past the limit of " + std::to_string(most_bytes_ / kMiB) +
+                    " MiB");
   }
 }
 

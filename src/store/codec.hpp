@@ -42,6 +42,9 @@ Bytes encode(const Codecs& codecs, ByteView plain);
 /// Decodes chunks, reusing its buffers. One thread at a time.
 class Decoder {
  public:
+  /// `most_bytes` limits what a chunk of unknown size may expand to.
+  explicit Decoder(std::size_t most_bytes = kMaxWholeChunk) : most_bytes_(most_bytes) {}
+
   /// Fills `out` exactly, or throws. Codec i is passed over if bit i of `skipped` is set.
   void decode(const Codecs& codecs, std::uint32_t skipped, ByteView stored, ByteSpan out);
 
@@ -51,6 +54,7 @@ class Decoder {
  private:
   ByteView undo(const Codec& codec, ByteView stored, std::size_t expected_size);
 
+  std::size_t most_bytes_;
   Bytes result_;
   Bytes spare_;
 };

@@ -127,11 +127,12 @@ Shape StoreWriter::block_of(const Pending& array) const {
   const ArraySpec& spec = array.spec;
   Shape grain = spec.first_field().grain();
   grain.resize(spec.shape.size());
+  // Records take larger blocks, since every field is a read of its own.
   const auto items_in = [&](std::size_t bytes) {
     return static_cast<Index>(bytes / item_size_of(spec));
   };
   return grown_towards(grown_towards(spec.chunk, grain, items_in(kMostBytes)), spec.shape,
-                       items_in(kUsualBytes));
+                       items_in(spec.compound ? kMostBytes : kUsualBytes));
 }
 
 void StoreWriter::flush() {

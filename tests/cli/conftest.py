@@ -1,6 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("support", "looms", "datasets")
+pytest.register_assert_rewrite("support", "looms", "datasets", "scope_viewer")
 
 
 @pytest.fixture(autouse=True)

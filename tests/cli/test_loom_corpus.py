@@ -33,6 +33,8 @@ def datasets(group):
 def assert_axis_kept(group, table, arrays):
     columns = table.reset_index()
     for path, dataset in datasets(group).items():
+        if path.startswith(("Embedding", "Clusterings")):
+            continue  # SCope's, which have tests of their own.
         name = "_index_1" if path == "_index" else path.replace("/", "_")
         if dataset.dtype.names:
             for field in dataset.dtype.names:
@@ -60,6 +62,7 @@ def test_nothing_is_lost(name):
             assert_same(ours.obsp[key], expected)
 
         stored = dict(loom.attrs) | {key: item[()] for key, item in loom.get("attrs", {}).items()}
+        stored.pop("MetaData", None)
         for key, value in stored.items():
             expected = [v.decode() if isinstance(v, bytes) else v for v in np.ravel(value).tolist()]
             assert np.ravel(ours.uns["loom"]["attrs"][key]).tolist() == expected

@@ -11,6 +11,6 @@ bool is_loom(const Path& path, Context& context);
 /// Reads metadata, attributes and graph vertices; the matrices are only described.
 Dataset read_loom(const Path& path, const ReadOptions& options, Context& context);
 
-Plan plan_loom(Dataset dataset, const WriteOptions& options, Context& context);
+Plan plan_loom(const Dataset& dataset, const WriteOptions& options, Context& context);
 
 }  // namespace adata

@@ -190,8 +190,7 @@ LoomFile plan_all_but_axes(const Dataset& dataset, const WriteOptions& options, 
 
 }  // namespace loom
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): the table of formats fixes the signature.
-Plan plan_loom(Dataset dataset, const WriteOptions& options, Context& context) {
+Plan plan_loom(const Dataset& dataset, const WriteOptions& options, Context& context) {
   loom::LoomFile file = loom::plan_all_but_axes(dataset, options, context);
   file.cells = loom::plan_plain_axis(dataset, loom::kCells, dataset.obs, dataset.obsm, context);
   file.genes = loom::plan_plain_axis(dataset, loom::kGenes, dataset.var, dataset.varm, context);

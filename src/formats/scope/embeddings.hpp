@@ -1,0 +1,17 @@
+#pragma once
+
+#include "adata/formats/scope/metadata.hpp"
+#include "adata/model/dataset.hpp"
+
+namespace adata::scope {
+
+/// Turns the tables Embedding, Embeddings_X and Embeddings_Y into n x 2 arrays, and adds
+/// `embeddings` to `record`. Returns how many there are.
+Index import_embeddings(Dataset& dataset, const Json& metadata, Mapping& record, Report& report);
+
+/// Takes the arrays of two columns out of obsm, lists them in MetaData, and returns those three
+/// tables. `chosen_default` may be empty. Refuses if there is nothing to show.
+Named<Records> export_embeddings(Mapping& obsm, const Mapping& record,
+                                 const std::string& chosen_default, Json& metadata, Report& report);
+
+}  // namespace adata::scope

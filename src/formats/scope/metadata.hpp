@@ -1,0 +1,43 @@
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+
+#include "adata/base/json.hpp"
+#include "adata/base/report.hpp"
+#include "adata/model/element.hpp"
+
+// SCope's MetaData, in which any part may be absent, and ids may be numbers or strings.
+namespace adata::scope {
+
+/// The JSON text of a MetaData attribute that is plain or base64 of compressed JSON; else nothing.
+std::optional<std::string> metadata_text(const std::string& stored);
+
+/// An object whose known keys are in SCope's letter case. Empty if the text is no JSON object.
+Json parse_metadata(const std::string& text);
+
+bool has_known_key(const Json& metadata);
+
+/// The objects in the list `key`.
+std::vector<Json> objects_in(const Json& object, const std::string& key);
+
+/// A string or number, alone or in the list of one that R makes of it; else empty.
+std::string as_text(const Json& value);
+std::optional<double> as_number(const Json& value);
+
+/// An id in one spelling: whole numbers, however stored, as plain decimals.
+std::string canonical_id(const std::string& id);
+std::optional<std::int64_t> id_number(const std::string& id);
+
+/// Numbers in order, then other ids as text.
+bool id_less(const std::string& a, const std::string& b);
+
+/// The object with this id in the list `key`, or null.
+Json object_with_id(const Json& object, const std::string& key, const std::string& id);
+
+/// Copies the `kept` members of `old` to `fresh`. SCope hides a loom in which one of these objects
+/// has a key that it does not know, so members that neither has a place for are reported.
+void carry_over(const Json& old, Json& fresh, std::initializer_list<const char*> kept,
+                Report& report);
+
+}  // namespace adata::scope

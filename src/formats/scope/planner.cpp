@@ -1,0 +1,197 @@
+#include <fmt/core.h>
+
+#include "adata/base/error.hpp"
+#include "adata/formats/loom/axis_planner.hpp"
+#include "adata/formats/loom/loom.hpp"
+#include "adata/formats/loom/planner.hpp"
+#include "adata/formats/scope/annotations.hpp"
+#include "adata/formats/scope/embeddings.hpp"
+#include "adata/formats/scope/markers.hpp"
+#include "adata/formats/scope/regulons.hpp"
+#include "adata/formats/scope/scope.hpp"
+#include "adata/model/array_views.hpp"
+#include "adata/model/columns.hpp"
+#include "adata/store/hdf5/hdf5.hpp"
+
+namespace adata {
+namespace scope {
+namespace {
+
+void check_fits(const Records& records, const std::string& source) {
+  const std::size_t bytes = hdf5_type_bytes(records);
+  if (bytes <= kMostHdf5TypeBytes) return;
+  throw Error({{}, source},
+              fmt::format("its {} need a compound type of {} bytes, and HDF5 allows {}",
+                          counted(static_cast<Index>(records.fields.size()), "column"),
+                          with_commas(static_cast<Index>(bytes)), with_commas(kMostHdf5TypeBytes)),
+              "Drop some columns, shorten their names, or split the table");
+}
+
+void add_table(loom::AxisPlanner& axis, const std::string& name, const std::string& source,
+               const Table& table, Report& report) {
+  Records records{{table.length()}};
+  for (const auto& [field, column] : table.columns) {
+    const std::string path = join_path(source, field);
+    const ArrayPtr values = column.as<Categorical>() == nullptr ? as_plain_array(column) : nullptr;
+    if (!values || !is_real(values->dtype()) || field.empty()) {
+      report.left_out(path, "SCope's tables hold only named columns of numbers");
+      continue;
+    }
+    const ArrayPtr numbers = loom::plain_values(column, path, report);
+    records.fields.set(field,
+                       numbers->dtype() == DType::Bool ? cast(numbers, DType::UInt8) : numbers);
+  }
+  if (records.fields.empty()) return report.left_out(source, "it has no column of numbers");
+  if (axis.add(name, source, records)) check_fits(records, source);
+}
+
+void add_tables_then_arrays(loom::AxisPlanner& axis, const char* slot, const Mapping& members,
+                            Report& report) {
+  Mapping arrays;
+  for (const auto& [name, element] : members) {
+    if (const auto* table = element.as<Table>()) {
+      add_table(axis, name, join_path(slot, name), *table, report);
+    } else {
+      arrays.set(name, element);
+    }
+  }
+  axis.add_arrays(arrays);
+}
+
+/// ASCII, and without `&`, so that loompy's decoding of references cannot change it.
+std::string stored_metadata(const Json& metadata) {
+  std::string stored;
+  for (const char c : json_text(metadata)) c == '&' ? stored += "\\u0026" : stored += c;
+  return stored;
+}
+
+class ScopePlanner {
+ public:
+  ScopePlanner(Dataset dataset, const WriteOptions& options, Context& context)
+      : dataset_(std::move(dataset)),
+        options_(options),
+        context_(context),
+        report_(context.report()) {
+    if (find_as<Mapping>(dataset_.uns, "scope") != nullptr)
+      record_ = *dataset_.uns.take("scope")->as<Mapping>();
+    const std::optional<std::string> text = text_at(record_, {"metadata"});
+    metadata_ = parse_metadata(text.value_or(""));
+    if (text && !metadata_text(*text))
+      report_.left_out("uns/scope/metadata", "it is not JSON, so MetaData starts afresh");
+  }
+
+  Plan plan() {
+    export_regulons(dataset_, record_, metadata_, report_);
+    own_ =
+        export_embeddings(dataset_.obsm, record_, options_.default_embedding, metadata_, report_);
+    plan_clusterings();
+
+    loom::LoomFile file = loom::plan_all_but_axes(dataset_, options_, context_);
+    file.cells = plan_cells();
+    file.genes = plan_genes();
+    for (const char* name : {"title", "Genome", "SCopeTreeL1", "SCopeTreeL2", "SCopeTreeL3"}) {
+      make_text(file.globals, name);
+    }
+    file.globals.set("MetaData", text_scalar(stored_metadata(metadata_)));
+    return loom::plan_loom_file(std::move(file), options_, context_);
+  }
+
+ private:
+  void plan_clusterings() {
+    const std::vector<Clustering> clusterings =
+        take_clusterings(dataset_.obs, record_, options_.clusterings, report_);
+    Markers markers(dataset_, record_, report_);
+    Records codes{{dataset_.obs.length()}};
+    Json listed = Json::array();
+    for (const Clustering& clustering : clusterings) {
+      const std::size_t id = listed.size();
+      const Json old =
+          clustering.old_id ? object_with_id(metadata_, "clusterings", *clustering.old_id) : Json();
+      Json entry = describe_clustering(clustering, id, old, report_);
+      for (auto& [name, table] : markers.take(clustering, id, old, entry))
+        dataset_.varm.set(name, std::move(table));
+      listed.push_back(std::move(entry));
+      codes.fields.set(std::to_string(id), cast(clustering.values.codes, DType::Int64));
+      if (const Index missing = count_missing(clustering.values)) {
+        report_.warn("obs/" + clustering.column,
+                     counted(missing, "missing value") + " written as -1, unassigned");
+      }
+    }
+    markers.leave_out_the_rest();
+    metadata_["clusterings"] = std::move(listed);
+    if (!clusterings.empty()) own_.set("Clusterings", std::move(codes));
+  }
+
+  loom::LoomAxis plan_cells() {
+    loom::AxisPlanner cells(dataset_, loom::kCells, context_);
+    Mapping columns = dataset_.obs.columns;
+    for (const auto& [name, records] : own_) {
+      check_fits(records, name);
+      cells.add(name, "SCope's own", records);
+    }
+    if (const Records* clusterings = own_.find("Clusterings")) {
+      cells.add("ClusterID", "SCope's own", *clusterings->fields.find("0"));
+      if (columns.take("ClusterID"))
+        report_.info("obs/ClusterID", "is written afresh from the first clustering");
+    } else if (columns.take("Clusterings")) {
+      report_.left_out("obs/Clusterings", "SCope keeps the name for its table of clusterings");
+    }
+    list_metrics_and_annotations(cells.add_columns(columns), columns, metadata_, report_);
+    add_tables_then_arrays(cells, "obsm", dataset_.obsm, report_);
+    return cells.finish();
+  }
+
+  loom::LoomAxis plan_genes() {
+    loom::AxisPlanner genes(dataset_, loom::kGenes, context_);
+    genes.add_columns(dataset_.var.columns);
+    if (!genes.has("Gene")) genes.add("Gene", "var_names", to_text(dataset_.var.index));
+    add_tables_then_arrays(genes, "varm", dataset_.varm, report_);
+    loom::LoomAxis axis = genes.finish();
+    make_text(axis.attributes, "Gene");
+    return axis;
+  }
+
+  /// A number where SCope expects a string breaks its listing of all looms.
+  static void make_text(Mapping& attributes, const char* name) {
+    if (const auto* array = find_as<ArrayPtr>(attributes, name))
+      attributes.set(name, to_text(*array));
+  }
+
+  Dataset dataset_;
+  const WriteOptions& options_;
+  Context& context_;
+  Report& report_;
+  Mapping record_;
+  Json metadata_;
+  /// SCope's own compound attributes of the cells.
+  Named<Records> own_;
+};
+
+/// As bare arrays under these names they would mean nothing to other tools, and mislead SCope.
+void leave_out_scope_tables(Dataset& dataset, Report& report) {
+  for (const auto& [slot, members] :
+       {std::pair{"obsm", &dataset.obsm}, std::pair{"varm", &dataset.varm}}) {
+    for (const std::string& name : members->names()) {
+      const Element& element = *members->find(name);
+      const bool is_markers = name.starts_with(kMarkersPrefix) && element.as<Table>() != nullptr;
+      if (!is_markers && !is_regulon_table(name, element)) continue;
+      members->take(name);
+      report.left_out(join_path(slot, name), "a plain loom has no tables; --scope would keep it");
+    }
+  }
+  dataset.uns.take("scope");
+  report.left_out("uns/scope",
+                  "this came from a SCope loom, whose regulons and MetaData --scope would keep");
+}
+
+}  // namespace
+}  // namespace scope
+
+Plan plan_any_loom(Dataset dataset, const WriteOptions& options, Context& context) {
+  if (options.scope) return scope::ScopePlanner(std::move(dataset), options, context).plan();
+  if (find_as<Mapping>(dataset.uns, "scope") != nullptr)
+    scope::leave_out_scope_tables(dataset, context.report());
+  return plan_loom(dataset, options, context);
+}
+
+}  // namespace adata
