@@ -8,6 +8,6 @@ find_package(ZLIB REQUIRED)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
-foreach(module IN ITEMS blosc gumbo libdeflate libhwy libisal liblzf libzip libzstd)
+foreach(module IN ITEMS blosc gumbo libdeflate libhwy libisal liblzf libzip libzstd yaml-cpp)
   pkg_check_modules(${module} REQUIRED IMPORTED_TARGET ${module})
 endforeach()

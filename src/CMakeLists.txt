@@ -1,4 +1,5 @@
 adata_layer(base ABOVE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads USES OpenSSL::Crypto)
+target_compile_definitions(adata_base PRIVATE ADATA_VERSION="${PROJECT_VERSION}")
 target_include_directories(adata_base SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 
 adata_layer(model ABOVE adata::base USES PkgConfig::libhwy)
@@ -12,10 +13,13 @@ adata_layer(store ABOVE adata::model
 adata_layer(formats ABOVE adata::store USES PkgConfig::gumbo)
 
 adata_layer(ops ABOVE adata::formats)
-add_library(adata::adata ALIAS adata_ops)
+
+adata_layer(schema ABOVE adata::ops USES OpenSSL::Crypto PkgConfig::yaml-cpp)
+include(${PROJECT_SOURCE_DIR}/cmake/EmbedRegistries.cmake)
+
+add_library(adata::adata ALIAS adata_schema)
 
 adata_layer(cli ABOVE adata::adata USES CLI11::CLI11)
-target_compile_definitions(adata_cli PRIVATE ADATA_VERSION="${PROJECT_VERSION}")
 
 add_executable(adata main.cpp)
 target_link_libraries(adata PRIVATE adata::cli)

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 
@@ -44,6 +45,18 @@ Bytes Extent::read_all() const {
 Extent extent_in_memory(Bytes bytes) {
   const std::size_t size = bytes.size();
   return {std::make_shared<MemorySource>(std::move(bytes)), 0, size};
+}
+
+Extent extent_of_text(std::string_view text) {
+  Bytes bytes;
+  append(bytes, text_bytes(text));
+  return extent_in_memory(std::move(bytes));
+}
+
+void for_each_piece(const Extent& extent, const std::function<void(ByteView)>& visit) {
+  constexpr std::uint64_t kPiece = 512 * kKiB;
+  for (std::uint64_t at = 0; at < extent.size; at += kPiece)
+    visit(extent.part(at, std::min(kPiece, extent.size - at)).read_all());
 }
 
 Extent extent_of_file(const Path& path) {

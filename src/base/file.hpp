@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -38,6 +39,11 @@ struct Extent {
 };
 
 Extent extent_in_memory(Bytes bytes);
+
+Extent extent_of_text(std::string_view text);
+
+/// Reads it in order, in pieces of an even size.
+void for_each_piece(const Extent& extent, const std::function<void(ByteView)>& visit);
 
 /// The whole of a file, opened read-only.
 Extent extent_of_file(const Path& path);

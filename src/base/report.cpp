@@ -32,6 +32,28 @@ void Report::left_out(std::string element, std::string reason) {
   add({Note::Kind::LeftOut, std::move(element), std::move(reason)});
 }
 
+void Report::error(std::string element, std::string message) {
+  add({Note::Kind::Error, element.empty() ? "/" : std::move(element), std::move(message)});
+}
+
+bool Report::attempt(const Origin& origin, const std::function<void()>& work) {
+  try {
+    within(origin, work);
+    return true;
+  } catch (const UsageError&) {
+    throw;
+  } catch (const Error& failure) {
+    if (!collecting_) throw;
+    const std::string& element = failure.origin().element;
+    error(element.empty() ? origin.element : element, failure.problem());
+    return false;
+  }
+}
+
+void Report::violation(std::string element, std::string message) {
+  if (collecting_) error(std::move(element), std::move(message));
+}
+
 std::vector<Fact> Report::facts() const {
   const std::scoped_lock lock(mutex_);
   return facts_;

@@ -1,15 +1,18 @@
 #pragma once
 
+#include <functional>
 #include <mutex>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "adata/base/error.hpp"
+
 namespace adata {
 
 /// Something that the user should know about one element.
 struct Note {
-  enum class Kind { Info, Renamed, Warning, LeftOut };
+  enum class Kind { Info, Renamed, Warning, LeftOut, Error };
 
   Kind kind;
   std::string element;
@@ -35,6 +38,17 @@ class Report {
   void renamed(std::string element, const std::string& new_name, const std::string& reason);
   void left_out(std::string element, std::string reason);
 
+  void error(std::string element, std::string message);
+
+  /// From now on `attempt` records errors instead of throwing them, as validation needs.
+  void collect_errors() { collecting_ = true; }
+
+  /// Runs `work`, placing its errors at `origin`. Returns false if one was collected.
+  bool attempt(const Origin& origin, const std::function<void()>& work);
+
+  /// Something that we can read but its format forbids. Only validation hears of it.
+  void violation(std::string element, std::string message);
+
   std::vector<Fact> facts() const;
 
   /// Each distinct note once, by kind and then by element, whichever thread came first.
@@ -43,6 +57,7 @@ class Report {
  private:
   void add(Note note);
 
+  bool collecting_ = false;
   mutable std::mutex mutex_;
   std::vector<Fact> facts_;
   std::set<Note> notes_;

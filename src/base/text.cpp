@@ -68,6 +68,43 @@ std::string list_names(const std::vector<std::string>& names) {
   return list;
 }
 
+std::string printable(std::string_view text) {
+  std::string valid(text);
+  escape_invalid_utf8(valid);
+  std::string shown;
+  for (const char32_t character : to_code_points(valid)) {
+    if (character < 0x20 || (character >= 0x7f && character < 0xa0)) {
+      shown += fmt::format("\\x{:02x}", static_cast<unsigned>(character));
+    } else {
+      append_code_point(shown, character);
+    }
+  }
+  return shown;
+}
+
+std::string aligned(const std::vector<std::vector<std::string>>& rows) {
+  constexpr std::size_t kWidest = 60;  // One long cell must not push all the others aside.
+  const auto width_of = [](const std::string& cell) {
+    return to_code_points(printable(cell)).size();
+  };
+  std::vector<std::size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], std::min(width_of(row[i]), kWidest));
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      text += printable(row[i]);
+      if (i + 1 < row.size())
+        text.append(widths[i] - std::min(widths[i], width_of(row[i])) + 2, ' ');
+    }
+    text += '\n';
+  }
+  return text;
+}
+
 std::string unique_name(const std::string& name,
                         const std::function<bool(const std::string&)>& taken) {
   std::string candidate = name;

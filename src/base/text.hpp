@@ -31,6 +31,12 @@ std::string describe_bytes(double bytes);
 /// "a, b, c", cut short when there are many, or "none".
 std::string list_names(const std::vector<std::string>& names);
 
+/// Spells out control characters, so that a name from a file cannot act on a terminal.
+std::string printable(std::string_view text);
+
+/// Lines of printable cells, in columns.
+std::string aligned(const std::vector<std::vector<std::string>>& rows);
+
 /// `name`, or else the first of name_1, name_2, ... that is not taken.
 std::string unique_name(const std::string& name,
                         const std::function<bool(const std::string&)>& taken);

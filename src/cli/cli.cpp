@@ -14,6 +14,12 @@ constexpr int kFailure = 1;
 constexpr int kUsage = 2;
 constexpr int kSignalBase = 128;
 
+void add_commands(Command& top) {
+  for (const auto add :
+       {add_convert, add_view, add_ls, add_diff, add_validate, add_schema, add_history})
+    add(top);
+}
+
 int fail(int status, const std::string& message) {
   print_message("Error: " + message);
   return status;
@@ -24,7 +30,7 @@ int fail(int status, const std::string& message) {
 int run(int argc, const char* const* argv) {
   handle_signals();
   try {
-    return parse_command_line(argc, argv, [](Command& top) { add_convert(top); })();
+    return parse_command_line(argc, argv, add_commands)();
   } catch (const OutputClosed&) {
     return 0;
   } catch (const Cancelled&) {

@@ -2,9 +2,11 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <cmath>
 
 #include "adata/base/error.hpp"
 #include "adata/base/text.hpp"
+#include "adata/base/version.hpp"
 #include "adata/cli/terminal.hpp"
 
 namespace adata::cli {
@@ -43,6 +45,10 @@ void Command::path(const std::string& name, Path& value, const std::string& help
   add_path(app_, name, value, help)->group(heading_);
 }
 
+void Command::required_text(const std::string& name, std::string& value, const std::string& help) {
+  app_.add_option(name, value, help)->type_name("NAME")->required()->group(heading_);
+}
+
 void Command::text(const std::string& name, std::string& value, const std::string& help) {
   app_.add_option(name, value, help)->type_name("NAME")->group(heading_);
 }
@@ -66,6 +72,15 @@ void Command::count(const std::string& name, unsigned& value, unsigned most,
       ->type_name("N")
       ->check(CLI::Range(1U, most).description(""))
       ->group(heading_);
+}
+
+void Command::number(const std::string& name, double& value, const std::string& help) {
+  const auto store = [&value, name](const double& number) {
+    if (!std::isfinite(number) || number < 0)
+      throw CLI::ValidationError(name, "give a number of 0 or more");
+    value = number;
+  };
+  app_.add_option_function<double>(name, store, help)->type_name("X")->group(heading_);
 }
 
 void Command::byte_size(const std::string& name, std::size_t& value, std::size_t least,
@@ -114,8 +129,8 @@ void Command::runs(std::function<int()> action) {
 
 std::function<int()> parse_command_line(int argc, const char* const* argv,
                                         const std::function<void(Command&)>& declare) {
-  CLI::App app("AnnData files, converted in bounded memory.", "adata");
-  app.set_version_flag("--version", "adata " ADATA_VERSION);
+  CLI::App app("Convert, check and inspect AnnData and loom files, in bounded memory.", "adata");
+  app.set_version_flag("--version", "adata " + version());
   app.footer("Example:\n  adata convert velocyto.loom -o velocyto.h5ad");
   std::function<int()> chosen;
   Command top(app, chosen);

@@ -30,11 +30,14 @@ class Command {
 
   void required_path(const std::string& name, Path& value, const std::string& help);
   void path(const std::string& name, Path& value, const std::string& help);
+  void required_text(const std::string& name, std::string& value, const std::string& help);
   void text(const std::string& name, std::string& value, const std::string& help);
   /// Separated by commas, or given more than once.
   void list(const std::string& name, std::vector<std::string>& values, const std::string& help);
   void flag(const std::string& name, bool& value, const std::string& help);
   void count(const std::string& name, unsigned& value, unsigned most, const std::string& help);
+  /// Not negative.
+  void number(const std::string& name, double& value, const std::string& help);
   void byte_size(const std::string& name, std::size_t& value, std::size_t least,
                  const std::string& help);
 

@@ -6,5 +6,11 @@
 namespace adata::cli {
 
 void add_convert(Command& parent);
+void add_view(Command& parent);
+void add_ls(Command& parent);
+void add_diff(Command& parent);
+void add_validate(Command& parent);
+void add_schema(Command& parent);
+void add_history(Command& parent);
 
 }  // namespace adata::cli

@@ -1,32 +1,17 @@
 #include "adata/cli/commands.hpp"
+#include "adata/cli/session.hpp"
 #include "adata/cli/shared_options.hpp"
-#include "adata/cli/signals.hpp"
-#include "adata/cli/terminal.hpp"
 
 namespace adata::cli {
 namespace {
 
 struct ConvertArguments {
-  Conversion conversion;
+  Input input;
+  Output output;
   Resources resources;
   SummaryStyle style;
   bool dense = false;
 };
-
-void add_loom_options(Command& command, ReadOptions& read) {
-  command.heading("Looms");
-  command.text("--layer", read.layer,
-               "The layer that becomes X or, in writing a loom, its main matrix");
-  command.text("--obs-names-attr", read.obs_names_attribute,
-               "The attribute that names cells (default: CellID or the like)");
-  command.text("--var-names-attr", read.var_names_attribute,
-               "The attribute that names genes (default: Accession, Gene or the like)");
-  command.choice<std::optional<GeneNames>, GeneNames>(
-      "--var-names", read.gene_names,
-      {{"gene_ids", GeneNames::Ids}, {"gene_symbols", GeneNames::Symbols}},
-      "Name genes by id (the default) or by symbol");
-  command.exclusive("--var-names", "--var-names-attr");
-}
 
 void add_scope_options(Command& command, WriteOptions& write) {
   command.heading("SCope");
@@ -38,21 +23,12 @@ void add_scope_options(Command& command, WriteOptions& write) {
 }
 
 int run_convert(ConvertArguments arguments) {
-  Conversion& conversion = arguments.conversion;
-  Resources& resources = arguments.resources;
-  if (arguments.dense) conversion.read.layout = Layout::Dense;
-  // The system's temporary folder is often small, or memory, on the machines that need to spill.
-  if (resources.scratch_folder.empty()) {
-    resources.scratch_folder = Destination{conversion.output.path}.folder();
-  }
-  ProgressBar bar(!arguments.style.quiet);
-  resources.on_progress = [&](const std::string& element, double done) { bar.show(element, done); };
-  resources.stop = &stop_signal();
-
-  Context context(resources);
-  const Converted converted = convert(conversion, context);
-  bar.erase();
-  print_summary(conversion, converted, context.report(), arguments.style);
+  if (arguments.dense) arguments.input.options.layout = Layout::Dense;
+  Session session(arguments.resources, arguments.style.quiet, arguments.output.path);
+  const Outcome outcome = convert(arguments.input, arguments.output, session.context());
+  session.end_progress();
+  print_summary(arguments.input.path, arguments.output, outcome, session.context().report(),
+                arguments.style);
   return 0;
 }
 
@@ -60,20 +36,18 @@ int run_convert(ConvertArguments arguments) {
 
 void add_convert(Command& parent) {
   const auto arguments = std::make_shared<ConvertArguments>();
-  Conversion& conversion = arguments->conversion;
   Command command = parent.subcommand("convert", "Convert between loom, h5ad and Zarr",
                                       "adata convert velocyto.loom -o velocyto.h5ad");
-  command.required_path("input", conversion.input, "The file, folder or zip to read");
-  add_input_format(command, conversion.input_format);
-  add_output_options(command, conversion.output);
+  add_input(command, "input", arguments->input);
+  add_output_options(command, arguments->output);
   command.choice<std::optional<Layout>, Layout>(
-      "--layout", conversion.read.layout,
+      "--layout", arguments->input.options.layout,
       {{"csr", Layout::Csr}, {"csc", Layout::Csc}, {"dense", Layout::Dense}},
       "Of X and the layers (default: csr from a loom, else as stored)");
   command.flag("--dense", arguments->dense, "The same as --layout dense");
   command.exclusive("--dense", "--layout");
-  add_loom_options(command, conversion.read);
-  add_scope_options(command, conversion.output.options);
+  add_loom_options(command, arguments->input.options);
+  add_scope_options(command, arguments->output.options);
   add_resource_options(command, arguments->resources);
   add_summary_options(command, arguments->style);
   command.runs([arguments] { return run_convert(*arguments); });

@@ -14,9 +14,29 @@ std::vector<std::pair<std::string, std::string>> formats_with(Ability Format::*a
 
 }  // namespace
 
-void add_input_format(Command& command, std::string& format) {
-  command.choice("--from", format, formats_with(&Format::read),
+void add_input(Command& command, const std::string& name, Input& input) {
+  command.required_path(name, input.path, "The file, folder or zip to read");
+  command.choice("--from", input.format, formats_with(&Format::read),
                  "The input's format (default: by its content)");
+}
+
+void add_loom_options(Command& command, ReadOptions& read) {
+  command.heading("Looms");
+  command.text("--layer", read.layer,
+               "The layer that becomes X or, in writing a loom, its main matrix");
+  command.text("--obs-names-attr", read.obs_names_attribute,
+               "The attribute that names cells (default: CellID or the like)");
+  command.text("--var-names-attr", read.var_names_attribute,
+               "The attribute that names genes (default: Accession, Gene or the like)");
+  command.choice<std::optional<GeneNames>, GeneNames>(
+      "--var-names", read.gene_names,
+      {{"gene_ids", GeneNames::Ids}, {"gene_symbols", GeneNames::Symbols}},
+      "Name genes by id (the default) or by symbol");
+  command.exclusive("--var-names", "--var-names-attr");
+}
+
+void add_registry_option(Command& command, Path& registry) {
+  command.path("--registry", registry, "A registry file of your own, in place of the built-in one");
 }
 
 void add_output_options(Command& command, Output& output) {
@@ -48,7 +68,7 @@ void add_resource_options(Command& command, Resources& resources) {
   command.byte_size("--memory", resources.memory, kMiB,
                     "Budget for data in flight, such as 500M (default: 48M a thread)");
   command.path("--temp-dir", resources.scratch_folder,
-               "Where larger data spills (default: beside the output)");
+               "Where larger data spills (default: beside any output)");
 }
 
 void add_summary_options(Command& command, SummaryStyle& style) {

@@ -6,7 +6,9 @@
 // Groups of options that mean the same in every command that has them.
 namespace adata::cli {
 
-void add_input_format(Command& command, std::string& format);
+void add_input(Command& command, const std::string& name, Input& input);
+void add_loom_options(Command& command, ReadOptions& read);
+void add_registry_option(Command& command, Path& registry);
 void add_output_options(Command& command, Output& output);
 void add_resource_options(Command& command, Resources& resources);
 void add_summary_options(Command& command, SummaryStyle& style);

@@ -42,14 +42,15 @@ void print_notes(const Report& report, bool quiet) {
   }
 }
 
-void print_json(const Conversion& conversion, const Converted& converted, const Report& report) {
-  Json summary{{"input", conversion.input.string()},
-               {"input_format", converted.input_format},
-               {"output", conversion.output.path.string()},
-               {"output_format", converted.output_format},
-               {"dry_run", conversion.output.dry_run},
-               {"n_obs", converted.shape[0]},
-               {"n_vars", converted.shape[1]}};
+void print_json(const Path& input, const Output& output, const Outcome& outcome,
+                const Report& report) {
+  Json summary{{"input", input.string()},
+               {"input_format", outcome.input_format},
+               {"output", output.path.string()},
+               {"output_format", output_format(output.path, output.format).name},
+               {"dry_run", output.dry_run},
+               {"n_obs", outcome.shape[0]},
+               {"n_vars", outcome.shape[1]}};
   for (const Fact& fact : report.facts()) summary[fact.key] = fact.value;
   const std::vector<Note> notes = report.notes();
   for (const KindWords& words : kKinds) {
@@ -64,21 +65,22 @@ void print_json(const Conversion& conversion, const Converted& converted, const 
 
 }  // namespace
 
-void print_summary(const Conversion& conversion, const Converted& converted, const Report& report,
-                   SummaryStyle style) {
-  if (style.json) return print_json(conversion, converted, report);
+void print_summary(const Path& input, const Output& output, const Outcome& outcome,
+                   const Report& report, SummaryStyle style) {
+  if (style.json) return print_json(input, output, outcome, report);
   if (!style.quiet) {
-    print_message(fmt::format("Read {}: {}, {} x {}", conversion.input.string(),
-                              converted.input_format, counted(converted.shape[0], "cell"),
-                              counted(converted.shape[1], "gene")));
+    print_message(fmt::format("Read {}: {}, {} x {}", input.string(), outcome.input_format,
+                              counted(outcome.shape[0], "cell"),
+                              counted(outcome.shape[1], "gene")));
     for (const Fact& fact : report.facts()) {
       print_message(fmt::format("  {:<13} {}", fact.key, fact.value));
     }
   }
   print_notes(report, style.quiet);
   if (!style.quiet) {
-    print_message(fmt::format("{} {}: {}", conversion.output.dry_run ? "Would write" : "Wrote",
-                              conversion.output.path.string(), converted.output_format));
+    print_message(fmt::format("{} {}: {}", output.dry_run ? "Would write" : "Wrote",
+                              output.path.string(),
+                              output_format(output.path, output.format).name));
   }
 }
 

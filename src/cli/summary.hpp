@@ -11,7 +11,7 @@ struct SummaryStyle {
   bool json = false;
 };
 
-void print_summary(const Conversion& conversion, const Converted& converted, const Report& report,
-                   SummaryStyle style);
+void print_summary(const Path& input, const Output& output, const Outcome& outcome,
+                   const Report& report, SummaryStyle style);
 
 }  // namespace adata::cli

@@ -45,20 +45,6 @@ void print_data(std::string_view text) {
 
 void print_message(std::string_view line) { write_to_stderr(printable(line) + "\n"); }
 
-std::string printable(std::string_view text) {
-  std::string valid(text);
-  escape_invalid_utf8(valid);
-  std::string shown;
-  for (const char32_t character : to_code_points(valid)) {
-    if (character < 0x20 || (character >= 0x7f && character < 0xa0)) {
-      shown += fmt::format("\\x{:02x}", static_cast<unsigned>(character));
-    } else {
-      append_code_point(shown, character);
-    }
-  }
-  return shown;
-}
-
 ProgressBar::ProgressBar(bool wanted) : enabled_(wanted && ::isatty(STDERR_FILENO) != 0) {}
 
 void ProgressBar::show(const std::string& element, double fraction) {

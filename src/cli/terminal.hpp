@@ -15,9 +15,6 @@ void print_data(std::string_view text);
 /// One line to standard error.
 void print_message(std::string_view line);
 
-/// Spells out control characters, so that a name from a file cannot act on a terminal.
-std::string printable(std::string_view text);
-
 /// A bar with the time left, drawn on standard error if that is a terminal, and erased at the end.
 class ProgressBar {
  public:

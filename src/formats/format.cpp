@@ -33,13 +33,16 @@ std::string names_of_formats_with(Ability Format::*ability) {
 
 std::span<const Format> all_formats() { return kFormats; }
 
+void check_exists(const Path& path) {
+  std::error_code failure;
+  if (std::filesystem::exists(path, failure)) return;
+  if (failure) throw system_failure("cannot open", failure.value(), {path.string(), {}});
+  throw UsageError({path.string(), {}}, "does not exist", "Check the path");
+}
+
 const Format& input_format(const Path& path, std::string_view name, Context& context) {
   const Origin origin{path.string(), {}};
-  std::error_code failure;
-  if (!std::filesystem::exists(path, failure)) {
-    if (failure) throw system_failure("cannot open", failure.value(), origin);
-    throw UsageError(origin, "does not exist", "Check the path");
-  }
+  check_exists(path);
   for (const Format& format : kFormats) {
     if (format.read == nullptr) continue;
     if (name.empty() ? within(origin, [&] { return format.recognise(path, context); })

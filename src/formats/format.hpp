@@ -20,6 +20,9 @@ struct Format {
 
 std::span<const Format> all_formats();
 
+/// An input that does not exist is a UsageError.
+void check_exists(const Path& path);
+
 /// The format called `name` or, if that is empty, the one that the content has.
 const Format& input_format(const Path& path, std::string_view name, Context& context);
 

@@ -23,6 +23,8 @@ struct ReadOptions {
   std::string var_names_attribute;
   /// Which of the usual gene attributes come first. Unset: ids.
   std::optional<GeneNames> gene_names;
+  /// Skip the checks that read names, graphs or matrices. The result is then only for describing.
+  bool metadata_only = false;
 };
 
 struct WriteOptions {

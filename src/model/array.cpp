@@ -12,6 +12,17 @@ Array::Array(DType dtype, Shape shape, Shape grain)
   }
 }
 
+void for_each_box(const Array& array, const Shape& other_grain,
+                  const std::function<void(const Box&)>& visit) {
+  const auto items_in = [&](std::size_t bytes) {
+    return static_cast<Index>(bytes / size_of(array.dtype()));
+  };
+  const Shape both_grains = grown_towards(array.grain(), other_grain, items_in(4 * kMiB));
+  const Box all = whole(array.shape());
+  for_each_cell(all, grown_towards(both_grains, array.shape(), items_in(kMiB)),
+                [&](const Box& cell) { visit(intersect(cell, all)); });
+}
+
 void for_each_block(const Array& array, const std::function<void(Range, Values)>& visit) {
   constexpr std::size_t kBlockBytes = 4 * kMiB;
   if (volume(array.shape()) == 0) return;

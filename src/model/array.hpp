@@ -39,6 +39,11 @@ class Array {
 
 using ArrayPtr = std::shared_ptr<const Array>;
 
+/// Visits boxes of a megabyte or so that cover an array, made of whole grains of its own and, as
+/// far as their size allows, of `other_grain`.
+void for_each_box(const Array& array, const Shape& other_grain,
+                  const std::function<void(const Box&)>& visit);
+
 /// Reads an array once, on this thread, in modest blocks of whole rows.
 void for_each_block(const Array& array, const std::function<void(Range, Values)>& visit);
 

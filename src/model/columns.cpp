@@ -29,6 +29,15 @@ ArrayPtr looked_up(const Categorical& column) {
                 });
 }
 
+Values nan_mask(Values values) {
+  Values mask = Values::zeros(DType::Bool, values.size());
+  if (!is_float(values.dtype())) return mask;
+  const Values numbers = cast(std::move(values), DType::Float64);
+  std::ranges::transform(numbers.as<double>(), mask.as<std::uint8_t>().begin(),
+                         [](double x) { return std::isnan(x); });
+  return mask;
+}
+
 Values blank_missing(Values values, const Values& missing) {
   for (Index i = 0; i < values.size(); ++i) {
     if (missing.as<std::uint8_t>()[i] == 0) continue;
@@ -62,6 +71,22 @@ ArrayPtr as_plain_array(const Element& column) {
   if (count_missing(column) == 0) return values;
   values = is_real(values->dtype()) ? cast(values, DType::Float64) : to_text(values);
   return mapped(values, missing, values->dtype(), blank_missing);
+}
+
+Nullable as_nullable(const Element& column) {
+  const auto* nullable = column.as<Nullable>();
+  const auto* categorical = column.as<Categorical>();
+  const ArrayPtr values = nullable != nullptr      ? nullable->values
+                          : categorical != nullptr ? looked_up(*categorical)
+                                                   : *column.as<ArrayPtr>();
+  ArrayPtr missing = missing_mask(column);
+  if (!missing) missing = mapped(values, DType::Bool, nan_mask);
+  const auto blank = [](const Values& all, const Values& mask) {
+    std::vector<std::int64_t> kept(all.size());
+    for (Index i = 0; i < all.size(); ++i) kept[i] = mask.as<std::uint8_t>()[i] != 0 ? -1 : i;
+    return gather(all, kept);
+  };
+  return {mapped(values, missing, values->dtype(), blank), missing};
 }
 
 Categorical as_categorical(const Nullable& text) {

@@ -14,6 +14,10 @@ Index count_missing(const Element& column);
 /// booleans with any missing become float64 with NaN, so that none can pass for a real value.
 ArrayPtr as_plain_array(const Element& column);
 
+/// An array, categorical or nullable as a mask and values, which are zero or empty where missing.
+/// NaN counts as missing.
+Nullable as_nullable(const Element& column);
+
 /// Text with missing values as a categorical, its categories sorted. Reads the column.
 Categorical as_categorical(const Nullable& text);
 

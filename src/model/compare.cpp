@@ -82,21 +82,15 @@ OrderedQueue::Finish reporting(Shape position, const Values& a, const Values& b,
 }
 
 void compare_dense(const Array& a, const Array& b, Tolerance tolerance, Context& context) {
-  constexpr Index kUsualBytes = kMiB;
-  constexpr Index kMostBytes = 4 * kMiB;
-  const auto width = static_cast<Index>(std::max(size_of(a.dtype()), size_of(b.dtype())));
-  const Shape both_grains = grown_towards(a.grain(), b.grain(), kMostBytes / width);
-  const Box all = whole(a.shape());
   OrderedQueue queue(context);
-  for_each_cell(all, grown_towards(both_grains, a.shape(), kUsualBytes / width),
-                [&](const Box& cell) {
-                  queue.submit([&, box = intersect(cell, all)]() -> OrderedQueue::Finish {
-                    const Values left = a.read(box);
-                    const Values right = b.read(box);
-                    const auto at = first_mismatch(left, right, tolerance);
-                    return at ? reporting(position_in(box, *at), left, right, *at) : nullptr;
-                  });
-                });
+  for_each_box(a, b.grain(), [&](const Box& box) {
+    queue.submit([&, box]() -> OrderedQueue::Finish {
+      const Values left = a.read(box);
+      const Values right = b.read(box);
+      const auto at = first_mismatch(left, right, tolerance);
+      return at ? reporting(position_in(box, *at), left, right, *at) : nullptr;
+    });
+  });
   queue.drain();
 }
 

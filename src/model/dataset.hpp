@@ -20,6 +20,8 @@ struct Source {
   /// As the summary shows it.
   std::string format;
   std::optional<int> zarr_version;
+  /// Whether it is AnnData from before 0.8.
+  bool old_layout = false;
 };
 
 /// An AnnData object as descriptions: what every reader yields and every writer takes.
@@ -52,5 +54,11 @@ inline constexpr std::array<MappingSlot, 6> kMappingSlots{{
     {"varp", &Dataset::varp},
     {"uns", &Dataset::uns},
 }};
+
+/// The Dataset as one mapping, laid out as AnnData stores it.
+Mapping slots_of(const Dataset& dataset);
+
+/// X, obs, var and the members of every other slot, each under its path.
+Mapping elements_by_path(const Dataset& dataset);
 
 }  // namespace adata

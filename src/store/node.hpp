@@ -16,6 +16,7 @@ struct StoredField {
   Labels labels;
   /// Whether it is text of a fixed width in bytes.
   bool padded_text = false;
+  bool big_endian = false;
 };
 
 /// What a stored array or attribute holds.
@@ -26,6 +27,8 @@ struct Stored {
   Shape shape;
   /// One without a name, if Simple.
   std::vector<StoredField> fields;
+  /// For people, such as "chunks 64 x 64, gzip".
+  std::string storage;
 
   /// Null, an array or records, with enumerations as bare integers.
   Element element() const;

@@ -10,6 +10,12 @@ Shape with_inner_axes(Shape shape, const Shape& inner) {
   return shape;
 }
 
+std::string describe_storage(const Shape& chunk, const Codecs& codecs) {
+  std::vector<std::string> parts{chunk.empty() ? "contiguous" : "chunks " + describe(chunk)};
+  for (const Codec& codec : codecs) parts.emplace_back(name_of(codec.kind));
+  return list_names(parts);
+}
+
 StoredArray::StoredArray(std::shared_ptr<const ChunkedItems> items, const FieldType& field,
                          Origin origin, Context& context)
     : Array(field.item.dtype, with_inner_axes(items->layout().shape, field.inner),
@@ -52,7 +58,9 @@ Stored stored_content(const std::shared_ptr<const ChunkedItems>& items,
   for (std::size_t i = 0; i < fields.size(); ++i) {
     stored.fields.push_back(
         {fields[i].name, std::make_shared<StoredArray>(field_items[i], fields[i], origin, context),
-         fields[i].labels, fields[i].item.form == ItemType::Form::ZeroPaddedText});
+         fields[i].labels,
+         fields[i].item.dtype == DType::String && fields[i].item.form != ItemType::Form::Utf32Text,
+         fields[i].item.big_endian && !fields[i].item.is_native()});
   }
   return stored;
 }

@@ -35,6 +35,9 @@ Stored stored_content(const std::shared_ptr<const ChunkedItems>& items,
                       const std::vector<FieldType>& fields, Stored::Kind kind, const Origin& origin,
                       Context& context);
 
+/// "chunks 64 x 64, shuffle, gzip".
+std::string describe_storage(const Shape& chunk, const Codecs& codecs);
+
 Shape with_inner_axes(Shape shape, const Shape& inner);
 
 }  // namespace adata

@@ -14,12 +14,6 @@ namespace {
 
 constexpr std::size_t kStreamPiece = 512 * kKiB;
 
-void for_each_piece(const Extent& extent, const std::function<void(ByteView)>& visit) {
-  for (std::uint64_t at = 0; at < extent.size; at += kStreamPiece) {
-    visit(extent.part(at, std::min<std::uint64_t>(kStreamPiece, extent.size - at)).read_all());
-  }
-}
-
 /// Scratch space that is filled from the front.
 class Spill {
  public:

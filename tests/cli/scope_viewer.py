@@ -6,6 +6,8 @@ import re
 import loompy
 import numpy as np
 
+from support import findings
+
 ALLOWED_KEYS = {
     "embeddings": {"id", "name", "trajectory"},
     "clusterings": {"id", "name", "group", "clusterColors", "clusters", "clusterMarkerMetrics"},
@@ -85,6 +87,7 @@ def check_regulons(loom, metadata):
 
 def open_as_viewer(path):
     """Runs every check, and returns the open loom and its MetaData."""
+    assert findings(path)[0] == {}
     loom = loompy.connect(path, "r", validate=False)
     metadata = json.loads(loom.attrs["MetaData"])
     for check in (

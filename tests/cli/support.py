@@ -64,6 +64,26 @@ def elements(summary, kind):
     return {note["element"]: note["message"] for note in summary[kind]}
 
 
+def findings(path, *flags):
+    """The errors and the warnings of `adata validate`, each by element."""
+    result = subprocess.run(
+        [ADATA, "validate", path, "--json", *flags], capture_output=True, text=True
+    )
+    assert result.stdout, result.stderr
+    found = json.loads(result.stdout)
+    assert result.returncode == (1 if found["errors"] else 0)
+    return elements(found, "errors"), elements(found, "warnings")
+
+
+def replace(file, path, values):
+    attributes = dict(file[path].attrs)
+    # With pandas 3, text is stored as a group.
+    if attributes.get("encoding-type") == "nullable-string-array":
+        attributes = {"encoding-type": "string-array", "encoding-version": "0.2.0"}
+    del file[path]
+    file.create_dataset(path, data=values, compression="gzip").attrs.update(attributes)
+
+
 def dense(matrix):
     return matrix.toarray() if scipy.sparse.issparse(matrix) else np.asarray(matrix)
 

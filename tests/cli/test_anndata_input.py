@@ -8,7 +8,16 @@ import scipy.sparse
 
 from datasets import assert_same_dataset, save, small
 from looms import text
-from support import assert_same, convert, converted, elements, peak_megabytes, read, refusal
+from support import (
+    assert_same,
+    convert,
+    converted,
+    elements,
+    peak_megabytes,
+    read,
+    refusal,
+    replace,
+)
 
 COPY = ("convert", "in.h5ad", "-o", "out.h5ad")
 
@@ -16,12 +25,6 @@ COPY = ("convert", "in.h5ad", "-o", "out.h5ad")
 def mark(node, encoding, version="0.1.0"):
     node.attrs.update({"encoding-type": encoding, "encoding-version": version})
     return node
-
-
-def replace(file, path, values):
-    attributes = dict(file[path].attrs)
-    del file[path]
-    file.create_dataset(path, data=values, compression="gzip").attrs.update(attributes)
 
 
 def raw_chunks(dataset):
@@ -89,7 +92,7 @@ def test_unsorted_and_repeated_indices_are_summed(index_type, target):
         ("obs/kind/codes", [0, 1, 2, 0], "obs/kind: has the code 2"),
         ("obs/kind/codes", [0, 1], "obs/kind: is a categorical of shape 2"),
         ("obsm/pca", np.ones((5, 2)), "obsm/pca: has shape 5 x 2"),
-        ("obs/kind", None, "obs/kind: is listed as a column, but is missing"),
+        ("obs/kind", None, "obs/kind: is missing"),
         ("X/data", None, "X/data: is missing"),
     ],
 )

@@ -116,9 +116,11 @@ def test_usage_errors(arguments):
     assert refusal(*arguments, status=2)
 
 
-def test_help_has_an_example():
-    assert "Example:" in run("--help").stdout
-    assert "adata convert " in run("convert", "--help").stdout
+@pytest.mark.parametrize(
+    "command", ["", "convert", "view", "ls", "diff", "validate", "history", "schema", "schema show"]
+)
+def test_help_has_an_example(command):
+    assert f"Example:\n  adata {command}" in run(*command.split(), "--help").stdout
 
 
 @pytest.mark.parametrize("keep", [0, 5, 100, 3000, -1])

@@ -41,7 +41,8 @@ Dataset read_h5ad(const Path& path, const ReadOptions& /*options*/, Context& con
 Dataset read_zarr(const Path& path, const ReadOptions& /*options*/, Context& context) {
   const OpenedZarr store = open_zarr(path, context);
   Dataset dataset = anndata::decode_dataset(*store.root, context);
-  dataset.source = {.format = "zarr", .zarr_version = store.version};
+  dataset.source.format = "zarr";
+  dataset.source.zarr_version = store.version;
   return dataset;
 }
 

@@ -25,13 +25,15 @@ class DatasetDecoder {
                   "Give a file or store that anndata wrote");
     }
     elements_.report_other_attributes(root_);
-    Dataset dataset;
-    dataset.x = matrix("X");
-    dataset.obs = table("obs", dataset.x, 0);
-    dataset.var = table("var", dataset.x, 1);
-    for (const MappingSlot& slot : kMappingSlots)
-      dataset.*slot.member = mapping(std::string(slot.name));
-    dataset.raw = raw();
+    Dataset dataset{.source = {.old_layout = !encoding}};
+    report_.attempt(at("X"), [&] { dataset.x = matrix("X"); });
+    dataset.obs = table_or_positions("obs", dataset.x, 0);
+    dataset.var = table_or_positions("var", dataset.x, 1);
+    for (const MappingSlot& slot : kMappingSlots) {
+      const std::string name(slot.name);
+      report_.attempt(at(name), [&] { dataset.*slot.member = mapping(name); });
+    }
+    report_.attempt(at("raw"), [&] { dataset.raw = raw(); });
     check_shapes(dataset);
 
     if (const NodePtr obs = root_.child("obs"); obs && !obs->is_group()) {
@@ -69,18 +71,28 @@ class DatasetDecoder {
     return x;
   }
 
-  Table table(const std::string& path, const std::optional<Element>& x, std::size_t axis) {
+  /// Where it is missing, or its error was collected, X still gives the length of the axis.
+  Table table_or_positions(const std::string& path, const std::optional<Element>& x,
+                           std::size_t axis) {
+    std::optional<Table> found;
+    const bool sound = report_.attempt(at(path), [&] { found = table(path); });
+    if (found) return *found;
+    const std::optional<Shape> shape = x ? shape_of(*x) : std::nullopt;
+    if (!shape)
+      throw damaged(sound ? "is missing" : "cannot be read, so nothing else can be checked",
+                    at(path));
+    if (sound) report_.warn(path, "is missing, so the names are positions");
+    if (sound) report_.violation(path, "is missing");
+    return {.index = positions_as_names((*shape)[axis])};
+  }
+
+  std::optional<Table> table(const std::string& path) {
     const std::optional<Element> element = slot(path);
-    if (!element) {
-      const std::optional<Shape> shape = x ? shape_of(*x) : std::nullopt;
-      if (!shape) throw damaged("is missing", at(path));
-      report_.warn(path, "is missing, so the names are positions");
-      return {.index = positions_as_names((*shape)[axis])};
-    }
+    if (!element) return std::nullopt;
     if (const auto* table = element->as<Table>()) return *table;
     const auto* records = element->as<Records>();
     if (records == nullptr) throw wrong_kind(path, *element, "a dataframe");
-    return within(at(path), [&] { return table_from_records(*records); });
+    return table_from_records(*records);
   }
 
   Mapping mapping(const std::string& path) {
@@ -103,7 +115,7 @@ class DatasetDecoder {
     if (!root_.find(prefix + "X") && !root_.find(prefix + "var")) return std::nullopt;
 
     Raw raw{matrix(prefix + "X")};
-    raw.var = table(prefix + "var", raw.x, 1);
+    raw.var = table_or_positions(prefix + "var", raw.x, 1);
     raw.varm = mapping(prefix + "varm");
     for (const std::string& name : grouped ? group->child_names() : std::vector<std::string>()) {
       if (!read_.contains(prefix + name)) report_.left_out(prefix + name, "raw has no such slot");
@@ -115,15 +127,16 @@ class DatasetDecoder {
   void check_shape_of(const std::string& path, const Element& element,
                       const Shape& expected) const {
     if (element.as<Opaque>() != nullptr || element.as<Null>() != nullptr) return;
-    const std::optional<Shape> shape = shape_of(element);
-    if (!shape) throw wrong_kind(path, element, "an array");
-    if (shape->size() < expected.size() ||
-        !std::equal(expected.begin(), expected.end(), shape->begin())) {
-      throw damaged(
-          fmt::format("has shape {}, but the cells and genes call for {}{}", describe(*shape),
-                      describe(expected), expected.size() == 1 ? " rows" : ""),
-          at(path));
-    }
+    report_.attempt(at(path), [&] {
+      const std::optional<Shape> shape = shape_of(element);
+      if (!shape) throw wrong_kind(path, element, "an array");
+      if (shape->size() < expected.size() ||
+          !std::equal(expected.begin(), expected.end(), shape->begin())) {
+        throw damaged(fmt::format("has shape {}, but the cells and genes call for {}{}",
+                                  describe(*shape), describe(expected),
+                                  expected.size() == 1 ? " rows" : ""));
+      }
+    });
   }
 
   void check_members(const std::string& path, const Mapping& members, const Shape& expected) const {
@@ -150,6 +163,7 @@ class DatasetDecoder {
   void keep_unknown_members(const Node& root, Mapping& uns) const {
     for (const std::string& name : root.child_names()) {
       if (read_.contains(name)) continue;
+      report_.violation(name, "is no slot of AnnData, and makes anndata refuse the file");
       if (auto element = elements_.decode_member(root, name)) {
         const std::string key = uns.free_name(name);
         uns.set(key, std::move(*element));

@@ -100,12 +100,16 @@ Element ElementDecoder::decode(const Node& node) const {
 
 std::optional<Element> ElementDecoder::decode_member(const Node& group,
                                                      const std::string& name) const {
-  try {
-    if (const NodePtr member = group.find(name)) return decode(*member);
-  } catch (const Unsupported& reason) {
-    report_.left_out(join_path(group.path(), name), "it " + reason.problem());
-  }
-  return std::nullopt;
+  std::optional<Element> element;
+  const std::string path = join_path(group.path(), name);
+  report_.attempt({group.origin().file, path}, [&] {
+    try {
+      element = decode(*group.require(name));
+    } catch (const Unsupported& reason) {
+      report_.left_out(path, "it " + reason.problem());
+    }
+  });
+  return element;
 }
 
 void ElementDecoder::report_other_attributes(const Node& node) const {
@@ -185,16 +189,18 @@ Element ElementDecoder::decode_table(const Node& node) const {
   std::set<std::string> listed{index_name.substr(0, index_name.find('/'))};
   for (const std::string& name : column_order(node)) {
     listed.insert(name.substr(0, name.find('/')));
-    const std::optional<Element> column =
-        name == index_name ? table.index : decode_column(node, name);
-    if (!column) continue;
-    const std::optional<Shape> shape = shape_of(*column);
-    if (column->as<Opaque>() == nullptr && shape != table.index->shape()) {
-      throw damaged(fmt::format("is {} of shape {}, in a table of {}", describe_kind(*column),
-                                describe(shape.value_or(Shape{})), counted(table.length(), "row")),
-                    {node.origin().file, join_path(node.path(), name)});
-    }
-    table.columns.set(name, *column);
+    report_.attempt({node.origin().file, join_path(node.path(), name)}, [&] {
+      const std::optional<Element> column =
+          name == index_name ? table.index : decode_column(node, name);
+      if (!column) return;
+      const std::optional<Shape> shape = shape_of(*column);
+      if (column->as<Opaque>() == nullptr && shape != table.index->shape()) {
+        throw damaged(fmt::format("is {} of shape {}, in a table of {}", describe_kind(*column),
+                                  describe(shape.value_or(Shape{})),
+                                  counted(table.length(), "row")));
+      }
+      table.columns.set(name, *column);
+    });
   }
   for (const std::string& name : node.child_names()) {
     if (!listed.contains(name)) keep_unlisted(*node.require(name), name, table);
@@ -220,10 +226,6 @@ std::optional<Element> ElementDecoder::decode_column(const Node& table,
                                                      const std::string& name) const {
   std::optional<Element> column = decode_member(table, name);
   const auto* codes = column ? column->as<ArrayPtr>() : nullptr;
-  if (!column && std::ranges::count(table.child_names(), name) == 0) {
-    throw damaged("is listed as a column, but is missing",
-                  {table.origin().file, join_path(table.path(), name)});
-  }
   if (codes == nullptr) return column;
 
   // In 0.7 a categorical is its codes, with a reference to the categories.
@@ -247,6 +249,8 @@ Element ElementDecoder::decode_categorical(const Node& node) const {
   const ArrayPtr categories = decode_plain(*node.require("categories"));
   // Early anndataR stored `ordered` as a member, which anndata cannot read, and R's own codes.
   const NodePtr ordered = node.child("ordered");
+  if (!node.array_attribute("ordered"))
+    report_.violation(node.path(), "lacks the attribute 'ordered'");
   const auto is_from_zero = [](std::int64_t code) { return code == 0 || code == -1; };
   if (ordered && is_integer(codes->dtype()) &&
       !any_value<std::int64_t>(*codes, DType::Int64, is_from_zero)) {
@@ -264,6 +268,7 @@ Element ElementDecoder::decode_nullable(const Node& node) const {
   if (mask->shape() != values->shape() || !is_real(mask->dtype())) {
     throw damaged("has a mask that does not fit its values");
   }
+  if (mask->dtype() != DType::Bool) report_.violation(node.path() + "/mask", "is not boolean");
   const auto type = node.text_attribute("encoding-type");
   if (type == "nullable-boolean" && is_real(values->dtype())) values = cast(values, DType::Bool);
   const Nullable column{values, cast(mask, DType::Bool)};

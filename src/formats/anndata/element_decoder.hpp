@@ -13,7 +13,8 @@ class ElementDecoder {
   /// A node of unknown encoding becomes Opaque.
   Element decode(const Node& node) const;
 
-  /// The member `name`; nothing if it is absent, or Unsupported and so left out by name.
+  /// The member `name`; nothing if it is Unsupported and so left out by name, or its error was
+  /// collected.
   std::optional<Element> decode_member(const Node& group, const std::string& name) const;
 
   /// Reports the attributes of a known element that are no part of its encoding.

@@ -25,40 +25,31 @@ class Encoder {
 
   void write_dataset(const Dataset& dataset) {
     store_.add_group("", marked("anndata", "0.1.0"));
-    if (dataset.x) steps_.set("X", *dataset.x);
-    steps_.set("obs", dataset.obs);
-    steps_.set("var", dataset.var);
     for (const MappingSlot& slot : kMappingSlots)
-      add_steps(std::string(slot.name), dataset.*slot.member);
+      store_.add_group(std::string(slot.name), marked("dict", "0.1.0"));
     if (dataset.raw) {
       store_.add_group("raw", marked("raw", "0.1.0"));
-      if (dataset.raw->x) steps_.set("raw/X", *dataset.raw->x);
-      steps_.set("raw/var", dataset.raw->var);
-      add_steps("raw/varm", dataset.raw->varm);
+      store_.add_group("raw/varm", marked("dict", "0.1.0"));
     }
-    run_steps();
+    write_elements(elements_by_path(dataset));
   }
 
  private:
-  void add_steps(const std::string& path, const Mapping& slot) {
-    store_.add_group(path, marked("dict", "0.1.0"));
-    for (const auto& [name, element] : slot) steps_.set(join_path(path, name), element);
-  }
-
-  void run_steps() {
+  /// Each is one step of the progress bar.
+  void write_elements(const Mapping& elements) {
     std::map<const void*, std::string> first_path;
     const auto original_of = [&](const std::string& path, const Element& element) {
       const void* identity = identity_of(element);
       return identity != nullptr ? first_path.emplace(identity, path).first->second : path;
     };
     double total = 0;
-    for (const auto& [path, element] : steps_) {
+    for (const auto& [path, element] : elements) {
       if (original_of(path, element) == path) total += work_in(element);
     }
     Progress& progress = store_.context().progress();
     progress.expect(total);
 
-    for (const auto& [path, element] : steps_) {
+    for (const auto& [path, element] : elements) {
       if (const std::string original = original_of(path, element); original != path) {
         store_.copy(original, path);
         continue;
@@ -136,8 +127,6 @@ class Encoder {
 
   StoreWriter& store_;
   const WriteOptions& options_;
-  /// The members of the slots by path. Each is one step of the progress bar.
-  Mapping steps_;
 };
 
 }  // namespace

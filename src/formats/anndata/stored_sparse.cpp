@@ -13,6 +13,11 @@ Origin part_of(const Origin& group, const char* name) {
   return {group.file, join_path(group.element, name)};
 }
 
+Error index_off_axis(std::int64_t index, Index length, const Origin& group) {
+  return damaged(fmt::format("has the index {} on an axis of length {}", index, length),
+                 part_of(group, "indices"));
+}
+
 class StoredLines : public SparseReader {
  public:
   /// Without `data`, blocks have no values and are left as stored.
@@ -81,9 +86,8 @@ class StoredLines : public SparseReader {
       *out++ = static_cast<std::int32_t>(index);
     }
     if (largest >= static_cast<Unsigned>(line_length_)) {
-      throw damaged(fmt::format("has the index {} on an axis of length {}",
-                                static_cast<std::make_signed_t<Unsigned>>(largest), line_length_),
-                    part_of(origin_, "indices"));
+      throw index_off_axis(static_cast<std::make_signed_t<Unsigned>>(largest), line_length_,
+                           origin_);
     }
   }
 
@@ -136,6 +140,14 @@ bool StoredSparse::is_canonical(Context& context) const {
     return [&canonical, ascending = indices_ascend(block)] { canonical = canonical && ascending; };
   });
   return canonical;
+}
+
+void StoredSparse::check_index_range() const {
+  for_each_block(*cast(parts_.indices, DType::Int64), [&](Range, const Values& indices) {
+    const auto [lowest, highest] = std::ranges::minmax(indices.as<std::int64_t>());
+    if (lowest < 0 || highest >= line_length())
+      throw index_off_axis(lowest < 0 ? lowest : highest, line_length(), origin_);
+  });
 }
 
 SparsePtr decode_sparse(const Node& group, Axis major) {

@@ -24,6 +24,9 @@ class StoredSparse : public SparseMatrix {
   /// nothing beyond the last. Reads the indices.
   bool is_canonical(Context& context) const;
 
+  /// Throws if an index lies off its axis, whatever the pointers say.
+  void check_index_range() const;
+
  private:
   Parts parts_;
   Origin origin_;

@@ -125,6 +125,10 @@ class AxisReader {
     }
     set_index(name, as_plain_array(*column));
     report_.state(key, join_path(axis_.attributes, name));
+    if (const Index repeats = naming.look_for_duplicates ? count_repeats(*table.index) : 0) {
+      report_.warn(join_path(axis_.attributes, name),
+                   fmt::format("has {}; none is renamed", counted(repeats, "duplicate name")));
+    }
   }
 
   void set_index(const std::string& name, const ArrayPtr& values) {
@@ -136,10 +140,6 @@ class AxisReader {
       mapping_at(leftovers_.kept(), "index_dtypes")
           .set(axis_.table, text_scalar(std::string(name_of(values->dtype()))));
       report_.info(path, "its numbers are used as names" + hint_at_text_columns());
-    }
-    if (const Index repeats = count_repeats(*result_.table.index)) {
-      report_.warn(path,
-                   fmt::format("has {}; none is renamed", counted(repeats, "duplicate name")));
     }
   }
 
@@ -178,7 +178,8 @@ class AxisReader {
 
 Naming cell_naming(const ReadOptions& options) {
   return {options.obs_names_attribute,
-          {"CellID", "cell_id", "obs_names", "barcode", "colnames", "cell_names"}};
+          {"CellID", "cell_id", "obs_names", "barcode", "colnames", "cell_names"},
+          !options.metadata_only};
 }
 
 Naming gene_naming(const ReadOptions& options) {
@@ -189,7 +190,7 @@ Naming gene_naming(const ReadOptions& options) {
   }
   usual.insert(options.gene_names == GeneNames::Symbols ? usual.end() : usual.begin(),
                {"Accession", "gene_id"});
-  return {options.var_names_attribute, usual};
+  return {options.var_names_attribute, usual, !options.metadata_only};
 }
 
 AxisAttributes read_axis(const Node& root, const AxisNames& axis, Index length,

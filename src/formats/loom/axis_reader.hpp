@@ -10,6 +10,7 @@ namespace adata::loom {
 struct Naming {
   std::string asked;
   std::vector<std::string> usual;
+  bool look_for_duplicates;
 };
 
 Naming cell_naming(const ReadOptions& options);

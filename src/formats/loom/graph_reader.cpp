@@ -56,7 +56,7 @@ struct Graph {
   bool ambiguous;
 };
 
-Graph read_graph(const Node& graph, const AxisNames& axis, Index length) {
+Graph read_graph(const Node& graph, const AxisNames& axis, Index length, bool check_vertices) {
   const ArrayPtr from = edge_list(graph, "a");
   const ArrayPtr to = edge_list(graph, "b");
   const ArrayPtr weights = edge_list(graph, "w");
@@ -65,8 +65,10 @@ Graph read_graph(const Node& graph, const AxisNames& axis, Index length) {
                                   from->length(), to->length(), weights->length()));
   }
   VertexRange range;
-  range.include(*from);
-  range.include(*to);
+  if (check_vertices) {
+    range.include(*from);
+    range.include(*to);
+  }
   const auto count = static_cast<double>(length);
   const Shape shape{length, length};
   if (range.lowest >= 1 && range.highest == count) {
@@ -81,13 +83,14 @@ Graph read_graph(const Node& graph, const AxisNames& axis, Index length) {
 
 }  // namespace
 
-Mapping read_graphs(const Node& root, const AxisNames& axis, Index length, Leftovers& leftovers) {
+Mapping read_graphs(const Node& root, const AxisNames& axis, Index length,
+                    const ReadOptions& options, Leftovers& leftovers) {
   Report& report = leftovers.report();
   Mapping graphs;
   bool any_shifted = false;
   std::vector<std::string> ambiguous;
   const auto read = [&](const std::string& name, const NodePtr& node) {
-    const Graph graph = read_graph(*node, axis, length);
+    const Graph graph = read_graph(*node, axis, length, !options.metadata_only);
     const std::string key = graphs.free_name(name);
     graphs.set(key, graph.matrix);
     if (key != name) report.renamed(node->path(), join_path(axis.pairs, key), "the name is taken");

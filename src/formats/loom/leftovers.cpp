@@ -32,11 +32,15 @@ void Leftovers::for_each_member(
   if (!group->is_group()) return keep(group);
   keep_attributes_of(*group);
   for (const std::string& name : group->child_names()) {
-    try {
-      visit(name, group->child(name));
-    } catch (const Unsupported& reason) {
-      report_.left_out(join_path(group->path(), name), "it " + reason.problem());
-    }
+    const std::string path = join_path(group->path(), name);
+    report_.attempt({group->origin().file, path}, [&] {
+      try {
+        visit(name, group->child(name));
+      } catch (const Unsupported& reason) {
+        report_.left_out(path, "it " + reason.problem());
+        report_.violation(path, reason.problem());
+      }
+    });
   }
 }
 

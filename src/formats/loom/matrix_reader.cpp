@@ -63,7 +63,8 @@ Shape read_matrices(const Node& root, const ReadOptions& options, Dataset& datas
 
   const std::optional<std::string> chosen = choose_layer(root, layers, options.layer);
   // What a velocyto loom looks like after a trip through AnnData. Kept, it would pile up.
-  const bool main_is_a_copy = chosen && layers.contains("matrix") && layers.contains("spliced") &&
+  const bool main_is_a_copy = chosen && !options.metadata_only && layers.contains("matrix") &&
+                              layers.contains("spliced") &&
                               same_values(main, *layers.find("spliced"), context);
   if (main_is_a_copy) {
     report.info("matrix", "equals layers/spliced, so it is kept only as that");

@@ -79,8 +79,8 @@ Dataset read_loom(const Path& path, const ReadOptions& options, Context& context
   dataset.obsm = std::move(cells.arrays);
   dataset.var = std::move(genes.table);
   dataset.varm = std::move(genes.arrays);
-  dataset.obsp = read_graphs(*root, kCells, shape[0], leftovers);
-  dataset.varp = read_graphs(*root, kGenes, shape[1], leftovers);
+  dataset.obsp = read_graphs(*root, kCells, shape[0], options, leftovers);
+  dataset.varp = read_graphs(*root, kGenes, shape[1], options, leftovers);
 
   leftovers.for_each_member(root, [&](const std::string& name, const NodePtr& member) {
     if (name == "reductions") {

@@ -72,20 +72,34 @@ class DatasetFacts {
     const auto codecs = codecs_of(creation_, H5Tget_size(type_));
 
     const bool as_stored = std::ranges::all_of(type.leaves, &Leaf::as_stored);
-    if (const auto items = as_stored && codecs ? direct_items(*shape, *codecs) : nullptr) {
-      std::vector<FieldType> fields;
-      for (const Leaf& leaf : type.leaves) fields.push_back(leaf.field);
-      return stored_content(items, fields, type.kind, origin_, file_->context());
-    }
-    Stored stored{type.kind, *shape, {}};
-    for (Leaf& leaf : type.leaves) {
-      const auto held = std::make_shared<const Leaf>(std::move(leaf));
-      stored.fields.push_back({held->field.name, library_array(*shape, held), held->field.labels});
-    }
+    const auto items = as_stored && codecs ? direct_items(*shape, *codecs) : nullptr;
+    Stored stored =
+        items ? decoded_by_us(items, type) : decoded_by_library(*shape, std::move(type));
+    stored.storage = describe_storage(chunk_shape(shape->size()), codecs.value_or(Codecs()));
+    if (!codecs) stored.storage += ", other filters";
     return stored;
   }
 
  private:
+  Stored decoded_by_us(const std::shared_ptr<const ChunkedItems>& items,
+                       const StoredType& type) const {
+    std::vector<FieldType> fields;
+    for (const Leaf& leaf : type.leaves) fields.push_back(leaf.field);
+    return stored_content(items, fields, type.kind, origin_, file_->context());
+  }
+
+  Stored decoded_by_library(const Shape& shape, StoredType type) const {
+    Stored stored{type.kind, shape, {}};
+    for (Leaf& leaf : type.leaves) {
+      const auto held = std::make_shared<const Leaf>(std::move(leaf));
+      const ItemType& item = held->field.item;
+      stored.fields.push_back({held->field.name, library_array(shape, held), held->field.labels,
+                               item.dtype == DType::String && !held->variable_text,
+                               item.big_endian && !item.is_native()});
+    }
+    return stored;
+  }
+
   /// Empty unless the storage is chunked.
   Shape chunk_shape(std::size_t rank) const {
     if (storage_ != H5D_CHUNKED) return {};

@@ -8,6 +8,9 @@ namespace adata {
 
 bool is_hdf5(const Path& path);
 
+/// That of the library.
+std::string hdf5_version();
+
 /// Opens a file read-only and returns its root group.
 NodePtr open_hdf5(const Path& path, Context& context);
 

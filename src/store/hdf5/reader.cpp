@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 
@@ -143,6 +145,10 @@ bool is_hdf5(const Path& path) {
     if (as_text(file.part(at, kSignature.size()).read_all()) == kSignature) return true;
   }
   return false;
+}
+
+std::string hdf5_version() {
+  return fmt::format("{}.{}.{}", H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE);
 }
 
 NodePtr open_hdf5(const Path& path, Context& context) {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "adata/model/array_json.hpp"
 #include "adata/model/array_views.hpp"
 #include "adata/store/stored_array.hpp"
-#include "adata/store/zarr/attributes.hpp"
 #include "adata/store/zarr/chunk_files.hpp"
 #include "adata/store/zarr/text_chunks.hpp"
 #include "adata/store/zarr/zarr.hpp"
@@ -83,7 +83,11 @@ class ZarrNode : public Node {
   }
 
   Stored attribute(const std::string& name) const override {
-    return within(origin(), [&] { return attribute_from_json(member_of(attributes_, name)); });
+    const Json& value = member_of(attributes_, name);
+    if (value.is_null()) return {};
+    const ArrayPtr array = array_from_json(value);
+    if (!array) throw Unsupported(origin(), "is nested JSON, which HDF5 attributes cannot hold");
+    return {Stored::Kind::Simple, array->shape(), {{"", array}}};
   }
 
   Stored content() const override {
@@ -121,6 +125,8 @@ class ZarrNode : public Node {
                               metadata.fields, metadata.kind, origin(), context);
     }
     stored.shape = metadata.layout.shape;
+    stored.storage = describe_storage(metadata.layout.chunk, layout.codecs);
+    if (metadata.sharding) stored.storage += ", shards " + describe(metadata.sharding->shape);
     for (StoredField& field : stored.fields) field.array = permuted(field.array, back);
     return stored;
   }

@@ -5,13 +5,19 @@
 #include <array>
 #include <map>
 
+#include "adata/model/array_json.hpp"
 #include "adata/store/zarr/array_writer.hpp"
-#include "adata/store/zarr/attributes.hpp"
 #include "adata/store/zarr/zarr.hpp"
 
 namespace adata {
 namespace zarr {
 namespace {
+
+Json attributes_json(const Attributes& attributes) {
+  Json object = Json::object();
+  for (const auto& [name, array] : attributes) object[name] = json_from_array(*array);
+  return object;
+}
 
 class ZarrBackend : public StoreBackend {
  public:
@@ -96,18 +102,16 @@ class ZarrBackend : public StoreBackend {
   void write_key(const std::string& key, const Extent& content) const {
     within({{}, key}, [&] {
       const File file(root_ / key, O_WRONLY | O_CREAT | O_EXCL);
-      for (std::uint64_t at = 0; at < content.size; at += kMiB) {
-        file.write(at,
-                   content.part(at, std::min<std::uint64_t>(kMiB, content.size - at)).read_all());
-      }
+      std::uint64_t at = 0;
+      for_each_piece(content, [&](ByteView piece) {
+        file.write(std::exchange(at, at + piece.size()), piece);
+      });
       start_writeback(file.descriptor());
     });
   }
 
   void write_json(const std::string& key, const Json& value) const {
-    Bytes text;
-    append(text, text_bytes(json_text(value, 1)));
-    write_key(key, extent_in_memory(std::move(text)));
+    write_key(key, extent_of_text(json_text(value, 1)));
   }
 
   /// Appends without the search for an existing key, which would make a wide table quadratic.

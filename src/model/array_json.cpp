@@ -1,13 +1,13 @@
-#include "adata/store/zarr/attributes.hpp"
+#include "adata/model/array_json.hpp"
 
 #include <algorithm>
 
 #include "adata/model/array_views.hpp"
 
-namespace adata::zarr {
+namespace adata {
 namespace {
 
-Values values_of(const Json& list) {
+std::optional<Values> values_of(const Json& list) {
   const auto all = [&](bool (Json::*is_kind)() const noexcept) {
     return std::all_of(list.begin(), list.end(),
                        [&](const Json& item) { return (item.*is_kind)(); });
@@ -16,8 +16,7 @@ Values values_of(const Json& list) {
   if (all(&Json::is_number_integer))
     return Values::of(DType::Int64, list.get<std::vector<std::int64_t>>());
   if (all(&Json::is_number)) return Values::of(DType::Float64, list.get<std::vector<double>>());
-  if (!all(&Json::is_boolean))
-    throw Unsupported("is nested JSON, which HDF5 attributes cannot hold");
+  if (!all(&Json::is_boolean)) return std::nullopt;
   const auto truths = list.get<std::vector<bool>>();
   return Values::of(DType::Bool, std::vector<std::uint8_t>(truths.begin(), truths.end()));
 }
@@ -43,21 +42,16 @@ Json nested(std::span<const Index> shape, Json::const_iterator& next) {
 
 }  // namespace
 
-Stored attribute_from_json(const Json& value) {
-  if (value.is_null()) return {};
-  const Shape shape = value.is_array() ? Shape{static_cast<Index>(value.size())} : Shape{};
-  const Values values = values_of(value.is_array() ? value : Json::array({value}));
-  return {Stored::Kind::Simple, shape, {{"", in_memory(values, shape)}}};
+ArrayPtr array_from_json(const Json& value) {
+  const std::optional<Values> values = values_of(value.is_array() ? value : Json::array({value}));
+  if (!values) return nullptr;
+  return value.is_array() ? in_memory(*values) : in_memory(*values, {});
 }
 
-Json attributes_json(const Attributes& attributes) {
-  Json object = Json::object();
-  for (const auto& [name, array] : attributes) {
-    const Json flat = flat_json(array->read_all());
-    auto next = flat.cbegin();
-    object[name] = nested(array->shape(), next);
-  }
-  return object;
+Json json_from_array(const Array& array) {
+  const Json flat = flat_json(array.read_all());
+  auto next = flat.cbegin();
+  return nested(array.shape(), next);
 }
 
-}  // namespace adata::zarr
+}  // namespace adata

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string>
+
+namespace adata {
+
+std::string version();
+
+}  // namespace adata

@@ -1,0 +1,78 @@
+#include <fmt/core.h>
+
+#include "adata/base/json.hpp"
+#include "adata/cli/commands.hpp"
+#include "adata/cli/session.hpp"
+#include "adata/cli/shared_options.hpp"
+#include "adata/ops/diff.hpp"
+
+namespace adata::cli {
+namespace {
+
+struct DiffArguments {
+  Input first;
+  Input second;
+  Tolerance tolerance;
+  bool strict = false;
+  Resources resources;
+  SummaryStyle style;
+};
+
+Json facts_json(const std::vector<Fact>& facts) {
+  Json list = Json::array();
+  for (const Fact& fact : facts) list.push_back({{"element", fact.key}, {"message", fact.value}});
+  return list;
+}
+
+std::string fact_lines(const char* label, const std::vector<Fact>& facts) {
+  std::string lines;
+  for (const Fact& fact : facts)
+    lines += printable(fmt::format("{}: {}: {}", label, fact.key, fact.value)) + "\n";
+  return lines;
+}
+
+int run_diff(DiffArguments arguments) {
+  Session session(arguments.resources, arguments.style.quiet);
+  arguments.second.options = arguments.first.options;
+  const Diff result =
+      diff(arguments.first, arguments.second, arguments.tolerance, session.resources());
+  session.end_progress();
+
+  const bool same =
+      result.differences.empty() && (!arguments.strict || result.changes_of_form.empty());
+  if (arguments.style.json) {
+    print_data(json_text({{"same", same},
+                          {"differences", facts_json(result.differences)},
+                          {"changes_of_form", facts_json(result.changes_of_form)}},
+                         2) +
+               "\n");
+  } else if (!arguments.style.quiet) {
+    print_data(fact_lines("Differs", result.differences) +
+               fact_lines("Form", result.changes_of_form) +
+               (same ? "The content is the same.\n" : "The files differ.\n"));
+  }
+  return same ? 0 : 1;
+}
+
+}  // namespace
+
+void add_diff(Command& parent) {
+  const auto arguments = std::make_shared<DiffArguments>();
+  Command command = parent.subcommand("diff", "Compare the content of two files, in any formats",
+                                      "adata diff velocyto.loom velocyto.h5ad");
+  command.required_path("first", arguments->first.path, "A file, folder or zip");
+  command.required_path("second", arguments->second.path, "Another");
+  command.number("--atol,--tolerance", arguments->tolerance.absolute,
+                 "Numbers this close agree (default: 0)");
+  command.number("--rtol", arguments->tolerance.relative,
+                 "The same, as a share of the second number");
+  command.flag("--strict", arguments->strict,
+               "Count another dtype, index name or column order as a difference");
+  command.flag("--json", arguments->style.json, "Print the result as JSON");
+  command.flag("--quiet", arguments->style.quiet, "Print nothing: only the exit status tells");
+  add_loom_options(command, arguments->first.options);
+  add_resource_options(command, arguments->resources);
+  command.runs([arguments] { return run_diff(*arguments); });
+}
+
+}  // namespace adata::cli

@@ -1,0 +1,155 @@
+#include "adata/ops/outline.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "adata/formats/format.hpp"
+#include "adata/store/hdf5/hdf5.hpp"
+#include "adata/store/zarr/zarr.hpp"
+
+namespace adata {
+namespace {
+
+std::string dtype_name(const Array& array) { return std::string(name_of(array.dtype())); }
+
+Outline outline_of(const std::string& name, const Element& element);
+
+template <class Members>
+std::vector<Outline> outlines_of(const Members& members) {
+  std::vector<Outline> outlines;
+  for (const auto& [name, member] : members) outlines.push_back(outline_of(name, member));
+  return outlines;
+}
+
+/// A scalar's value is small enough to count as metadata.
+std::string preview(const Array& scalar) {
+  constexpr std::size_t kLongest = 60;
+  const std::u32string text = to_code_points(to_text(scalar.read_all()).strings().front());
+  std::string shown;
+  for (const char32_t character : text.substr(0, kLongest)) append_code_point(shown, character);
+  return text.size() > kLongest ? shown + "..." : shown;
+}
+
+Outline outline_of(const std::string& name, const Element& element) {
+  Outline outline{.name = name, .shape = shape_of(element)};
+  const auto set = [&](const char* kind, std::string dtype = {}, std::string detail = {}) {
+    std::tie(outline.kind, outline.dtype, outline.detail) =
+        std::tuple(kind, std::move(dtype), std::move(detail));
+  };
+  std::visit(
+      Overloaded{
+          [&](const Null&) { set("none"); },
+          [&](const ArrayPtr& array) {
+            array->rank() == 0 ? set("scalar", dtype_name(*array), preview(*array))
+                               : set("array", dtype_name(*array));
+          },
+          [&](const SparsePtr& matrix) {
+            set(matrix->major() == Axis::Rows ? "csr_matrix" : "csc_matrix",
+                std::string(name_of(matrix->dtype())),
+                matrix->entries() ? counted(*matrix->entries(), "stored value") : "");
+          },
+          [&](const Categorical& column) {
+            set("categorical", dtype_name(*column.categories),
+                counted(column.categories->length(), column.ordered ? "ordered level" : "level"));
+          },
+          [&](const Nullable& column) { set("nullable", dtype_name(*column.values)); },
+          [&](const Table& table) {
+            set("dataframe", {}, table.index_name.empty() ? "" : "index " + table.index_name);
+            outline.members = outlines_of(table.columns);
+          },
+          [&](const Records& records) {
+            set("records");
+            outline.members = outlines_of(records.fields);
+          },
+          [&](const Mapping& mapping) {
+            set("mapping");
+            outline.members = outlines_of(mapping);
+          },
+          [&](const Opaque& opaque) {
+            const ArrayPtr* encoding = opaque.attributes.find("encoding-type");
+            set("unknown", {}, encoding != nullptr ? text_of(*encoding).value_or("") : "");
+          },
+      },
+      element);
+  return outline;
+}
+
+std::vector<std::string> steps_of(const std::string& path) {
+  std::vector<std::string> steps;
+  std::istringstream text(path);
+  for (std::string step; std::getline(text, step, '/');) {
+    if (!step.empty()) steps.push_back(step);
+  }
+  return steps;
+}
+
+Error no_such_member(const std::string& parent, const std::string& name,
+                     const std::vector<std::string>& names) {
+  return {{{}, parent},
+          fmt::format("has no member '{}'", name),
+          "Its members are: " + list_names(names)};
+}
+
+Outline outline_node(const std::string& name, const Node& node, unsigned depth) {
+  Outline outline{name, node.is_group() ? "group" : "array"};
+  std::vector<std::string> details;
+  if (const auto encoding = node.text_attribute("encoding-type")) details.push_back(*encoding);
+  if (!node.is_group()) {
+    const Stored stored = node.content();
+    if (stored.kind != Stored::Kind::Null) outline.shape = stored.shape;
+    outline.dtype = stored.kind == Stored::Kind::Simple
+                        ? dtype_name(*stored.fields[0].array)
+                        : counted(std::ssize(stored.fields), "field");
+    if (!stored.storage.empty()) details.push_back(stored.storage);
+  }
+  if (!details.empty()) outline.detail = list_names(details);
+
+  for (const std::string& member : depth > 0 ? node.child_names() : std::vector<std::string>()) {
+    try {
+      outline.members.push_back(outline_node(member, *node.require(member), depth - 1));
+    } catch (const Unsupported& reason) {
+      outline.members.push_back({.name = member, .kind = "unreadable", .detail = reason.problem()});
+    }
+  }
+  return outline;
+}
+
+}  // namespace
+
+Outline outline_dataset(const Dataset& dataset, const std::string& path) {
+  Outline outline = outline_of("", slots_of(dataset));
+  outline.kind = dataset.source.format;
+  outline.shape = dataset.shape();
+  std::string reached;
+  for (const std::string& step : steps_of(path)) {
+    const auto found = std::ranges::find(outline.members, step, &Outline::name);
+    if (found == outline.members.end()) {
+      std::vector<std::string> names;
+      for (const Outline& member : outline.members) names.push_back(member.name);
+      throw no_such_member(reached, step, names);
+    }
+    outline = Outline(std::move(*found));
+    outline.name = reached = join_path(reached, step);
+  }
+  return outline;
+}
+
+Outline outline_store(const Path& file, const std::string& path, unsigned depth, Context& context) {
+  check_exists(file);
+  return within({file.string(), {}}, [&] {
+    const bool in_hdf5 = is_hdf5(file);
+    if (!in_hdf5 && !is_zarr(file, context))
+      throw Error("is neither HDF5 nor Zarr", "If it is an archive, unpack it first");
+    NodePtr node = in_hdf5 ? open_hdf5(file, context) : open_zarr(file, context).root;
+    for (const std::string& step : steps_of(path)) {
+      NodePtr member = node->child(step);
+      if (!member) throw no_such_member(node->path(), step, node->child_names());
+      node = std::move(member);
+    }
+    return outline_node(node->path(), *node, depth);
+  });
+}
+
+}  // namespace adata

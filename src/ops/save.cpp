@@ -1,0 +1,35 @@
+#include "adata/ops/save.hpp"
+
+#include "adata/base/error.hpp"
+
+namespace adata {
+namespace {
+
+Destination destination_of(const Output& output, const std::vector<Path>& inputs) {
+  return {output.path, output.overwrite, output_format(output.path, output.format).writes_folder,
+          inputs};
+}
+
+}  // namespace
+
+void check_output(const Output& output, const std::vector<Path>& inputs) {
+  destination_of(output, inputs).check();
+}
+
+void save(Dataset dataset, const Output& output, const std::vector<Path>& inputs,
+          Context& context) {
+  check_output(output, inputs);
+  const Plan plan = within({inputs.empty() ? "" : inputs.front().string(), {}}, [&] {
+    return output_format(output.path, output.format)
+        .plan(std::move(dataset), output.options, context);
+  });
+  if (output.dry_run) return;
+
+  const StagedOutput staged(destination_of(output, inputs));
+  within({output.path.string(), {}}, [&] { plan(staged.path()); });
+  staged.sync();
+  context.check_cancelled();
+  staged.commit();
+}
+
+}  // namespace adata

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "adata/formats/format.hpp"
+#include "adata/store/staged_output.hpp"
+
+namespace adata {
+
+/// Where and how a Dataset is saved.
+struct Output {
+  Path path;
+  /// Empty: by the extension.
+  std::string format;
+  WriteOptions options;
+  bool overwrite = false;
+  /// Plan, and report as usual, but write nothing.
+  bool dry_run = false;
+};
+
+/// Throws if `save` would refuse this output. Call it before any long work.
+void check_output(const Output& output, const std::vector<Path>& inputs);
+
+/// Plans, writes and commits. Refusals name the first input. If it throws, nothing new is left on
+/// disk and any older output is whole.
+void save(Dataset dataset, const Output& output, const std::vector<Path>& inputs, Context& context);
+
+}  // namespace adata

@@ -1,0 +1,58 @@
+#include "adata/schema/history.hpp"
+
+#include <algorithm>
+
+#include "adata/base/error.hpp"
+#include "adata/schema/uns_json.hpp"
+
+namespace adata::schema {
+
+Json provenance_of(const Dataset& dataset) {
+  if (const auto* mapping = find_as<Mapping>(dataset.uns, "smftools"))
+    return json_from_uns(*mapping);
+  const std::optional<std::string> text = text_at(dataset.uns, {"smftools_json"});
+  if (!text) return nullptr;
+  return within({{}, "uns/smftools_json"}, [&] {
+    Json parsed = parse_json(*text);
+    if (!parsed.is_object()) throw damaged("is not a JSON object");
+    return parsed;
+  });
+}
+
+std::vector<Json> history_in(const Json& provenance) {
+  std::vector<Json> steps;
+  for (const Json& step : member_of(provenance, "history")) {
+    if (step.is_object()) steps.push_back(step);
+  }
+  return steps;
+}
+
+std::optional<std::string> recorded_stage(const Json& provenance, const Registry& registry) {
+  std::optional<std::string> latest;
+  for (const Json& step : history_in(provenance)) {
+    const Json& status = member_of(step, "status");
+    const Json& recorded = member_of(step, "step");
+    for (const auto& [name, stage] : registry.stages) {
+      if ((recorded == stage.step || recorded == name) && (status.is_null() || status == "ok"))
+        latest = name;
+    }
+  }
+  return latest;
+}
+
+std::optional<std::string> recorded_setting(const Dataset& dataset, const Json& provenance,
+                                            const std::string& name) {
+  const Element* in_uns = dataset.uns.find(name);
+  Json value = in_uns != nullptr && shape_of(*in_uns) == Shape{} ? json_from_uns(*in_uns) : Json();
+  for (const Json& step : history_in(provenance)) {
+    if (const Json& set = member_of(member_of(step, "params"), name); !set.is_null()) value = set;
+  }
+  return value.is_null() ? std::nullopt : std::optional(plain_text(value));
+}
+
+std::string plain_text(const Json& value) {
+  if (value.is_null()) return "";
+  return value.is_string() ? value.get<std::string>() : json_text(value);
+}
+
+}  // namespace adata::schema

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "adata/base/json.hpp"
+#include "adata/model/dataset.hpp"
+#include "adata/schema/registry.hpp"
+
+// Reading a file's provenance.
+namespace adata::schema {
+
+/// uns["smftools"], or else smftools' own uns["smftools_json"]; null if there is neither.
+Json provenance_of(const Dataset& dataset);
+
+/// The steps, oldest first.
+std::vector<Json> history_in(const Json& provenance);
+
+/// The latest stage of this registry that the history has a step for.
+std::optional<std::string> recorded_stage(const Json& provenance, const Registry& registry);
+
+/// A setting as text: its latest value in the history, or else the scalar of that name in uns.
+std::optional<std::string> recorded_setting(const Dataset& dataset, const Json& provenance,
+                                            const std::string& name);
+
+/// A string as it is, and anything else as JSON.
+std::string plain_text(const Json& value);
+
+}  // namespace adata::schema

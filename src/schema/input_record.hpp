@@ -1,0 +1,19 @@
+#pragma once
+
+#include <ctime>
+
+#include "adata/base/file.hpp"
+#include "adata/base/json.hpp"
+
+namespace adata::schema {
+
+/// What provenance keeps of an input. Files up to 50 MiB are hashed whole, and larger ones by their
+/// first and last MiB, as smftools does.
+Json describe_input(const Path& path, const std::string& role);
+
+/// ISO 8601, local, with the offset.
+std::string iso_time(std::time_t time);
+
+std::string sha1_hex(std::string_view text);
+
+}  // namespace adata::schema

@@ -1,0 +1,114 @@
+#include "adata/schema/validate.hpp"
+
+#include <algorithm>
+
+#include "adata/base/error.hpp"
+#include "adata/formats/loom/spec_check.hpp"
+#include "adata/formats/scope/viewer_check.hpp"
+#include "adata/schema/data_check.hpp"
+#include "adata/schema/history.hpp"
+#include "adata/schema/snapshot.hpp"
+#include "adata/schema/stage_check.hpp"
+#include "adata/store/hdf5/hdf5.hpp"
+
+namespace adata::schema {
+namespace {
+
+/// The version that the file records if we have it; else the newest, and an error.
+const Registry& builtin_for(const Json& provenance, Report& report) {
+  const std::vector<Registry>& known = builtin_registries();
+  const std::string version = plain_text(member_of(provenance, "schema_registry_version"));
+  const auto found = std::ranges::find(known, version, &Registry::version);
+  if (found == known.end() && !version.empty()) {
+    report.error(
+        "uns/smftools/schema_registry_version",
+        "version " + version + " is not known to this adata; upgrade it, or pass --registry");
+  }
+  return found != known.end() ? *found : known.back();
+}
+
+void check_keys(const Dataset& dataset, const Validation& validation,
+                const std::optional<Registry>& own, Validated& result, Report& report) {
+  const Json provenance = provenance_of(dataset);
+  const Registry& registry = own ? *own : builtin_for(provenance, report);
+  compare_with_snapshot(dataset, member_of(provenance, "schema"), report);
+
+  result.stage = !validation.stage.empty() ? validation.stage
+                                           : recorded_stage(provenance, registry).value_or("");
+  if (result.stage.empty() && own) {
+    if (registry.stages.size() > 1) {
+      throw UsageError("the file records no stage of this registry",
+                       "Pass --stage one of: " + list_names(registry.stages.names()));
+    }
+    result.stage = registry.stages.begin()->name;
+  }
+  if (result.stage.empty()) return;
+  result.registry_version = registry.version;
+  check_stage(dataset, registry, result.stage, report);
+}
+
+/// What a reader would leave out or warn of is a warning here, unless an error already covers it.
+std::vector<Note> findings_in(const Report& report) {
+  std::vector<Note> errors;
+  std::vector<Note> warnings;
+  for (Note& note : report.notes()) {
+    if (note.kind == Note::Kind::Error)
+      errors.push_back(std::move(note));
+    else if (note.kind == Note::Kind::Warning)
+      warnings.push_back(std::move(note));
+    else if (note.kind == Note::Kind::LeftOut)
+      warnings.push_back(
+          {Note::Kind::Warning, note.element, "a conversion would leave out: " + note.message});
+  }
+  std::set<std::string> in_error;
+  for (const Note& error : errors) in_error.insert(error.element);
+  std::erase_if(warnings, [&](const Note& note) { return in_error.contains(note.element); });
+  errors.insert(errors.end(), warnings.begin(), warnings.end());
+  return errors;
+}
+
+}  // namespace
+
+Validated validate(const Validation& validation, Context& context) {
+  std::optional<Registry> own;
+  if (!validation.registry.empty()) own = load_registry(validation.registry);
+  if (!validation.stage.empty())
+    own.value_or(builtin_registries().back()).stages_up_to(validation.stage);
+
+  Report& report = context.report();
+  report.collect_errors();
+  Validated result;
+  const Origin file{validation.input.path.string(), {}};
+  const Format* format = nullptr;
+  if (!report.attempt(file, [&] {
+        format = &input_format(validation.input.path, validation.input.format, context);
+      })) {
+    return {.format = "unknown", .findings = findings_in(report)};
+  }
+  result.format = format->name;
+  Input input = validation.input;
+  if (format->name == "loom")
+    input.options.layout = Layout::Dense;  // The cheapest way to decode every chunk.
+
+  std::optional<Dataset> dataset;
+  report.attempt(file, [&] { dataset = open(input, context); });
+  if (dataset) result.format = dataset->source.format;
+  if (format->name == "loom") {
+    report.attempt(file, [&] {
+      const NodePtr root = open_hdf5(input.path, context);
+      const bool for_scope = dataset && dataset->uns.contains("scope");
+      loom::check_spec(*root, for_scope, report);
+      if (for_scope) scope::check_for_viewer(*root, report);
+    });
+  }
+  if (dataset) {
+    if (dataset->source.old_layout)
+      report.warn("/", "has a layout from before anndata 0.8; adata convert updates it");
+    check_data(*dataset, context);
+    report.attempt(file, [&] { check_keys(*dataset, validation, own, result, report); });
+  }
+  result.findings = findings_in(report);
+  return result;
+}
+
+}  // namespace adata::schema

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "adata/ops/open.hpp"
+#include "adata/schema/registry.hpp"
+
+namespace adata::schema {
+
+struct Validation {
+  Input input;
+  /// Empty: the stage that the file records, if any.
+  std::string stage;
+  /// Empty: the built-in version that the file records, else the newest.
+  Path registry;
+};
+
+struct Validated {
+  std::string format;
+  /// Empty if no stage was checked.
+  std::string stage;
+  std::string registry_version;
+  /// Errors, then warnings.
+  std::vector<Note> findings;
+};
+
+/// Checks a file's encoding, all of its data, and its keys. Damage is a finding, not an exception.
+Validated validate(const Validation& validation, Context& context);
+
+}  // namespace adata::schema
