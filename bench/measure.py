@@ -78,5 +78,5 @@ def generated(name: str, generator: list[str | Path], *arguments: str) -> Path:
 
 
 def report(job: str, program: str, cost: Cost, ratio: str = "") -> None:
-    figures = f"{cost.wall:.2f} | {cost.cpu:.2f} | {cost.peak_mb:,.0f} | {cost.output_mb:,.0f}"
+    figures = f"{cost.wall:.3g} | {cost.cpu:.3g} | {cost.peak_mb:,.0f} | {cost.output_mb:,.0f}"
     print(f"| {job} | {program} | {figures} | {ratio} |", flush=True)

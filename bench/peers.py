@@ -1,6 +1,6 @@
 """The benchmarked jobs as users do them in Python.
 
-usage: peers.py JOB INPUT OUTPUT
+usage: peers.py JOB INPUT [OUTPUT]
 """
 
 import sys
@@ -76,6 +76,10 @@ def h5ad_to_scope(source: str, target: str) -> None:
         for path, values in attributes.items():
             loom.create_dataset(path, data=values, **gzip)
         loom.attrs["MetaData"] = data.uns["scope"]["metadata"]
+
+
+def view(source: str) -> None:
+    print(anndata.read_h5ad(source, backed="r"))
 
 
 if __name__ == "__main__":

@@ -73,12 +73,33 @@ def h5ad_copy() -> None:
     report("CSR to CSC with `--memory 32M`", "adata", transposing)
 
 
-def scope() -> None:
+def scope_files() -> tuple[Path, Path]:
     loom = generated("scope.loom", script("make_scope_loom.py"))
-    h5ad = generated("scope.h5ad", [ADATA, "convert", loom, "--quiet", "-o"])
+    return loom, generated("scope.h5ad", [ADATA, "convert", loom, "--quiet", "-o"])
+
+
+def scope() -> None:
+    loom, h5ad = scope_files()
     peer = "h5py + pandas + anndata"
     beside_peer("SCope loom to h5ad", peer, "scope_to_h5ad", loom, ".h5ad")
     beside_peer("h5ad to SCope loom", peer, "h5ad_to_scope", h5ad, ".loom", "--scope")
+
+
+def inspection() -> None:
+    loom, h5ad = velocyto_loom(), velocyto_as(".h5ad")
+    theirs = measure(script("peers.py", "view", h5ad), None, runs=3)
+    report("view h5ad", "anndata, backed", theirs)
+    for path in (h5ad, velocyto_as(".zarr"), loom, *scope_files()):
+        ours = measure([ADATA, "view", path], None, runs=15)
+        report(
+            f"view {path.name}",
+            "adata",
+            ours,
+            f"**{theirs.wall / ours.wall:.0f}x** faster" if path == h5ad else "",
+        )
+    report("ls -l h5ad", "adata", measure([ADATA, "ls", "-l", h5ad], None, runs=15))
+    report("validate h5ad", "adata", measure([ADATA, "validate", h5ad], None, runs=3))
+    report("diff loom h5ad", "adata", measure([ADATA, "diff", loom, h5ad], None, runs=3))
 
 
 BENCHMARKS: dict[str, Callable[[], None]] = {
@@ -92,6 +113,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
         zarr_to_h5ad,
         h5ad_copy,
         scope,
+        inspection,
     )
 }
 

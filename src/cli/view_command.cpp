@@ -32,7 +32,9 @@ std::string overview(const Outline& outline) {
 
 int run_view(ViewArguments arguments) {
   Session session({.threads = 1});
+  const bool as_tree = arguments.tree || arguments.depth > 0;
   arguments.input.options.metadata_only = true;
+  arguments.input.options.overview_only = !as_tree && !arguments.json && arguments.path.empty();
   const Dataset dataset = open(arguments.input, session.context());
   const std::string file = arguments.input.path.string();
   const Outline outline =
@@ -47,7 +49,6 @@ int run_view(ViewArguments arguments) {
                                               counted(dataset.obs.length(), "cell"),
                                               counted(dataset.var.length(), "gene"))
                                 : fmt::format("{}: {}", outline.name, describe_outline(outline));
-  const bool as_tree = arguments.tree || arguments.depth > 0;
   print_data(printable(title) + "\n" +
              (as_tree ? outline_tree(outline, depth, true) : overview(outline)));
   return 0;

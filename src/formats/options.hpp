@@ -25,6 +25,8 @@ struct ReadOptions {
   std::optional<GeneNames> gene_names;
   /// Skip the checks that read names, graphs or matrices. The result is then only for describing.
   bool metadata_only = false;
+  /// Go further, and give dataframes only the names of their columns.
+  bool overview_only = false;
 };
 
 struct WriteOptions {

@@ -10,7 +10,6 @@
 namespace adata {
 namespace {
 
-constexpr std::uint64_t kLargestHeldChunk = 16 * kMiB;
 /// Chunks up to this size are decoded as often as asked: that costs less than keeping track.
 constexpr std::uint64_t kSmallChunk = 64 * kKiB;
 

@@ -5,6 +5,9 @@
 
 namespace adata {
 
+/// Larger chunks are never held in memory.
+inline constexpr std::uint64_t kLargestHeldChunk = 16 * kMiB;
+
 /// Decodes one chunk of `size` bytes to scratch space, where parts of it can be read cheaply.
 /// Deflate, zstd, shuffle and checksums stream in constant memory; LZF and Blosc need the whole
 /// chunk.

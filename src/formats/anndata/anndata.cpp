@@ -32,15 +32,15 @@ bool is_h5ad(const Path& path, Context& context) {
                   : root->child("X") || (root->child("obs") && root->child("var"));
 }
 
-Dataset read_h5ad(const Path& path, const ReadOptions& /*options*/, Context& context) {
-  Dataset dataset = anndata::decode_dataset(*open_hdf5(path, context), context);
+Dataset read_h5ad(const Path& path, const ReadOptions& options, Context& context) {
+  Dataset dataset = anndata::decode_dataset(*open_hdf5(path, context), options, context);
   dataset.source.format = "h5ad";
   return dataset;
 }
 
-Dataset read_zarr(const Path& path, const ReadOptions& /*options*/, Context& context) {
+Dataset read_zarr(const Path& path, const ReadOptions& options, Context& context) {
   const OpenedZarr store = open_zarr(path, context);
-  Dataset dataset = anndata::decode_dataset(*store.root, context);
+  Dataset dataset = anndata::decode_dataset(*store.root, options, context);
   dataset.source.format = "zarr";
   dataset.source.zarr_version = store.version;
   return dataset;

@@ -14,8 +14,8 @@ namespace {
 
 class DatasetDecoder {
  public:
-  DatasetDecoder(const Node& root, Context& context)
-      : root_(root), elements_(context), report_(context.report()) {}
+  DatasetDecoder(const Node& root, const ReadOptions& options, Context& context)
+      : root_(root), elements_(options, context), report_(context.report()) {}
 
   Dataset decode() {
     const auto encoding = root_.text_attribute("encoding-type");
@@ -180,8 +180,8 @@ class DatasetDecoder {
 
 }  // namespace
 
-Dataset decode_dataset(const Node& root, Context& context) {
-  return DatasetDecoder(root, context).decode();
+Dataset decode_dataset(const Node& root, const ReadOptions& options, Context& context) {
+  return DatasetDecoder(root, options, context).decode();
 }
 
 }  // namespace adata::anndata

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adata/formats/options.hpp"
 #include "adata/model/dataset.hpp"
 #include "adata/store/node.hpp"
 
@@ -7,6 +8,6 @@ namespace adata::anndata {
 
 /// Describes the AnnData in a root group, of any layout from 0.6 on, and checks that its shapes
 /// agree.
-Dataset decode_dataset(const Node& root, Context& context);
+Dataset decode_dataset(const Node& root, const ReadOptions& options, Context& context);
 
 }  // namespace adata::anndata

@@ -189,6 +189,10 @@ Element ElementDecoder::decode_table(const Node& node) const {
   std::set<std::string> listed{index_name.substr(0, index_name.find('/'))};
   for (const std::string& name : column_order(node)) {
     listed.insert(name.substr(0, name.find('/')));
+    if (overview_only_) {
+      table.columns.set(name, Null{});
+      continue;
+    }
     report_.attempt({node.origin().file, join_path(node.path(), name)}, [&] {
       const std::optional<Element> column =
           name == index_name ? table.index : decode_column(node, name);

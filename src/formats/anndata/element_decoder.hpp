@@ -1,6 +1,7 @@
 #pragma once
 
 #include "adata/base/context.hpp"
+#include "adata/formats/options.hpp"
 #include "adata/store/node.hpp"
 
 namespace adata::anndata {
@@ -8,7 +9,8 @@ namespace adata::anndata {
 /// Turns stored nodes into Elements, by their encoding or, in files from before 0.8, by their form.
 class ElementDecoder {
  public:
-  explicit ElementDecoder(Context& context) : report_(context.report()) {}
+  ElementDecoder(const ReadOptions& options, Context& context)
+      : overview_only_(options.overview_only), report_(context.report()) {}
 
   /// A node of unknown encoding becomes Opaque.
   Element decode(const Node& node) const;
@@ -36,6 +38,7 @@ class ElementDecoder {
   ArrayPtr decode_plain(const Node& node) const;
   Opaque decode_opaque(const Node& node) const;
 
+  bool overview_only_;
   Report& report_;
 };
 

@@ -57,14 +57,16 @@ std::vector<std::string> distinct_descriptions(const Clusters& clusters, const s
 }
 
 Mapping import_clustering(const ArrayPtr& stored, const Json& described, const std::string& column,
-                          Table& obs, Report& report) {
+                          bool metadata_only, Table& obs, Report& report) {
   const ArrayPtr values = to_text(stored);
   std::map<std::string, Index> found;
-  for_each_block(*values, [&](Range, const Values& block) {
-    for (const std::string& value : block.strings()) ++found[value];
-  });
   Clusters clusters = described_clusters(described);
   const bool by_ids_found = clusters.empty();
+  if (by_ids_found || !metadata_only) {
+    for_each_block(*values, [&](Range, const Values& block) {
+      for (const std::string& value : block.strings()) ++found[value];
+    });
+  }
   for (const auto& value : found) {
     const std::string id = canonical_id(value.first);
     if (by_ids_found && !means_unassigned(id)) clusters.emplace(id, id);
@@ -143,7 +145,8 @@ Json colours_for(const std::vector<std::optional<std::size_t>>& old_positions,
 
 }  // namespace
 
-Index import_clusterings(Dataset& dataset, const Json& metadata, Mapping& record, Report& report) {
+Index import_clusterings(Dataset& dataset, const Json& metadata, bool metadata_only,
+                         Mapping& record, Report& report) {
   Mapping& recorded = mapping_at(record, "clusterings");
   if (find_as<Table>(dataset.obsm, "Clusterings") == nullptr) return 0;
   const Element table = dataset.obsm.take("Clusterings").value();
@@ -158,7 +161,8 @@ Index import_clusterings(Dataset& dataset, const Json& metadata, Mapping& record
     });
     if (key != name)
       report.renamed("clustering " + name, "obs/" + key, "its name is taken or cannot be stored");
-    Mapping entry = import_clustering(as_plain_array(column), described, key, dataset.obs, report);
+    Mapping entry = import_clustering(as_plain_array(column), described, key, metadata_only,
+                                      dataset.obs, report);
     entry.set("name", text_scalar(name));
     recorded.set(id, std::move(entry));
   }

@@ -7,7 +7,8 @@ namespace adata::scope {
 
 /// Turns the table Clusterings into categorical columns, and adds `clusterings` to `record`.
 /// Returns how many there are.
-Index import_clusterings(Dataset& dataset, const Json& metadata, Mapping& record, Report& report);
+Index import_clusterings(Dataset& dataset, const Json& metadata, bool metadata_only,
+                         Mapping& record, Report& report);
 
 /// An obs column on its way to becoming a clustering. Its id is its position among them.
 struct Clustering {

@@ -24,7 +24,7 @@ bool has_scope_tables(const Dataset& dataset) {
          std::ranges::any_of(dataset.varm, is_scopes);
 }
 
-void interpret(Dataset& dataset, Report& report) {
+void interpret(Dataset& dataset, const ReadOptions& options, Report& report) {
   Mapping& globals = mapping_at(mapping_at(dataset.uns, "loom"), "attrs");
   const std::vector<std::string> names = globals.names();
   const auto spelling = std::ranges::find(names, "metadata", lower_case);
@@ -45,7 +45,8 @@ void interpret(Dataset& dataset, Report& report) {
   }
   const Index regulons = import_regulons(dataset, metadata, record, report);
   const Index embeddings = import_embeddings(dataset, metadata, record, report);
-  const Index clusterings = import_clusterings(dataset, metadata, record, report);
+  const Index clusterings =
+      import_clusterings(dataset, metadata, options.metadata_only, record, report);
   dataset.uns.set("scope", std::move(record));
   dataset.source.format = "loom (SCope)";
   report.state("scope",
@@ -58,7 +59,7 @@ void interpret(Dataset& dataset, Report& report) {
 
 Dataset read_any_loom(const Path& path, const ReadOptions& options, Context& context) {
   Dataset dataset = read_loom(path, options, context);
-  scope::interpret(dataset, context.report());
+  scope::interpret(dataset, options, context.report());
   return dataset;
 }
 
