@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(adata VERSION 0.1.0 LANGUAGES C CXX)
+project(adata VERSION 0.1.0 LANGUAGES CXX)
 
 option(ADATA_TESTS "Build the unit tests" OFF)
 option(ADATA_WERROR "Treat compiler warnings in src/ as errors" OFF)

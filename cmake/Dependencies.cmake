@@ -5,7 +5,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(ZLIB REQUIRED)
-find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+pkg_check_modules(hdf5 REQUIRED IMPORTED_TARGET hdf5>=1.10.7)
 find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
 foreach(module IN ITEMS blosc gumbo libdeflate libhwy libisal liblzf libzip libzstd yaml-cpp)

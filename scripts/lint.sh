@@ -21,4 +21,5 @@ clang-format --dry-run --Werror "${sources[@]}"
 # This preset joins each layer into one file, so the system headers are parsed once a layer.
 cmake --preset sanitize --log-level=WARNING >/dev/null
 sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build/sanitize/compile_commands.json | xargs -d '\n' ls -S |
-  xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy --quiet -p build/sanitize 2> >(grep -v ' generated\.$' >&2)
+  xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy --quiet -p build/sanitize \
+    --extra-arg=-Wno-unknown-warning-option 2> >(grep -v ' generated\.$' >&2)

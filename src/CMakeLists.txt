@@ -7,7 +7,7 @@ adata_layer(model ABOVE adata::base USES PkgConfig::libhwy)
 set_source_files_properties(model/nonzero.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 adata_layer(store ABOVE adata::model
-  USES HDF5::HDF5 ZLIB::ZLIB PkgConfig::blosc PkgConfig::libdeflate PkgConfig::libisal
+  USES PkgConfig::hdf5 ZLIB::ZLIB PkgConfig::blosc PkgConfig::libdeflate PkgConfig::libisal
        PkgConfig::liblzf PkgConfig::libzip PkgConfig::libzstd)
 
 adata_layer(formats ABOVE adata::store USES PkgConfig::gumbo)

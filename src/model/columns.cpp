@@ -89,6 +89,19 @@ Nullable as_nullable(const Element& column) {
   return {mapped(values, missing, values->dtype(), blank), missing};
 }
 
+std::vector<std::string> read_texts(const Element& column) {
+  const Nullable parts = as_nullable(column);
+  return blank_missing(to_text(parts.values->read_all()), parts.missing->read_all()).strings();
+}
+
+Categorical categorical_of(const std::vector<std::string>& texts) {
+  Values missing(DType::Bool, std::ssize(texts));
+  std::ranges::transform(texts, missing.as<std::uint8_t>().begin(), &std::string::empty);
+  Categorical column = as_categorical({text_list(texts), in_memory(std::move(missing))});
+  column.codes = in_memory(column.codes->read_all());
+  return column;
+}
+
 Categorical as_categorical(const Nullable& text) {
   std::map<std::string, std::int64_t> codes;
   for_each_block(*text.values, [&](Range rows, Values values) {

@@ -18,6 +18,12 @@ ArrayPtr as_plain_array(const Element& column);
 /// NaN counts as missing.
 Nullable as_nullable(const Element& column);
 
+/// A whole column as text, which is empty where missing.
+std::vector<std::string> read_texts(const Element& column);
+
+/// Text as a categorical in memory, its categories sorted. Empty text is missing.
+Categorical categorical_of(const std::vector<std::string>& texts);
+
 /// Text with missing values as a categorical, its categories sorted. Reads the column.
 Categorical as_categorical(const Nullable& text);
 

@@ -22,6 +22,8 @@ struct Source {
   std::optional<int> zarr_version;
   /// Whether it is AnnData from before 0.8.
   bool old_layout = false;
+  /// Whether obs or var could not be read, so that positions stand in for its names.
+  bool names_are_positions = false;
 };
 
 /// An AnnData object as descriptions: what every reader yields and every writer takes.

@@ -19,7 +19,7 @@ To converted(From number) {
   if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To>) {
     using Limits = std::numeric_limits<To>;
     // The upper bound is a power of two, so it is exact where the maximum itself would round.
-    const From past_largest = 2 * static_cast<From>(Limits::max() / 2 + 1);
+    const From past_largest = 2 * static_cast<From>(To{1} << (Limits::digits - 1));
     if (!(number >= static_cast<From>(Limits::min()) && number < past_largest))
       return Limits::min();
   }

@@ -127,7 +127,7 @@ class Differ {
   void compare_tables(const std::string& path, const Table& a, const Table& b) {
     if (a.length() != b.length())
       return differs_in(path, "rows", with_commas(a.length()), with_commas(b.length()));
-    compare_values(join_path(path, "(index)"), to_text(a.index), to_text(b.index));
+    compare_values(join_path(path, "(index)"), to_text(a.index), to_text(b.index), {});
     changes(path, "index named '" + a.index_name + "'", "index named '" + b.index_name + "'");
     const std::vector<std::string> names = a.columns.names();
     if (names != b.columns.names() && std::ranges::is_permutation(names, b.columns.names())) {
@@ -143,7 +143,7 @@ class Differ {
     context_.progress().begin_step(path, work_in(a));
     const bool any_sparse = a.as<SparsePtr>() != nullptr || b.as<SparsePtr>() != nullptr;
     if (!is_column(a) && !is_column(b)) {
-      if (compare_values(path, a, b)) changes(path, form_of(a), form_of(b));
+      if (compare_values(path, a, b, tolerance_)) changes(path, form_of(a), form_of(b));
     } else if (any_sparse) {
       differs_in(path, "kind", std::string(describe_kind(a)), std::string(describe_kind(b)));
     } else if (compare_columns(path, a, b)) {
@@ -160,9 +160,11 @@ class Differ {
                                 at->first == "True" ? "first" : "second"));
       return false;
     }
-    if (!compare_values(path, left.values, right.values)) return false;
     const auto* first = a.as<Categorical>();
     const auto* second = b.as<Categorical>();
+    const bool are_labels = first != nullptr || second != nullptr;
+    if (!compare_values(path, left.values, right.values, are_labels ? Tolerance{} : tolerance_))
+      return false;
     if (first == nullptr || second == nullptr) return true;
     if (first->ordered != second->ordered) differs(path, "only one is ordered");
     if (first->categories->shape() != second->categories->shape()) {
@@ -170,15 +172,17 @@ class Differ {
                  with_commas(second->categories->length()));
       return false;
     }
-    return compare_values(join_path(path, "(categories)"), first->categories, second->categories);
+    return compare_values(join_path(path, "(categories)"), first->categories, second->categories,
+                          {});
   }
 
-  bool compare_values(const std::string& path, const Element& a, const Element& b) {
-    const auto at = first_difference(a, b, tolerance_, context_);
+  bool compare_values(const std::string& path, const Element& a, const Element& b,
+                      Tolerance tolerance) {
+    const auto at = first_difference(a, b, tolerance, context_);
     if (!at) return true;
     const std::string place =
         at->position.empty() ? "" : fmt::format("at [{}]: ", fmt::join(at->position, ", "));
-    differs(path, fmt::format("{}{} against {}", place, at->first, at->second));
+    differs(path, fmt::format("{}{:.100} against {:.100}", place, at->first, at->second));
     return false;
   }
 
@@ -186,13 +190,13 @@ class Differ {
   Context& context_;
 };
 
-/// What a reader left out cannot be compared. If the other file does not leave out the same, it
-/// differs.
-void add_unread(const Report& own, const Report& other, const char* which, Diff& result) {
-  const std::vector<Note> others = other.notes();
-  for (const Note& note : own.notes()) {
+/// What a reader left out cannot be compared, so it cannot be called the same. Stray HDF5
+/// attributes are no content of an AnnData, though.
+void add_unread(const Report& report, const char* which, Diff& result) {
+  for (const Note& note : report.notes()) {
     if (note.kind != Note::Kind::LeftOut) continue;
-    auto& list = std::ranges::count(others, note) > 0 ? result.changes_of_form : result.differences;
+    auto& list = note.message.starts_with("only its attributes") ? result.changes_of_form
+                                                                 : result.differences;
     list.push_back({note.element,
                     fmt::format("not read from the {}, so not compared: {}", which, note.message)});
   }
@@ -209,8 +213,8 @@ Diff diff(const Input& first, const Input& second, Tolerance tolerance,
   const Dataset b = with_globals_in_uns(open(second, second_context));
   Differ differ(tolerance, first_context);
   differ.compare_slots(a, b);
-  add_unread(first_context.report(), second_context.report(), "first", differ.result);
-  add_unread(second_context.report(), first_context.report(), "second", differ.result);
+  add_unread(first_context.report(), "first", differ.result);
+  add_unread(second_context.report(), "second", differ.result);
   return std::move(differ.result);
 }
 

@@ -121,7 +121,7 @@ class DataCheck {
   }
 
   void check_kind(const std::string& path, const Opaque& opaque) {
-    report_.warn(path, "has an encoding that adata does not know, so only its chunks were checked");
+    report_.warn(path, "adata does not interpret its encoding, so only its chunks were checked");
     read_opaque(path, opaque);
   }
 
@@ -144,6 +144,7 @@ void check_data(const Dataset& dataset, Context& context) {
     context.progress().begin_step(path, work_in(element));
     check.check(path, element);
   }
+  if (dataset.source.names_are_positions) return;
   check.check_names("obs", dataset.obs, dataset.obsm);
   check.check_names("var", dataset.var, dataset.varm);
   if (dataset.raw) check.check_names("raw/var", dataset.raw->var, dataset.raw->varm);

@@ -112,6 +112,10 @@ class RegistryParser {
       const std::size_t dot = item.find('.');
       const bool in_slot =
           dot != std::string::npos && std::ranges::count(kSlots, item.substr(0, dot)) > 0;
+      if (item.find(" + ") != std::string::npos || item.find(" OR ") != std::string::npos) {
+        throw mistake(node.Mark(), fmt::format("'{}' is several items", item),
+                      "Write [[a, b], [c]] for a + b OR c");
+      }
       if (in_slot || item == "X" || item == "obs_names" || item == "var_names") continue;
       throw mistake(node.Mark(), fmt::format("'{}' names nothing in an AnnData", item),
                     "Write X, obs_names, var_names or slot.key, such as obs.batch");
@@ -179,7 +183,14 @@ class RegistryParser {
                     "Choose from " + list_names(all_stages.names()));
     }
     for (const std::string_view slot : kSlots) {
-      for (const auto& [key, value] : entries_of(field(fields, slot))) {
+      const Fields keys = entries_of(field(fields, slot));
+      // An empty value has no place of its own in the file.
+      for (const auto& entry : field(fields, slot)) {
+        if (entry.second.IsNull())
+          throw mistake(entry.first.Mark(), fmt::format("'{}' has no dtype", text(entry.first)),
+                        "Add one below it");
+      }
+      for (const auto& [key, value] : keys) {
         stage.keys.push_back(parse_key(std::string(slot), key, value));
       }
     }
@@ -195,7 +206,12 @@ class RegistryParser {
 Registry parse_registry(const std::string& yaml, const std::string& file_name) {
   RegistryParser parser(file_name);
   try {
-    return parser.parse(YAML::Load(yaml));
+    const std::vector<YAML::Node> documents = YAML::LoadAll(yaml);
+    if (documents.size() > 1 && !documents[1].IsNull()) {
+      throw parser.mistake(documents[1].Mark(), "a second YAML document begins here",
+                           "Remove the --- above it");
+    }
+    return parser.parse(documents.empty() ? YAML::Node() : documents[0]);
   } catch (const YAML::Exception& error) {
     throw parser.mistake(error.mark, "this is not valid YAML: " + error.msg,
                          "Check the indentation, brackets and quotes");

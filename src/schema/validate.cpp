@@ -10,6 +10,7 @@
 #include "adata/schema/snapshot.hpp"
 #include "adata/schema/stage_check.hpp"
 #include "adata/store/hdf5/hdf5.hpp"
+#include "adata/store/zarr/zarr.hpp"
 
 namespace adata::schema {
 namespace {
@@ -101,6 +102,8 @@ Validated validate(const Validation& validation, Context& context) {
       if (for_scope) scope::check_for_viewer(*root, report);
     });
   }
+  if (dataset && format->name == "zarr")
+    report.attempt(file, [&] { check_consolidated_metadata(input.path, context); });
   if (dataset) {
     if (dataset->source.old_layout)
       report.warn("/", "has a layout from before anndata 0.8; adata convert updates it");

@@ -49,7 +49,9 @@ Values decode_items(const ItemType& type, ByteView items) {
 void ensure_utf8(Values& values, const Origin& origin, Report& report) {
   bool escaped = false;
   for (std::string& text : values.strings()) escaped |= escape_invalid_utf8(text);
-  if (escaped) report.warn(origin.element, "bytes that are not UTF-8 are spelled \\xNN");
+  if (!escaped) return;
+  report.warn(origin.element, "bytes that are not UTF-8 are spelled \\xNN");
+  report.violation(origin.element, "has text that is not UTF-8");
 }
 
 Values read_field_box(const Shape& inner, const Box& box,

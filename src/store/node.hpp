@@ -34,6 +34,12 @@ struct Stored {
   Element element() const;
 };
 
+/// A member that leads nowhere.
+class BrokenLink : public Unsupported {
+ public:
+  using Unsupported::Unsupported;
+};
+
 class Node;
 using NodePtr = std::shared_ptr<const Node>;
 

@@ -152,12 +152,11 @@ StagedOutput::~StagedOutput() {
 
 void StagedOutput::sync() const {
   at_output(destination_.path, [&] {
-    if (destination_.is_folder) {
-      for (const auto& entry : fs::recursive_directory_iterator(staged_)) {
-        File(entry.path(), O_RDONLY).sync();
-      }
-    }
-    File(staged_, O_RDONLY).sync();
+    const File staged(staged_, O_RDONLY);
+    // One call for a folder's thousands of files: each on its own would wait for the disk.
+    if (destination_.is_folder && ::syncfs(staged.descriptor()) != 0)
+      throw system_failure("cannot write", errno);
+    staged.sync();
   });
 }
 

@@ -66,7 +66,7 @@ def pyscenic(regulons=("ATF3_(+)", "TP53_(+)")):
 
 
 def vsn():
-    """Its ids are sparse, out of order and partly strings, and it has been curated in the viewer."""
+    """Its ids are sparse, out of order and partly strings, and it was curated in the viewer."""
     members, metadata = pyscenic()
     del members["col_attrs/RegulonsAUC"], members["row_attrs/Regulons"]
     for kind in ("Motif", "Track"):

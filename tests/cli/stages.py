@@ -10,7 +10,8 @@ from support import ADATA
 
 FLOATS = """read_length mapped_length reference_length read_quality mapping_quality reference_start
 reference_end read_length_to_reference_length_ratio mapped_length_to_reference_length_ratio
-mapped_length_to_read_length_ratio Raw_modification_signal max_insertion_length max_deletion_length"""
+mapped_length_to_read_length_ratio Raw_modification_signal max_insertion_length
+max_deletion_length"""
 CATEGORIES = "Experiment_name Experiment_name_and_barcode Barcode demux_type"
 STAGES = ["raw", "preprocess", "spatial", "hmm"]
 

@@ -170,3 +170,14 @@ def test_transposing_stays_within_the_budget():
     result = read("out.h5ad").X
     assert result.format == "csc"
     assert (result != matrix).nnz == 0
+
+
+@pytest.mark.newest
+def test_blosc_chunks_that_skipped_their_filter_and_none_reach_zarr_3():
+    import hdf5plugin
+
+    with h5py.File(save(small()), "r+") as file:
+        file.create_dataset("uns/tiny", data=[1.5], **hdf5plugin.Blosc())
+        mark(file.create_dataset("uns/base", data=h5py.Empty("f4")), "null")
+    convert("in.h5ad", "out.zarr", "--compression", "blosc")
+    assert read("out.zarr").uns == {"tiny": [1.5], "base": None}

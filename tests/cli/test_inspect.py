@@ -159,6 +159,8 @@ def test_tolerance_and_form():
 def test_what_a_conversion_loses_is_a_difference():
     convert(write_loom(counts(), graph("col_graphs/bad", [0], [9], [1.0])), "out.h5ad")
     assert list(differences("in.loom", "out.h5ad")) == ["col_graphs/bad"]
+    write_loom(counts(), graph("col_graphs/bad", [0], [9], [2.0]), path="other.loom")
+    assert list(differences("in.loom", "other.loom")) == ["col_graphs/bad"]
 
     columns = {
         "big": pd.array([2**53 + 1, None, 0, 0], "Int64"),

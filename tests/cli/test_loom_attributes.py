@@ -254,3 +254,21 @@ def test_cycle_of_groups_is_refused():
     with new_loom() as loom:
         loom["col_attrs/again"] = loom["col_attrs"]
     assert "nested past the limit" in refusal("convert", "in.loom", "-o", "out.h5ad")
+
+
+def test_ids_with_gaps_yield_to_symbols():
+    ours, summary = converted(
+        write_loom(members={"row_attrs/Accession": text("E1", "", "", "E4", "E5")})
+    )
+    assert ours.var_names.name == "Gene"
+    assert "row_attrs/Accession" in elements(summary, "warnings")
+
+
+def test_integer_weights_widen_only_if_their_sums_need_it():
+    weights = np.array([200, 100], "u1")
+    members = graph("col_graphs/twice", [0, 0], [1, 1], weights) | graph(
+        "col_graphs/once", [0, 2], [1, 1], weights
+    )
+    ours, _ = converted(write_loom(members=members))
+    assert ours.obsp["twice"][0, 1] == 300
+    assert ours.obsp["once"].dtype == "u1"

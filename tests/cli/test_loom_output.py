@@ -94,6 +94,8 @@ SYMBOLS = ["TP53", "ENSA", "CD4"]
         (IDS, {"Gene": SYMBOLS}, {"Accession": IDS}),
         (IDS, {"feature_name": SYMBOLS}, {"Accession": IDS, "Gene": SYMBOLS}),
         (SYMBOLS, {"gene_ids": IDS}, {"Accession": IDS, "Gene": SYMBOLS}),
+        ([*IDS[:2], "CD4"], {"gene_ids": IDS}, {"Accession": IDS, "Gene": [*IDS[:2], "CD4"]}),
+        ([IDS[0], *SYMBOLS[1:]], {}, {"Gene": [IDS[0], *SYMBOLS[1:]]}),
         (SYMBOLS, {"Gene": SYMBOLS}, {}),
         (["x", "y", "z"], {"Gene": SYMBOLS, "Accession": IDS}, {"var_names": ["x", "y", "z"]}),
     ],
@@ -166,9 +168,10 @@ def test_velocyto_round_trips_do_not_pile_up(flags):
         assert_same_dataset(converted("out.loom")[0], first)
 
 
-def test_numeric_ids_and_a_reserved_name_come_back():
+@pytest.mark.parametrize("flags", [(), ("--obs-names-attr", "Name")])
+def test_numeric_ids_and_a_reserved_name_come_back(flags):
     members = {"col_attrs/CellID": np.arange(1.0, 5), "col_attrs/_index": text(*"abcd")}
-    convert(write_loom(members=members), "between.zarr")
+    convert(write_loom(members=members | {"col_attrs/Name": text(*"wxyz")}), "between.zarr", *flags)
     convert("between.zarr", "out.loom")
     with loompy.connect("out.loom", "r") as loom:
         assert_same(loom.ca["CellID"], np.arange(1.0, 5))

@@ -63,7 +63,7 @@ def test_vsn_with_odd_ids_and_clashing_names():
     assert list(data.obs["Tissue"]) == list("xyxyxy")
     assert list(data.obs["Tissue_1"].cat.categories) == ["T", "7", "T_1"]
     assert list(data.obs["Tissue_1"].cat.codes) == [2, 0, 0, 1, -1, -1]
-    assert "1 cell" in elements(summary, "warnings")["obs/Tissue_1"]
+    assert "1 cell" in elements(summary, "left_out")["obs/Tissue_1"]
     assert "clustering Tissue" in elements(summary, "renamed")
     assert list(data.obs["clustering_3"].cat.categories) == ["0"]
     assert_same(

@@ -92,6 +92,12 @@ def test_renumbering_takes_markers_and_curation_along():
         (lambda c: c.reorder_categories(["T_1", "T", "7"]), ["10", "2", "7"]),
         (lambda c: c.rename_categories(["x", "y", "z"]), ["2", "7", "10"]),
         (lambda c: c.remove_categories("T").cat.reorder_categories(["7", "T_1"]), ["7", "10"]),
+        (
+            lambda c: c.rename_categories(["z", "x", "y"]).cat.reorder_categories(list("xyz")),
+            ["7", "10", "2"],
+        ),
+        (lambda c: c.rename_categories(["7", "T", "T_1"]), ["2", "7", "10"]),
+        (lambda c: pd.Categorical(["T", "T", "7", "T", None, None], ["T", "7"]), [None, None]),
         (lambda c: c.add_categories("new"), ["2", "7", "10", None]),
     ],
 )
@@ -116,6 +122,7 @@ def test_markers_of_a_removed_clustering_go_to_no_other():
     loom, _, summary = exported(data, "--clusterings", "mine")
     assert "ClusterMarkers_0" not in loom.ra
     assert set(elements(summary, "left_out")) == {
+        "uns/scope/metadata",
         "varm/ClusterMarkers_0",
         "varm/ClusterMarkers_0_p",
     }
@@ -185,6 +192,14 @@ def test_default_embedding(keys, flags, name):
         "id": -1,
         "name": name,
     }
+
+
+def test_velocytos_coordinates_serve_and_odd_globals_do_no_harm():
+    loom, _, summary = exported(
+        small(obs={"_X": XY[:, 0], "_Y": XY[:, 1]}, uns={"SCopeTreeL1": np.array([1, 2])})
+    )
+    assert_same(pd.DataFrame(loom.ca["Embedding"]), XY)
+    assert list(elements(summary, "left_out")) == ["SCopeTreeL1"]
 
 
 def test_new_default_leaves_other_ids_alone():

@@ -1,6 +1,7 @@
 """Each kind of damage is caught and named; what anndata reads is no error."""
 
 import json
+import shutil
 from pathlib import Path
 
 import h5py
@@ -91,6 +92,31 @@ def test_all_damage_is_reported_at_once():
     assert run("validate", "in.h5ad", status=1).stdout.endswith(
         "in.h5ad: h5ad: 14 errors, 0 warnings\n"
     )
+
+
+@pytest.mark.parametrize(
+    "spoil, path",
+    [
+        (lambda f: replace(f, "obs/kind/codes", [0.0, 1, 0, 1]), "obs/kind/codes"),
+        (lambda f: replace(f, "X/data", np.ones(9, "f2")), "X/data"),
+        (lambda f: f["obs"].attrs.pop("_index"), "obs"),
+        (lambda f: f["obs/kind"].attrs.pop("encoding-version"), "obs/kind"),
+        (lambda f: f["X"].attrs.update({"encoding-version": "9.0.0"}), "X"),
+        (lambda f: f.copy("obs/kind", "obsm/kind"), "obsm/kind"),
+        (lambda f: f["uns"].update(gone=h5py.SoftLink("/nothing")), "uns/gone"),
+    ],
+)
+def test_what_we_can_read_but_anndata_cannot_is_an_error(spoil, path):
+    with h5py.File(save(small(obs={"kind": pd.Categorical(list("abab"))})), "r+") as file:
+        spoil(file)
+    assert list(findings("in.h5ad")[0]) == [path]
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_half_copied_zarr_store(version):
+    convert(save(small(layers={"lost": np.ones((4, 3))})), "in.zarr", "--zarr-format", version)
+    shutil.rmtree("in.zarr/layers/lost")
+    assert list(findings("in.zarr")[0]) == ["layers/lost"]
 
 
 def test_what_anndata_reads_is_only_a_warning():

@@ -14,7 +14,9 @@ std::vector<double> scanned(const SparseMatrix& matrix, Context& context) {
       for (Index i = 0; i < block.lines.size(); ++i, ++next_line) {
         for (Index entry = block.offsets[i]; entry < block.offsets[i + 1]; ++entry) {
           const Index index = block.indices[entry];
-          RC_ASSERT(entry == block.offsets[i] || block.indices[entry - 1] < index);
+          if (entry > block.offsets[i]) {
+            RC_ASSERT(block.indices[entry - 1] < index);
+          }
           dense.at(matrix.major() == Axis::Rows ? next_line * matrix.line_length() + index
                                                 : index * matrix.lines() + next_line) =
               values[entry];

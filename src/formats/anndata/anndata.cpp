@@ -59,7 +59,10 @@ Plan plan_zarr(Dataset dataset, const WriteOptions& options, Context& context) {
   context.report().state("zarr_format", std::to_string(version));
   return plan_store(
       std::move(dataset),
-      {.name_for = zarr_name_for, .flat_record_fields = true, .names_are_files = true},
+      {.name_for = zarr_name_for,
+       .flat_record_fields = true,
+       .names_are_files = true,
+       .keeps_none = version == 3},
       [=](const Path& path) { return create_zarr(path, version, options.compression); }, options,
       context);
 }

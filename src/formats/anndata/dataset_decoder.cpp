@@ -24,6 +24,8 @@ class DatasetDecoder {
                   encoding ? "holds " + *encoding + ", not anndata" : "holds no AnnData",
                   "Give a file or store that anndata wrote");
     }
+    if (encoding && root_.text_attribute("encoding-version") != "0.1.0")
+      report_.violation("", "has an unknown encoding-version");
     elements_.report_other_attributes(root_);
     Dataset dataset{.source = {.old_layout = !encoding}};
     report_.attempt(at("X"), [&] { dataset.x = matrix("X"); });
@@ -34,6 +36,7 @@ class DatasetDecoder {
       report_.attempt(at(name), [&] { dataset.*slot.member = mapping(name); });
     }
     report_.attempt(at("raw"), [&] { dataset.raw = raw(); });
+    dataset.source.names_are_positions = names_are_positions_;
     check_shapes(dataset);
 
     if (const NodePtr obs = root_.child("obs"); obs && !obs->is_group()) {
@@ -81,6 +84,7 @@ class DatasetDecoder {
     if (!shape)
       throw damaged(sound ? "is missing" : "cannot be read, so nothing else can be checked",
                     at(path));
+    names_are_positions_ = true;
     if (sound) report_.warn(path, "is missing, so the names are positions");
     if (sound) report_.violation(path, "is missing");
     return {.index = positions_as_names((*shape)[axis])};
@@ -130,6 +134,10 @@ class DatasetDecoder {
     report_.attempt(at(path), [&] {
       const std::optional<Shape> shape = shape_of(element);
       if (!shape) throw wrong_kind(path, element, "an array");
+      if (element.as<Categorical>() != nullptr || element.as<Nullable>() != nullptr) {
+        report_.violation(path, fmt::format("is {}, which anndata allows only in a table or uns",
+                                            describe_kind(element)));
+      }
       if (shape->size() < expected.size() ||
           !std::equal(expected.begin(), expected.end(), shape->begin())) {
         throw damaged(fmt::format("has shape {}, but the cells and genes call for {}{}",
@@ -176,6 +184,7 @@ class DatasetDecoder {
   ElementDecoder elements_;
   Report& report_;
   std::set<std::string> read_;
+  bool names_are_positions_ = false;
 };
 
 }  // namespace

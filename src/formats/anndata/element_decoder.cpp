@@ -91,8 +91,15 @@ Element ElementDecoder::decode(const Node& node) const {
     const std::string version = node.text_attribute("encoding-version").value_or("");
     const auto* known = std::ranges::find(kEncodings, type, &Encoding::type);
     if (known == kEncodings.end() || (!type.empty() && version > known->newest_version)) {
+      if (type != "awkward-array" && type != "anndata") {
+        report_.violation(
+            node.path(),
+            fmt::format("has the encoding {} {}, which anndata 0.13 does not know", type, version));
+      }
       return decode_opaque(node);
     }
+    if (!type.empty() && version.empty())
+      report_.violation(node.path(), "lacks its encoding-version");
     report_other_attributes(node);
     return (this->*known->decode)(node);
   });
@@ -107,6 +114,8 @@ std::optional<Element> ElementDecoder::decode_member(const Node& group,
       element = decode(*group.require(name));
     } catch (const Unsupported& reason) {
       report_.left_out(path, "it " + reason.problem());
+      if (dynamic_cast<const BrokenLink*>(&reason) != nullptr)
+        report_.violation(path, reason.problem());
     }
   });
   return element;
@@ -139,7 +148,7 @@ Element ElementDecoder::decode_unmarked(const Node& node) const {
   if (const auto format = node.text_attribute("h5sparse_format")) {
     if (format != "csr" && format != "csc")
       throw damaged("has the unknown sparse format " + *format);
-    return decode_sparse(node, format == "csr" ? Axis::Rows : Axis::Columns);
+    return decode_sparse(node, format == "csr" ? Axis::Rows : Axis::Columns, report_);
   }
   return node.text_attribute("_index") ? decode_table(node) : decode_mapping(node);
 }
@@ -148,6 +157,9 @@ Element ElementDecoder::decode_array(const Node& node) const {
   if (node.is_group()) throw damaged("is a group, but its encoding needs an array");
   Element element = node.content().element();
   const auto type = node.text_attribute("encoding-type");
+  if ((type == "string" || type == "string-array") && dtype_of(element) != DType::String) {
+    report_.violation(node.path(), "is marked as text, but is not");
+  }
   // R has no scalars, and writes a list of one.
   if (auto* array = element.as<ArrayPtr>();
       array != nullptr && (type == "string" || type == "numeric-scalar")) {
@@ -157,10 +169,10 @@ Element ElementDecoder::decode_array(const Node& node) const {
 }
 
 Element ElementDecoder::decode_csr(const Node& node) const {
-  return decode_sparse(node, Axis::Rows);
+  return decode_sparse(node, Axis::Rows, report_);
 }
 Element ElementDecoder::decode_csc(const Node& node) const {
-  return decode_sparse(node, Axis::Columns);
+  return decode_sparse(node, Axis::Columns, report_);
 }
 Element ElementDecoder::decode_null(const Node& /*node*/) const { return Null{}; }
 
@@ -175,6 +187,8 @@ Element ElementDecoder::decode_mapping(const Node& node) const {
 
 Element ElementDecoder::decode_table(const Node& node) const {
   check_is_group(node);
+  if (!node.text_attribute("_index"))
+    report_.violation(node.path(), "lacks the attribute '_index'");
   const std::string index_name = node.text_attribute("_index").value_or("_index");
   const Origin index_origin = node.require(index_name)->origin();
   const Element index = decode_column(node, index_name).value_or(Null{});
@@ -251,6 +265,7 @@ ArrayPtr ElementDecoder::decode_plain(const Node& node) const {
 Element ElementDecoder::decode_categorical(const Node& node) const {
   ArrayPtr codes = node.require("codes")->array();
   const ArrayPtr categories = decode_plain(*node.require("categories"));
+  if (!is_integer(codes->dtype())) report_.violation(node.path() + "/codes", "are not integers");
   // Early anndataR stored `ordered` as a member, which anndata cannot read, and R's own codes.
   const NodePtr ordered = node.child("ordered");
   if (!node.array_attribute("ordered"))
@@ -274,6 +289,13 @@ Element ElementDecoder::decode_nullable(const Node& node) const {
   }
   if (mask->dtype() != DType::Bool) report_.violation(node.path() + "/mask", "is not boolean");
   const auto type = node.text_attribute("encoding-type");
+  const DType dtype = values->dtype();
+  if (type == "nullable-boolean"   ? dtype != DType::Bool
+      : type == "nullable-integer" ? !is_integer(dtype)
+                                   : dtype != DType::String) {
+    report_.violation(node.path() + "/values",
+                      fmt::format("are {}, which the encoding does not allow", name_of(dtype)));
+  }
   if (type == "nullable-boolean" && is_real(values->dtype())) values = cast(values, DType::Bool);
   const Nullable column{values, cast(mask, DType::Bool)};
   if (is_complex(values->dtype())) throw damaged("has complex values under a mask");

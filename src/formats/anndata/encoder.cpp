@@ -64,8 +64,9 @@ class Encoder {
     std::visit([&](const auto& kind) { write_kind(path, kind); }, element);
   }
 
-  static void write_kind(const std::string& path, const Null& /*none*/) {
-    throw std::logic_error(path + " was not made storable");
+  /// In Zarr's form, the only store that keeps None.
+  void write_kind(const std::string& path, const Null& /*none*/) {
+    store_.add_array(path, bool_scalar(false), marked("null", "0.1.0"));
   }
 
   void write_kind(const std::string& path, const ArrayPtr& array) {

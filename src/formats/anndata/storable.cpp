@@ -110,7 +110,7 @@ class Rewriter {
     Mapping kept;
     for (auto& [name, element] : members) {
       const std::string member = join_path(path, name);
-      if (element.as<Null>() != nullptr) {
+      if (element.as<Null>() != nullptr && !rules_.keeps_none) {
         report_.left_out(member, "it is None, which anndata before 0.12 cannot read");
         continue;
       }

@@ -13,6 +13,8 @@ struct StoreRules {
   bool flat_record_fields = false;
   /// Whether names become those of files, which some systems do not tell apart by case.
   bool names_are_files = false;
+  /// Whether only versions of anndata that know None can open it anyway.
+  bool keeps_none = false;
   /// Whether a record's type must fit HDF5's limit.
   bool limited_records = false;
 };

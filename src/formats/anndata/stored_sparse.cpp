@@ -150,11 +150,14 @@ void StoredSparse::check_index_range() const {
   });
 }
 
-SparsePtr decode_sparse(const Node& group, Axis major) {
+SparsePtr decode_sparse(const Node& group, Axis major, Report& report) {
   StoredSparse::Parts parts{list_of_numbers(group, "data", false),
                             list_of_numbers(group, "indices", true),
                             list_of_numbers(group, "indptr", true)};
-  if (parts.data->dtype() == DType::Float16) parts.data = cast(parts.data, DType::Float32);
+  if (parts.data->dtype() == DType::Float16) {
+    report.violation(group.path() + "/data", "is float16, which SciPy refuses");
+    parts.data = cast(parts.data, DType::Float32);
+  }
   const Shape shape = stated_shape(group);
   const Index lines = shape[major == Axis::Rows ? 0 : 1];
   if (parts.indptr->length() != lines + 1) {

@@ -33,6 +33,6 @@ class StoredSparse : public SparseMatrix {
 };
 
 /// Checks what can be checked from metadata alone.
-SparsePtr decode_sparse(const Node& group, Axis major);
+SparsePtr decode_sparse(const Node& group, Axis major, Report& report);
 
 }  // namespace adata::anndata

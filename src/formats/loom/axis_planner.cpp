@@ -27,12 +27,17 @@ std::optional<std::string> first_column(const Table& table, Names names) {
   return std::nullopt;
 }
 
-/// Judged by the first name: ENS, letters for the species and the kind, and a long number.
-bool looks_like_ensembl(const Array& names) {
-  if (names.length() == 0) return false;
-  const std::string first = to_text(names.read_rows({0, 1})).strings().front();
-  const std::size_t digits = first.find_first_of("0123456789");
-  return first.starts_with("ENS") && digits != std::string::npos && first.size() - digits >= 10;
+/// Whether most names are ENS, letters for the species and the kind, and a long number. Lists of
+/// symbols have some too, for genes without a name.
+bool looks_like_ensembl(const ArrayPtr& names) {
+  Index count = 0;
+  for_each_block(*to_text(names), [&](Range, const Values& block) {
+    count += std::ranges::count_if(block.strings(), [](const std::string& name) {
+      const std::size_t digits = name.find_first_of("0123456789");
+      return name.starts_with("ENS") && digits != std::string::npos && name.size() - digits >= 10;
+    });
+  });
+  return 2 * count > names->length();
 }
 
 /// Names that were numbers in the loom that they came from, if they all still read as those
@@ -57,6 +62,13 @@ bool exceeds_float64(const Element& column) {
   return is_integer(numbers->dtype()) && any_value<double>(*numbers, DType::Float64, [](double x) {
            return std::abs(x) >= 0x1p53;
          });
+}
+
+bool has_weights_past_float64(const Element& graph, Context& context) {
+  if (dtype_of(graph) != DType::Int64 && dtype_of(graph) != DType::UInt64) return false;
+  const auto* stored = graph.as<SparsePtr>();
+  const SparsePtr weights = stored != nullptr ? *stored : as_sparse(graph, Axis::Rows);
+  return !same_values(weights, cast(cast(weights, DType::Float64), weights->dtype()), context);
 }
 
 /// A dataframe of plain numbers as a 2-D array, if one dtype holds them all exactly.
@@ -113,9 +125,10 @@ AxisPlanner::AxisPlanner(const Dataset& dataset, const AxisNames& axis, Context&
 }
 
 void AxisPlanner::name_cells() {
-  place_index("CellID");
-  // A loom that named its cells otherwise gets that attribute back.
-  if (dataset_.uns.contains("loom") && !table_.index_name.empty()) place_index(table_.index_name);
+  // A loom that named its cells otherwise gets that attribute back, and its own CellID too.
+  const bool has_own_name = dataset_.uns.contains("loom") && !table_.index_name.empty();
+  if (!has_own_name || !table_.columns.contains("CellID")) place_index("CellID");
+  if (has_own_name) place_index(table_.index_name);
 }
 
 void AxisPlanner::name_genes() {
@@ -128,11 +141,12 @@ void AxisPlanner::name_genes() {
   const auto among = [&](Names names) { return std::ranges::count(names, name) > 0; };
 
   if (has_other_gene && has_other_accession) return place_index(name.empty() ? "var_names" : name);
+  const bool index_is_symbols =
+      among(kSymbolNames) || table_.columns.contains("Gene") || (ids && !equals_index(*ids));
   const bool index_is_ids =
-      has_other_gene ||
-      (!has_other_accession && !among(kSymbolNames) && !table_.columns.contains("Gene") &&
-       (among(kIdNames) || looks_like_ensembl(*table_.index) ||
-        (symbols && !equals_index(*symbols) && !ids)));
+      has_other_gene || (!has_other_accession && !index_is_symbols &&
+                         (among(kIdNames) || ids || (symbols && !equals_index(*symbols)) ||
+                          looks_like_ensembl(table_.index)));
   place_index(index_is_ids ? "Accession" : "Gene");
   if (dataset_.uns.contains("loom") && !name.empty()) return place_index(name);
 
@@ -147,6 +161,9 @@ void AxisPlanner::name_genes() {
 
 void AxisPlanner::place_index(const std::string& name) {
   if (has(name)) return;
+  if (attributes_.members().empty())
+    context_.report().state(fmt::format("{}_names_as", axis_.table),
+                            join_path(axis_.attributes, name));
   add(name, fmt::format("{}_names", axis_.table), index_);
   if (equals_index(name)) placed_columns_.insert(name);
 }
@@ -185,6 +202,9 @@ void AxisPlanner::add_arrays(const Mapping& arrays) {
         report.left_out(source, "only its column names, as a plain loom holds it as an array: " +
                                     list_names(table->columns.names()));
       }
+    } else if (table != nullptr) {
+      report.left_out(
+          source, "a plain loom holds a dataframe only if one type of number fits all its columns");
     } else if (const ArrayPtr values = plain_values(element, source, report)) {
       add(name, source, values);
     }
@@ -201,6 +221,8 @@ LoomAxis AxisPlanner::finish() const {
   for (const auto& [name, element] : pairs) {
     const std::string source = join_path(axis_.pairs, name);
     if (is_real_matrix(element)) {
+      if (has_weights_past_float64(element, context_))
+        context_.report().warn(source, "weights are float64, which rounds those past 2^53");
       graphs.add(name, source,
                  element.as<SparsePtr>() != nullptr ? element : as_sparse(element, Axis::Rows));
     } else {

@@ -101,14 +101,35 @@ class AxisReader {
     return table;
   }
 
+  /// The first of the usual attributes that leaves no name empty, else the first that exists.
+  std::string first_usable(const Naming& naming) const {
+    const Mapping& columns = result_.table.columns;
+    std::vector<std::string> present = naming.usual;
+    std::erase_if(present, [&](const std::string& name) { return !columns.contains(name); });
+    if (present.empty()) return "";
+    const auto is_complete = [&](const std::string& name) {
+      bool complete = true;
+      for_each_block(
+          *to_text(as_plain_array(*columns.find(name))), [&](Range, const Values& names) {
+            complete = complete && std::ranges::none_of(names.strings(), &std::string::empty);
+          });
+      return complete;
+    };
+    const auto usable = naming.read_names && present.size() > 1
+                            ? std::ranges::find_if(present, is_complete)
+                            : present.begin();
+    const std::string& chosen = usable != present.end() ? *usable : present.front();
+    if (chosen != present.front()) {
+      report_.warn(join_path(axis_.attributes, present.front()),
+                   fmt::format("has empty names, so {} names the {}s", chosen, axis_.noun));
+    }
+    return chosen;
+  }
+
   void choose_names(const Naming& naming) {
     Table& table = result_.table;
     const std::string key = fmt::format("{}_names", axis_.table);
-    const auto present = [&](const std::string& name) { return table.columns.contains(name); };
-    const auto usual = std::ranges::find_if(naming.usual, present);
-    const std::string name = !naming.asked.empty()         ? naming.asked
-                             : usual != naming.usual.end() ? *usual
-                                                           : "";
+    const std::string name = !naming.asked.empty() ? naming.asked : first_usable(naming);
     if (name.empty()) {
       table.index = positions_as_names(length_);
       report_.state(key, "positions");
@@ -125,7 +146,7 @@ class AxisReader {
     }
     set_index(name, as_plain_array(*column));
     report_.state(key, join_path(axis_.attributes, name));
-    if (const Index repeats = naming.look_for_duplicates ? count_repeats(*table.index) : 0) {
+    if (const Index repeats = naming.read_names ? count_repeats(*table.index) : 0) {
       report_.warn(join_path(axis_.attributes, name),
                    fmt::format("has {}; none is renamed", counted(repeats, "duplicate name")));
     }

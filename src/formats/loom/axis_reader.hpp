@@ -10,7 +10,8 @@ namespace adata::loom {
 struct Naming {
   std::string asked;
   std::vector<std::string> usual;
-  bool look_for_duplicates;
+  /// Whether to look for empty and duplicate ones.
+  bool read_names;
 };
 
 Naming cell_naming(const ReadOptions& options);

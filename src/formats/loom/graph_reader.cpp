@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "adata/model/array_views.hpp"
+#include "adata/model/compare.hpp"
 #include "adata/model/sparse_views.hpp"
 
 namespace adata::loom {
@@ -49,6 +50,17 @@ ArrayPtr less_one(const ArrayPtr& vertices) {
   });
 }
 
+/// Repeated edges add up, which a narrow integer may not hold.
+SparsePtr from_edges(const ArrayPtr& from, const ArrayPtr& to, const ArrayPtr& weights,
+                     Index length, Context* checking) {
+  const Shape shape{length, length};
+  SparsePtr graph = from_triplets(from, to, weights, shape);
+  if (checking == nullptr || !is_integer(weights->dtype())) return graph;
+  const SparsePtr sums = from_triplets(from, to, cast(weights, DType::Float64), shape);
+  return same_values(sums, cast(cast(sums, weights->dtype()), DType::Float64), *checking) ? graph
+                                                                                          : sums;
+}
+
 struct Graph {
   SparsePtr matrix;
   bool shifted;
@@ -56,7 +68,8 @@ struct Graph {
   bool ambiguous;
 };
 
-Graph read_graph(const Node& graph, const AxisNames& axis, Index length, bool check_vertices) {
+/// Without a context to check in, nothing but metadata is read.
+Graph read_graph(const Node& graph, const AxisNames& axis, Index length, Context* checking) {
   const ArrayPtr from = edge_list(graph, "a");
   const ArrayPtr to = edge_list(graph, "b");
   const ArrayPtr weights = edge_list(graph, "w");
@@ -65,32 +78,32 @@ Graph read_graph(const Node& graph, const AxisNames& axis, Index length, bool ch
                                   from->length(), to->length(), weights->length()));
   }
   VertexRange range;
-  if (check_vertices) {
+  if (checking != nullptr) {
     range.include(*from);
     range.include(*to);
   }
   const auto count = static_cast<double>(length);
-  const Shape shape{length, length};
   if (range.lowest >= 1 && range.highest == count) {
-    return {from_triplets(less_one(from), less_one(to), weights, shape), true, false};
+    return {from_edges(less_one(from), less_one(to), weights, length, checking), true, false};
   }
   if (range.lowest < 0 || range.highest >= count) {
     throw Unsupported(fmt::format("has vertices from {} to {}, but the matrix has {}", range.lowest,
                                   range.highest, counted(length, axis.noun)));
   }
-  return {from_triplets(from, to, weights, shape), false, from->length() > 0 && range.lowest > 0};
+  return {from_edges(from, to, weights, length, checking), false,
+          from->length() > 0 && range.lowest > 0};
 }
 
 }  // namespace
 
 Mapping read_graphs(const Node& root, const AxisNames& axis, Index length,
-                    const ReadOptions& options, Leftovers& leftovers) {
+                    const ReadOptions& options, Leftovers& leftovers, Context& context) {
   Report& report = leftovers.report();
   Mapping graphs;
   bool any_shifted = false;
   std::vector<std::string> ambiguous;
   const auto read = [&](const std::string& name, const NodePtr& node) {
-    const Graph graph = read_graph(*node, axis, length, !options.metadata_only);
+    const Graph graph = read_graph(*node, axis, length, options.metadata_only ? nullptr : &context);
     const std::string key = graphs.free_name(name);
     graphs.set(key, graph.matrix);
     if (key != name) report.renamed(node->path(), join_path(axis.pairs, key), "the name is taken");

@@ -6,6 +6,6 @@ namespace adata::loom {
 
 /// The graphs on one axis as CSR matrices. One that cannot be right is left out by name.
 Mapping read_graphs(const Node& root, const AxisNames& axis, Index length,
-                    const ReadOptions& options, Leftovers& leftovers);
+                    const ReadOptions& options, Leftovers& leftovers, Context& context);
 
 }  // namespace adata::loom

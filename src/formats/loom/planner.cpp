@@ -20,7 +20,9 @@ struct MainMatrix {
 
 MainMatrix choose_matrix(const Dataset& dataset, const WriteOptions& options, Report& report) {
   const std::string& asked = options.layer;
-  const std::string remedy = "Pass --layer one of: " + list_names(dataset.layers.names());
+  const std::string remedy = dataset.layers.empty()
+                                 ? "It has no layers, so leave out --layer"
+                                 : "Pass --layer one of: " + list_names(dataset.layers.names());
   if (const Element* layer = asked.empty() ? nullptr : dataset.layers.find(asked))
     return {*layer, "layers/" + asked};
   if (!asked.empty() && asked != "matrix" && asked != "X") {

@@ -75,12 +75,18 @@ Dataset read_loom(const Path& path, const ReadOptions& options, Context& context
   const Shape shape = read_matrices(*root, options, dataset, leftovers, context);
   AxisAttributes cells = read_axis(*root, kCells, shape[0], cell_naming(options), leftovers);
   AxisAttributes genes = read_axis(*root, kGenes, shape[1], gene_naming(options), leftovers);
+  const std::string& named_by = genes.table.index_name;
+  if (options.gene_names && (named_by == "Accession" || named_by == "gene_id") !=
+                                (options.gene_names == GeneNames::Ids)) {
+    context.report().warn("row_attrs",
+                          "has no usual attribute of the kind that --var-names asks for");
+  }
   dataset.obs = std::move(cells.table);
   dataset.obsm = std::move(cells.arrays);
   dataset.var = std::move(genes.table);
   dataset.varm = std::move(genes.arrays);
-  dataset.obsp = read_graphs(*root, kCells, shape[0], options, leftovers);
-  dataset.varp = read_graphs(*root, kGenes, shape[1], options, leftovers);
+  dataset.obsp = read_graphs(*root, kCells, shape[0], options, leftovers, context);
+  dataset.varp = read_graphs(*root, kGenes, shape[1], options, leftovers, context);
 
   leftovers.for_each_member(root, [&](const std::string& name, const NodePtr& member) {
     if (name == "reductions") {

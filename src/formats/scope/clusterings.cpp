@@ -7,6 +7,7 @@
 #include <set>
 
 #include "adata/base/error.hpp"
+#include "adata/formats/scope/witnesses.hpp"
 #include "adata/model/array_views.hpp"
 #include "adata/model/columns.hpp"
 #include "adata/store/hdf5/hdf5.hpp"
@@ -83,8 +84,8 @@ Mapping import_clustering(const ArrayPtr& stored, const Json& described, const s
     undescribed += known || means_unassigned(id) ? 0 : count;
   }
   if (undescribed > 0) {
-    report.warn("obs/" + column,
-                counted(undescribed, "cell") + " in clusters that MetaData lacks, now missing");
+    report.left_out("obs/" + column, "only the ids of " + counted(undescribed, "cell") +
+                                         " in clusters that MetaData lacks, now missing");
   }
   const ArrayPtr categories = text_list(distinct_descriptions(clusters, column, report));
   obs.columns.set(column,
@@ -92,34 +93,6 @@ Mapping import_clustering(const ArrayPtr& stored, const Json& described, const s
   return {{"key", text_scalar(column)},
           {"cluster_ids", text_list(std::move(ids))},
           {"categories", categories}};
-}
-
-std::vector<std::string> texts_at(const Mapping& recorded, const std::string& id,
-                                  const char* name) {
-  const Element* element = find_at(recorded, {id, name});
-  const ArrayPtr array = element != nullptr ? as_plain_array(*element) : nullptr;
-  return array ? to_text(array->read_all()).strings() : std::vector<std::string>();
-}
-
-/// Categories are followed by name. If some were renamed and none moved, by position too.
-std::vector<std::string> old_ids_of(const std::vector<std::string>& categories,
-                                    const Mapping& recorded, const std::string& id) {
-  const std::vector<std::string> old_categories = texts_at(recorded, id, "categories");
-  std::vector<std::string> old_ids = texts_at(recorded, id, "cluster_ids");
-  old_ids.resize(old_categories.size());
-  std::map<std::string, std::size_t> old_positions;
-  for (std::size_t i = 0; i < old_categories.size(); ++i)
-    old_positions.emplace(old_categories[i], i);
-
-  bool in_place = categories.size() == old_categories.size();
-  std::vector<std::string> ids(categories.size());
-  for (std::size_t i = 0; i < categories.size(); ++i) {
-    const auto old = old_positions.find(categories[i]);
-    if (old == old_positions.end()) continue;
-    ids[i] = old_ids[old->second];
-    in_place = in_place && old->second == i;
-  }
-  return in_place ? old_ids : ids;
 }
 
 /// Nothing, and the reason, if SCope could not show the column as a clustering.
@@ -164,6 +137,8 @@ Index import_clusterings(Dataset& dataset, const Json& metadata, bool metadata_o
     Mapping entry = import_clustering(as_plain_array(column), described, key, metadata_only,
                                       dataset.obs, report);
     entry.set("name", text_scalar(name));
+    if (!metadata_only)
+      record_witnesses(dataset.obs.index, *find_as<Categorical>(dataset.obs.columns, key), entry);
     recorded.set(id, std::move(entry));
   }
   return static_cast<Index>(recorded.size());
@@ -186,7 +161,8 @@ std::vector<Clustering> take_clusterings(Table& obs, const Mapping& record,
     }
     clustering->name = text_at(*recorded, {id, "name"}).value_or(column);
     clustering->old_id = id;
-    clustering->old_cluster_ids = old_ids_of(clustering->categories, *recorded, id);
+    clustering->old_cluster_ids =
+        follow_clusters(*find_as<Mapping>(*recorded, id), obs.index, clustering->values);
     clusterings.push_back(std::move(*clustering));
   }
   for (const std::string& column : named) {

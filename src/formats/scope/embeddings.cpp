@@ -30,17 +30,6 @@ std::string embedding_key(const std::string& name, const std::string& id) {
   return words.starts_with("X_") ? words : "X_" + words;
 }
 
-/// Null unless both columns exist and are numbers.
-ArrayPtr coordinates(const Element* x, const Element* y) {
-  std::vector<ArrayPtr> pair;
-  for (const Element* column : {x, y}) {
-    const ArrayPtr values = column != nullptr ? as_plain_array(*column) : nullptr;
-    if (!values || !is_real(values->dtype())) return nullptr;
-    pair.push_back(values->dtype() == DType::Float16 ? cast(values, DType::Float32) : values);
-  }
-  return side_by_side(pair);
-}
-
 ArrayPtr default_coordinates(const Mapping& obsm) {
   const auto* table = find_as<Table>(obsm, "Embedding");
   if (table == nullptr || table->columns.size() != 2) return nullptr;
@@ -78,9 +67,7 @@ struct Embedding {
 std::vector<Embedding> find_embeddings(const Mapping& obsm, const Mapping& record) {
   std::vector<Embedding> embeddings;
   for (const auto& [key, element] : obsm) {
-    if (element.as<ArrayPtr>() == nullptr || !is_real_matrix(element) ||
-        shape_of(element).value()[1] != 2)
-      continue;
+    if (!is_embedding(element)) continue;
     embeddings.push_back({key, key.starts_with("X_") && key.size() > 2 ? key.substr(2) : key});
   }
   const auto* recorded = find_as<Mapping>(record, "embeddings");
@@ -133,6 +120,21 @@ void number_embeddings(std::vector<Embedding>& embeddings, const std::string& sh
 }
 
 }  // namespace
+
+ArrayPtr coordinates(const Element* x, const Element* y) {
+  std::vector<ArrayPtr> pair;
+  for (const Element* column : {x, y}) {
+    const ArrayPtr values = column != nullptr ? as_plain_array(*column) : nullptr;
+    if (!values || !is_real(values->dtype())) return nullptr;
+    pair.push_back(values->dtype() == DType::Float16 ? cast(values, DType::Float32) : values);
+  }
+  return side_by_side(pair);
+}
+
+bool is_embedding(const Element& element) {
+  return element.as<ArrayPtr>() != nullptr && is_real_matrix(element) &&
+         shape_of(element).value()[1] == 2;
+}
 
 Index import_embeddings(Dataset& dataset, const Json& metadata, Mapping& record, Report& report) {
   Named<ArrayPtr> by_id = take_paired_fields(dataset.obsm);

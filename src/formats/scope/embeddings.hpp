@@ -5,6 +5,11 @@
 
 namespace adata::scope {
 
+/// Two columns as an n x 2 array; null unless both exist and are numbers.
+ArrayPtr coordinates(const Element* x, const Element* y);
+
+bool is_embedding(const Element& element);
+
 /// Turns the tables Embedding, Embeddings_X and Embeddings_Y into n x 2 arrays, and adds
 /// `embeddings` to `record`. Returns how many there are.
 Index import_embeddings(Dataset& dataset, const Json& metadata, Mapping& record, Report& report);

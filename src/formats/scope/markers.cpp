@@ -104,9 +104,10 @@ Table Markers::renumbered(const Table& table, const std::string& name,
 
 void Markers::leave_out_the_rest() const {
   for (const auto& element : elements_) {
-    report_.left_out(
-        "varm/" + element.name,
-        "SCope takes markers only as dataframes of a clustering, a mask with at least one metric");
+    report_.left_out("varm/" + element.name,
+                     "markers must be dataframes, a mask with at least one metric, of a clustering "
+                     "that is written; "
+                     "if its column was renamed, change its key in uns/scope/clusterings too");
   }
 }
 

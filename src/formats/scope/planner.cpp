@@ -52,6 +52,10 @@ void add_tables_then_arrays(loom::AxisPlanner& axis, const char* slot, const Map
     if (const auto* table = element.as<Table>()) {
       add_table(axis, name, join_path(slot, name), *table, report);
     } else {
+      if (name.ends_with("Regulons") || name.ends_with("RegulonsAUC")) {
+        report.warn(join_path(slot, name),
+                    "SCope needs a dataframe here, whose columns name the regulons");
+      }
       arrays.set(name, element);
     }
   }
@@ -82,6 +86,7 @@ class ScopePlanner {
 
   Plan plan() {
     export_regulons(dataset_, record_, metadata_, report_);
+    adopt_coordinate_columns();
     own_ =
         export_embeddings(dataset_.obsm, record_, options_.default_embedding, metadata_, report_);
     plan_clusterings();
@@ -90,6 +95,11 @@ class ScopePlanner {
     file.cells = plan_cells();
     file.genes = plan_genes();
     for (const char* name : {"title", "Genome", "SCopeTreeL1", "SCopeTreeL2", "SCopeTreeL3"}) {
+      const Element* value = file.globals.find(name);
+      if (value != nullptr && (!dtype_of(*value) || volume(shape_of(*value).value()) != 1)) {
+        file.globals.take(name);
+        report_.left_out(name, "SCope needs this global to be one text");
+      }
       make_text(file.globals, name);
     }
     file.globals.set("MetaData", text_scalar(stored_metadata(metadata_)));
@@ -97,6 +107,20 @@ class ScopePlanner {
   }
 
  private:
+  /// Older looms, velocyto's among them, keep their one embedding in two attributes.
+  void adopt_coordinate_columns() {
+    if (std::ranges::any_of(dataset_.obsm,
+                            [](const auto& entry) { return is_embedding(entry.value); }))
+      return;
+    for (const auto& [x, y] : {std::pair("_tSNE1", "_tSNE2"), std::pair("_X", "_Y")}) {
+      if (const ArrayPtr pair =
+              coordinates(dataset_.obs.columns.find(x), dataset_.obs.columns.find(y))) {
+        dataset_.obsm.set(dataset_.obsm.free_name("X_embedding"), pair);
+        return;
+      }
+    }
+  }
+
   void plan_clusterings() {
     const std::vector<Clustering> clusterings =
         take_clusterings(dataset_.obs, record_, options_.clusterings, report_);
@@ -118,6 +142,12 @@ class ScopePlanner {
       }
     }
     markers.leave_out_the_rest();
+    for (const Json& old : objects_in(metadata_, "clusterings")) {
+      const std::string id = canonical_id(as_text(member_of(old, "id")));
+      if (std::ranges::count(clusterings, std::optional(id), &Clustering::old_id) > 0) continue;
+      report_.left_out("uns/scope/metadata",
+                       "only the description of clustering " + id + ", which has no column");
+    }
     metadata_["clusterings"] = std::move(listed);
     if (!clusterings.empty()) own_.set("Clusterings", std::move(codes));
   }

@@ -77,6 +77,9 @@ class ViewerCheck {
     // "H4sI" is gzip's header in base64, and the server takes only zlib.
     if (!decoded || text.starts_with("H4sI"))
       return breaks_listing("MetaData", "is neither JSON nor base64 of zlib");
+    if (!metadata_text(loom::decode_references(text)))
+      breaks_listing("MetaData",
+                     "has a reference, such as &quot;, that loompy turns into broken JSON");
     metadata_ = parse_json(*decoded);
   }
 
@@ -123,8 +126,11 @@ class ViewerCheck {
       check_keys(clustering, path,
                  {"id", "name", "group", "clusterColors", "clusters", "clusterMarkerMetrics"});
       if (!member_of(clustering, "id").is_number()) breaks_listing(path, "its id is not a number");
-      if (!clustering.contains("clusters"))
+      if (!member_of(clustering, "clusters").is_array())
         breaks_listing(path, "has no clusters, and the server may delete the file");
+      check_is_text(member_of(clustering, "group"), path, "group");
+      if (id_number(id) != &clustering - clusterings.data())
+        fails_view(path, "its id is not its position, by which markers are matched");
       std::set<std::string> ids;
       for (const Json& cluster : objects_in(clustering, "clusters")) {
         ids.insert(canonical_id(as_text(member_of(cluster, "id"))));

@@ -80,7 +80,9 @@ std::optional<Codecs> codecs_of(hid_t creation_properties, std::size_t item_size
                                name.size(), name.data(), nullptr));
     const auto* known = std::ranges::find(kFilters, id, &KnownFilter::id);
     if (known != kFilters.end()) {
-      codecs.push_back({known->kind, known->kind == Codec::Kind::Shuffle ? first_parameter : 0});
+      codecs.push_back({known->kind, known->kind == Codec::Kind::Shuffle ? first_parameter
+                                     : known->kind == Codec::Kind::Blosc ? item_size
+                                                                         : 0});
     } else if (H5Zfilter_avail(id) > 0) {
       all_ours = false;
     } else {

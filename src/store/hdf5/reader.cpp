@@ -94,7 +94,7 @@ class Hdf5Node : public Node {
                         "Copy its target into this file");
     }
     if (H5Oexists_by_name(object_, name.c_str(), file_->link_access()) <= 0) {
-      throw Unsupported("is a link to nothing in this file", "Mend or remove the link");
+      throw BrokenLink("is a link to nothing in this file", "Mend or remove the link");
     }
   }
 

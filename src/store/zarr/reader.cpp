@@ -160,6 +160,31 @@ bool is_zarr(const Path& path, Context& context) {
   return zarr::version_of(zarr::open_keys(path, context).get()) != 0;
 }
 
+void check_consolidated_metadata(const Path& path, Context& context) {
+  auto keys = zarr::open_keys(path, context);
+  const int version = zarr::version_of(keys.get());
+  const zarr::OpenStore store{std::move(keys), version, context};
+  const Json root = store.read_json(version == 3 ? "zarr.json" : ".zmetadata");
+  for (const auto& entry :
+       member_of(version == 3 ? member_of(root, "consolidated_metadata") : root, "metadata")
+           .items()) {
+    const Path key = version == 3 ? entry.key() + "/zarr.json" : entry.key();
+    if (key.filename() == ".zattrs" || key.is_absolute() || std::ranges::count(key, "..") > 0)
+      continue;
+    const Json actual = store.read_json(key);
+    const auto is_stale = [&](const char* field) {
+      return member_of(actual, field) != member_of(entry.value(), field);
+    };
+    if (actual.is_null() || is_stale("shape") || is_stale("chunks") || is_stale("dtype") ||
+        (member_of(actual, "data_type").is_string() && is_stale("data_type"))) {
+      context.report().error(key.parent_path(),
+                             actual.is_null()
+                                 ? "is in the consolidated metadata, but not in the store"
+                                 : "differs from the consolidated metadata, which anndata trusts");
+    }
+  }
+}
+
 OpenedZarr open_zarr(const Path& path, Context& context) {
   const Origin origin{path.string(), {}};
   return within(origin, [&] {

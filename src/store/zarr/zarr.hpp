@@ -16,6 +16,9 @@ struct OpenedZarr {
 
 OpenedZarr open_zarr(const Path& path, Context& context);
 
+/// Reports where consolidated metadata, which anndata trusts, disagrees with the store itself.
+void check_consolidated_metadata(const Path& path, Context& context);
+
 /// The nearest name that is safe as a folder, and that no reader takes for metadata.
 std::string zarr_name_for(const std::string& name);
 
