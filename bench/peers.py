@@ -4,7 +4,9 @@ usage: peers.py JOB INPUT [OUTPUT]
 """
 
 import sys
+import time
 import warnings
+from pathlib import Path
 
 import anndata
 import h5py
@@ -80,6 +82,20 @@ def h5ad_to_scope(source: str, target: str) -> None:
 
 def view(source: str) -> None:
     print(anndata.read_h5ad(source, backed="r"))
+
+
+def umap_seconds(source: str, target: str) -> None:
+    """Writes the time that umap-learn takes for the same embeddings, once it has been compiled."""
+    import umap
+
+    data = anndata.read_h5ad(source, backed="r")
+    strands = data.obs["Reference_strand"]
+    groups = [data.obsm["X_pca"][strands == strand] for strand in strands.unique()]
+    umap.UMAP(random_state=0).fit(groups[0][:200])
+    started = time.perf_counter()
+    for components in groups:
+        umap.UMAP(n_neighbors=15, min_dist=0.1, random_state=0).fit(components)
+    Path(target).write_text(str(time.perf_counter() - started))
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 # Runs the benchmarks beside their peers: all of them, or those named. See docs/benchmarks.md.
 source "$(dirname "$0")/common.sh"
 
+install_packages samtools
 build release adata
 install_references
 build/references/bin/python bench/run.py "$@"

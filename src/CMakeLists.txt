@@ -19,7 +19,12 @@ include(${PROJECT_SOURCE_DIR}/cmake/EmbedRegistries.cmake)
 
 add_library(adata::adata ALIAS adata_schema)
 
-adata_layer(cli ABOVE adata::adata USES CLI11::CLI11)
+adata_layer(numeric ABOVE adata::base USES Eigen3::Eigen)
+target_include_directories(adata_numeric SYSTEM PRIVATE ${SPECTRA_INCLUDE_DIR})
+
+adata_layer(smf ABOVE adata::adata adata::numeric USES PkgConfig::htslib ${CSV_LIBRARY})
+
+adata_layer(cli ABOVE adata::smf USES CLI11::CLI11)
 
 add_executable(adata main.cpp)
 target_link_libraries(adata PRIVATE adata::cli)

@@ -4,7 +4,7 @@ find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${sources})
 target_link_libraries(unit_tests PRIVATE
-  adata::adata GTest::gmock GTest::gtest ZLIB::ZLIB ${RAPIDCHECK_LIBRARY})
+  adata::smf GTest::gmock GTest::gtest ZLIB::ZLIB ${RAPIDCHECK_LIBRARY})
 # The tests' own code needs no speed, and this way compiles several times faster.
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(unit_tests PRIVATE -O0)

@@ -4,15 +4,23 @@
 
 #include <algorithm>
 
+#include "adata/base/text.hpp"
+
 namespace adata {
 
-void Report::state(std::string key, std::string value) {
+void Report::state(std::string key, std::string value) { set({std::move(key), std::move(value)}); }
+
+void Report::count(std::string key, std::int64_t number) {
+  set({std::move(key), with_commas(number), number});
+}
+
+void Report::set(Fact fact) {
   const std::scoped_lock lock(mutex_);
-  const auto known = std::ranges::find(facts_, key, &Fact::key);
+  const auto known = std::ranges::find(facts_, fact.key, &Fact::key);
   if (known == facts_.end()) {
-    facts_.push_back({std::move(key), std::move(value)});
+    facts_.push_back(std::move(fact));
   } else {
-    known->value = std::move(value);
+    *known = std::move(fact);
   }
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -25,6 +27,8 @@ struct Note {
 struct Fact {
   std::string key;
   std::string value;
+  /// Set if the value is a count.
+  std::optional<std::int64_t> number;
 };
 
 /// Collects what an operation has to tell. The library never prints. Thread-safe.
@@ -32,6 +36,7 @@ class Report {
  public:
   /// Sets a fact, replacing an earlier one with this key.
   void state(std::string key, std::string value);
+  void count(std::string key, std::int64_t number);
 
   void info(std::string element, std::string message);
   void warn(std::string element, std::string message);
@@ -56,6 +61,7 @@ class Report {
 
  private:
   void add(Note note);
+  void set(Fact fact);
 
   bool collecting_ = false;
   mutable std::mutex mutex_;

@@ -16,7 +16,7 @@ constexpr int kSignalBase = 128;
 
 void add_commands(Command& top) {
   for (const auto add :
-       {add_convert, add_view, add_ls, add_diff, add_validate, add_schema, add_history})
+       {add_convert, add_view, add_ls, add_diff, add_validate, add_schema, add_history, add_smf})
     add(top);
 }
 

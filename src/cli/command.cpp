@@ -34,7 +34,7 @@ Command Command::subcommand(const std::string& name, const std::string& descript
   app_.require_subcommand(1);
   return {
       *app_.add_subcommand(name, description)->group("Commands")->footer("Example:\n  " + example),
-      chosen_};
+      invocation_};
 }
 
 void Command::required_path(const std::string& name, Path& value, const std::string& help) {
@@ -43,6 +43,25 @@ void Command::required_path(const std::string& name, Path& value, const std::str
 
 void Command::path(const std::string& name, Path& value, const std::string& help) {
   add_path(app_, name, value, help)->group(heading_);
+}
+
+void Command::paths(const std::string& name, std::vector<Path>& values, const std::string& help) {
+  const auto store = [&values](const std::vector<std::string>& texts) {
+    values.assign(texts.begin(), texts.end());
+  };
+  app_.add_option_function<std::vector<std::string>>(name, store, help)
+      ->type_name("PATH")
+      ->group(heading_);
+}
+
+void Command::value(const std::string& name, const std::string& placeholder, const Store& store,
+                    const std::string& help) {
+  app_.add_option_function<std::string>(name, store, help)->type_name(placeholder)->group(heading_);
+}
+
+void Command::truth(const std::string& name, const Store& store, const std::string& help) {
+  const auto from_count = [store](std::int64_t count) { store(count > 0 ? "true" : "false"); };
+  app_.add_flag_function(name, from_count, help)->group(heading_);
 }
 
 void Command::required_text(const std::string& name, std::string& value, const std::string& help) {
@@ -124,16 +143,17 @@ void Command::exclusive(const std::string& first, const std::string& second) {
 }
 
 void Command::runs(std::function<int()> action) {
-  app_.callback([&chosen = chosen_, held = std::move(action)] { chosen = held; });
+  app_.callback([&chosen = invocation_.action, held = std::move(action)] { chosen = held; });
 }
 
 std::function<int()> parse_command_line(int argc, const char* const* argv,
                                         const std::function<void(Command&)>& declare) {
-  CLI::App app("Convert, check and inspect AnnData and loom files, in bounded memory.", "adata");
+  CLI::App app("Convert, check and inspect AnnData and loom files, and footprint single molecules.",
+               "adata");
   app.set_version_flag("--version", "adata " + version());
   app.footer("Example:\n  adata convert velocyto.loom -o velocyto.h5ad");
-  std::function<int()> chosen;
-  Command top(app, chosen);
+  Command::Invocation invocation{{argv, argv + argc}};
+  Command top(app, invocation);
   declare(top);
   try {
     app.parse(argc, argv);
@@ -149,7 +169,7 @@ std::function<int()> parse_command_line(int argc, const char* const* argv,
     throw UsageError(unknown.empty() ? mistake.what() : "unexpected argument " + unknown.front(),
                      "See " + chosen_words(app) + " --help");
   }
-  return chosen;
+  return invocation.action;
 }
 
 }  // namespace adata::cli

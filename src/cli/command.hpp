@@ -20,7 +20,16 @@ namespace adata::cli {
 /// Names are as CLI11 takes them: "-o,--output", or "input" for a positional argument.
 class Command {
  public:
-  Command(CLI::App& app, std::function<int()>& chosen) : app_(app), chosen_(chosen) {}
+  /// What all commands share.
+  struct Invocation {
+    std::vector<std::string> words;
+    std::function<int()> action;
+  };
+
+  Command(CLI::App& app, Invocation& invocation) : app_(app), invocation_(invocation) {}
+
+  /// The whole command line.
+  const std::vector<std::string>& all_words() const { return invocation_.words; }
 
   Command subcommand(const std::string& name, const std::string& description,
                      const std::string& example);
@@ -30,6 +39,7 @@ class Command {
 
   void required_path(const std::string& name, Path& value, const std::string& help);
   void path(const std::string& name, Path& value, const std::string& help);
+  void paths(const std::string& name, std::vector<Path>& values, const std::string& help);
   void required_text(const std::string& name, std::string& value, const std::string& help);
   void text(const std::string& name, std::string& value, const std::string& help);
   /// Separated by commas, or given more than once.
@@ -40,6 +50,12 @@ class Command {
   void number(const std::string& name, double& value, const std::string& help);
   void byte_size(const std::string& name, std::size_t& value, std::size_t least,
                  const std::string& help);
+
+  /// These two hand over the text as typed. A truth is "true" unless written as --name=value.
+  using Store = std::function<void(const std::string&)>;
+  void value(const std::string& name, const std::string& placeholder, const Store& store,
+             const std::string& help);
+  void truth(const std::string& name, const Store& store, const std::string& help);
 
   /// One of a few words, in any letter case.
   template <class Target, class Meaning>
@@ -63,7 +79,7 @@ class Command {
                    const std::string& help, const std::function<void(std::size_t)>& chosen);
 
   CLI::App& app_;
-  std::function<int()>& chosen_;
+  Invocation& invocation_;
   std::string heading_ = "Options";
 };
 

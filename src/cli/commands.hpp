@@ -12,5 +12,6 @@ void add_diff(Command& parent);
 void add_validate(Command& parent);
 void add_schema(Command& parent);
 void add_history(Command& parent);
+void add_smf(Command& parent);
 
 }  // namespace adata::cli

@@ -47,6 +47,8 @@ void add_convert(Command& parent) {
   command.flag("--dense", arguments->dense, "The same as --layout dense");
   command.exclusive("--dense", "--layout");
   add_loom_options(command, arguments->input.options);
+  command.flag("--force", arguments->output.options.force,
+               "Write a loom of zeros if there is no X");
   add_scope_options(command, arguments->output.options);
   add_resource_options(command, arguments->resources);
   add_summary_options(command, arguments->style);

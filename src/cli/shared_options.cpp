@@ -55,7 +55,6 @@ void add_output_options(Command& command, Output& output) {
   command.choice<std::optional<int>, int>("--zarr-format", output.options.zarr_version,
                                           {{"2", 2}, {"3", 3}},
                                           "Default: the input's if it is Zarr, else 3");
-  command.flag("--force", output.options.force, "Write a loom of zeros if there is no X");
   command.flag("--overwrite", output.overwrite, "Replace an existing output");
   command.flag("--dry-run", output.dry_run, "Print the summary, and write nothing");
 }

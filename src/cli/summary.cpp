@@ -51,7 +51,8 @@ void print_json(const Path& input, const Output& output, const Outcome& outcome,
                {"dry_run", output.dry_run},
                {"n_obs", outcome.shape[0]},
                {"n_vars", outcome.shape[1]}};
-  for (const Fact& fact : report.facts()) summary[fact.key] = fact.value;
+  for (const Fact& fact : report.facts())
+    summary[fact.key] = fact.number ? Json(*fact.number) : Json(fact.value);
   const std::vector<Note> notes = report.notes();
   for (const KindWords& words : kKinds) {
     auto& list = summary[words.json_key] = Json::array();
@@ -70,11 +71,12 @@ void print_summary(const Path& input, const Output& output, const Outcome& outco
   if (style.json) return print_json(input, output, outcome, report);
   if (!style.quiet) {
     print_message(fmt::format("Read {}: {}, {} x {}", input.string(), outcome.input_format,
-                              counted(outcome.shape[0], "cell"),
-                              counted(outcome.shape[1], "gene")));
-    for (const Fact& fact : report.facts()) {
-      print_message(fmt::format("  {:<13} {}", fact.key, fact.value));
-    }
+                              counted(outcome.shape[0], outcome.row_noun),
+                              counted(outcome.shape[1], outcome.column_noun)));
+    std::size_t width = 0;
+    for (const Fact& fact : report.facts()) width = std::max(width, fact.key.size());
+    for (const Fact& fact : report.facts())
+      print_message(fmt::format("  {:<{}}  {}", fact.key, width, fact.value));
   }
   print_notes(report, style.quiet);
   if (!style.quiet) {

@@ -28,6 +28,13 @@ class Array {
   /// Row-major values of a box that lies within the shape.
   virtual Values read(const Box& box) const = 0;
 
+  /// The one value that large parts of the array have, which a store need not write; empty if there
+  /// is none.
+  virtual Values background() const { return {}; }
+
+  /// Whether the box is known, without reading, to hold only that value.
+  virtual bool is_background(const Box& /*box*/) const { return false; }
+
   Values read_rows(Range rows) const { return read(rows_of(shape_, rows)); }
   Values read_all() const { return read(whole(shape_)); }
 

@@ -17,6 +17,32 @@ class ComputedArray : public Array {
   std::function<Values(const Box&)> read_;
 };
 
+class ConfinedArray : public Array {
+ public:
+  ConfinedArray(const ArrayPtr& source, std::vector<Box> occupied, Values background)
+      : Array(source->dtype(), source->shape(), source->grain()),
+        source_(source),
+        occupied_(std::move(occupied)),
+        background_(std::move(background)) {}
+
+  Values read(const Box& box) const override { return source_->read(box); }
+  Values background() const override { return background_; }
+
+  bool is_background(const Box& box) const override {
+    auto next = std::ranges::upper_bound(occupied_, box.start[0], {},
+                                         [](const Box& own) { return own.along(0).end; });
+    for (; next != occupied_.end() && next->start[0] < box.along(0).end; ++next) {
+      if (volume(intersect(*next, box).count) > 0) return false;
+    }
+    return true;
+  }
+
+ private:
+  ArrayPtr source_;
+  std::vector<Box> occupied_;
+  Values background_;
+};
+
 Shape swapped(const Shape& pair) { return {pair[1], pair[0]}; }
 
 class TransposedArray : public Array {
@@ -81,6 +107,10 @@ ArrayPtr positions_as_names(Index length) {
     std::iota(numbers.begin(), numbers.end(), box.start[0]);
     return to_text(std::move(positions));
   });
+}
+
+ArrayPtr confined_to(const ArrayPtr& array, std::vector<Box> occupied, Values background) {
+  return std::make_shared<ConfinedArray>(array, std::move(occupied), std::move(background));
 }
 
 ArrayPtr mapped(const ArrayPtr& array, DType dtype, std::function<Values(Values)> transform) {

@@ -22,6 +22,10 @@ ArrayPtr int_scalar(std::int64_t number);
 /// "0", "1", ...: the names of an axis that has none.
 ArrayPtr positions_as_names(Index length);
 
+/// The same array, known to hold only `background` outside the boxes. They must follow each other
+/// along the first axis.
+ArrayPtr confined_to(const ArrayPtr& array, std::vector<Box> occupied, Values background);
+
 /// Applies `transform`, which works value by value and yields `dtype`, to whatever is read.
 ArrayPtr mapped(const ArrayPtr& array, DType dtype, std::function<Values(Values)> transform);
 

@@ -9,6 +9,8 @@ namespace adata {
 struct Outcome {
   std::string input_format;
   Shape shape;
+  const char* row_noun = "cell";
+  const char* column_noun = "gene";
 };
 
 /// Converts one file. What else there is to tell about it goes to the context's report.

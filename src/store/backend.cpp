@@ -5,6 +5,15 @@
 #include "adata/store/field_splitter.hpp"
 
 namespace adata {
+namespace {
+
+bool is_all_fill(ByteView items, ByteView fill) {
+  if (fill.empty()) return all_zero(items);
+  return std::ranges::equal(items.first(fill.size()), fill) &&
+         std::memcmp(items.data(), items.data() + fill.size(), items.size() - fill.size()) == 0;
+}
+
+}  // namespace
 
 Bytes interleave(const std::vector<ByteView>& fields, Index count) {
   constexpr Index kTile = 64;  // Records that stay cached while every field is copied into them.
@@ -39,7 +48,8 @@ std::vector<EncodedChunk> encode_chunks(const ArraySpec& spec, const Box& block,
       });
       plain = gathered;
     }
-    if (!all_zero(plain)) chunks.push_back({chunk.start, encode(spec.codecs, plain)});
+    if (!is_all_fill(plain, spec.fill.bytes()))
+      chunks.push_back({chunk.start, encode(spec.codecs, plain)});
   });
   return chunks;
 }

@@ -22,6 +22,8 @@ struct ArraySpec {
   Codecs codecs;
   /// The axis that may grow: while it is written if it is the first, else later, by other programs.
   std::optional<std::size_t> unlimited_axis;
+  /// The one value that chunks never put have. Empty means zeros.
+  Values fill;
 
   const Array& first_field() const { return *fields.begin()->value; }
   Shape inner_shape(const Array& field) const {
@@ -34,7 +36,7 @@ struct EncodedChunk {
   Bytes bytes;
 };
 
-/// One array being written. Chunks that are never put read as zeros.
+/// One array being written. Chunks that are never put read as its fill value.
 class ArraySink {
  public:
   virtual ~ArraySink() = default;
@@ -81,7 +83,8 @@ class StoreBackend {
 /// Interleaves each field's packed values for `count` items into records without padding.
 Bytes interleave(const std::vector<ByteView>& fields, Index count);
 
-/// Cuts a block of fixed-size items into padded, encoded chunks, leaving out those of only zeros.
+/// Cuts a block of fixed-size items into padded, encoded chunks, leaving out those of only the fill
+/// value.
 std::vector<EncodedChunk> encode_chunks(const ArraySpec& spec, const Box& block, ByteView items);
 
 /// The ordered half of `ArraySink::encode` for chunks that are ready.

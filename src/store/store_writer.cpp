@@ -78,8 +78,8 @@ bool StoreWriter::copies_chunks_of(const Array& array) const {
   const bool shuffled_by_item = std::ranges::all_of(layout.codecs, [&](const Codec& codec) {
     return codec.kind != Codec::Kind::Shuffle || codec.width == layout.item_size;
   });
-  return array.rank() > 0 && layout.fill.empty() && shuffled_by_item &&
-         backend_->keeps(layout.codecs);
+  return array.rank() > 0 && (layout.fill.empty() || array.background().size() > 0) &&
+         shuffled_by_item && backend_->keeps(layout.codecs);
 }
 
 void StoreWriter::add_array(const std::string& path, const ArrayPtr& array,
@@ -87,7 +87,8 @@ void StoreWriter::add_array(const std::string& path, const ArrayPtr& array,
   ArraySpec spec{.shape = array->shape(),
                  .chunk = hints.chunk,
                  .fields = {{"", array}},
-                 .unlimited_axis = hints.unlimited_axis};
+                 .unlimited_axis = hints.unlimited_axis,
+                 .fill = array->background()};
   const bool text = array->dtype() == DType::String;
   spec.codecs = backend_->codecs_for(text ? 1 : size_of(array->dtype()), hints.shuffle);
   const bool copy_chunks = copies_chunks_of(*array);
@@ -148,12 +149,13 @@ void StoreWriter::flush() {
     const Box all = whole(array.spec.shape);
     for_each_cell(all, block_of(array), [&](const Box& cell) {
       const Box block = intersect(cell, all);
+      submitted += bytes_in(array, block.count);
+      if (!array.spec.compound && array.spec.first_field().is_background(block)) return;
       queue.submit([&array, block] {
         if (!array.copy_chunks) return read_and_encode(array.spec, *array.sink, block);
         return verify_and_copy(dynamic_cast<const StoredArray&>(array.spec.first_field()),
                                *array.sink, block);
       });
-      submitted += bytes_in(array, block.count);
       context_.progress().step_reached(submitted / total);
     });
   }

@@ -32,6 +32,22 @@ Values StoredArray::read(const Box& box) const {
   });
 }
 
+Values StoredArray::background() const {
+  const bool usable = native_chunks() != nullptr && is_real(dtype()) && dtype() != DType::Float16;
+  return usable && !items_->layout().fill.empty() ? decode_items(type_, items_->layout().fill)
+                                                  : Values();
+}
+
+bool StoredArray::is_background(const Box& box) const {
+  bool unwritten = background().size() > 0;
+  if (!unwritten) return false;
+  within(origin_, [&] {
+    for_each_cell(box, items_->layout().chunk,
+                  [&](const Box& chunk) { unwritten = unwritten && !items_->locate(chunk.start); });
+  });
+  return unwritten;
+}
+
 const ChunkedItems* StoredArray::native_chunks() const {
   return type_.is_native() && inner_.empty() ? items_.get() : nullptr;
 }

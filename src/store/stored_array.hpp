@@ -14,6 +14,9 @@ class StoredArray : public Array {
 
   Values read(const Box& box) const override;
 
+  Values background() const override;
+  bool is_background(const Box& box) const override;
+
   const Origin& origin() const { return origin_; }
 
   /// The chunks, if they hold exactly this array's Values and so may be copied; else null.

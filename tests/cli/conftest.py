@@ -1,6 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("support", "looms", "datasets", "scope_viewer")
+pytest.register_assert_rewrite("support", "looms", "datasets", "scope_viewer", "reads")
 
 
 @pytest.fixture(autouse=True)

@@ -146,6 +146,18 @@ stages:
         created_by: adata smf raw
         required: false
         notes: One of single, proper_pair, singleton and discordant.
+      Dataset:
+        dtype: category
+        created_by: adata smf raw
+        when: {smf_modality: conversion}
+        required: false
+        notes: 5mC, 6mA or unconverted.
+      both_strands:
+        dtype: category
+        created_by: adata smf raw
+        when: {smf_modality: direct}
+        required: false
+        notes: The bases that have calls on the other strand too, as A has in PacBio reads.
     var:
       reference_position:
         dtype: int
@@ -155,6 +167,11 @@ stages:
         dtype: category
         created_by: smftools.informatics.modkit_extract_to_adata
         notes: The sequence that the column's position is on.
+      Reference:
+        dtype: category
+        created_by: adata smf raw
+        required: false
+        notes: The block that the column is in, named as in obs.Reference.
       "*_site":
         dtype: bool
         created_by: adata smf raw
@@ -170,6 +187,16 @@ stages:
         dtype: mapping
         created_by: smftools.metadata.record_smftools_metadata
         notes: The file's provenance, and a snapshot of its schema.
+      References:
+        dtype: mapping
+        created_by: adata smf raw
+        required: false
+        notes: The sequence of each block, as {Reference}_FASTA_sequence.
+      called_bases:
+        dtype: string
+        created_by: adata smf raw
+        required: false
+        notes: A, C or AC, by what the reads have calls for.
 
   preprocess:
     command: adata smf preprocess
@@ -237,7 +264,19 @@ stages:
         created_by: adata smf preprocess
         required: false
         notes: Per site type, the share of the reference's sites that have a call.
+    var:
+      "*_threshold":
+        dtype: float
+        created_by: adata smf preprocess
+        when: {smf_modality: direct}
+        required: false
+        notes: Per reference strand, the fitted threshold at each position.
     obsm:
+      X_pca:
+        dtype: float
+        created_by: adata smf preprocess
+        required: false
+        notes: The principal components that X_umap is made from.
       X_umap:
         dtype: float
         created_by: smftools.tools.calculate_umap

@@ -97,6 +97,8 @@ class DatasetSink : public ArraySink {
     const Handle space = make_space(extent_);
     const Handle creation = timeless(H5P_DATASET_CREATE);
     if (chunked) set_chunking(space, creation);
+    if (spec_.fill.size() > 0)
+      checked(H5Pset_fill_value(creation, type_, spec_.fill.bytes().data()));
     const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
     checked(H5Pset_chunk_cache(access, 0, 0, 1));  // Only whole chunks are written.
     const Handle naming = utf8_names(H5P_LINK_CREATE);

@@ -3,7 +3,10 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "adata/model/array_json.hpp"
+#include "adata/model/array_views.hpp"
 #include "adata/store/compressors.hpp"
 #include "adata/store/zarr/chunk_files.hpp"
 #include "adata/store/zarr/data_types.hpp"
@@ -133,6 +136,14 @@ class ZarrSink : public ArraySink {
     });
   }
 
+  Json fill_json() const {
+    if (spec_.fill.size() == 0) return zero_fill_json(fields_, spec_.compound, version_);
+    const double number = cast(spec_.fill, DType::Float64).as<double>()[0];
+    if (!std::isfinite(number))
+      return std::isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity";
+    return json_from_array(*in_memory(spec_.fill, {}));
+  }
+
   Json version_2_metadata(const Shape& shape) const {
     Json compressor;
     for (const Codec& codec : spec_.codecs) {
@@ -143,7 +154,7 @@ class ZarrSink : public ArraySink {
             {"shape", shape},
             {"chunks", spec_.chunk},
             {"dtype", data_type_json(fields_, spec_.compound, 2)},
-            {"fill_value", zero_fill_json(fields_, spec_.compound, 2)},
+            {"fill_value", fill_json()},
             {"order", "C"},
             {"filters", fields_.empty() ? Json::array({{{"id", "vlen-utf8"}}}) : Json()},
             {"compressor", compressor}};
@@ -170,7 +181,7 @@ class ZarrSink : public ArraySink {
             {"data_type", data_type_json(fields_, spec_.compound, 3)},
             {"chunk_grid", named("regular", {{"chunk_shape", file_shape_}})},
             {"chunk_key_encoding", named("default", {{"separator", keys_.separator}})},
-            {"fill_value", zero_fill_json(fields_, spec_.compound, 3)},
+            {"fill_value", fill_json()},
             {"codecs", codecs}};
   }
 

@@ -1,0 +1,173 @@
+#include "adata/smf/input/alignment_file.hpp"
+
+#include <fmt/core.h>
+#include <htslib/bgzf.h>
+#include <htslib/cram.h>
+#include <htslib/hfile.h>
+#include <htslib/kstring.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "adata/formats/format.hpp"
+
+namespace adata::smf {
+namespace {
+
+namespace fs = std::filesystem;
+
+htsFile* open_without_downloads(const Path& path) {
+  check_exists(path);
+  static const bool configured = [] {
+    hts_set_log_level(HTS_LOG_OFF);
+    // Left alone, htslib asks a public server for the reference of a CRAM.
+    return ::setenv("REF_PATH", "/dev/null", 1) == 0 &&
+           ::setenv("REF_CACHE", "/dev/null/%s", 1) == 0;
+  }();
+  if (!configured) throw std::bad_alloc();
+
+  // Detected first, since htslib would follow the URLs in some formats that it opens.
+  const Origin origin{path.string(), {}};
+  hFILE* stream = hopen(fs::absolute(path).c_str(), "r");
+  if (stream == nullptr) throw system_failure("cannot open", errno, origin);
+  htsFormat format{};
+  const bool aligned = hts_detect_format(stream, &format) == 0 &&
+                       (format.format == bam || format.format == cram || format.format == sam);
+  htsFile* file = aligned ? hts_hopen(stream, fs::absolute(path).c_str(), "r") : nullptr;
+  if (file != nullptr) return file;
+  hclose_abruptly(stream);
+  if (aligned) throw damaged("its header cannot be read", origin);
+  throw Error(origin, "is not BAM, CRAM or SAM", "Align the reads first");
+}
+
+/// One older than its file may describe other reads.
+std::optional<Path> current_index(const Path& path) {
+  std::error_code absent;
+  for (const char* extension : {".bai", ".csi", ".crai"}) {
+    for (const Path& index : {Path(path) += extension, Path(path).replace_extension(extension)}) {
+      const auto written = fs::last_write_time(index, absent);
+      if (!absent && written >= fs::last_write_time(path, absent)) return fs::absolute(index);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Path> alignment_paths(const std::vector<Path>& inputs) {
+  std::vector<Path> paths;
+  for (const Path& input : inputs) {
+    check_exists(input);
+    std::vector<Path> found{input};
+    if (fs::is_directory(input)) {
+      found.assign(fs::directory_iterator(input), fs::directory_iterator());
+      std::erase_if(found, [](const Path& path) {
+        const std::string extension = lower_case(path.extension().string());
+        return path.filename().string().starts_with('.') ||
+               (extension != ".bam" && extension != ".cram" && extension != ".sam");
+      });
+      std::ranges::sort(found);
+    }
+    if (found.empty())
+      throw Error({input.string(), {}}, "holds no BAM, CRAM or SAM file",
+                  "Give the folder that does");
+    for (const Path& path : found) {
+      const auto is_same = [&](const Path& other) { return fs::equivalent(path, other); };
+      if (std::ranges::none_of(paths, is_same)) paths.push_back(path);
+    }
+  }
+  return paths;
+}
+
+AlignmentFile::AlignmentFile(const Path& path)
+    : path_(path),
+      file_(open_without_downloads(path), hts_close),
+      header_(nullptr, sam_hdr_destroy),
+      index_(nullptr, hts_idx_destroy),
+      iterator_(nullptr, hts_itr_destroy),
+      size_(fs::is_regular_file(path) ? static_cast<double>(fs::file_size(path)) : 0) {
+  within({path.string(), {}}, [&] { read_header(); });
+}
+
+void AlignmentFile::read_header() {
+  if (hts_check_EOF(file_.get()) == 0) throw damaged("is cut short");
+  header_.reset(sam_hdr_read(file_.get()));
+  if (!header_) throw damaged("its header cannot be read");
+  for (int i = 0; i < sam_hdr_nref(header_.get()); ++i) {
+    contigs_.emplace_back(sam_hdr_tid2name(header_.get(), i), sam_hdr_tid2len(header_.get(), i));
+  }
+  if (contigs_.empty())
+    throw Error("names no reference, so its reads are not aligned", "Align them first");
+
+  kstring_t sample = KS_INITIALIZE;
+  const std::unique_ptr<kstring_t, decltype(&ks_free)> cleanup(&sample, ks_free);
+  for (int i = 0; i < sam_hdr_count_lines(header_.get(), "RG"); ++i) {
+    const char* id = sam_hdr_line_name(header_.get(), "RG", i);
+    if (id != nullptr && sam_hdr_find_tag_pos(header_.get(), "RG", i, "SM", &sample) == 0)
+      samples_[id] = ks_c_str(&sample);
+  }
+}
+
+void AlignmentFile::prepare(const Fasta* fasta, const std::map<int, std::vector<Range>>& spans,
+                            unsigned threads) {
+  if (is_cram()) {
+    // UR names where the reference once was, which may be a URL.
+    for (const auto& contig : contigs_) {
+      sam_hdr_remove_tag_id(cram_fd_get_header(file_->fp.cram), "SQ", "SN", contig.first.c_str(),
+                            "UR");
+    }
+    if (fasta != nullptr && hts_set_fai_filename(file_.get(), fasta->htslib_name().c_str()) != 0) {
+      throw Error({path_.string(), {}}, "cannot be decoded with " + fasta->path().string(),
+                  "Give the FASTA that it was written with");
+    }
+  }
+  if (!spans.empty()) restrict_to(spans);
+  // One helper inflates while this thread parses. Threaded SAM parsing would hide which record is
+  // bad.
+  if (threads > 1 && file_->format.format != sam)
+    hts_set_threads(file_.get(), static_cast<int>(threads / 2));
+}
+
+void AlignmentFile::restrict_to(const std::map<int, std::vector<Range>>& spans) {
+  const std::optional<Path> index = current_index(path_);
+  if (index)
+    index_.reset(sam_index_load2(file_.get(), fs::absolute(path_).c_str(), index->c_str()));
+  if (!index_) return;
+  std::vector<std::string> regions;
+  for (const auto& [contig, ranges] : spans) {
+    for (const Range& span : ranges)
+      regions.push_back(
+          fmt::format("{{{}}}:{}-{}", contigs_[contig].first, span.begin + 1, span.end));
+  }
+  std::vector<char*> pointers;
+  pointers.reserve(regions.size());
+  for (std::string& region : regions) pointers.push_back(region.data());
+  iterator_.reset(sam_itr_regarray(index_.get(), header_.get(), pointers.data(), pointers.size()));
+  if (!iterator_) throw Error({index->string(), {}}, "cannot be searched", "Index the file again");
+}
+
+Record AlignmentFile::next() {
+  Record record(bam_init1(), bam_destroy1);
+  if (!record) throw std::bad_alloc();
+  const int status = iterator_ ? sam_itr_next(file_.get(), iterator_.get(), record.get())
+                               : sam_read1(file_.get(), header_.get(), record.get());
+  ++records_read_;
+  if (status >= -1) return status >= 0 ? record : nullptr;
+  const Origin origin{path_.string(), "record " + with_commas(records_read_)};
+  if (!is_cram()) throw damaged("cannot be decoded", origin);
+  throw Error(
+      origin, "cannot be decoded",
+      "Pass --fasta with the reference that the CRAM was written with; none is ever downloaded");
+}
+
+double AlignmentFile::fraction_read() const {
+  if (file_->format.format != bam || size_ == 0) return 0;
+  return std::min(1.0, static_cast<double>(bgzf_tell(file_->fp.bgzf) >> 16) / size_);
+}
+
+std::string_view text_tag(const bam1_t& record, const char* tag) {
+  const std::uint8_t* value = bam_aux_get(&record, tag);
+  return value != nullptr && *value == 'Z' ? bam_aux2Z(value) : "";
+}
+
+}  // namespace adata::smf

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <htslib/sam.h>
+
+#include <map>
+#include <memory>
+
+#include "adata/smf/input/fasta.hpp"
+#include "adata/smf/input/regions.hpp"
+
+namespace adata::smf {
+
+using Record = std::shared_ptr<bam1_t>;
+
+/// The files themselves, and the BAM, CRAM and SAM files directly in any folders, sorted.
+std::vector<Path> alignment_paths(const std::vector<Path>& inputs);
+
+/// A BAM, CRAM or SAM file, read through htslib, which is kept from fetching any reference by
+/// itself.
+class AlignmentFile {
+ public:
+  explicit AlignmentFile(const Path& path);
+
+  const Path& path() const { return path_; }
+
+  bool is_cram() const { return file_->is_cram != 0; }
+
+  /// In the order that records number them.
+  const std::vector<std::pair<std::string, Index>>& contigs() const { return contigs_; }
+
+  /// The SM of each read group that has one.
+  const std::map<std::string, std::string, std::less<>>& samples() const { return samples_; }
+
+  /// Call once, before `next`. A CRAM needs the FASTA. If the file has an index, reading is
+  /// restricted to the spans given for each contig number, unless there are none.
+  void prepare(const Fasta* fasta, const std::map<int, std::vector<Range>>& spans,
+               unsigned threads);
+
+  /// Null at the end.
+  Record next();
+
+  /// How far reading has come, from 0 to 1.
+  double fraction_read() const;
+
+ private:
+  void read_header();
+  void restrict_to(const std::map<int, std::vector<Range>>& spans);
+
+  Path path_;
+  std::unique_ptr<htsFile, decltype(&hts_close)> file_;
+  std::unique_ptr<sam_hdr_t, decltype(&sam_hdr_destroy)> header_;
+  std::unique_ptr<hts_idx_t, decltype(&hts_idx_destroy)> index_;
+  std::unique_ptr<hts_itr_t, decltype(&hts_itr_destroy)> iterator_;
+  std::vector<std::pair<std::string, Index>> contigs_;
+  std::map<std::string, std::string, std::less<>> samples_;
+  double size_;
+  Index records_read_ = 0;
+};
+
+/// A tag of type Z; empty if there is none.
+std::string_view text_tag(const bam1_t& record, const char* tag);
+
+}  // namespace adata::smf

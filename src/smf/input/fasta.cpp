@@ -1,0 +1,139 @@
+#include "adata/smf/input/fasta.hpp"
+
+#include <fmt/core.h>
+#include <htslib/bgzf.h>
+#include <htslib/faidx.h>
+#include <htslib/hts_log.h>
+#include <htslib/kstring.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "adata/formats/format.hpp"
+#include "adata/smf/input/typed_text.hpp"
+
+namespace adata::smf {
+namespace {
+
+namespace fs = std::filesystem;
+
+char upper(char c) { return static_cast<char>(std::toupper(static_cast<unsigned char>(c))); }
+
+std::string name_by_descriptor(const File& file) {
+  return fmt::format("/proc/self/fd/{}", file.descriptor());
+}
+
+bool has_current_index(const Path& path) {
+  std::error_code absent;
+  const auto indexed = fs::last_write_time(Path(path) += ".fai", absent);
+  return !absent && indexed >= fs::last_write_time(path, absent);
+}
+
+}  // namespace
+
+void read_fasta(const Path& path,
+                const std::function<void(const std::string&, std::string_view)>& visit) {
+  check_exists(path);
+  hts_set_log_level(HTS_LOG_OFF);
+  // An absolute path cannot be taken for a URL.
+  const std::unique_ptr<BGZF, decltype(&bgzf_close)> file(
+      bgzf_open(fs::absolute(path).c_str(), "r"), bgzf_close);
+  if (!file) throw system_failure("cannot open", errno, {path.string(), {}});
+  kstring_t buffer = KS_INITIALIZE;
+  const std::unique_ptr<kstring_t, decltype(&ks_free)> cleanup(&buffer, ks_free);
+
+  std::set<std::string> seen;
+  std::string name;
+  int status = 0;
+  for (int number = 1; (status = bgzf_getline(file.get(), '\n', &buffer)) >= 0; ++number) {
+    std::string line = trimmed({buffer.s, buffer.l});
+    if (number == 1 && line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
+    if (line.empty() || line.starts_with(';')) continue;
+    const Origin origin{path.string(), fmt::format("line {}", number)};
+    if (line.starts_with('>')) {
+      name = trimmed(line.substr(1));
+      name = name.substr(0, name.find_first_of(" \t"));
+      if (name.empty() || !seen.insert(name).second)
+        throw Error(origin, "the record's name is empty or repeated", "Give it a name of its own");
+      visit(name, {});
+      continue;
+    }
+    std::erase(line, ' ');
+    std::ranges::transform(line, line.begin(), upper);
+    if (name.empty() || !std::ranges::all_of(line, [](char c) {
+          return (c >= 'A' && c <= 'Z') || c == '-' || c == '*';
+        })) {
+      throw Error(origin, "is neither a header that starts with > nor bases",
+                  "Give a FASTA file in plain text or gzip");
+    }
+    visit(name, line);
+  }
+  if (status < -1) throw damaged("cannot be decompressed", {path.string(), {}});
+  if (seen.empty()) throw Error({path.string(), {}}, "has no sequences", "Give a FASTA file");
+}
+
+Fasta::Fasta(const Path& path, const std::set<std::string>& needed, Context& context)
+    : path_(path), htslib_name_(fs::absolute(path)) {
+  check_exists(path);
+  hts_set_log_level(HTS_LOG_OFF);
+  if (has_current_index(path))
+    index_ = {fai_load3(htslib_name_.c_str(), nullptr, nullptr, 0), fai_destroy};
+  if (!index_) copy_records(needed, context);
+}
+
+void Fasta::copy_records(const std::set<std::string>& needed, Context& context) {
+  copy_ = context.scratch().nameless_file();
+  copy_index_ = context.scratch().nameless_file();
+  std::uint64_t written = 0;
+  std::string pending;
+  const auto flush = [&] {
+    context.check_cancelled();
+    copy_->write(std::exchange(written, written + pending.size()), text_bytes(pending));
+    pending.clear();
+  };
+  // Each record becomes one line. htslib cannot index an empty file, hence the first.
+  pending = ">=\nN";
+  read_fasta(path_, [&](const std::string& name, std::string_view bases) {
+    if (bases.empty()) context.check_cancelled();
+    if (!needed.contains(name)) return;
+    bases.empty() ? pending += "\n>" + name + "\n" : pending += bases;
+    if (pending.size() > kMiB) flush();
+  });
+  pending += '\n';
+  flush();
+
+  const std::string sequences = name_by_descriptor(*copy_);
+  const std::string index = name_by_descriptor(*copy_index_);
+  if (fai_build3(sequences.c_str(), index.c_str(), nullptr) == 0) {
+    index_ = {fai_load3(sequences.c_str(), index.c_str(), nullptr, 0), fai_destroy};
+  }
+  if (!index_)
+    throw Error({path_.string(), {}}, "cannot be indexed",
+                "Check that every record has bases, and that there is temporary space");
+  htslib_name_ = sequences + "##idx##" + index;
+}
+
+std::optional<Index> Fasta::length_of(const std::string& record) const {
+  const Index length = faidx_seq_len(index_.get(), record.c_str());
+  return length >= 0 ? std::optional(length) : std::nullopt;
+}
+
+std::string Fasta::bases(const std::string& record, Range span) const {
+  std::string result(span.size(), 'N');
+  const Range inside{std::max<Index>(span.begin, 0),
+                     std::min(span.end, length_of(record).value_or(0))};
+  if (inside.empty()) return result;
+  hts_pos_t size = 0;
+  std::unique_lock lock(mutex_);
+  const std::unique_ptr<char, decltype(&std::free)> fetched(
+      faidx_fetch_seq64(index_.get(), record.c_str(), inside.begin, inside.end - 1, &size),
+      std::free);
+  lock.unlock();
+  if (!fetched || size != inside.size())
+    throw Error({path_.string(), record}, "does not match its index", "Remove the .fai file");
+  std::transform(fetched.get(), fetched.get() + size, result.begin() + (inside.begin - span.begin),
+                 upper);
+  return result;
+}
+
+}  // namespace adata::smf

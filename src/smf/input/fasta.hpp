@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <set>
+
+#include "adata/base/context.hpp"
+#include "adata/base/shape.hpp"
+
+struct faidx_t;
+
+namespace adata::smf {
+
+/// Streams a FASTA, plain or gzipped, in whatever shape its lines are. A record is announced by its
+/// name with no bases, and then comes in pieces, in upper case.
+void read_fasta(const Path& path,
+                const std::function<void(const std::string& name, std::string_view bases)>& visit);
+
+/// Reference bases by position. Nothing is written beside the FASTA: if it has no current index,
+/// the `needed` records are copied to temporary space and indexed there.
+class Fasta {
+ public:
+  Fasta(const Path& path, const std::set<std::string>& needed, Context& context);
+
+  const Path& path() const { return path_; }
+
+  /// The name under which htslib finds both the sequences and their index.
+  const std::string& htslib_name() const { return htslib_name_; }
+
+  std::optional<Index> length_of(const std::string& record) const;
+
+  /// In upper case, with N beyond the record's ends. Thread-safe.
+  std::string bases(const std::string& record, Range span) const;
+
+ private:
+  void copy_records(const std::set<std::string>& needed, Context& context);
+
+  Path path_;
+  std::string htslib_name_;
+  std::shared_ptr<File> copy_;
+  std::shared_ptr<File> copy_index_;
+  std::shared_ptr<faidx_t> index_;
+  mutable std::mutex mutex_;
+};
+
+}  // namespace adata::smf

@@ -1,0 +1,166 @@
+#include "adata/smf/input/settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+#include "adata/model/array_views.hpp"
+#include "adata/smf/input/typed_text.hpp"
+
+namespace adata::smf {
+namespace {
+
+using Kind = Setting::Kind;
+
+bool is_none(const std::string& text) {
+  return text.empty() || lower_case(text) == "none" || lower_case(text) == "null";
+}
+
+std::optional<bool> parse_truth(const std::string& text) {
+  constexpr std::array<std::string_view, 6> kTrue{"true", "t", "yes", "y", "on", "1"};
+  constexpr std::array<std::string_view, 6> kFalse{"false", "f", "no", "n", "off", "0"};
+  if (std::ranges::count(kTrue, lower_case(text)) > 0) return true;
+  return is_none(text) || std::ranges::count(kFalse, lower_case(text)) > 0 ? std::optional(false)
+                                                                           : std::nullopt;
+}
+
+/// JSON, Python or bare: ["a", "b"], ('a', 'b'), [a,b] and a,b are all the same.
+std::vector<std::string> parse_list(std::string text) {
+  std::erase_if(
+      text, [](char c) { return std::string_view("[]()'\"").find(c) != std::string_view::npos; });
+  std::vector<std::string> items;
+  if (is_none(trimmed(text))) return items;
+  const char separator = text.find(';') != std::string::npos ? ';' : ',';
+  std::istringstream stream(text + separator);
+  for (std::string item; std::getline(stream, item, separator);) items.push_back(trimmed(item));
+  return items;
+}
+
+std::optional<Bounds> parse_bounds(const std::string& text) {
+  const std::vector<std::string> ends = parse_list(text);
+  if (ends.empty()) return Bounds{};
+  if (ends.size() != 2) return std::nullopt;
+  const auto low = is_none(ends[0]) ? Bounds{}.low : parse_typed_number(ends[0]);
+  const auto high = is_none(ends[1]) ? Bounds{}.high : parse_typed_number(ends[1]);
+  return low && high && *low <= *high ? std::optional(Bounds{*low, *high}) : std::nullopt;
+}
+
+/// What the value should have been; empty if it is fine.
+std::string_view fault_in(const Setting& setting, const std::string& value) {
+  const std::optional<double> number = parse_typed_number(value);
+  switch (setting.kind) {
+    case Kind::Truth: return parse_truth(value) ? "" : "true or false";
+    case Kind::Number:
+      return is_none(value) || (number >= 0.0 && number <= 1e15)
+                 ? ""
+                 : "a number of 0 or more, such as 1000 or 0.5";
+    case Kind::Share:
+      return is_none(value) || (number >= 0.0 && number <= 1.0) ? "" : "a number from 0 to 1";
+    case Kind::Bounds:
+      return parse_bounds(value) ? "" : "a minimum and a maximum, such as 100,none";
+    default: return "";
+  }
+}
+
+/// A bare list such as [a,b] is cut at its separators unless it was quoted.
+std::string value_in(const TypedRow& row, std::size_t column, char separator) {
+  std::string value = row.cell(column);
+  while (value.starts_with('[') && !value.ends_with(']') && ++column < row.cells.size())
+    value += separator + row.cells[column];
+  return value;
+}
+
+}  // namespace
+
+void Settings::load_config(const Path& path, Report& report) {
+  const auto table = read_typed_table(
+      path, [](const TypedRow& row) { return row.find("variable") && row.find("value"); });
+  if (!table)
+    throw Error({path.string(), {}}, "has no header with the columns variable and value",
+                "Give an experiment config in CSV");
+  config_files_.push_back(path);
+
+  std::vector<std::string> unused;
+  for (const TypedRow& row : table->rows) {
+    const std::string variable = row.cell(table->header.find("variable").value());
+    const std::string value = value_in(row, table->header.find("value").value(), table->separator);
+    if (variable.starts_with('#') || (variable.empty() && value.empty())) continue;
+    const auto known = std::ranges::find_if(known_, [&](const Setting& setting) {
+      return !variable.empty() &&
+             (lower_case(variable) == setting.name || lower_case(variable) == setting.alias);
+    });
+    if (known == known_.end()) {
+      unused.push_back(variable.empty() ? fmt::format("row {}", row.number) : variable);
+      continue;
+    }
+    if (const std::string_view wanted = fault_in(*known, value); !wanted.empty()) {
+      throw Error(row_origin(path, row.number), fmt::format("{} is '{}'", variable, value),
+                  fmt::format("Give {}", wanted));
+    }
+    const std::string* earlier = given_.find(known->name);
+    if (earlier != nullptr && is_none(value) && lower_case(variable) == known->alias) continue;
+    if (earlier != nullptr && !is_none(*earlier) && *earlier != value) {
+      report.warn(path.string(), variable + " is set more than once, and the last counts");
+    }
+    given_.set(known->name, value);
+  }
+  if (!unused.empty()) report.warn(path.string(), "this stage does not use: " + list_names(unused));
+}
+
+void Settings::set_from_flag(const std::string& name, const std::string& value) {
+  if (const std::string_view wanted = fault_in(setting(name), value); !wanted.empty()) {
+    throw UsageError(fmt::format("{} is '{}'", flag_of(name), value),
+                     fmt::format("Give {}", wanted));
+  }
+  given_.set(name, value);
+}
+
+void Settings::settle(const std::string& name, std::string value) {
+  settled_.set(name, std::move(value));
+}
+
+const Setting& Settings::setting(const std::string& name) const {
+  const auto found = std::ranges::find(known_, name, &Setting::name);
+  if (found == known_.end()) throw std::logic_error("no setting " + name);
+  return *found;
+}
+
+std::string Settings::text(const std::string& name) const {
+  const std::string* value = settled_.contains(name) ? settled_.find(name) : given_.find(name);
+  const std::string chosen = value != nullptr ? *value : setting(name).fallback;
+  return is_none(chosen) ? "" : chosen;
+}
+
+bool Settings::truth(const std::string& name) const { return parse_truth(text(name)).value(); }
+std::optional<double> Settings::number(const std::string& name) const {
+  return parse_typed_number(text(name));
+}
+Bounds Settings::bounds(const std::string& name) const { return parse_bounds(text(name)).value(); }
+
+std::vector<std::string> Settings::list(const std::string& name) const {
+  std::vector<std::string> items = parse_list(text(name));
+  std::erase(items, "");
+  return items;
+}
+
+Mapping Settings::params() const {
+  Mapping params;
+  for (const Setting& known : known_) {
+    const std::string value = text(known.name);
+    const bool numeric = known.kind == Kind::Number || known.kind == Kind::Share;
+    if (known.kind == Kind::Truth) {
+      params.set(known.name, bool_scalar(truth(known.name)));
+    } else if (numeric && !value.empty()) {
+      params.set(
+          known.name,
+          in_memory(Values::of(DType::Float64, std::vector{number(known.name).value()}), {}));
+    } else {
+      params.set(known.name, text_scalar(value.empty() ? "None" : value));
+    }
+  }
+  return params;
+}
+
+}  // namespace adata::smf

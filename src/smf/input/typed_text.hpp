@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "adata/base/error.hpp"
+#include "adata/base/file.hpp"
+
+// Small files that people type or save from a spreadsheet.
+namespace adata::smf {
+
+/// A UTF-8 file of up to 64 MiB, less any byte order mark.
+std::string read_text_file(const Path& path);
+
+std::string trimmed(std::string_view text);
+
+/// Takes a decimal comma too, unless it could be a thousands separator.
+std::optional<double> parse_typed_number(std::string text);
+
+struct TypedRow {
+  /// Counted from 1, as a spreadsheet shows it.
+  int number;
+  std::vector<std::string> cells;
+
+  /// Empty beyond the row's end.
+  std::string cell(std::size_t column) const { return column < cells.size() ? cells[column] : ""; }
+  bool is_blank() const;
+
+  /// The position of the cell with this text in any letter case.
+  std::optional<std::size_t> find(std::string_view text) const;
+};
+
+struct TypedTable {
+  TypedRow header;
+  /// Without blank ones.
+  std::vector<TypedRow> rows;
+  char separator;
+};
+
+/// Reads CSV with commas, semicolons, tabs or bars. The header is the first row that `is_header`
+/// accepts, so titles may come above it. Nothing if there is no such row.
+std::optional<TypedTable> read_typed_table(const Path& path,
+                                           const std::function<bool(const TypedRow&)>& is_header);
+
+Origin row_origin(const Path& path, int number);
+
+}  // namespace adata::smf

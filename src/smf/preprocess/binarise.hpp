@@ -1,0 +1,22 @@
+#pragma once
+
+#include "adata/smf/input/settings.hpp"
+#include "adata/smf/preprocess/experiment.hpp"
+
+namespace adata::smf {
+
+/// For each group, the value above which a call at each column of its block is a 1.
+using Thresholds = std::vector<std::vector<float>>;
+
+/// 1 modified, -1 unmodified, 0 no call.
+inline int binary_call(float value, float threshold) {
+  return static_cast<int>(value > threshold) - static_cast<int>(value <= threshold);
+}
+
+/// Fixed, or for direct calls fitted to controls if the settings ask; fitted ones are added to var.
+Thresholds choose_thresholds(Experiment& experiment, const Settings& settings, Context& context);
+
+/// Adds nan0_0minus1 and, for direct calls, binarized_methylation, as views of X.
+void add_binary_layers(Experiment& experiment, Thresholds thresholds);
+
+}  // namespace adata::smf

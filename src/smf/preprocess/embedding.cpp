@@ -1,0 +1,130 @@
+#include "adata/smf/preprocess/embedding.hpp"
+
+#include <algorithm>
+
+#include "adata/model/array_views.hpp"
+#include "adata/numeric/pca.hpp"
+#include "adata/numeric/umap.hpp"
+
+namespace adata::smf {
+namespace {
+
+using numeric::Points;
+
+constexpr Index kLeastReads = 3;
+constexpr Index kMostFittedReads = 5000;
+constexpr Index kMostSites = 4096;
+
+/// Splits items into at most `most` that are evenly spread, and the rest.
+std::pair<std::vector<Index>, std::vector<Index>> spread(const std::vector<Index>& items,
+                                                         Index most) {
+  std::pair<std::vector<Index>, std::vector<Index>> parts;
+  const Index count = std::ssize(items);
+  for (Index i = 0; i < count; ++i)
+    (i * most % count < most ? parts.first : parts.second).push_back(items[i]);
+  return parts;
+}
+
+/// A missing call lies halfway between the two that it could have been.
+Points as_points(const numeric::BinaryCalls& calls, std::span<const Index> reads,
+                 const std::vector<Index>& sites) {
+  Points points(std::ssize(reads), std::ssize(sites));
+  for (Index i = 0; i < points.count; ++i) {
+    std::ranges::transform(sites, points[i].begin(), [&](Index site) {
+      return 0.5F + 0.5F * static_cast<float>(calls.at(reads[i], site));
+    });
+  }
+  return points;
+}
+
+/// Each group fills its own rows.
+struct Embeddings {
+  Points components;
+  Points layout;
+
+  void set(const ReadGroup& group, std::span<const Index> reads, const Points& own_components,
+           const Points& own_layout) {
+    for (Index i = 0; i < std::ssize(reads); ++i) {
+      std::ranges::copy(own_components[i], components[group.rows[reads[i]]].begin());
+      std::ranges::copy(own_layout[i], layout[group.rows[reads[i]]].begin());
+    }
+  }
+};
+
+void embed_group(const ReadGroup& group, const numeric::BinaryCalls& calls,
+                 const std::vector<Index>& reads, const std::vector<Index>& sites,
+                 const numeric::UmapOptions& options, Embeddings& out, const Context& context) {
+  constexpr std::size_t kReadsAtOnce = 512;
+  const auto [fitted, others] = spread(reads, kMostFittedReads);
+  Points points = as_points(calls, fitted, sites);
+  const numeric::Pca pca = numeric::fit_pca(points, out.components.dimensions);
+  points = pca.project(points);
+  const numeric::Umap umap(points, options);
+  out.set(group, fitted, points, umap.layout());
+
+  for (std::size_t first = 0; first < others.size(); first += kReadsAtOnce) {
+    context.check_cancelled();
+    const auto batch =
+        std::span(others).subspan(first, std::min(kReadsAtOnce, others.size() - first));
+    points = pca.project(as_points(calls, batch, sites));
+    out.set(group, batch, points, umap.place(points));
+  }
+}
+
+Index whole_setting(const Settings& settings, const char* name, Index least, Index most) {
+  const double value = settings.number(name).value_or(-1);
+  if (value == std::floor(value) && value >= static_cast<double>(least) &&
+      value <= static_cast<double>(most))
+    return static_cast<Index>(value);
+  throw UsageError(settings.flag_of(name) + " is out of range",
+                   "Give a whole number from " + with_commas(least) + " to " + with_commas(most));
+}
+
+}  // namespace
+
+void embed_reads(Experiment& experiment, const ReadCalls& calls, const RowFlags& used,
+                 SiteFlags sites, const Settings& settings, Context& context) {
+  const Index rows = std::ssize(used);
+  const numeric::UmapOptions options{
+      .neighbours = whole_setting(settings, "latent_knn_neighbors", 2, 200),
+      .seed = static_cast<std::uint64_t>(whole_setting(settings, "seed", 0, kMaxAxisLength))};
+  Embeddings out{{rows, whole_setting(settings, "latent_n_pcs", 1, 100)}, {rows, 2}};
+  std::ranges::fill(out.components.values, NAN);
+  std::ranges::fill(out.layout.values, NAN);
+
+  Report& report = context.report();
+  OrderedQueue queue(context);
+  for (std::size_t i = 0; i < experiment.groups.size() && !settings.truth("bypass_embedding");
+       ++i) {
+    const ReadGroup& group = experiment.groups[i];
+    std::vector<Index> reads;
+    for (Index read = 0; read < std::ssize(group.rows); ++read) {
+      if (used[group.rows[read]] != 0) reads.push_back(read);
+    }
+    const std::vector<Index> valid = calls.groups[i].valid_sites(sites);
+    if (std::ssize(reads) < kLeastReads || valid.empty()) {
+      report.info(group.name, "is not embedded, as it has under 3 usable reads or no valid site");
+      continue;
+    }
+    if (std::ssize(valid) > kMostSites)
+      report.info(group.name,
+                  "is embedded on 4,096 evenly spread sites of " + with_commas(std::ssize(valid)));
+    queue.submit([&, i, reads, chosen = spread(valid, kMostSites).first]() -> OrderedQueue::Finish {
+      embed_group(experiment.groups[i], calls.groups[i].calls, reads, chosen, options, out,
+                  context);
+      return [&, i] {
+        context.progress().step_reached(static_cast<double>(i + 1) /
+                                        static_cast<double>(experiment.groups.size()));
+      };
+    });
+  }
+  queue.drain();
+
+  const auto as_array = [](const Points& points) {
+    return in_memory(Values::of(DType::Float32, points.values), {points.count, points.dimensions});
+  };
+  experiment.dataset.obsm.set("X_pca", as_array(out.components));
+  experiment.dataset.obsm.set("X_umap", as_array(out.layout));
+}
+
+}  // namespace adata::smf

@@ -1,0 +1,187 @@
+#include "adata/schema/provenance.hpp"
+#include "adata/smf/input/sample_sheet.hpp"
+#include "adata/smf/preprocess/deduplicate.hpp"
+#include "adata/smf/preprocess/embedding.hpp"
+#include "adata/smf/stages.hpp"
+
+namespace adata::smf {
+namespace {
+
+constexpr auto kText = Setting::Kind::Text;
+constexpr auto kTruth = Setting::Kind::Truth;
+constexpr auto kNumber = Setting::Kind::Number;
+constexpr auto kShare = Setting::Kind::Share;
+constexpr auto kList = Setting::Kind::List;
+constexpr auto kBounds = Setting::Kind::Bounds;
+
+constexpr auto kPreprocessSettings = std::to_array<Setting>({
+    {"smf_modality", "--modality", kText, "", "Must agree with the input's, if given"},
+    {"mod_target_bases", "--sites", kList, "", "The enzyme's site types (default: by modality)"},
+    {"binarize_on_fixed_methlyation_threshold", "--threshold", kShare, "0.5",
+     "Direct: a call above this is modified", "binarize_on_fixed_methylation_threshold"},
+    {"fit_position_methylation_thresholds", "--fit-thresholds", kTruth, "false",
+     "Direct: fit one for each position"},
+    {"positive_control_sample_methylation_fitting", "--positive-control", kText, "",
+     "The sample to fit to as modified"},
+    {"negative_control_sample_methylation_fitting", "--negative-control", kText, "",
+     "The sample to fit to as unmodified"},
+    {"read_len_filter_thresholds", "--read-length", kBounds, "", "Bases in the read"},
+    {"mapped_len_filter_thresholds", "--mapped-length", kBounds, "100,none", "Aligned bases"},
+    {"read_quality_filter_thresholds", "--read-quality", kBounds, "10,none", "Median Phred score"},
+    {"read_mapping_quality_filter_thresholds", "--mapping-quality", kBounds, "", "MAPQ"},
+    {"read_len_to_ref_ratio_filter_thresholds", "--read-to-reference", kBounds, "",
+     "Ratio of the two lengths"},
+    {"mapped_len_to_ref_ratio_filter_thresholds", "--mapped-to-reference", kBounds, "",
+     "Ratio of the two lengths"},
+    {"mapped_len_to_read_len_ratio_filter_thresholds", "--mapped-to-read", kBounds, "",
+     "Ratio of the two lengths"},
+    {"max_internal_insertion_length", "--max-insertion", kNumber, "",
+     "Default: 1% of the aligned bases, and at least 10"},
+    {"max_internal_deletion_length", "--max-deletion", kNumber, "", "Default: the same"},
+    {"min_valid_fraction_positions_in_read_vs_ref", "--min-called", kShare, "0.2",
+     "Share of the sites that a read must have calls at"},
+    {"read_mod_filtering_gpc_thresholds", "--gpc-modified", kBounds, "0.025,0.975",
+     "Share of a read's GpC calls that are 1"},
+    {"read_mod_filtering_cpg_thresholds", "--cpg-modified", kBounds, "0,1", "The same for CpG"},
+    {"read_mod_filtering_c_thresholds", "--c-modified", kBounds, "0.025,0.975",
+     "The same for C; for deaminase 0.01,0.99"},
+    {"read_mod_filtering_a_thresholds", "--a-modified", kBounds, "0.025,0.975", "The same for A"},
+    {"read_mod_filtering_use_other_c_as_background", "--check-conversion", kTruth, "true",
+     "Conversion: apply --max-unconverted"},
+    {"max_other_c_fraction", "--max-unconverted", kShare, "0.1",
+     "Share of other C that may be left unconverted"},
+    {"position_max_nan_threshold", "--max-missing", kShare, "0.8",
+     "Share of reads that a valid site may lack"},
+    {"deaminase_chimera_min_events_per_span", "--chimera-events", kNumber, "3",
+     "Events on each strand that a chimera has"},
+    {"deaminase_chimera_min_segment_purity", "--chimera-purity", kShare, "0.9", "Its least purity"},
+    {"deaminase_chimera_max_single_strand_fraction", "--chimera-imbalance", kShare, "0.8",
+     "Its greatest share of events on one strand"},
+    {"bypass_flag_duplicate_reads", "--no-duplicates", kTruth, "false",
+     "Skip the search (the default for direct calls)"},
+    {"duplicate_detection_site_types", "--duplicate-sites", kList, "",
+     "Site types to compare; turns the search on"},
+    {"duplicate_detection_distance_threshold", "--duplicate-distance", kShare, "0.07",
+     "Copies differ at less than this share of sites"},
+    {"duplicate_detection_min_overlapping_positions", "--duplicate-overlap", kNumber, "20",
+     "Sites that they must share"},
+    {"duplicate_detection_chance_limit", "--duplicate-chance", kShare, "0.01",
+     "Accepted chance of a false merge in a group; none if a distance is given"},
+    {"duplicate_detection_keep_best_metric", "--keep-best", kText, "read_quality",
+     "The obs column whose highest value is kept"},
+    {"latent_n_pcs", "--pcs", kNumber, "10", "Principal components"},
+    {"latent_knn_neighbors", "--neighbours", kNumber, "15", "For UMAP"},
+    {"seed", "--seed", kNumber, "0", "For UMAP"},
+    {"bypass_embedding", "--no-umap", kTruth, "false", "Leave X_pca and X_umap as NaN"},
+    kSampleSheet,
+    kSampleSheetColumn,
+});
+
+/// Sets the defaults that depend on the modality, or on what the reads have calls for.
+void settle_defaults(const Experiment& experiment, Settings& settings, Report& report) {
+  const Modality modality = experiment.modality;
+  const std::string name(kModalityNames.at(static_cast<std::size_t>(modality)));
+  if (const std::string given = settings.text("smf_modality");
+      !given.empty() && modality_named(given) != modality) {
+    throw Error("holds " + name + " calls, not " + given,
+                "Correct the modality, or run `adata smf raw` again");
+  }
+  settings.settle("smf_modality", name);
+
+  const std::string called = text_at(experiment.dataset.uns, {"called_bases"}).value_or("");
+  const bool on_a = modality == Modality::Direct ? called != "C" : called == "A";
+  const std::string usual_sites = modality == Modality::Deaminase ? "C" : on_a ? "A" : "GpC,CpG";
+  if (settings.list("mod_target_bases").empty()) settings.settle("mod_target_bases", usual_sites);
+  if (modality == Modality::Deaminase && !settings.is_given("read_mod_filtering_c_thresholds")) {
+    settings.settle("read_mod_filtering_c_thresholds", "0.01,0.99");
+  }
+  if (settings.is_given("duplicate_detection_distance_threshold") &&
+      !settings.is_given("duplicate_detection_chance_limit")) {
+    settings.settle("duplicate_detection_chance_limit", "none");
+  }
+  const bool asked = settings.is_given("bypass_flag_duplicate_reads") ||
+                     settings.is_given("duplicate_detection_site_types") ||
+                     settings.is_given("duplicate_detection_distance_threshold");
+  if (modality == Modality::Direct && !asked) {
+    settings.settle("bypass_flag_duplicate_reads", "true");
+    report.info("duplicates",
+                "not sought, as direct calls come from unamplified DNA; --duplicate-sites turns "
+                "the search on");
+  }
+}
+
+std::vector<SiteType> site_types(const std::vector<std::string>& names) {
+  std::vector<SiteType> types;
+  types.reserve(names.size());
+  for (const std::string& name : names) types.push_back(site_type_named(name));
+  return types;
+}
+
+SiteFlags flags_of(const std::vector<SiteType>& types) {
+  SiteFlags flags = 0;
+  for (const SiteType type : types) flags |= flag_of(type);
+  return flags;
+}
+
+/// GCG cannot say which enzyme acted, but it does tell reads apart.
+SiteFlags with_ambiguous(SiteFlags flags) {
+  return (flags & (flag_of(SiteType::GpC) | flag_of(SiteType::CpG))) != 0
+             ? flags | flag_of(SiteType::Ambiguous)
+             : flags;
+}
+
+void preprocess(Experiment& experiment, const Settings& settings, Context& context) {
+  const std::vector<SiteType> targets = site_types(settings.list("mod_target_bases"));
+  const SiteFlags embedded = with_ambiguous(flags_of(targets));
+  const SiteFlags chosen = flags_of(site_types(settings.list("duplicate_detection_site_types")));
+  const SiteFlags compared = settings.truth("bypass_flag_duplicate_reads") ? 0
+                             : chosen != 0                                 ? chosen
+                                                                           : embedded;
+  context.report().state("modality", settings.text("smf_modality"));
+  context.report().state("sites", list_names(settings.list("mod_target_bases")));
+
+  Progress& progress = context.progress();
+  progress.expect(3);
+  progress.begin_step("calls", 1);
+  Thresholds thresholds = choose_thresholds(experiment, settings, context);
+  const ReadCalls calls =
+      gather_calls(experiment, thresholds, embedded | compared,
+                   settings.number("position_max_nan_threshold").value_or(1), context);
+  add_binary_layers(experiment, std::move(thresholds));
+  add_statistics(calls, experiment.dataset.obs);
+  const RowFlags passes_qc = check_quality(experiment, calls, targets, settings, context.report());
+  progress.begin_step("duplicates", 1);
+  const RowFlags kept = flag_duplicates(experiment, calls, passes_qc, compared, settings, context);
+  progress.begin_step("embedding", 1);
+  embed_reads(experiment, calls, kept, embedded, settings, context);
+}
+
+}  // namespace
+
+std::span<const Setting> preprocess_settings() { return kPreprocessSettings; }
+
+Outcome run_preprocess(StageJob job, Context& context) {
+  const Path& input = job.inputs.at(0);
+  const SampleSheet sheet(job.settings);
+  std::vector<Path> inputs = sheet.files();
+  inputs.insert(inputs.begin(), input);
+  check_exists(input);
+  check_stage_output(job.output, inputs);
+
+  Dataset dataset = within({input.string(), {}}, [&] {
+    Experiment experiment(open({input}, context), "raw");
+    if (experiment.places.empty()) throw Error("has no reads", "Give a raw stage that has some");
+    sheet.apply(experiment.dataset.obs, context.report());
+    settle_defaults(experiment, job.settings, context.report());
+    preprocess(experiment, job.settings, context);
+    return std::move(experiment.dataset);
+  });
+  Outcome outcome{dataset.source.format, dataset.shape(), "read", "position"};
+  schema::save_with_provenance(
+      std::move(dataset),
+      {"preprocess", job.settings.params(), inputs, job.settings.config_files(), job.argv},
+      job.output, context);
+  return outcome;
+}
+
+}  // namespace adata::smf

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "adata/numeric/binary_calls.hpp"
+#include "adata/smf/preprocess/binarise.hpp"
+
+namespace adata::smf {
+
+/// For each row, counts over the sites of one type.
+struct SiteStatistics {
+  std::vector<Index> modified;
+  std::vector<Index> called;
+  std::vector<Index> in_reference;
+
+  /// NaN where the divisor is 0.
+  double fraction_modified(Index row) const;
+  double fraction_called(Index row) const;
+};
+
+/// One group's binary calls, at the sites that any analysis wants.
+struct GroupCalls {
+  /// For each of those sites, its types on whichever strands the group has calls.
+  std::vector<SiteFlags> types;
+  numeric::BinaryCalls calls;
+  /// Whether enough reads have a call at each.
+  std::vector<bool> valid;
+
+  /// Positions in `types` of the valid sites of any of these types.
+  std::vector<Index> valid_sites(SiteFlags wanted) const;
+};
+
+/// All that the rest of the stage needs from X, gathered in one pass.
+struct ReadCalls {
+  std::array<SiteStatistics, kSiteTypes.size()> statistics;
+  std::vector<GroupCalls> groups;
+
+  const SiteStatistics& of(SiteType type) const {
+    return statistics.at(static_cast<std::size_t>(type));
+  }
+};
+
+/// A site is valid if no more than `most_missing` of its group's reads lack a call there.
+ReadCalls gather_calls(const Experiment& experiment, const Thresholds& thresholds, SiteFlags wanted,
+                       double most_missing, Context& context);
+
+void add_statistics(const ReadCalls& calls, Table& obs);
+
+}  // namespace adata::smf

@@ -1,0 +1,243 @@
+#include "adata/smf/raw/molecule.hpp"
+
+#include <algorithm>
+
+#include "adata/base/error.hpp"
+#include "adata/smf/raw/aligned_read.hpp"
+
+namespace adata::smf {
+namespace {
+
+using Mates = std::vector<AlignedRead>;
+
+bool has_flag(const AlignedRead& read, int flag) { return (read.record.core.flag & flag) != 0; }
+
+const char* pair_state_of(const Mates& mates) {
+  const AlignedRead& first = mates.front();
+  if (!has_flag(first, BAM_FPAIRED)) return "single";
+  if (mates.size() == 2) return has_flag(first, BAM_FPROPER_PAIR) ? "proper_pair" : "discordant";
+  return has_flag(first, BAM_FMUNMAP) || has_flag(first, BAM_FPROPER_PAIR) ? "singleton"
+                                                                           : "discordant";
+}
+
+MoleculeFacts measure(const Mates& mates, const Contig& contig) {
+  MoleculeFacts facts{.name = molecule_name(mates.front().record),
+                      .pair_state = pair_state_of(mates),
+                      .span = mates.front().span,
+                      .reference_length = contig.length,
+                      .read_quality = median_quality(mates),
+                      .mapping_quality = mates.front().record.core.qual};
+  for (const AlignedRead& mate : mates) {
+    facts.span = {std::min(facts.span.begin, mate.span.begin),
+                  std::max(facts.span.end, mate.span.end)};
+    facts.read_length += std::ssize(mate.sequence);
+    facts.mapped_length += mate.mapped_length;
+    facts.mapping_quality = std::min<Index>(facts.mapping_quality, mate.record.core.qual);
+    facts.longest_insertion = std::max(facts.longest_insertion, mate.longest_insertion);
+    facts.longest_deletion = std::max(facts.longest_deletion, mate.longest_deletion);
+  }
+  return facts;
+}
+
+class MoleculeDecoder {
+ public:
+  MoleculeDecoder(Mates mates, const Contig& contig, const DecodingRules& rules)
+      : mates_(std::move(mates)),
+        contig_(contig),
+        rules_(rules),
+        molecule_{measure(mates_, contig)},
+        span_(molecule_.facts.span) {
+    molecule_.calls.assign(span_.size(), kNoCall);
+  }
+
+  std::variant<Molecule, SkipReason> decode() {
+    if (!find_reference()) return "no_reference";
+    if (rules_.modality == Modality::Deaminase) call_deamination();
+    if (rules_.modality == Modality::Conversion) call_conversion();
+    if (rules_.modality == Modality::Direct) {
+      if (const auto reason = call_from_tags()) return *reason;
+    }
+    return std::move(molecule_);
+  }
+
+ private:
+  /// Calls `visit(offset in the span, position in SEQ)` for each aligned base.
+  template <class Visit>
+  void for_each_base(const AlignedRead& mate, Visit visit) const {
+    for (const AlignedRead::Match& match : mate.matches) {
+      for (Index i = 0; i < match.length; ++i)
+        visit(match.reference - span_.begin + i, match.query + i);
+    }
+  }
+
+  bool find_reference() {
+    std::string& reference = molecule_.reference;
+    reference = contig_.fasta_record.empty() ? std::string(span_.size(), 'N')
+                                             : rules_.fasta->bases(contig_.fasta_record, span_);
+    for (AlignedRead& mate : mates_) {
+      if (contig_.fasta_record.empty()) {
+        const std::optional<std::string> own = mate.reference_from_md();
+        if (!own) return false;
+        std::ranges::copy(*own, reference.begin() + (mate.span.begin - span_.begin));
+      }
+      if (mate.sequence.find('=') == std::string::npos) continue;
+      for_each_base(mate, [&](Index at, Index query) {
+        if (mate.sequence[query] == '=') mate.sequence[query] = reference[at];
+      });
+    }
+    return true;
+  }
+
+  /// Where mates overlap, a call beats none, and unequal calls leave none. Probabilities on the
+  /// same side of one half count as equal, and give their mean.
+  template <class CallAt>
+  void add_calls(const AlignedRead& mate, CallAt call_at) {
+    Call* calls = molecule_.calls.data();
+    if (&mate == &mates_.front())
+      return for_each_base(mate, [&](Index at, Index query) { calls[at] = call_at(at, query); });
+    for_each_base(mate, [&](Index at, Index query) {
+      const Call call = call_at(at, query);
+      if (call == kNoCall) return;
+      const bool agree = (calls[at] > kCertain / 2) == (call > kCertain / 2);
+      calls[at] = calls[at] == kNoCall ? call : agree ? (calls[at] + call) / 2 : kNoCall;
+    });
+  }
+
+  /// Only where the reference has the target base, so that a native T is never taken for a changed
+  /// C.
+  void call_changes(const Conversion& change, Call if_changed) {
+    const bool bottom = molecule_.facts.bottom;
+    const char base = bottom ? complement(change.base) : change.base;
+    std::array<Call, 256> by_read_base{};
+    by_read_base.fill(kNoCall);
+    by_read_base[base] = kCertain - if_changed;
+    by_read_base[bottom ? complement(change.becomes) : change.becomes] = if_changed;
+    for (const AlignedRead& mate : mates_) {
+      add_calls(mate, [&](Index at, Index query) {
+        return molecule_.reference[at] == base ? by_read_base[mate.sequence[query]] : kNoCall;
+      });
+    }
+    (change.base == 'A' ? molecule_.calls_a : molecule_.calls_c) = true;
+  }
+
+  StrandEvidence strand_evidence(const Conversion& change) const {
+    const char bottom_base = complement(change.base);
+    const char bottom_becomes = complement(change.becomes);
+    std::vector<StrandVote> votes;
+    for (const AlignedRead& mate : mates_) {
+      for_each_base(mate, [&](Index at, Index query) {
+        const char base = molecule_.reference[at];
+        const char seen = mate.sequence[query];
+        if (base == seen) return;
+        const bool top = base == change.base && seen == change.becomes;
+        if (top || (base == bottom_base && seen == bottom_becomes))
+          votes.push_back({span_.begin + at, top});
+      });
+    }
+    if (mates_.size() > 1) std::ranges::sort(votes);
+    votes.erase(std::unique(votes.begin(), votes.end()), votes.end());
+    return weigh_votes(votes);
+  }
+
+  void call_deamination() {
+    constexpr Conversion kDeamination{"", 'C', 'T'};
+    const StrandEvidence& evidence = molecule_.facts.evidence = strand_evidence(kDeamination);
+    molecule_.facts.bottom = evidence.bottom > evidence.top;
+    if (evidence.bottom != evidence.top) call_changes(kDeamination, kCertain);
+  }
+
+  void call_conversion() {
+    const Conversion* conversion =
+        contig_.name.is_derived ? contig_.name.conversion : rules_.conversion;
+    molecule_.facts.dataset = conversion != nullptr ? conversion->name : "unconverted";
+    if (conversion == nullptr) return;
+    molecule_.facts.bottom =
+        contig_.name.is_derived ? contig_.name.bottom : is_bisulfite_bottom(*conversion);
+    call_changes(*conversion, 0);
+  }
+
+  /// Bismark says so in XG, and bwa-meth and BISCUIT in YD.
+  bool is_bisulfite_bottom(const Conversion& conversion) const {
+    const bam1_t& record = mates_.front().record;
+    if (const std::string_view genome = text_tag(record, "XG"); genome == "CT" || genome == "GA")
+      return genome == "GA";
+    if (const std::uint8_t* tag = bam_aux_get(&record, "YD");
+        tag != nullptr && (*tag == 'A' || *tag == 'Z')) {
+      if (tag[1] == 'f' || tag[1] == 'r') return tag[1] == 'r';
+    }
+    const StrandEvidence evidence = strand_evidence(conversion);
+    return evidence.bottom > evidence.top;
+  }
+
+  /// Nothing if the tags are stale, and no calls if there are none to use.
+  std::optional<BaseMods> mods_of(const AlignedRead& mate) const {
+    const bam1_t& record = mate.record;
+    const bool draft_names = text_tag(record, "MM").empty();
+    const std::string_view mm = text_tag(record, draft_names ? "Mm" : "MM");
+    if (mm.empty()) return BaseMods{};
+    // Without MN, a hard clip is the only sign that the tags describe a longer sequence.
+    const std::uint8_t* stated_length = bam_aux_get(&record, "MN");
+    if (stated_length != nullptr ? bam_aux2i(stated_length) != std::ssize(mate.sequence)
+                                 : mate.hard_clipped)
+      return std::nullopt;
+
+    const std::uint8_t* ml = bam_aux_get(&record, draft_names ? "Ml" : "ML");
+    const bool is_bytes = ml != nullptr && ml[0] == 'B' && ml[1] == 'C';
+    constexpr std::size_t kArrayHeader = 6;
+    const auto scores =
+        is_bytes ? std::span(ml + kArrayHeader, bam_auxB_len(ml)) : std::span<const std::uint8_t>();
+    return decode_base_mods(mm, scores, mate.sequence, has_flag(mate, BAM_FREVERSE),
+                            rules_.mod_codes);
+  }
+
+  std::optional<SkipReason> call_from_tags() {
+    const AlignedRead& first = mates_.front();
+    molecule_.facts.bottom = has_flag(first, BAM_FREVERSE) !=
+                             (has_flag(first, BAM_FPAIRED) && has_flag(first, BAM_FREAD2));
+    bool both_a = false;
+    bool both_c = false;
+    for (const AlignedRead& mate : mates_) {
+      const std::optional<BaseMods> mods = mods_of(mate);
+      if (!mods) return "stale_tags";
+      if (mods->calls.empty()) continue;
+      add_calls(mate, [&](Index /*at*/, Index query) { return mods->calls[query]; });
+      molecule_.calls_a |= mods->on_a;
+      molecule_.calls_c |= mods->on_c;
+      both_a |= mods->on_opposite_a;
+      both_c |= mods->on_opposite_c;
+    }
+    if (both_a || both_c) molecule_.facts.both_strands = !both_c ? "A" : !both_a ? "C" : "A+C";
+    if (std::ranges::all_of(molecule_.calls, [](Call call) { return call == kNoCall; }))
+      return "no_calls";
+    return std::nullopt;
+  }
+
+  Mates mates_;
+  const Contig& contig_;
+  const DecodingRules& rules_;
+  Molecule molecule_;
+  Range span_;
+};
+
+}  // namespace
+
+std::variant<Molecule, SkipReason> decode_molecule(const std::vector<Record>& mates,
+                                                   const Contig& contig, const AlignmentFile& file,
+                                                   const DecodingRules& rules) {
+  constexpr Index kLongestSpan = 50'000'000;
+  ReadLabels labels = labels_of(*mates.front(), file, rules.already_demultiplexed);
+  if (rules.modality == Modality::Direct && labels.barcode == "unclassified") return "unclassified";
+  return within({file.path().string(), molecule_name(*mates.front())}, [&] {
+    Mates reads;
+    for (const Record& mate : mates) {
+      if (reads.emplace_back(*mate).span.size() > kLongestSpan)
+        throw Error("spans more than the limit of 50,000,000 bases", "Filter it out");
+    }
+    auto decoded = MoleculeDecoder(std::move(reads), contig, rules).decode();
+    if (auto* molecule = std::get_if<Molecule>(&decoded))
+      molecule->facts.labels = std::move(labels);
+    return decoded;
+  });
+}
+
+}  // namespace adata::smf

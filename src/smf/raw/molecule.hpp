@@ -1,0 +1,68 @@
+#pragma once
+
+#include <variant>
+
+#include "adata/smf/raw/base_mods.hpp"
+#include "adata/smf/raw/conversions.hpp"
+#include "adata/smf/raw/deamination.hpp"
+#include "adata/smf/raw/read_labels.hpp"
+#include "adata/smf/sites.hpp"
+
+namespace adata::smf {
+
+/// What obs says of a molecule: one read, or a pair of mates.
+struct MoleculeFacts {
+  std::string name;
+  ReadLabels labels;
+  const char* pair_state = "single";
+  /// The conversion, for that modality.
+  std::string_view dataset;
+  bool bottom = false;
+  /// The bases, "A", "C" or "A+C", that have calls on the other strand too.
+  const char* both_strands = "none";
+  Range span;
+  Index read_length = 0;
+  Index mapped_length = 0;
+  Index reference_length = 0;
+  double read_quality = 0;
+  Index mapping_quality = 0;
+  Index longest_insertion = 0;
+  Index longest_deletion = 0;
+  StrandEvidence evidence;
+};
+
+struct Molecule {
+  MoleculeFacts facts;
+  /// Both run along `facts.span`.
+  std::vector<Call> calls;
+  std::string reference;
+  bool calls_a = false;
+  bool calls_c = false;
+};
+
+/// Why a molecule gets no row, as the summary counts it.
+using SkipReason = std::string_view;
+
+/// How one contig of a file's header is to be read.
+struct Contig {
+  RecordName name;
+  Index length;
+  /// Its record in the FASTA; empty if the reference comes from MD tags.
+  std::string fasta_record;
+};
+
+struct DecodingRules {
+  Modality modality;
+  std::vector<std::string> mod_codes;
+  /// For conversion reads on plain contigs.
+  const Conversion* conversion;
+  bool already_demultiplexed;
+  const Fasta* fasta;
+};
+
+/// `mates` are one or two primary records on `contig`.
+std::variant<Molecule, SkipReason> decode_molecule(const std::vector<Record>& mates,
+                                                   const Contig& contig, const AlignmentFile& file,
+                                                   const DecodingRules& rules);
+
+}  // namespace adata::smf

@@ -1,0 +1,296 @@
+#include "adata/smf/raw/raw_dataset.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "adata/model/array_views.hpp"
+#include "adata/model/columns.hpp"
+
+namespace adata::smf {
+namespace {
+
+/// The blocks with their places in the matrix.
+struct PlacedBlocks {
+  std::vector<Block> blocks;
+  /// One more of each than there are blocks.
+  std::vector<Index> first_rows{0};
+  std::vector<Index> first_columns{0};
+
+  explicit PlacedBlocks(std::vector<Block> all) : blocks(std::move(all)) {
+    for (const Block& block : blocks) {
+      first_rows.push_back(first_rows.back() + std::ssize(block.rows));
+      first_columns.push_back(first_columns.back() + block.region.span.size());
+    }
+  }
+
+  static std::size_t block_at(const std::vector<Index>& starts, Index position) {
+    return std::ranges::upper_bound(starts, position) - starts.begin() - 1;
+  }
+};
+
+using Placed = std::shared_ptr<const PlacedBlocks>;
+
+template <class T>
+Values values_of(DType dtype, std::vector<T> items) {
+  if constexpr (std::is_same_v<T, std::string>) {
+    return Values(std::move(items));
+  } else {
+    return Values::of(dtype, items);
+  }
+}
+
+/// A column computed from each row as it is read. `value(block, row)` gives the type that stores
+/// `dtype`.
+template <class Value>
+ArrayPtr per_row(const Placed& placed, DType dtype, Value value) {
+  return computed(dtype, {placed->first_rows.back()}, {}, [=](const Box& box) {
+    std::vector<decltype(value(placed->blocks[0], placed->blocks[0].rows[0]))> items;
+    for (Index row = box.along(0).begin; row < box.along(0).end; ++row) {
+      const std::size_t i = PlacedBlocks::block_at(placed->first_rows, row);
+      items.push_back(
+          value(placed->blocks[i], placed->blocks[i].rows[row - placed->first_rows[i]]));
+    }
+    return values_of(dtype, std::move(items));
+  });
+}
+
+/// The same for each position, with `value(block number, offset in the block)`.
+template <class Value>
+ArrayPtr per_column(const Placed& placed, DType dtype, Value value) {
+  return computed(dtype, {placed->first_columns.back()}, {}, [=](const Box& box) {
+    std::vector<decltype(value(0, 0))> items;
+    for (Index column = box.along(0).begin; column < box.along(0).end; ++column) {
+      const std::size_t i = PlacedBlocks::block_at(placed->first_columns, column);
+      items.push_back(value(i, column - placed->first_columns[i]));
+    }
+    return values_of(dtype, std::move(items));
+  });
+}
+
+ArrayPtr calls_matrix(const Placed& placed) {
+  const auto read = [placed](const Box& box) {
+    Values values(DType::Float32, volume(box.count));
+    std::ranges::fill(values.as<float>(), NAN);
+    Buffer<Call> calls;
+    for (Index row = box.along(0).begin; row < box.along(0).end; ++row) {
+      const std::size_t i = PlacedBlocks::block_at(placed->first_rows, row);
+      const ReadRow& read_row = placed->blocks[i].rows[row - placed->first_rows[i]];
+      const Index first = placed->first_columns[i] + read_row.columns.begin;
+      const Range wanted{std::max(first, box.along(1).begin),
+                         std::min(first + read_row.columns.size(), box.along(1).end)};
+      if (wanted.empty()) continue;
+      calls.resize(wanted.size());
+      read_row.calls.read((wanted.begin - first) * sizeof(Call),
+                          std::as_writable_bytes(std::span(calls)));
+      float* out =
+          &values.as<float>()[(row - box.start[0]) * box.count[1] + wanted.begin - box.start[1]];
+      // By table, as a branch on whether there is a call could not be predicted.
+      static const auto kProbabilities = [] {
+        std::array<float, kCertain + 2> table{};
+        for (std::size_t call = 0; call <= kCertain; ++call)
+          table[call] = static_cast<float>(call) / kCertain;
+        table.back() = NAN;
+        return table;
+      }();
+      std::ranges::transform(
+          calls, out, [](Call call) { return kProbabilities[std::min<Call>(call, kCertain + 1)]; });
+    }
+    return values;
+  };
+  std::vector<Box> occupied;
+  for (std::size_t i = 0; i < placed->blocks.size(); ++i) {
+    occupied.push_back(
+        {{placed->first_rows[i], placed->first_columns[i]},
+         {std::ssize(placed->blocks[i].rows), placed->blocks[i].region.span.size()}});
+  }
+  return confined_to(
+      computed(DType::Float32, {placed->first_rows.back(), placed->first_columns.back()}, {}, read),
+      std::move(occupied), Values::of(DType::Float32, std::vector{NAN}));
+}
+
+class ObsBuilder {
+ public:
+  explicit ObsBuilder(Placed placed) : placed_(std::move(placed)) {}
+
+  using Facts = const MoleculeFacts&;
+
+  void label(const char* name, const std::function<std::string(const Block&, Facts)>& value) {
+    columns.set(name, categorical_of(text(value)->read_all().strings()));
+  }
+  ArrayPtr text(const std::function<std::string(const Block&, Facts)>& value) const {
+    return per_row(placed_, DType::String, [value](const Block& block, const ReadRow& row) {
+      return value(block, row.facts);
+    });
+  }
+  void number(const char* name, const std::function<double(Facts)>& value,
+              DType dtype = DType::Float64) {
+    columns.set(
+        name, cast(per_row(placed_, DType::Float64,
+                           [value](const Block&, const ReadRow& row) { return value(row.facts); }),
+                   dtype));
+  }
+  void ratio(const char* name, Index MoleculeFacts::*above, Index MoleculeFacts::*below) {
+    number(name, [=](Facts f) {
+      return f.*below == 0 ? NAN : static_cast<double>(f.*above) / static_cast<double>(f.*below);
+    });
+  }
+
+  Mapping columns;
+
+ private:
+  Placed placed_;
+};
+
+/// A read that reaches into several regions has a row in each, told apart by the region.
+ArrayPtr row_names(const Placed& placed, Index molecules, Report& report) {
+  std::set<std::string> shared;
+  if (placed->first_rows.back() > molecules) {
+    std::set<std::string_view> seen;
+    for (const Block& block : placed->blocks) {
+      for (const ReadRow& row : block.rows) {
+        if (!seen.insert(row.facts.name).second) shared.insert(row.facts.name);
+      }
+    }
+    report.info("obs", counted(std::ssize(shared), "read") +
+                           " in several regions got a row in each, named READ@REGION");
+  }
+  ArrayPtr names = ObsBuilder(placed).text(
+      [in_several = std::move(shared)](const Block& block, const MoleculeFacts& facts) {
+        return in_several.contains(facts.name) ? facts.name + "@" + block.region.label : facts.name;
+      });
+  if (const Index repeats = count_repeats(*names))
+    report.warn("obs", "has " + counted(repeats, "duplicate name") + "; was a file given twice?");
+  return names;
+}
+
+Mapping obs_columns(const Placed& placed, Modality modality, const std::string& experiment) {
+  using Facts = const MoleculeFacts&;
+  ObsBuilder obs(placed);
+  obs.label("Experiment_name", [&](const Block&, Facts) { return experiment; });
+  obs.label("Experiment_name_and_barcode",
+            [&](const Block&, Facts f) { return experiment + "_" + f.labels.barcode; });
+  obs.label("Barcode", [](const Block&, Facts f) { return f.labels.barcode; });
+  obs.label("Sample", [](const Block&, Facts f) { return f.labels.sample; });
+  obs.label("Reference", [](const Block& block, Facts) { return block.region.label; });
+  obs.label("Strand", [](const Block&, Facts f) { return f.bottom ? "bottom" : "top"; });
+  obs.label("Reference_strand", [](const Block& block, Facts f) {
+    return reference_strand(block.region.label, f.bottom);
+  });
+  obs.label("pair_state", [](const Block&, Facts f) { return f.pair_state; });
+  obs.label("demux_type", [](const Block&, Facts f) { return f.labels.demux_type; });
+  obs.columns.set("pod5_origin",
+                  obs.text([](const Block&, Facts f) { return f.labels.pod5_origin; }));
+  if (modality == Modality::Conversion)
+    obs.label("Dataset", [](const Block&, Facts f) { return std::string(f.dataset); });
+  if (modality == Modality::Direct)
+    obs.label("both_strands", [](const Block&, Facts f) { return f.both_strands; });
+
+  obs.number("read_length", &MoleculeFacts::read_length);
+  obs.number("mapped_length", &MoleculeFacts::mapped_length);
+  obs.number("reference_length", &MoleculeFacts::reference_length);
+  obs.number("read_quality", &MoleculeFacts::read_quality);
+  obs.number("mapping_quality", &MoleculeFacts::mapping_quality);
+  obs.number("reference_start", [](Facts f) { return f.span.begin; });
+  obs.number("reference_end", [](Facts f) { return f.span.end; });
+  obs.ratio("read_length_to_reference_length_ratio", &MoleculeFacts::read_length,
+            &MoleculeFacts::reference_length);
+  obs.ratio("mapped_length_to_reference_length_ratio", &MoleculeFacts::mapped_length,
+            &MoleculeFacts::reference_length);
+  obs.ratio("mapped_length_to_read_length_ratio", &MoleculeFacts::mapped_length,
+            &MoleculeFacts::read_length);
+  obs.columns.set(
+      "Raw_modification_signal",
+      per_row(placed, DType::Float64, [](const Block&, const ReadRow& row) { return row.signal; }));
+  obs.number("max_insertion_length", &MoleculeFacts::longest_insertion);
+  obs.number("max_deletion_length", &MoleculeFacts::longest_deletion);
+  if (modality != Modality::Deaminase) return obs.columns;
+
+  obs.number(
+      "ct_event_count", [](Facts f) { return f.evidence.top; }, DType::Int64);
+  obs.number(
+      "ga_event_count", [](Facts f) { return f.evidence.bottom; }, DType::Int64);
+  obs.number("strand_segment_purity", [](Facts f) { return f.evidence.purity; });
+  obs.number(
+      "strand_switch_position", [](Facts f) { return f.evidence.switch_position; }, DType::Int64);
+  return obs.columns;
+}
+
+Categorical per_block_label(const Placed& placed, std::string Region::*label) {
+  std::vector<std::string> labels;
+  for (const Block& block : placed->blocks) labels.push_back(block.region.*label);
+  Categorical by_block = categorical_of(labels);
+  const DType dtype = by_block.codes->dtype();
+  const auto code_of = [codes = cast(by_block.codes->read_all(), DType::Int64)](
+                           std::size_t i, Index) { return codes.as<std::int64_t>()[i]; };
+  by_block.codes = cast(per_column(placed, DType::Int64, code_of), dtype);
+  return by_block;
+}
+
+bool any_overlap(const std::vector<Block>& blocks) {
+  std::set<std::tuple<std::string, Index, Index>> spans;
+  for (const Block& block : blocks)
+    spans.emplace(block.region.contig, block.region.span.begin, block.region.span.end);
+  return std::ranges::adjacent_find(spans, [](const auto& a, const auto& b) {
+           return get<0>(a) == get<0>(b) && get<2>(a) > get<1>(b);
+         }) != spans.end();
+}
+
+Table var_table(const Placed& placed) {
+  const auto position = [placed](std::size_t i, Index offset) {
+    return placed->blocks[i].region.span.begin + offset;
+  };
+  const auto prefix = any_overlap(placed->blocks) ? &Region::label : &Region::contig;
+  Table var{.index = per_column(placed, DType::String, [=](std::size_t i, Index offset) {
+              return fmt::format("{}:{}", placed->blocks[i].region.*prefix, position(i, offset));
+            })};
+  var.columns.set("reference_id", per_block_label(placed, &Region::contig));
+  var.columns.set("reference_position", per_column(placed, DType::Int64, position));
+  var.columns.set(kBlockColumn, per_block_label(placed, &Region::label));
+
+  for (std::size_t block = 0; block < placed->blocks.size(); ++block) {
+    const Region& region = placed->blocks[block].region;
+    const Box own{{placed->first_columns[block]}, {region.span.size()}};
+    for (const bool bottom : {false, true}) {
+      for (const SiteType type : kSiteTypes) {
+        const ArrayPtr mask = computed(DType::Bool, var.index->shape(), {}, [=](const Box& box) {
+          Values sites = Values::zeros(DType::Bool, box.count[0]);
+          const Range part = intersect(box, own).along(0);
+          for (Index column = part.begin; column < part.end; ++column) {
+            const char* bases = &placed->blocks[block].sequence[column - own.start[0]];
+            sites.as<bool>()[column - box.start[0]] =
+                is_site(type, bottom, bases[0], bases[1], bases[2]);
+          }
+          return sites;
+        });
+        var.columns.set(site_column(region.label, bottom, type),
+                        confined_to(mask, {own}, Values::zeros(DType::Bool, 1)));
+      }
+    }
+  }
+  return var;
+}
+
+}  // namespace
+
+Dataset raw_dataset(ReadStore reads, Modality modality, const std::string& experiment,
+                    Report& report) {
+  const Placed placed = std::make_shared<PlacedBlocks>(std::move(reads.blocks));
+  Dataset dataset{.x = calls_matrix(placed),
+                  .obs = {.index = row_names(placed, reads.molecules, report),
+                          .columns = obs_columns(placed, modality, experiment)},
+                  .var = var_table(placed)};
+  dataset.layers.set("raw_mods", *dataset.x);
+  for (const Block& block : placed->blocks) {
+    mapping_at(dataset.uns, "References")
+        .set(block.region.label + "_FASTA_sequence",
+             text_scalar(block.sequence.substr(1, block.region.span.size())));
+  }
+  dataset.uns.set("called_bases",
+                  text_scalar(std::string(reads.calls_a ? "A" : "") + (reads.calls_c ? "C" : "")));
+  return dataset;
+}
+
+}  // namespace adata::smf

@@ -1,0 +1,291 @@
+#include "adata/smf/raw/read_store.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "adata/base/error.hpp"
+#include "adata/base/ordered_queue.hpp"
+
+namespace adata::smf {
+namespace {
+
+/// One read, or two mates.
+using MateRecords = std::vector<Record>;
+
+RecordName name_for(const std::string& contig, Modality modality) {
+  return modality == Modality::Conversion ? parse_record_name(contig) : RecordName{contig};
+}
+
+std::optional<SkipReason> reason_to_skip(const bam1_t& record) {
+  const auto flag = record.core.flag;
+  if ((flag & BAM_FUNMAP) != 0 || record.core.tid < 0 || record.core.pos < 0) return "unmapped";
+  if ((flag & BAM_FSECONDARY) != 0) return "secondary";
+  if ((flag & BAM_FSUPPLEMENTARY) != 0) return "supplementary";
+  if (record.core.l_qseq == 0 || record.core.n_cigar == 0) return "no_sequence";
+  return std::nullopt;
+}
+
+/// Finds the blocks that a span touches.
+class BlockIndex {
+ public:
+  void add(std::size_t block, Range span) {
+    by_start_.emplace(span.begin, std::pair(span.end, block));
+    longest_ = std::max(longest_, span.size());
+  }
+
+  std::vector<std::size_t> touching(Range span) const {
+    std::vector<std::size_t> blocks;
+    for (auto at = by_start_.lower_bound(span.begin - longest_);
+         at != by_start_.end() && at->first < span.end; ++at) {
+      if (at->second.first > span.begin) blocks.push_back(at->second.second);
+    }
+    return blocks;
+  }
+
+ private:
+  std::multimap<Index, std::pair<Index, std::size_t>> by_start_;
+  Index longest_ = 0;
+};
+
+/// What one job yields.
+struct Batch {
+  struct Placed {
+    std::size_t block;
+    ReadRow row;
+    /// Along `row.columns` and one base more on each side, if it came from MD tags.
+    std::string reference;
+  };
+  std::vector<Placed> rows;
+  ReadStore totals;
+};
+
+void count(Named<Index>& counts, std::string_view reason, Index more = 1) {
+  const Index* known = counts.find(reason);
+  counts.set(std::string(reason), (known != nullptr ? *known : 0) + more);
+}
+
+/// A converted FASTA has the original under another name.
+std::string fasta_record_for(const Fasta& fasta, const std::string& reference) {
+  return fasta.length_of(reference) ? reference : reference + std::string(kUnconvertedSuffix);
+}
+
+class FileCollector {
+ public:
+  FileCollector(const Path& path, const DecodingRules& rules, ReadStore& store, Context& context)
+      : file_(path), rules_(rules), store_(store), context_(context), queue_(context) {
+    for (std::size_t i = 0; i < store.blocks.size(); ++i) {
+      regions_.push_back(store.blocks[i].region.span);
+      blocks_[store.blocks[i].region.contig].add(i, regions_.back());
+    }
+    for (const auto& [name, length] : file_.contigs())
+      contigs_.push_back({name_for(name, rules.modality), length});
+  }
+
+  void collect(bool use_index) {
+    file_.prepare(rules_.fasta, use_index ? spans_by_contig() : std::map<int, std::vector<Range>>(),
+                  context_.threads());
+    while (const Record record = file_.next()) {
+      context_.check_cancelled();
+      if (const auto reason = reason_to_skip(*record)) {
+        count(store_.skipped, *reason);
+      } else {
+        pair_up(record);
+      }
+    }
+    for (const auto& waiting : waiting_) add({waiting.second});
+    submit_batch();
+    queue_.drain();
+  }
+
+ private:
+  std::map<int, std::vector<Range>> spans_by_contig() const {
+    std::map<int, std::vector<Range>> spans;
+    for (int i = 0; i < std::ssize(contigs_); ++i) {
+      for (const std::size_t block : blocks_touching(i, {0, contigs_[i].length}))
+        spans[i].push_back(regions_[block]);
+    }
+    return spans;
+  }
+
+  std::vector<std::size_t> blocks_touching(int contig, Range span) const {
+    const auto index = blocks_.find(contigs_[contig].name.reference);
+    return index != blocks_.end() ? index->second.touching(span) : std::vector<std::size_t>();
+  }
+
+  /// A mate waits in memory until the other comes. Mates outside every region are dropped one by
+  /// one, so that an index changes nothing.
+  void pair_up(const Record& record) {
+    constexpr Index kFarthestMate = 1'000'000;
+    const bam1_core_t& core = record->core;
+    if (blocks_touching(core.tid, {core.pos, bam_endpos(record.get())}).empty())
+      return count(store_.skipped, "outside_regions");
+    if ((core.flag & BAM_FPAIRED) == 0 || (core.flag & BAM_FMUNMAP) != 0) return add({record});
+    const auto [waiting, is_first] = waiting_.emplace(molecule_name(*record), record);
+    if (is_first) return;
+    MateRecords mates{waiting->second, record};
+    waiting_.erase(waiting);
+    if ((core.flag & BAM_FREAD1) != 0) std::swap(mates[0], mates[1]);
+    if (mates[0]->core.tid != mates[1]->core.tid ||
+        std::abs(mates[0]->core.pos - mates[1]->core.pos) > kFarthestMate) {
+      mates.pop_back();
+      count(store_.skipped, "distant_mate");
+    }
+    add(std::move(mates));
+  }
+
+  void add(MateRecords mates) {
+    constexpr std::size_t kBatchBytes = kMiB;
+    find_in_fasta(contigs_[mates[0]->core.tid]);
+    for (const Record& mate : mates)
+      batch_bytes_ += mate->l_data + (bam_endpos(mate.get()) - mate->core.pos);
+    batch_.push_back(std::move(mates));
+    if (batch_bytes_ >= kBatchBytes) submit_batch();
+  }
+
+  /// Done when a contig's first read comes, so that the FASTA needs only those in use.
+  void find_in_fasta(Contig& contig) const {
+    const std::string& name = contig.name.reference;
+    if (!contig.fasta_record.empty() || (rules_.fasta == nullptr && !contig.name.is_derived))
+      return;
+    if (rules_.fasta == nullptr) {
+      throw Error({file_.path().string(), name},
+                  "its reads are aligned to converted records, which hide the original bases",
+                  "Pass --fasta");
+    }
+    const std::string record = fasta_record_for(*rules_.fasta, name);
+    const std::optional<Index> length = rules_.fasta->length_of(record);
+    if (length != contig.length) {
+      throw Error({rules_.fasta->path().string(), name},
+                  length ? fmt::format("has {}, but {} in {}", counted(*length, "base"),
+                                       with_commas(contig.length), file_.path().string())
+                         : "is not there, but has reads in " + file_.path().string(),
+                  parse_record_name(name).is_derived
+                      ? "For reads on converted records, pass --modality conversion"
+                      : "Give the FASTA that the reads were aligned to");
+    }
+    contig.fasta_record = record;
+  }
+
+  void submit_batch() {
+    batch_bytes_ = 0;
+    queue_.submit([this, molecules = std::exchange(batch_, {})] {
+      return [this, batch = decode(molecules)]() mutable { store(std::move(batch)); };
+    });
+    context_.progress().step_reached(file_.fraction_read());
+  }
+
+  Batch decode(const std::vector<MateRecords>& molecules) const {
+    Batch batch;
+    Buffer<Call> calls;
+    for (const MateRecords& mates : molecules) {
+      const int contig = mates[0]->core.tid;
+      const auto decoded = decode_molecule(mates, contigs_[contig], file_, rules_);
+      const auto* molecule = std::get_if<Molecule>(&decoded);
+      if (molecule == nullptr) {
+        count(batch.totals.skipped, std::get<SkipReason>(decoded));
+        continue;
+      }
+      ++batch.totals.molecules;
+      batch.totals.calls_a |= molecule->calls_a;
+      batch.totals.calls_c |= molecule->calls_c;
+      for (const std::size_t block : blocks_touching(contig, molecule->facts.span))
+        batch.rows.push_back(cut_to(block, *molecule, calls));
+    }
+    const auto space = context_.scratch().allocate(calls.size() * sizeof(Call));
+    space->write(0, std::as_bytes(std::span(calls)));
+    for (Batch::Placed& placed : batch.rows) placed.row.calls.source = space;
+    return batch;
+  }
+
+  Batch::Placed cut_to(std::size_t block, const Molecule& molecule, Buffer<Call>& calls) const {
+    const Range span = molecule.facts.span;
+    const Range region = regions_[block];
+    const Range inside{std::max(span.begin, region.begin), std::min(span.end, region.end)};
+    const auto own = std::span(molecule.calls).subspan(inside.begin - span.begin, inside.size());
+    Index sum = 0;
+    for (const Call call : own) sum += call == kNoCall ? 0 : call;
+
+    Batch::Placed placed{block,
+                         {molecule.facts,
+                          {inside.begin - region.begin, inside.end - region.begin},
+                          {nullptr, calls.size() * sizeof(Call), own.size_bytes()},
+                          static_cast<double>(sum) / kCertain}};
+    append(calls, own);
+    if (rules_.fasta == nullptr)
+      placed.reference =
+          ("N" + molecule.reference + "N").substr(inside.begin - span.begin, inside.size() + 2);
+    return placed;
+  }
+
+  void store(Batch batch) {
+    for (const auto& [reason, reads] : batch.totals.skipped) count(store_.skipped, reason, reads);
+    store_.molecules += batch.totals.molecules;
+    store_.calls_a |= batch.totals.calls_a;
+    store_.calls_c |= batch.totals.calls_c;
+    for (Batch::Placed& placed : batch.rows) {
+      Block& block = store_.blocks[placed.block];
+      if (block.sequence.empty()) start_sequence(block, placed.row.facts.reference_length);
+      for (std::size_t i = 0; i < placed.reference.size(); ++i) {
+        char& known = block.sequence[placed.row.columns.begin + i];
+        if (known == 'N') known = placed.reference[i];
+      }
+      block.rows.push_back(std::move(placed.row));
+    }
+  }
+
+  void start_sequence(Block& block, Index contig_length) const {
+    const Range span{block.region.span.begin - 1, block.region.span.end + 1};
+    block.sequence.assign(span.size(), 'N');
+    if (const Fasta* fasta = rules_.fasta)
+      block.sequence = fasta->bases(fasta_record_for(*fasta, block.region.contig), span);
+    if (span.begin < 0) block.sequence.front() = 0;
+    if (span.end > contig_length) block.sequence.back() = 0;
+  }
+
+  AlignmentFile file_;
+  const DecodingRules& rules_;
+  ReadStore& store_;
+  Context& context_;
+  std::vector<Range> regions_;
+  std::map<std::string, BlockIndex> blocks_;
+  std::vector<Contig> contigs_;
+  std::map<std::string, Record> waiting_;
+  std::vector<MateRecords> batch_;
+  std::size_t batch_bytes_ = 0;
+  OrderedQueue queue_;
+};
+
+}  // namespace
+
+Named<Index> reference_lengths(const std::vector<Path>& files, Modality modality) {
+  Named<Index> lengths;
+  for (const Path& path : files) {
+    const AlignmentFile file(path);
+    for (const auto& [contig, length] : file.contigs()) {
+      const std::string name = name_for(contig, modality).reference;
+      if (const Index* known = lengths.find(name); known != nullptr && *known != length) {
+        throw Error({path.string(), contig},
+                    fmt::format("has {} here and {} elsewhere", counted(length, "base"),
+                                with_commas(*known)),
+                    "Align all reads to one reference");
+      }
+      lengths.set(name, length);
+    }
+  }
+  return lengths;
+}
+
+ReadStore collect_reads(const std::vector<Path>& files, const std::vector<Region>& regions,
+                        bool use_indexes, const DecodingRules& rules, Context& context) {
+  ReadStore store;
+  for (const Region& region : regions) store.blocks.push_back({region});
+  context.progress().expect(static_cast<double>(files.size()));
+  for (const Path& path : files) {
+    context.progress().begin_step(path.filename(), 1);
+    FileCollector(path, rules, store, context).collect(use_indexes);
+  }
+  return store;
+}
+
+}  // namespace adata::smf

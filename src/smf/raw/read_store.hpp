@@ -1,0 +1,40 @@
+#pragma once
+
+#include "adata/smf/raw/molecule.hpp"
+
+namespace adata::smf {
+
+/// One row of the result: a molecule within one region.
+struct ReadRow {
+  MoleculeFacts facts;
+  /// Where it has calls, counted from the region's start, and those calls in scratch space.
+  Range columns;
+  Extent calls;
+  double signal = 0;
+};
+
+/// A region and the reads in it.
+struct Block {
+  Region region;
+  /// From one base before the region to one after; N where unknown, and a zero beyond the contig.
+  std::string sequence;
+  std::vector<ReadRow> rows;
+};
+
+struct ReadStore {
+  std::vector<Block> blocks;
+  Named<Index> skipped;
+  Index molecules = 0;
+  bool calls_a = false;
+  bool calls_c = false;
+};
+
+/// Every reference's length, by its name less any conversion suffix. Reads only headers.
+Named<Index> reference_lengths(const std::vector<Path>& files, Modality modality);
+
+/// Decodes all reads, in parallel and in file order. Their calls go to scratch space, so memory
+/// grows only by a row of facts for each.
+ReadStore collect_reads(const std::vector<Path>& files, const std::vector<Region>& regions,
+                        bool use_indexes, const DecodingRules& rules, Context& context);
+
+}  // namespace adata::smf

@@ -1,0 +1,64 @@
+#include "adata/smf/sites.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "adata/base/error.hpp"
+#include "adata/base/text.hpp"
+
+namespace adata::smf {
+namespace {
+
+constexpr std::array<std::string_view, 6> kSiteNames{"GpC",     "CpG", "ambiguous_GpC_CpG",
+                                                     "other_C", "C",   "A"};
+
+template <class Enum>
+Enum named_among(std::span<const std::string_view> names, const std::string& name,
+                 const char* what) {
+  const auto found = std::ranges::find(names, lower_case(name), lower_case);
+  if (found != names.end()) return static_cast<Enum>(found - names.begin());
+  throw UsageError(fmt::format("'{}' is no {}", name, what),
+                   fmt::format("Choose from {}", fmt::join(names, ", ")));
+}
+
+}  // namespace
+
+Modality modality_named(const std::string& name) {
+  return named_among<Modality>(kModalityNames, name, "modality");
+}
+SiteType site_type_named(const std::string& name) {
+  return named_among<SiteType>(kSiteNames, name, "site type");
+}
+std::string_view name_of(SiteType type) { return kSiteNames.at(static_cast<std::size_t>(type)); }
+
+char complement(char base) {
+  constexpr std::string_view kBases = "ACGT";
+  const std::size_t position = kBases.find(base);
+  return position == std::string_view::npos ? base : kBases[3 - position];
+}
+
+bool is_site(SiteType type, bool bottom, char before, char base, char after) {
+  if (before == 0 || after == 0) return false;
+  if (bottom) return is_site(type, false, complement(after), complement(base), complement(before));
+  if (type == SiteType::A) return base == 'A';
+  if (base != 'C') return false;
+  const SiteType context = before == 'G' ? (after == 'G' ? SiteType::Ambiguous : SiteType::GpC)
+                                         : (after == 'G' ? SiteType::CpG : SiteType::OtherC);
+  return type == SiteType::C || type == context;
+}
+
+std::string reference_strand(std::string_view reference, bool bottom) {
+  return fmt::format("{}_{}", reference, bottom ? "bottom" : "top");
+}
+
+std::string site_column(std::string_view reference, bool bottom, SiteType type) {
+  // Mended here, as the writer would, so that later stages find the column.
+  return replace_all(
+      replace_all(fmt::format("{}_{}_site", reference_strand(reference, bottom), name_of(type)),
+                  '/', '_'),
+      '\\', '_');
+}
+
+}  // namespace adata::smf

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+// The vocabulary that all stages share.
+namespace adata::smf {
+
+enum class Modality { Direct, Conversion, Deaminase };
+
+inline constexpr std::array<std::string_view, 3> kModalityNames{"direct", "conversion",
+                                                                "deaminase"};
+
+/// In any letter case. Anything else is a UsageError.
+Modality modality_named(const std::string& name);
+
+enum class SiteType { GpC, CpG, Ambiguous, OtherC, C, A };
+
+inline constexpr std::array kSiteTypes{SiteType::GpC,    SiteType::CpG, SiteType::Ambiguous,
+                                       SiteType::OtherC, SiteType::C,   SiteType::A};
+
+std::string_view name_of(SiteType type);
+SiteType site_type_named(const std::string& name);
+
+/// Whether the middle of three top-strand bases is such a site on the given strand. A zero stands
+/// for what lies beyond the reference, so that its first and last base are never sites.
+bool is_site(SiteType type, bool bottom, char before, char base, char after);
+
+char complement(char base);
+
+/// "amp_top".
+std::string reference_strand(std::string_view reference, bool bottom);
+
+/// "amp_top_GpC_site".
+std::string site_column(std::string_view reference, bool bottom, SiteType type);
+
+/// The var column that says which block a position is in, by the name that obs.Reference has for
+/// it.
+inline constexpr const char* kBlockColumn = "Reference";
+
+}  // namespace adata::smf

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "adata/ops/convert.hpp"
+#include "adata/smf/input/settings.hpp"
+
+// Single-molecule footprinting: from alignments through the registry's stages.
+namespace adata::smf {
+
+struct StageJob {
+  std::vector<Path> inputs;
+  Settings settings;
+  Output output;
+  /// For the history.
+  std::vector<std::string> argv;
+};
+
+std::span<const Setting> raw_settings();
+std::span<const Setting> preprocess_settings();
+
+/// Refuses, before any long work, an output that could not hold a stage or may not be written.
+void check_stage_output(const Output& output, const std::vector<Path>& inputs);
+
+/// Alignments to one row for each read, and one column for each position of each reference or
+/// region.
+Outcome run_raw(StageJob job, Context& context);
+
+/// Binary calls, per-read statistics, QC flags, duplicates and the embedding.
+Outcome run_preprocess(StageJob job, Context& context);
+
+/// Writes the FASTA that conversion reads are aligned to: each record unconverted, and for each of
+/// `conversions` (5mC, 6mA) fully converted on either strand. Returns the number of records
+/// written.
+Index write_converted_reference(const Path& fasta, const std::vector<std::string>& conversions,
+                                const Path& output, bool overwrite, Context& context);
+
+}  // namespace adata::smf
