@@ -13,6 +13,8 @@
 namespace adata {
 namespace {
 
+constexpr const char* kScratchName = ".adata-scratch-XXXXXX";
+
 class MemorySource : public ByteSource {
  public:
   explicit MemorySource(Bytes bytes) : bytes_(std::move(bytes)) {}
@@ -109,18 +111,27 @@ void File::sync() const {
 
 void start_writeback(int descriptor) { ::sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE); }
 
-std::shared_ptr<File> Scratch::nameless_file() const {
-  std::string name = folder_ / ".adata-scratch-XXXXXX";
-  const int descriptor = ::mkostemp(name.data(), O_CLOEXEC);
-  if (descriptor < 0) throw system_failure("cannot create", errno, scratch_origin(folder_));
-  ::unlink(name.c_str());
-  return std::make_shared<File>(descriptor);
+std::shared_ptr<const Path> Scratch::named_folder() const {
+  std::string name = std::filesystem::absolute(folder_) / kScratchName;
+  if (::mkdtemp(name.data()) == nullptr)
+    throw system_failure("cannot create", errno, scratch_origin(folder_));
+  return {new Path(name), [](const Path* folder) {
+            std::error_code ignored;
+            std::filesystem::remove_all(*folder, ignored);
+            delete folder;
+          }};
 }
 
 std::shared_ptr<Scratch::Space> Scratch::allocate(std::uint64_t size) {
   constexpr std::uint64_t kPage = 4096;
   const std::scoped_lock lock(mutex_);
-  if (!file_) file_ = nameless_file();
+  if (!file_) {
+    std::string name = folder_ / kScratchName;
+    const int descriptor = ::mkostemp(name.data(), O_CLOEXEC);
+    if (descriptor < 0) throw system_failure("cannot create", errno, scratch_origin(folder_));
+    ::unlink(name.c_str());
+    file_ = std::make_shared<File>(descriptor);
+  }
   const std::uint64_t offset = used_;
   used_ += (size + kPage - 1) / kPage * kPage;
   if (::ftruncate(file_->descriptor(), static_cast<off_t>(used_)) != 0) {

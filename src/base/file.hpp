@@ -78,8 +78,9 @@ class Scratch {
 
   explicit Scratch(Path folder) : folder_(std::move(folder)) {}
 
-  /// A further file in the same place, for a library that must write its own.
-  std::shared_ptr<File> nameless_file() const;
+  /// An empty folder in the same place, for a library that needs files with names. It is removed
+  /// with its last owner.
+  std::shared_ptr<const Path> named_folder() const;
 
   /// Thread-safe. The first call creates the file.
   std::shared_ptr<Space> allocate(std::uint64_t size);

@@ -116,7 +116,7 @@ void AlignmentFile::prepare(const Fasta* fasta, const std::map<int, std::vector<
       sam_hdr_remove_tag_id(cram_fd_get_header(file_->fp.cram), "SQ", "SN", contig.first.c_str(),
                             "UR");
     }
-    if (fasta != nullptr && hts_set_fai_filename(file_.get(), fasta->htslib_name().c_str()) != 0) {
+    if (fasta != nullptr && hts_set_fai_filename(file_.get(), fasta->indexed_path().c_str()) != 0) {
       throw Error({path_.string(), {}}, "cannot be decoded with " + fasta->path().string(),
                   "Give the FASTA that it was written with");
     }

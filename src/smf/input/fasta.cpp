@@ -1,5 +1,6 @@
 #include "adata/smf/input/fasta.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <htslib/bgzf.h>
 #include <htslib/faidx.h>
@@ -18,10 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 
 char upper(char c) { return static_cast<char>(std::toupper(static_cast<unsigned char>(c))); }
-
-std::string name_by_descriptor(const File& file) {
-  return fmt::format("/proc/self/fd/{}", file.descriptor());
-}
 
 bool has_current_index(const Path& path) {
   std::error_code absent;
@@ -73,22 +70,23 @@ void read_fasta(const Path& path,
 }
 
 Fasta::Fasta(const Path& path, const std::set<std::string>& needed, Context& context)
-    : path_(path), htslib_name_(fs::absolute(path)) {
+    : path_(path), indexed_path_(fs::absolute(path)) {
   check_exists(path);
   hts_set_log_level(HTS_LOG_OFF);
   if (has_current_index(path))
-    index_ = {fai_load3(htslib_name_.c_str(), nullptr, nullptr, 0), fai_destroy};
+    index_ = {fai_load3(indexed_path_.c_str(), nullptr, nullptr, 0), fai_destroy};
   if (!index_) copy_records(needed, context);
 }
 
 void Fasta::copy_records(const std::set<std::string>& needed, Context& context) {
-  copy_ = context.scratch().nameless_file();
-  copy_index_ = context.scratch().nameless_file();
+  copy_folder_ = context.scratch().named_folder();
+  indexed_path_ = *copy_folder_ / "reference.fa";
+  const File copy(indexed_path_, O_WRONLY | O_CREAT);
   std::uint64_t written = 0;
   std::string pending;
   const auto flush = [&] {
     context.check_cancelled();
-    copy_->write(std::exchange(written, written + pending.size()), text_bytes(pending));
+    copy.write(std::exchange(written, written + pending.size()), text_bytes(pending));
     pending.clear();
   };
   // Each record becomes one line. htslib cannot index an empty file, hence the first.
@@ -102,15 +100,10 @@ void Fasta::copy_records(const std::set<std::string>& needed, Context& context) 
   pending += '\n';
   flush();
 
-  const std::string sequences = name_by_descriptor(*copy_);
-  const std::string index = name_by_descriptor(*copy_index_);
-  if (fai_build3(sequences.c_str(), index.c_str(), nullptr) == 0) {
-    index_ = {fai_load3(sequences.c_str(), index.c_str(), nullptr, 0), fai_destroy};
-  }
+  index_ = {fai_load(indexed_path_.c_str()), fai_destroy};
   if (!index_)
     throw Error({path_.string(), {}}, "cannot be indexed",
                 "Check that every record has bases, and that there is temporary space");
-  htslib_name_ = sequences + "##idx##" + index;
 }
 
 std::optional<Index> Fasta::length_of(const std::string& record) const {

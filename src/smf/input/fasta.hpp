@@ -25,8 +25,8 @@ class Fasta {
 
   const Path& path() const { return path_; }
 
-  /// The name under which htslib finds both the sequences and their index.
-  const std::string& htslib_name() const { return htslib_name_; }
+  /// The FASTA or its copy: whichever has an index beside it.
+  const Path& indexed_path() const { return indexed_path_; }
 
   std::optional<Index> length_of(const std::string& record) const;
 
@@ -37,9 +37,8 @@ class Fasta {
   void copy_records(const std::set<std::string>& needed, Context& context);
 
   Path path_;
-  std::string htslib_name_;
-  std::shared_ptr<File> copy_;
-  std::shared_ptr<File> copy_index_;
+  Path indexed_path_;
+  std::shared_ptr<const Path> copy_folder_;
   std::shared_ptr<faidx_t> index_;
   mutable std::mutex mutex_;
 };

@@ -101,7 +101,7 @@ RowFlags flag_duplicates(Experiment& experiment, const ReadCalls& calls, const R
 
   // Code 0 is the id -1 of the reads that failed QC.
   std::vector<std::int64_t> codes(names.size(), 0);
-  std::vector<std::int64_t> sizes(names.size(), 0);
+  std::vector<std::int64_t> sizes(names.size(), 1);
   std::vector<std::int64_t> ids{-1};
   RowFlags duplicate(names.size(), 0);
   RowFlags kept(names.size(), 0);
