@@ -109,12 +109,26 @@ def smf_raw(modality: str, reads: int, length: int = 4000) -> list[str | Path]:
         DATA.mkdir(parents=True, exist_ok=True)
         run_once(script("make_smf_reads.py", prefix, modality, str(reads), str(length)), None)
     inputs: list[str | Path] = [prefix.with_suffix(".bam"), "--fasta", prefix.with_suffix(".fa")]
-    return [ADATA, "smf", "raw", *inputs, "--modality", modality, "--quiet", "-o", DATA / "raw.h5ad"]
+    return [
+        ADATA,
+        "smf",
+        "raw",
+        *inputs,
+        "--modality",
+        modality,
+        "--quiet",
+        "-o",
+        DATA / "raw.h5ad",
+    ]
 
 
 def smf_preprocess(*flags: str, runs: int = 3) -> Cost:
     target = DATA / "preprocess.h5ad"
-    return measure([ADATA, "smf", "preprocess", DATA / "raw.h5ad", "--quiet", "-o", target, *flags], target, runs)
+    return measure(
+        [ADATA, "smf", "preprocess", DATA / "raw.h5ad", "--quiet", "-o", target, *flags],
+        target,
+        runs,
+    )
 
 
 def footprinting() -> None:
@@ -126,12 +140,22 @@ def footprinting() -> None:
     without, whole = smf_preprocess("--no-umap"), smf_preprocess()
     run_once(script("peers.py", "umap_seconds", DATA / "preprocess.h5ad", DATA / "seconds"), None)
     theirs, ours = float((DATA / "seconds").read_text()), whole.wall - without.wall
-    report("smf preprocess", "adata", whole, f"PCA and UMAP {ours:.2f} s, umap-learn {theirs:.1f} s: **{theirs / ours:.1f}x**")
+    report(
+        "smf preprocess",
+        "adata",
+        whole,
+        f"PCA and UMAP {ours:.2f} s, umap-learn {theirs:.1f} s: **{theirs / ours:.1f}x**",
+    )
 
     tenfold = measure(smf_raw("direct", 50_000), DATA / "raw.h5ad", runs=3)
     report("smf raw, 50,000 reads", "adata", tenfold, f"{tenfold.wall / raw.wall:.1f}x the time")
     tenfold = smf_preprocess()
-    report("smf preprocess, 50,000 reads", "adata", tenfold, f"{tenfold.wall / whole.wall:.1f}x the time")
+    report(
+        "smf preprocess, 50,000 reads",
+        "adata",
+        tenfold,
+        f"{tenfold.wall / whole.wall:.1f}x the time",
+    )
 
 
 def duplicates() -> None:
@@ -139,7 +163,12 @@ def duplicates() -> None:
     command = smf_raw("deaminase", 200_000, length=1000)
     sheet.write_text("Barcode,Sample\n" + "".join(f"barcode0{i},all\n" for i in range(1, 5)))
     run_once([*command, "--sample-sheet", sheet], DATA / "raw.h5ad")
-    report("smf preprocess, two groups of 100,000 reads x 1 kb", "adata", smf_preprocess("--no-umap", runs=1), "with duplicates")
+    report(
+        "smf preprocess, two groups of 100,000 reads x 1 kb",
+        "adata",
+        smf_preprocess("--no-umap", runs=1),
+        "with duplicates",
+    )
 
 
 BENCHMARKS: dict[str, Callable[[], None]] = {

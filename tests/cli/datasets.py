@@ -4,6 +4,7 @@ import anndata
 import h5py
 import numpy as np
 import pandas as pd
+from anndata import experimental
 import scipy.sparse
 
 from support import assert_same
@@ -157,7 +158,7 @@ def assert_same_dataset(actual, expected):
 
 def save(data, path="in.h5ad", **options):
     """Saves without anndata's habit of turning text into categories."""
-    write_elem = (anndata.io if hasattr(anndata, "io") else anndata.experimental).write_elem
+    write_elem = (anndata.io if hasattr(anndata, "io") else experimental).write_elem
     with h5py.File(path, "w") as file:
         file.attrs.update({"encoding-type": "anndata", "encoding-version": "0.1.0"})
         for slot in ("X", "obs", "var", "raw"):

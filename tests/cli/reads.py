@@ -3,8 +3,9 @@
 import json
 from pathlib import Path
 
-import make_smf_reads
 import numpy as np
+
+import make_smf_reads
 from support import findings, read, run
 
 #            0         1         2

@@ -117,7 +117,21 @@ def test_usage_errors(arguments):
 
 
 @pytest.mark.parametrize(
-    "command", ["", "convert", "view", "ls", "diff", "validate", "history", "schema", "schema show", "smf raw", "smf preprocess", "smf reference"]
+    "command",
+    [
+        "",
+        "convert",
+        "view",
+        "ls",
+        "diff",
+        "validate",
+        "history",
+        "schema",
+        "schema show",
+        "smf raw",
+        "smf preprocess",
+        "smf reference",
+    ],
 )
 def test_help_has_an_example(command):
     assert f"Example:\n  adata {command}" in run(*command.split(), "--help").stdout

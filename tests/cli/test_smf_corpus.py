@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+
 from reads import calls, preprocess, raw, record, write_sam
 from support import CORPUS, elements, refusal
 
@@ -29,30 +30,48 @@ def assert_columns_match(obs, table):
 @pytest.mark.parametrize("with_fasta", [True, False])
 @pytest.mark.parametrize("modality, column", [("direct", "p_modified"), ("deaminase", "value")])
 def test_sample(modality, column, with_fasta):
-    data, summary = raw(modality, SMF / "smftools/sample.bam", **(SAMPLE if with_fasta else {"fasta": None}))
-    table = expected("sample.obs.tsv").rename(columns={f"Reference_strand.{modality}": "Reference_strand"})
+    data, summary = raw(
+        modality, SMF / "smftools/sample.bam", **(SAMPLE if with_fasta else {"fasta": None})
+    )
+    table = expected("sample.obs.tsv").rename(
+        columns={f"Reference_strand.{modality}": "Reference_strand"}
+    )
     assert_columns_match(data.obs, table[[name for name in table if name in data.obs]])
     assert summary["skipped_secondary"] == 4
 
     listed = expected(f"sample.{modality}_calls.tsv.gz")
     assert np.isfinite(data.X).sum() == len(listed)
     for name, rows in listed.groupby(level=0):
-        assert calls(data, name) == pytest.approx(dict(zip(rows["position"], rows[column], strict=True)), abs=1e-6)
+        assert calls(data, name) == pytest.approx(
+            dict(zip(rows["position"], rows[column], strict=True)), abs=1e-6
+        )
     for strand, counts in expected("sample.site_counts.tsv").iterrows() if with_fasta else ():
-        assert {site: data.var[f"{strand}_{site}"].sum() for site in counts.index} == counts.to_dict()
+        assert {
+            site: data.var[f"{strand}_{site}"].sum() for site in counts.index
+        } == counts.to_dict()
 
 
 def test_simulated_deaminase():
-    raw("deaminase", SMF / "simulated/sim_deaminase.bam", fasta=SMF / "simulated/sim_deaminase.fasta")
+    raw(
+        "deaminase",
+        SMF / "simulated/sim_deaminase.bam",
+        fasta=SMF / "simulated/sim_deaminase.fasta",
+    )
     data, summary = preprocess()
-    table = expected("sim_deaminase.obs.tsv").rename(columns={"duplicate_cluster_id": "sequence__merged_cluster_id"})
+    table = expected("sim_deaminase.obs.tsv").rename(
+        columns={"duplicate_cluster_id": "sequence__merged_cluster_id"}
+    )
     assert_columns_match(data.obs, table)
     assert [summary[key] for key in ("failed_chimera", "passes_qc", "duplicates")] == [6, 114, 20]
 
 
 @pytest.mark.parametrize("vector", ["chebi", "double", "explicit", "multi", "orient"])
 def test_specification_vectors(vector):
-    lines = [line.split("\t") for line in (SMF / f"hts-specs/MM-{vector}.sam").read_text().splitlines() if line[0] != "@"]
+    lines = [
+        line.split("\t")
+        for line in (SMF / f"hts-specs/MM-{vector}.sam").read_text().splitlines()
+        if line[0] != "@"
+    ]
     expansions = (SMF / f"hts-specs/MM-{vector}.txt").read_text().strip().split("\n\n")
     for fields, expansion in zip(lines, expansions, strict=True):
         rows = expansion.splitlines()[:: -1 if int(fields[1]) & 16 else 1]

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.sparse.csgraph
+
 from datasets import save, small
 from reads import deaminated, preprocess, raw, record, simulate, write_sam
 from support import assert_same, elements, refusal, run
@@ -18,7 +19,9 @@ def simulated(modality, reads=200, **options):
     return truth
 
 
-@pytest.mark.parametrize("modality, site", [("direct", "A"), ("conversion", "GpC"), ("deaminase", "C")])
+@pytest.mark.parametrize(
+    "modality, site", [("direct", "A"), ("conversion", "GpC"), ("deaminase", "C")]
+)
 def test_good_reads_pass_and_statistics_match_numpy(modality, site):
     truth = simulated(modality)
     data, summary = preprocess()
@@ -26,7 +29,9 @@ def test_good_reads_pass_and_statistics_match_numpy(modality, site):
     signs = np.where(truth["calls"] < 0, 0, 2 * truth["calls"] - 1).astype("i1")
     assert_same(data.layers["nan0_0minus1"], signs)
     if modality == "direct":
-        assert_same(data.layers["binarized_methylation"], np.where(signs, signs > 0, np.nan).astype("f4"))
+        assert_same(
+            data.layers["binarized_methylation"], np.where(signs, signs > 0, np.nan).astype("f4")
+        )
 
     masks = np.array([data.var[f"{strand}_{site}_site"] for strand in data.obs["Reference_strand"]])
     modified, called = ((signs > 0) & masks).sum(1), ((signs != 0) & masks).sum(1)
@@ -54,7 +59,9 @@ def test_failing_reads_are_flagged_counted_and_not_embedded():
 
 def test_settings_from_a_config_yield_to_flags():
     simulated("direct", 20)
-    Path("config.csv").write_text("variable,value,type\nread_quality_filter_thresholds,[99,None],list\n")
+    Path("config.csv").write_text(
+        "variable,value,type\nread_quality_filter_thresholds,[99,None],list\n"
+    )
     assert "read_quality: no read passes" in refusal(*PREPROCESS, "--config", "config.csv")
     assert preprocess("--config", "config.csv", "--read-quality", "none")[1]["passes_qc"] == 20
     Path("config.csv").write_text("variable;value\n\nposition_max_nan_threshold;80\n")
@@ -71,13 +78,19 @@ def test_input_must_be_a_raw_stage():
 def test_thresholds_fitted_to_controls():
     scores = {"negative": [10, 150], "positive": [60, 250], "test": [50, 160]}
     records = [
-        record(f"{sample}{i}", "CACAC", tags=["MM:Z:A+a,0,0;", f"ML:B:C,{a + i},{b + i}", f"BC:Z:{sample}"])
+        record(
+            f"{sample}{i}",
+            "CACAC",
+            tags=["MM:Z:A+a,0,0;", f"ML:B:C,{a + i},{b + i}", f"BC:Z:{sample}"],
+        )
         for sample, (a, b) in scores.items()
         for i in range(3)
     ]
     raw("direct", write_sam(records, {"amp": "CACAC"}))
     lenient = ("--mapped-length", "none", "--a-modified", "none")
-    data, _ = preprocess("--positive-control", "positive", "--negative-control", "negative", *lenient)
+    data, _ = preprocess(
+        "--positive-control", "positive", "--negative-control", "negative", *lenient
+    )
     assert data.layers["nan0_0minus1"][::3, [1, 3]].tolist() == [[-1, -1], [1, 1], [1, -1]]
     assert data.var["amp_top_threshold"].iloc[1] == 36.5 / 256
     assert preprocess(*lenient)[0].layers["nan0_0minus1"][-1, [1, 3]].tolist() == [-1, 1]
@@ -91,18 +104,24 @@ def components_of_all_pairs(pattern, distance):
     return scipy.sparse.csgraph.connected_components(linked)[1]
 
 
-@pytest.mark.parametrize("seed, sites, flags", [(0, 300, ()), (1, 700, ()), (2, 70, ("--duplicate-distance", "0.2"))])
+@pytest.mark.parametrize(
+    "seed, sites, flags", [(0, 300, ()), (1, 700, ()), (2, 70, ("--duplicate-distance", "0.2"))]
+)
 def test_duplicates_are_exactly_the_components_of_all_pairs(seed, sites, flags):
     rng = np.random.default_rng(seed)
     molecules = rng.random((400, sites)) < 0.4
-    pattern = (molecules[rng.integers(0, 400, 1200)] ^ (rng.random((1200, sites)) < 0.035)).astype(int)
+    pattern = (molecules[rng.integers(0, 400, 1200)] ^ (rng.random((1200, sites)) < 0.035)).astype(
+        int
+    )
     pattern[rng.random(pattern.shape) < 0.2] = -1
     raw("deaminase", deaminated(pattern))
     data, _ = preprocess("--no-umap", *flags)
     expected = components_of_all_pairs(pattern, 0.2 if flags else 0.07)
     assert list(data.obs["sequence__merged_cluster_id"]) == list(expected)
     assert list(data.obs["duplicate_cluster_size"]) == list(np.bincount(expected)[expected])
-    assert list(data.obs["passes_dedup"]) == [i == list(expected).index(c) for i, c in enumerate(expected)]
+    assert list(data.obs["passes_dedup"]) == [
+        i == list(expected).index(c) for i, c in enumerate(expected)
+    ]
     groups = data.uns["duplicate_read_groups"]
     assert list(groups["id"]) == list(np.flatnonzero(np.bincount(expected) > 1))
     assert list(data.obs.loc[groups["keeper"], "sequence__merged_cluster_id"]) == list(groups["id"])
@@ -121,26 +140,37 @@ def test_lightly_modified_molecules_are_not_merged_by_default():
 
 def test_embedding_is_seeded_and_independent_of_threads():
     simulated("direct", 120)
-    layouts = [preprocess(*flags)[0].obsm["X_umap"] for flags in [("--threads", 1), ("--threads", 4), ("--seed", 1)]]
+    layouts = [
+        preprocess(*flags)[0].obsm["X_umap"]
+        for flags in [("--threads", 1), ("--threads", 4), ("--seed", 1)]
+    ]
     assert_same(layouts[0], layouts[1])
     assert not np.allclose(layouts[0], layouts[2])
 
 
-@pytest.mark.parametrize("reads, sites, distinct", [(300, 200, 300), (12, 200, 12), (300, 60, 3), (50, 60, 1)])
+@pytest.mark.parametrize(
+    "reads, sites, distinct", [(300, 200, 300), (12, 200, 12), (300, 60, 3), (50, 60, 1)]
+)
 def test_components_match_numpy(reads, sites, distinct):
     rng = np.random.default_rng(0)
-    pattern = (rng.random((distinct, sites)) < rng.random(sites))[np.arange(reads) % distinct].astype(int)
+    pattern = (rng.random((distinct, sites)) < rng.random(sites))[
+        np.arange(reads) % distinct
+    ].astype(int)
     raw("deaminase", deaminated(pattern))
     data, _ = preprocess("--no-duplicates")
     singular = np.linalg.svd(pattern - pattern.mean(0), compute_uv=False)[:10]
-    np.testing.assert_allclose(np.linalg.norm(data.obsm["X_pca"], axis=0), singular, rtol=1e-3, atol=1e-2)
+    np.testing.assert_allclose(
+        np.linalg.norm(data.obsm["X_pca"], axis=0), singular, rtol=1e-3, atol=1e-2
+    )
     assert np.isfinite(data.obsm["X_umap"]).all()
 
 
 def test_reads_beyond_the_fitted_ones_land_among_their_kind():
     rng = np.random.default_rng(0)
     kinds = rng.integers(0, 2, 5600)
-    pattern = (rng.random((5600, 60)) < np.where((np.arange(60) < 30) == kinds[:, None], 0.85, 0.1)).astype(int)
+    pattern = (
+        rng.random((5600, 60)) < np.where((np.arange(60) < 30) == kinds[:, None], 0.85, 0.1)
+    ).astype(int)
     raw("deaminase", deaminated(pattern))
     layout = preprocess("--no-duplicates")[0].obsm["X_umap"]
     centres = np.array([layout[kinds == kind].mean(0) for kind in (0, 1)])
@@ -157,6 +187,9 @@ def test_umap_is_as_trustworthy_as_umap_learns():
     top = data[data.obs["Strand"] == "top"]
     components = np.array(top.obsm["X_pca"])
     theirs = umap.UMAP(n_neighbors=15, min_dist=0.1, random_state=0).fit_transform(components)
-    scores = [trustworthiness(components, layout, n_neighbors=15) for layout in (top.obsm["X_umap"], theirs)]
+    scores = [
+        trustworthiness(components, layout, n_neighbors=15)
+        for layout in (top.obsm["X_umap"], theirs)
+    ]
     print("trustworthiness", scores)
     assert scores[0] > scores[1] - 0.02

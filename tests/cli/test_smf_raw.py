@@ -8,6 +8,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+
 from reads import REFERENCE, calls, raw, record, simulate, stage, write_sam
 from support import assert_same, elements, refusal, run
 
@@ -28,7 +29,13 @@ def positions(base):
 @pytest.mark.parametrize("modality", ["direct", "conversion", "deaminase"])
 def test_planted_calls_and_strands(modality, output):
     truth = simulate(modality)
-    data, summary = raw(modality, "sim.bam", "--zarr-format=2" if "zarr" in output else "--quiet", fasta="sim.fa", output=output)
+    data, summary = raw(
+        modality,
+        "sim.bam",
+        "--zarr-format=2" if "zarr" in output else "--quiet",
+        fasta="sim.fa",
+        output=output,
+    )
     data = data[truth["name"]]
     assert_same(np.where(np.isnan(data.X), -1, data.X > 0.5).astype("i1"), truth["calls"])
     assert_same(data.layers["raw_mods"], data.X)
@@ -43,7 +50,9 @@ def test_planted_calls_and_strands(modality, output):
 
 def test_site_masks():
     data, _ = raw("deaminase", write_sam([record("r", TOP)]))
-    found = {name: list(np.flatnonzero(data.var[name])) for name in data.var if name.endswith("_site")}
+    found = {
+        name: list(np.flatnonzero(data.var[name])) for name in data.var if name.endswith("_site")
+    }
     assert found["amp_top_GpC_site"] == [3, 9, 20]
     assert found["amp_top_CpG_site"] == [1, 12]
     assert found["amp_top_ambiguous_GpC_CpG_site"] == [14]
@@ -57,13 +66,22 @@ def test_site_masks():
 
 def test_deamination():
     chimera = TOP[:12] + BOTTOM[12:]
-    records = [record("top", TOP, flag=16), record("bottom", BOTTOM), record("chimera", chimera[:21])]
+    records = [
+        record("top", TOP, flag=16),
+        record("bottom", BOTTOM),
+        record("chimera", chimera[:21]),
+    ]
     data, _ = raw("deaminase", write_sam([*records, record("unchanged", REFERENCE)]))
     assert calls(data, "top") == dict.fromkeys(positions("C"), 1)
     assert calls(data, "bottom") == dict.fromkeys(positions("G"), 1)
     assert calls(data, "unchanged") == {}
     assert list(data.obs["Strand"]) == ["top", "bottom", "top", "top"]
-    evidence = ["ct_event_count", "ga_event_count", "strand_segment_purity", "strand_switch_position"]
+    evidence = [
+        "ct_event_count",
+        "ga_event_count",
+        "strand_segment_purity",
+        "strand_switch_position",
+    ]
     assert data.obs.loc["chimera", evidence].tolist() == [4, 3, 1.0, 11]
 
 
@@ -80,7 +98,11 @@ def test_pairs():
     data, _ = raw("deaminase", write_sam(records))
     assert calls(data, "p") == {1: 1, 3: 0, 9: 0, 12: 1, 14: 0}
     assert calls(data, "apart") == {1: 1, 3: 1, 20: 1, 21: 1}
-    assert data.obs["pair_state"].to_dict() == {"p": "proper_pair", "apart": "discordant", "alone": "singleton"}
+    assert data.obs["pair_state"].to_dict() == {
+        "p": "proper_pair",
+        "apart": "discordant",
+        "alone": "singleton",
+    }
     facts = ["reference_start", "reference_end", "read_length", "read_quality", "ct_event_count"]
     assert data.obs.loc["p", facts].tolist() == [0, 18, 24, 30, 3]
 
@@ -136,7 +158,9 @@ def test_cram_md_tags_and_untidy_fasta_give_the_same():
     simulate("deaminase", 40)
     expected, _ = raw("deaminase", "sim.bam", fasta="sim.fa")
     bases = Path("sim.fa").read_text().split()[1]
-    Path("untidy.fa.gz").write_bytes(gzip.compress(f"\ufeff>amp x\r\n{bases[:7].lower()}\r\n\r\n{bases[7:]}".encode()))
+    Path("untidy.fa.gz").write_bytes(
+        gzip.compress(f"\ufeff>amp x\r\n{bases[:7].lower()}\r\n\r\n{bases[7:]}".encode())
+    )
     Path("md.bam").write_bytes(samtools("calmd", "-b", "sim.bam", "sim.fa"))
     samtools("view", "-C", "-T", "sim.fa", "-o", "sim.cram", "sim.bam")
     for source, fasta in [("sim.cram", "sim.fa"), ("sim.cram", "untidy.fa.gz"), ("md.bam", None)]:
@@ -172,7 +196,9 @@ def test_regions(regions):
 
 def test_other_blocks_take_no_disk():
     references = {f"amp{i}": REFERENCE * 400 for i in range(12)}
-    records = [record(f"{name}_{i}", TOP * 400, contig=name) for name in references for i in range(64)]
+    records = [
+        record(f"{name}_{i}", TOP * 400, contig=name) for name in references for i in range(64)
+    ]
     run("smf", "raw", write_sam(records, references), *RAW[3:], "deaminase")
     with h5py.File("raw.h5ad") as file:
         x = file["X"]
@@ -196,10 +222,14 @@ def test_refusals():
     assert "cut short" in refusal(*RAW, "direct")
 
 
-@pytest.mark.parametrize("tags, strand", [(["XG:Z:GA"], "bottom"), (["YD:A:f"], "top"), ([], "bottom")])
+@pytest.mark.parametrize(
+    "tags, strand", [(["XG:Z:GA"], "bottom"), (["YD:A:f"], "top"), ([], "bottom")]
+)
 def test_bisulfite_on_plain_contigs(tags, strand):
     data, _ = raw("conversion", write_sam([record("r", BOTTOM, tags=tags)]))
-    assert calls(data, "r") == (dict.fromkeys(positions("G"), 0) if strand == "bottom" else dict.fromkeys(positions("C"), 1))
+    assert calls(data, "r") == (
+        dict.fromkeys(positions("G"), 0) if strand == "bottom" else dict.fromkeys(positions("C"), 1)
+    )
 
 
 def test_conversion_from_fastq_with_minimap2():
@@ -228,7 +258,9 @@ CONFIGS = [
 def test_config_and_sample_sheet(config):
     write_sam([record(name, TOP, tags=[f"BC:Z:{name}"]) for name in ("01", "02")])
     Path("config.csv").write_text(config, "utf-8", newline="")
-    Path("sheet.csv").write_text('\ufeffbarcode\tsample\tTime (min)\n01\tliver\t7.5\n1\tother\t"1,5"\n', "utf-8")
+    Path("sheet.csv").write_text(
+        '\ufeffbarcode\tsample\tTime (min)\n01\tliver\t7.5\n1\tother\t"1,5"\n', "utf-8"
+    )
     data, summary = stage("raw", "--config", "config.csv", "--sample-sheet", "sheet.csv")
     assert "batch_size" in elements(summary, "warnings")["config.csv"]
     assert list(data.obs["Sample"]) == ["liver", "02"]
@@ -237,4 +269,6 @@ def test_config_and_sample_sheet(config):
     assert roles == ["config", "input", "input", "input"]
 
     Path("sheet.csv").write_text("Barcode,tissue\n1,liver\n")
-    assert "matches no read" in refusal(*RAW, "deaminase", "--sample-sheet", "sheet.csv", "--overwrite")
+    assert "matches no read" in refusal(
+        *RAW, "deaminase", "--sample-sheet", "sheet.csv", "--overwrite"
+    )
