@@ -4,8 +4,8 @@ import anndata
 import h5py
 import numpy as np
 import pandas as pd
-from anndata import experimental
 import scipy.sparse
+from anndata import experimental
 
 from support import assert_same
 

@@ -272,3 +272,8 @@ def test_config_and_sample_sheet(config):
     assert "matches no read" in refusal(
         *RAW, "deaminase", "--sample-sheet", "sheet.csv", "--overwrite"
     )
+
+
+def test_fasta_with_bare_carriage_returns_is_refused_by_cause():
+    Path("old.fa").write_bytes(b">amp\rACGT\r")
+    assert "carriage return" in refusal("smf", "reference", "old.fa", "-o", "out.fa")

@@ -47,6 +47,8 @@ void read_fasta(const Path& path,
     if (number == 1 && line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
     if (line.empty() || line.starts_with(';')) continue;
     const Origin origin{path.string(), fmt::format("line {}", number)};
+    if (line.find('\r') != std::string::npos)
+      throw Error(origin, "ends in a carriage return alone", "Save the file with LF or CR LF");
     if (line.starts_with('>')) {
       name = trimmed(line.substr(1));
       name = name.substr(0, name.find_first_of(" \t"));
