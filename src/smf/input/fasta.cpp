@@ -44,7 +44,7 @@ void read_fasta(const Path& path,
   int status = 0;
   for (int number = 1; (status = bgzf_getline(file.get(), '\n', &buffer)) >= 0; ++number) {
     std::string line = trimmed({buffer.s, buffer.l});
-    if (number == 1 && line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
+    if (number == 1) drop_byte_order_mark(line);
     if (line.empty() || line.starts_with(';')) continue;
     const Origin origin{path.string(), fmt::format("line {}", number)};
     if (line.find('\r') != std::string::npos)

@@ -40,8 +40,12 @@ std::vector<TypedRow> parse_rows(std::string text, char separator) {
 
 }  // namespace
 
-std::string read_text_file(const Path& path) {
+void drop_byte_order_mark(std::string& text) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+}
+
+std::string read_text_file(const Path& path) {
   check_exists(path);
   return within({path.string(), {}}, [&] {
     const Extent file = extent_of_file(path);
@@ -51,7 +55,8 @@ std::string read_text_file(const Path& path) {
     if (escape_invalid_utf8(text) || text.find('\0') != std::string::npos) {
       throw Error("is not UTF-8 text", "Save it as CSV UTF-8");
     }
-    return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+    drop_byte_order_mark(text);
+    return text;
   });
 }
 

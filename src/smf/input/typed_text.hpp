@@ -11,6 +11,8 @@
 // Small files that people type or save from a spreadsheet.
 namespace adata::smf {
 
+void drop_byte_order_mark(std::string& text);
+
 /// A UTF-8 file of up to 64 MiB, less any byte order mark.
 std::string read_text_file(const Path& path);
 
