@@ -2,72 +2,10 @@
 
 #include "adata/cli/commands.hpp"
 #include "adata/cli/session.hpp"
-#include "adata/cli/shared_options.hpp"
-#include "adata/smf/stages.hpp"
+#include "adata/cli/stage_options.hpp"
 
 namespace adata::cli {
 namespace {
-
-using RunStage = Outcome (*)(smf::StageJob, Context&);
-
-struct StageArguments {
-  std::span<const smf::Setting> known;
-  std::vector<Path> inputs;
-  Path config;
-  Named<std::string> flags;
-  Output output;
-  Resources resources;
-  SummaryStyle style;
-  std::vector<std::string> argv;
-};
-
-int run_stage(const StageArguments& arguments, RunStage stage) {
-  Session session(arguments.resources, arguments.style.quiet, arguments.output.path);
-  smf::StageJob job{arguments.inputs, smf::Settings(arguments.known), arguments.output,
-                    arguments.argv};
-  if (!arguments.config.empty())
-    job.settings.load_config(arguments.config, session.context().report());
-  for (const auto& [name, value] : arguments.flags) job.settings.set_from_flag(name, value);
-
-  const Outcome outcome = stage(std::move(job), session.context());
-  session.end_progress();
-  print_summary(arguments.inputs.empty() ? arguments.config : arguments.inputs.front(),
-                arguments.output, outcome, session.context().report(), arguments.style);
-  return 0;
-}
-
-const char* placeholder_for(smf::Setting::Kind kind) {
-  using Kind = smf::Setting::Kind;
-  return kind == Kind::Text     ? "TEXT"
-         : kind == Kind::List   ? "A,B"
-         : kind == Kind::Bounds ? "MIN,MAX"
-                                : "X";
-}
-
-void add_stage_options(Command& command, const std::shared_ptr<StageArguments>& arguments,
-                       RunStage stage) {
-  arguments->argv = command.all_words();
-  command.path("--config", arguments->config,
-               "An experiment config in smftools' CSV form; flags override it");
-  command.heading("Settings");
-  for (const smf::Setting& setting : arguments->known) {
-    const auto store = [&flags = arguments->flags, &setting](const std::string& value) {
-      flags.set(setting.name, value);
-    };
-    const bool shown = *setting.fallback != 0 && setting.fallback != std::string_view("false");
-    const std::string help =
-        shown ? fmt::format("{} (default: {})", setting.help, setting.fallback) : setting.help;
-    if (setting.kind == smf::Setting::Kind::Truth) {
-      command.truth(setting.flag, store, help);
-    } else {
-      command.value(setting.flag, placeholder_for(setting.kind), store, help);
-    }
-  }
-  add_output_options(command, arguments->output);
-  add_resource_options(command, arguments->resources);
-  add_summary_options(command, arguments->style);
-  command.runs([arguments, stage] { return run_stage(*arguments, stage); });
-}
 
 void add_reference(Command& parent) {
   struct Arguments {

@@ -39,6 +39,15 @@ char complement(char base) {
   return position == std::string_view::npos ? base : kBases[3 - position];
 }
 
+std::vector<SiteType> site_types_named(const std::vector<std::string>& names) {
+  std::vector<SiteType> types;
+  for (const std::string& name : names) {
+    if (const SiteType type = site_type_named(name); std::ranges::count(types, type) == 0)
+      types.push_back(type);
+  }
+  return types;
+}
+
 bool is_site(SiteType type, bool bottom, char before, char base, char after) {
   if (before == 0 || after == 0) return false;
   if (bottom) return is_site(type, false, complement(after), complement(base), complement(before));

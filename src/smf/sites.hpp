@@ -3,6 +3,7 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // The vocabulary that all stages share.
 namespace adata::smf {
@@ -22,6 +23,7 @@ inline constexpr std::array kSiteTypes{SiteType::GpC,    SiteType::CpG, SiteType
 
 std::string_view name_of(SiteType type);
 SiteType site_type_named(const std::string& name);
+std::vector<SiteType> site_types_named(const std::vector<std::string>& names);
 
 /// Whether the middle of three top-strand bases is such a site on the given strand. A zero stands
 /// for what lies beyond the reference, so that its first and last base are never sites.

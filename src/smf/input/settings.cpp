@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <sstream>
 
 #include "adata/model/array_views.hpp"
 #include "adata/smf/input/typed_text.hpp"
@@ -26,21 +25,9 @@ std::optional<bool> parse_truth(const std::string& text) {
                                                                            : std::nullopt;
 }
 
-/// JSON, Python or bare: ["a", "b"], ('a', 'b'), [a,b] and a,b are all the same.
-std::vector<std::string> parse_list(std::string text) {
-  std::erase_if(
-      text, [](char c) { return std::string_view("[]()'\"").find(c) != std::string_view::npos; });
-  std::vector<std::string> items;
-  if (is_none(trimmed(text))) return items;
-  const char separator = text.find(';') != std::string::npos ? ';' : ',';
-  std::istringstream stream(text + separator);
-  for (std::string item; std::getline(stream, item, separator);) items.push_back(trimmed(item));
-  return items;
-}
-
 std::optional<Bounds> parse_bounds(const std::string& text) {
-  const std::vector<std::string> ends = parse_list(text);
-  if (ends.empty()) return Bounds{};
+  const std::vector<std::string> ends = parse_typed_list(text);
+  if (ends.empty() || (ends.size() == 1 && is_none(ends[0]))) return Bounds{};
   if (ends.size() != 2) return std::nullopt;
   const auto low = is_none(ends[0]) ? Bounds{}.low : parse_typed_number(ends[0]);
   const auto high = is_none(ends[1]) ? Bounds{}.high : parse_typed_number(ends[1]);
@@ -58,7 +45,7 @@ std::string_view fault_in(const Setting& setting, const std::string& value) {
                  : "a number of 0 or more, such as 1000 or 0.5";
     case Kind::Share:
       return is_none(value) || (number >= 0.0 && number <= 1.0) ? "" : "a number from 0 to 1";
-    case Kind::Bounds:
+    case Kind::Interval:
       return parse_bounds(value) ? "" : "a minimum and a maximum, such as 100,none";
     default: return "";
   }
@@ -137,11 +124,20 @@ bool Settings::truth(const std::string& name) const { return parse_truth(text(na
 std::optional<double> Settings::number(const std::string& name) const {
   return parse_typed_number(text(name));
 }
+Index Settings::whole(const std::string& name, Index least, Index most) const {
+  const double value = number(name).value_or(-1);
+  if (value == std::floor(value) && value >= static_cast<double>(least) &&
+      value <= static_cast<double>(most))
+    return static_cast<Index>(value);
+  throw UsageError(flag_of(name) + " is out of range",
+                   "Give a whole number from " + with_commas(least) + " to " + with_commas(most));
+}
+
 Bounds Settings::bounds(const std::string& name) const { return parse_bounds(text(name)).value(); }
 
 std::vector<std::string> Settings::list(const std::string& name) const {
-  std::vector<std::string> items = parse_list(text(name));
-  std::erase(items, "");
+  std::vector<std::string> items = parse_typed_list(text(name));
+  std::erase_if(items, is_none);
   return items;
 }
 

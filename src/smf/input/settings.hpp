@@ -12,7 +12,7 @@ namespace adata::smf {
 
 /// One setting of a stage. It has smftools' name where smftools has it, and a flag.
 struct Setting {
-  enum class Kind { Text, Truth, Number, Share, List, Bounds };
+  enum class Kind { Text, Truth, Number, Share, List, Interval };
 
   const char* name;
   const char* flag;
@@ -56,6 +56,8 @@ class Settings {
   bool truth(const std::string& name) const;
   std::optional<double> number(const std::string& name) const;
   std::vector<std::string> list(const std::string& name) const;
+  /// Unlike the others it can fail: anything else is a UsageError.
+  Index whole(const std::string& name, Index least, Index most) const;
   Bounds bounds(const std::string& name) const;
 
   /// The flag, for messages.

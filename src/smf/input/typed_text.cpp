@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <sstream>
 
 #include "adata/base/text.hpp"
 #include "adata/formats/format.hpp"
@@ -104,6 +105,17 @@ std::optional<TypedTable> read_typed_table(const Path& path,
 
 Origin row_origin(const Path& path, int number) {
   return {path.string(), "row " + std::to_string(number)};
+}
+
+std::vector<std::string> parse_typed_list(std::string text) {
+  std::erase_if(
+      text, [](char c) { return std::string_view("[]()'\"").find(c) != std::string_view::npos; });
+  std::vector<std::string> items;
+  if (trimmed(text).empty()) return items;
+  const char separator = text.find(';') != std::string::npos ? ';' : ',';
+  std::istringstream stream(text + separator);
+  for (std::string item; std::getline(stream, item, separator);) items.push_back(trimmed(item));
+  return items;
 }
 
 }  // namespace adata::smf

@@ -48,4 +48,7 @@ std::optional<TypedTable> read_typed_table(const Path& path,
 
 Origin row_origin(const Path& path, int number);
 
+/// JSON, Python or bare: ["a", "b"], ('a', 'b'), [a,b] and a,b are all the same.
+std::vector<std::string> parse_typed_list(std::string text);
+
 }  // namespace adata::smf

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "adata/smf/experiment.hpp"
 #include "adata/smf/input/settings.hpp"
-#include "adata/smf/preprocess/experiment.hpp"
 
 namespace adata::smf {
 

@@ -71,24 +71,15 @@ void embed_group(const ReadGroup& group, const numeric::BinaryCalls& calls,
   }
 }
 
-Index whole_setting(const Settings& settings, const char* name, Index least, Index most) {
-  const double value = settings.number(name).value_or(-1);
-  if (value == std::floor(value) && value >= static_cast<double>(least) &&
-      value <= static_cast<double>(most))
-    return static_cast<Index>(value);
-  throw UsageError(settings.flag_of(name) + " is out of range",
-                   "Give a whole number from " + with_commas(least) + " to " + with_commas(most));
-}
-
 }  // namespace
 
 void embed_reads(Experiment& experiment, const ReadCalls& calls, const RowFlags& used,
                  SiteFlags sites, const Settings& settings, Context& context) {
   const Index rows = std::ssize(used);
   const numeric::UmapOptions options{
-      .neighbours = whole_setting(settings, "latent_knn_neighbors", 2, 200),
-      .seed = static_cast<std::uint64_t>(whole_setting(settings, "seed", 0, kMaxAxisLength))};
-  Embeddings out{{rows, whole_setting(settings, "latent_n_pcs", 1, 100)}, {rows, 2}};
+      .neighbours = settings.whole("latent_knn_neighbors", 2, 200),
+      .seed = static_cast<std::uint64_t>(settings.whole("seed", 0, kMaxAxisLength))};
+  Embeddings out{{rows, settings.whole("latent_n_pcs", 1, 100)}, {rows, 2}};
   std::ranges::fill(out.components.values, NAN);
   std::ranges::fill(out.layout.values, NAN);
 

@@ -7,72 +7,67 @@
 namespace adata::smf {
 namespace {
 
-constexpr auto kText = Setting::Kind::Text;
-constexpr auto kTruth = Setting::Kind::Truth;
-constexpr auto kNumber = Setting::Kind::Number;
-constexpr auto kShare = Setting::Kind::Share;
-constexpr auto kList = Setting::Kind::List;
-constexpr auto kBounds = Setting::Kind::Bounds;
+using enum Setting::Kind;
 
 constexpr auto kPreprocessSettings = std::to_array<Setting>({
-    {"smf_modality", "--modality", kText, "", "Must agree with the input's, if given"},
-    {"mod_target_bases", "--sites", kList, "", "The enzyme's site types (default: by modality)"},
-    {"binarize_on_fixed_methlyation_threshold", "--threshold", kShare, "0.5",
+    {"smf_modality", "--modality", Text, "", "Must agree with the input's, if given"},
+    {"mod_target_bases", "--sites", List, "", "The enzyme's site types (default: by modality)"},
+    {"binarize_on_fixed_methlyation_threshold", "--threshold", Share, "0.5",
      "Direct: a call above this is modified", "binarize_on_fixed_methylation_threshold"},
-    {"fit_position_methylation_thresholds", "--fit-thresholds", kTruth, "false",
+    {"fit_position_methylation_thresholds", "--fit-thresholds", Truth, "false",
      "Direct: fit one for each position"},
-    {"positive_control_sample_methylation_fitting", "--positive-control", kText, "",
+    {"positive_control_sample_methylation_fitting", "--positive-control", Text, "",
      "The sample to fit to as modified"},
-    {"negative_control_sample_methylation_fitting", "--negative-control", kText, "",
+    {"negative_control_sample_methylation_fitting", "--negative-control", Text, "",
      "The sample to fit to as unmodified"},
-    {"read_len_filter_thresholds", "--read-length", kBounds, "", "Bases in the read"},
-    {"mapped_len_filter_thresholds", "--mapped-length", kBounds, "100,none", "Aligned bases"},
-    {"read_quality_filter_thresholds", "--read-quality", kBounds, "10,none", "Median Phred score"},
-    {"read_mapping_quality_filter_thresholds", "--mapping-quality", kBounds, "", "MAPQ"},
-    {"read_len_to_ref_ratio_filter_thresholds", "--read-to-reference", kBounds, "",
+    {"read_len_filter_thresholds", "--read-length", Interval, "", "Bases in the read"},
+    {"mapped_len_filter_thresholds", "--mapped-length", Interval, "100,none", "Aligned bases"},
+    {"read_quality_filter_thresholds", "--read-quality", Interval, "10,none", "Median Phred score"},
+    {"read_mapping_quality_filter_thresholds", "--mapping-quality", Interval, "", "MAPQ"},
+    {"read_len_to_ref_ratio_filter_thresholds", "--read-to-reference", Interval, "",
      "Ratio of the two lengths"},
-    {"mapped_len_to_ref_ratio_filter_thresholds", "--mapped-to-reference", kBounds, "",
+    {"mapped_len_to_ref_ratio_filter_thresholds", "--mapped-to-reference", Interval, "",
      "Ratio of the two lengths"},
-    {"mapped_len_to_read_len_ratio_filter_thresholds", "--mapped-to-read", kBounds, "",
+    {"mapped_len_to_read_len_ratio_filter_thresholds", "--mapped-to-read", Interval, "",
      "Ratio of the two lengths"},
-    {"max_internal_insertion_length", "--max-insertion", kNumber, "",
+    {"max_internal_insertion_length", "--max-insertion", Number, "",
      "Default: 1% of the aligned bases, and at least 10"},
-    {"max_internal_deletion_length", "--max-deletion", kNumber, "", "Default: the same"},
-    {"min_valid_fraction_positions_in_read_vs_ref", "--min-called", kShare, "0.2",
+    {"max_internal_deletion_length", "--max-deletion", Number, "", "Default: the same"},
+    {"min_valid_fraction_positions_in_read_vs_ref", "--min-called", Share, "0.2",
      "Share of the sites that a read must have calls at"},
-    {"read_mod_filtering_gpc_thresholds", "--gpc-modified", kBounds, "0.025,0.975",
+    {"read_mod_filtering_gpc_thresholds", "--gpc-modified", Interval, "0.025,0.975",
      "Share of a read's GpC calls that are 1"},
-    {"read_mod_filtering_cpg_thresholds", "--cpg-modified", kBounds, "0,1", "The same for CpG"},
-    {"read_mod_filtering_c_thresholds", "--c-modified", kBounds, "0.025,0.975",
+    {"read_mod_filtering_cpg_thresholds", "--cpg-modified", Interval, "0,1", "The same for CpG"},
+    {"read_mod_filtering_c_thresholds", "--c-modified", Interval, "0.025,0.975",
      "The same for C; for deaminase 0.01,0.99"},
-    {"read_mod_filtering_a_thresholds", "--a-modified", kBounds, "0.025,0.975", "The same for A"},
-    {"read_mod_filtering_use_other_c_as_background", "--check-conversion", kTruth, "true",
+    {"read_mod_filtering_a_thresholds", "--a-modified", Interval, "0.025,0.975", "The same for A"},
+    {"read_mod_filtering_use_other_c_as_background", "--check-conversion", Truth, "true",
      "Conversion: apply --max-unconverted"},
-    {"max_other_c_fraction", "--max-unconverted", kShare, "0.1",
+    {"max_other_c_fraction", "--max-unconverted", Share, "0.1",
      "Share of other C that may be left unconverted"},
-    {"position_max_nan_threshold", "--max-missing", kShare, "0.8",
+    {"position_max_nan_threshold", "--max-missing", Share, "0.8",
      "Share of reads that a valid site may lack"},
-    {"deaminase_chimera_min_events_per_span", "--chimera-events", kNumber, "3",
+    {"deaminase_chimera_min_events_per_span", "--chimera-events", Number, "3",
      "Events on each strand that a chimera has"},
-    {"deaminase_chimera_min_segment_purity", "--chimera-purity", kShare, "0.9", "Its least purity"},
-    {"deaminase_chimera_max_single_strand_fraction", "--chimera-imbalance", kShare, "0.8",
+    {"deaminase_chimera_min_segment_purity", "--chimera-purity", Share, "0.9", "Its least purity"},
+    {"deaminase_chimera_max_single_strand_fraction", "--chimera-imbalance", Share, "0.8",
      "Its greatest share of events on one strand"},
-    {"bypass_flag_duplicate_reads", "--no-duplicates", kTruth, "false",
+    {"bypass_flag_duplicate_reads", "--no-duplicates", Truth, "false",
      "Skip the search (the default for direct calls)"},
-    {"duplicate_detection_site_types", "--duplicate-sites", kList, "",
+    {"duplicate_detection_site_types", "--duplicate-sites", List, "",
      "Site types to compare; turns the search on"},
-    {"duplicate_detection_distance_threshold", "--duplicate-distance", kShare, "0.07",
+    {"duplicate_detection_distance_threshold", "--duplicate-distance", Share, "0.07",
      "Copies differ at less than this share of sites"},
-    {"duplicate_detection_min_overlapping_positions", "--duplicate-overlap", kNumber, "20",
+    {"duplicate_detection_min_overlapping_positions", "--duplicate-overlap", Number, "20",
      "Sites that they must share"},
-    {"duplicate_detection_chance_limit", "--duplicate-chance", kShare, "0.01",
+    {"duplicate_detection_chance_limit", "--duplicate-chance", Share, "0.01",
      "Accepted chance of a false merge in a group; none if a distance is given"},
-    {"duplicate_detection_keep_best_metric", "--keep-best", kText, "read_quality",
+    {"duplicate_detection_keep_best_metric", "--keep-best", Text, "read_quality",
      "The obs column whose highest value is kept"},
-    {"latent_n_pcs", "--pcs", kNumber, "10", "Principal components"},
-    {"latent_knn_neighbors", "--neighbours", kNumber, "15", "For UMAP"},
-    {"seed", "--seed", kNumber, "0", "For UMAP"},
-    {"bypass_embedding", "--no-umap", kTruth, "false", "Leave X_pca and X_umap as NaN"},
+    {"latent_n_pcs", "--pcs", Number, "10", "Principal components"},
+    {"latent_knn_neighbors", "--neighbours", Number, "15", "For UMAP"},
+    {"seed", "--seed", Number, "0", "For UMAP"},
+    {"bypass_embedding", "--no-umap", Truth, "false", "Leave X_pca and X_umap as NaN"},
     kSampleSheet,
     kSampleSheetColumn,
 });
@@ -110,30 +105,11 @@ void settle_defaults(const Experiment& experiment, Settings& settings, Report& r
   }
 }
 
-std::vector<SiteType> site_types(const std::vector<std::string>& names) {
-  std::vector<SiteType> types;
-  types.reserve(names.size());
-  for (const std::string& name : names) types.push_back(site_type_named(name));
-  return types;
-}
-
-SiteFlags flags_of(const std::vector<SiteType>& types) {
-  SiteFlags flags = 0;
-  for (const SiteType type : types) flags |= flag_of(type);
-  return flags;
-}
-
-/// GCG cannot say which enzyme acted, but it does tell reads apart.
-SiteFlags with_ambiguous(SiteFlags flags) {
-  return (flags & (flag_of(SiteType::GpC) | flag_of(SiteType::CpG))) != 0
-             ? flags | flag_of(SiteType::Ambiguous)
-             : flags;
-}
-
 void preprocess(Experiment& experiment, const Settings& settings, Context& context) {
-  const std::vector<SiteType> targets = site_types(settings.list("mod_target_bases"));
+  const std::vector<SiteType> targets = site_types_named(settings.list("mod_target_bases"));
   const SiteFlags embedded = with_ambiguous(flags_of(targets));
-  const SiteFlags chosen = flags_of(site_types(settings.list("duplicate_detection_site_types")));
+  const SiteFlags chosen =
+      flags_of(site_types_named(settings.list("duplicate_detection_site_types")));
   const SiteFlags compared = settings.truth("bypass_flag_duplicate_reads") ? 0
                              : chosen != 0                                 ? chosen
                                                                            : embedded;

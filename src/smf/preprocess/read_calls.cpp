@@ -74,15 +74,16 @@ ReadCalls gather_calls(const Experiment& experiment, const Thresholds& threshold
     result.groups.push_back({types, {std::ssize(group.rows), std::ssize(types)}, {}});
   }
 
-  experiment.for_each_read(context, [&](Index row, std::span<const float> values) {
-    const auto [group, read] = experiment.places[row];
-    count_sites(experiment, row, values, thresholds[group], result);
-    for (Index site = 0; site < std::ssize(offsets[group]); ++site) {
-      const Index offset = offsets[group][site];
-      result.groups[group].calls.set(read, site,
-                                     binary_call(values[offset], thresholds[group][offset]));
-    }
-  });
+  experiment.for_each_read<float>(
+      *experiment.x, context, [&](Index row, std::span<const float> values) {
+        const auto [group, read] = experiment.places[row];
+        count_sites(experiment, row, values, thresholds[group], result);
+        for (Index site = 0; site < std::ssize(offsets[group]); ++site) {
+          const Index offset = offsets[group][site];
+          result.groups[group].calls.set(read, site,
+                                         binary_call(values[offset], thresholds[group][offset]));
+        }
+      });
 
   for (GroupCalls& group : result.groups) {
     for (const Index called : group.calls.site_counts().called) {

@@ -1,4 +1,4 @@
-#include "adata/smf/preprocess/experiment.hpp"
+#include "adata/smf/experiment.hpp"
 
 #include <fmt/core.h>
 
@@ -9,6 +9,7 @@
 #include "adata/model/columns.hpp"
 #include "adata/schema/history.hpp"
 #include "adata/schema/stage_check.hpp"
+#include "adata/smf/input/typed_text.hpp"
 
 namespace adata::smf {
 namespace {
@@ -49,7 +50,53 @@ std::vector<SiteFlags> read_sites(const Table& var, const std::string& reference
   return flags;
 }
 
+/// Offsets in a block stand for distances along the contig, so none of its columns may be missing.
+void locate(ReadGroup& group, const Table& var) {
+  const Index first = group.columns.begin;
+  group.contig =
+      to_text(as_plain_array(*var.columns.find("reference_id"))->read_rows({first, first + 1}))
+          .strings()
+          .front();
+  const Values positions =
+      cast(as_plain_array(*var.columns.find("reference_position"))->read_rows(group.columns),
+           DType::Int64);
+  const auto position = positions.as<std::int64_t>();
+  group.first_position = position.front();
+  if (group.first_position < 0 || std::ranges::adjacent_find(position, [](Index a, Index b) {
+                                    return b <= a || b - a != 1;
+                                  }) != position.end())
+    throw Error({{}, "var"}, "the positions of " + group.name + " are not consecutive",
+                "Keep every position of a region, in order");
+}
+
 }  // namespace
+
+SiteFlags flags_of(const std::vector<SiteType>& types) {
+  SiteFlags flags = 0;
+  for (const SiteType type : types) flags |= flag_of(type);
+  return flags;
+}
+
+SiteFlags with_ambiguous(SiteFlags flags) {
+  return (flags & (flag_of(SiteType::GpC) | flag_of(SiteType::CpG))) != 0
+             ? flags | flag_of(SiteType::Ambiguous)
+             : flags;
+}
+
+std::string uns_key(std::string_view name) {
+  // Zarr keeps these beginnings for itself.
+  const bool reserved = name.starts_with('.') || name.starts_with("__") || name == "zarr.json";
+  std::string key;
+  for (const char c : name) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (c == '/' || c == '\\' || c == '%' || byte < ' ' || (reserved && key.empty())) {
+      key += fmt::format("%{:02X}", byte);
+    } else {
+      key += c;
+    }
+  }
+  return key;
+}
 
 Experiment::Experiment(Dataset source, const std::string& stage) : dataset(std::move(source)) {
   check_keys(stage);
@@ -111,6 +158,7 @@ void Experiment::find_groups() {
                         *columns,
                         read_sites(dataset.var, reference, bottom, *columns),
                         read_sites(dataset.var, reference, !bottom, *columns)});
+      locate(groups.back(), dataset.var);
     }
     places.emplace_back(entry->second, std::ssize(groups[entry->second].rows));
     groups[entry->second].rows.push_back(row);
@@ -127,6 +175,55 @@ std::vector<std::string> Experiment::texts(const std::string& column) const {
   return read_texts(*dataset.obs.columns.find(column));
 }
 
+std::vector<Cohort> Experiment::cohorts() const {
+  if (!dataset.obs.columns.contains("passes_dedup")) throw lacks("obs/passes_dedup", "preprocess");
+  const std::vector<double> used = numbers("passes_dedup");
+  const std::vector<std::string> samples = texts("Sample");
+  std::map<std::pair<std::string, std::size_t>, std::vector<Index>> rows;
+  for (Index row = 0; row < std::ssize(places); ++row) {
+    if (used[row] == 1)
+      rows[{samples[row].empty() ? "unknown" : samples[row], places[row].first}].push_back(row);
+  }
+  std::vector<Cohort> all;
+  all.reserve(rows.size());
+  for (auto& [key, members] : rows) all.push_back({key.first, key.second, std::move(members)});
+  return all;
+}
+
+std::vector<SiteType> Experiment::targets() const {
+  const auto recorded =
+      schema::recorded_setting(dataset, schema::provenance_of(dataset), "mod_target_bases");
+  if (!recorded) throw lacks("a history that records mod_target_bases", "preprocess");
+  return site_types_named(parse_typed_list(*recorded));
+}
+
+std::vector<Index> Experiment::sites_of(const ReadGroup& group, SiteFlags wanted) const {
+  SiteFlags both = 0;
+  for (const Index row : group.rows) both |= both_strands[row];
+  std::vector<Index> offsets;
+  for (Index i = 0; i < group.columns.size(); ++i) {
+    if (((group.own_sites[i] | (group.opposite_sites[i] & both)) & wanted) != 0)
+      offsets.push_back(i);
+  }
+  return offsets;
+}
+
+std::vector<numeric::BinaryCalls> Experiment::binary_calls(
+    const std::vector<std::vector<Index>>& sites, Context& context) const {
+  const auto* layer = find_as<ArrayPtr>(dataset.layers, "nan0_0minus1");
+  if (layer == nullptr) throw lacks("a dense layers/nan0_0minus1", "preprocess");
+  std::vector<numeric::BinaryCalls> calls;
+  for (std::size_t i = 0; i < groups.size(); ++i)
+    calls.emplace_back(std::ssize(groups[i].rows), std::ssize(sites[i]));
+  for_each_read<std::int8_t>(*cast(*layer, DType::Int8), context,
+                             [&](Index row, std::span<const std::int8_t> values) {
+                               const auto [group, read] = places[row];
+                               for (Index site = 0; site < std::ssize(sites[group]); ++site)
+                                 calls[group].set(read, site, values[sites[group][site]]);
+                             });
+  return calls;
+}
+
 std::vector<Box> Experiment::occupied() const {
   std::vector<Box> boxes;
   for (Index row = 0; row < std::ssize(places); ++row) {
@@ -138,21 +235,19 @@ std::vector<Box> Experiment::occupied() const {
   return boxes;
 }
 
-void Experiment::for_each_read(
-    Context& context, const std::function<void(Index, std::span<const float>)>& visit) const {
+void Experiment::for_each_slab(const Array& matrix, Context& context,
+                               const std::function<void(const Box&, const Values&)>& visit) const {
   constexpr Index kValuesPerJob = Index{1} << 19;
   OrderedQueue queue(context);
   for (const Box& run : occupied()) {
     const Index width = run.count[1];
     const Index affordable =
         std::max<Index>(static_cast<Index>(context.slab_bytes() / sizeof(float)) / width, 1);
-    const Index step =
-        std::min(round_up(std::max<Index>(kValuesPerJob / width, 1), x->grain()[0]), affordable);
+    const Index step = std::min(
+        round_up(std::max<Index>(kValuesPerJob / width, 1), matrix.grain()[0]), affordable);
     for_each_cell(run, {step, x->shape()[1]}, [&](const Box& cell) {
-      queue.submit([&, width, box = intersect(cell, run)]() -> OrderedQueue::Finish {
-        const Values values = x->read(box);
-        for (Index i = 0; i < box.count[0]; ++i)
-          visit(box.start[0] + i, values.as<float>().subspan(i * width, width));
+      queue.submit([&, box = intersect(cell, run)]() -> OrderedQueue::Finish {
+        visit(box, matrix.read(box));
         return nullptr;
       });
       context.progress().step_reached(static_cast<double>(cell.start[0]) /

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "adata/cli/command.hpp"
+#include "adata/cli/summary.hpp"
+#include "adata/smf/stages.hpp"
+
+// What the commands of `adata smf` share.
+namespace adata::cli {
+
+using RunStage = Outcome (*)(smf::StageJob, Context&);
+
+struct StageArguments {
+  std::span<const smf::Setting> known;
+  std::vector<Path> inputs;
+  Path config;
+  Named<std::string> flags;
+  Output output;
+  Resources resources;
+  SummaryStyle style;
+  std::vector<std::string> argv;
+};
+
+/// Adds --config, a flag for each known setting and the output options, and runs `stage`.
+void add_stage_options(Command& command, const std::shared_ptr<StageArguments>& arguments,
+                       RunStage stage);
+
+}  // namespace adata::cli
