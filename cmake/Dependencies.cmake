@@ -8,12 +8,9 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(hdf5 REQUIRED IMPORTED_TARGET hdf5>=1.10.7)
 find_library(CSV_LIBRARY csv REQUIRED)
-# Static where possible: the shared igraph loads BLAS, GLPK and ICU at the start of every command.
-find_library(IGRAPH_LIBRARY NAMES libigraph.a igraph REQUIRED)
-find_path(IGRAPH_INCLUDE_DIR igraph.h PATH_SUFFIXES igraph REQUIRED)
 find_path(SPECTRA_INCLUDE_DIR Spectra/SymEigsSolver.h REQUIRED)
 find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
-foreach(module IN ITEMS blosc gumbo htslib libdeflate libhwy libisal liblzf libpng libzip libzstd yaml-cpp)
+foreach(module IN ITEMS blosc gumbo htslib igraph libdeflate libhwy libisal liblzf libpng libzip libzstd yaml-cpp)
   pkg_check_modules(${module} REQUIRED IMPORTED_TARGET ${module})
 endforeach()

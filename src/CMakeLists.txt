@@ -19,8 +19,8 @@ include(${PROJECT_SOURCE_DIR}/cmake/EmbedRegistries.cmake)
 
 add_library(adata::adata ALIAS adata_schema)
 
-adata_layer(numeric ABOVE adata::base USES Eigen3::Eigen PkgConfig::libhwy ${IGRAPH_LIBRARY})
-target_include_directories(adata_numeric SYSTEM PRIVATE ${SPECTRA_INCLUDE_DIR} ${IGRAPH_INCLUDE_DIR})
+adata_layer(numeric ABOVE adata::base USES Eigen3::Eigen PkgConfig::libhwy PkgConfig::igraph)
+target_include_directories(adata_numeric SYSTEM PRIVATE ${SPECTRA_INCLUDE_DIR})
 
 adata_layer(smf ABOVE adata::adata adata::numeric USES PkgConfig::htslib PkgConfig::libpng ${CSV_LIBRARY})
 

@@ -51,13 +51,11 @@ void add_smf(Command& parent) {
   raw_command.paths("inputs", raw->inputs, "BAM, CRAM or SAM files, or folders of them");
   add_stage_options(raw_command, raw, smf::run_raw);
 
-  const auto preprocess =
-      std::make_shared<StageArguments>(StageArguments{smf::preprocess_settings(), {Path()}});
-  Command preprocess_command =
-      group.subcommand("preprocess", "Add binary calls, QC flags, duplicates and a UMAP",
-                       "adata smf preprocess raw.h5ad -o preprocess.h5ad");
-  preprocess_command.required_path("input", preprocess->inputs.front(), "A raw stage");
-  add_stage_options(preprocess_command, preprocess, smf::run_preprocess);
+  add_later_stage(group, {"raw", "preprocess"}, "Add binary calls, QC flags, duplicates and a UMAP",
+                  smf::preprocess_settings(), smf::run_preprocess);
+  add_later_stage(group, {"preprocess", "spatial"},
+                  "Add clusters, site-by-site statistics and the repeat length",
+                  smf::spatial_settings(), smf::run_spatial);
 }
 
 }  // namespace adata::cli

@@ -58,4 +58,13 @@ void add_stage_options(Command& command, const std::shared_ptr<StageArguments>& 
   command.runs([arguments, stage] { return run_stage(*arguments, stage); });
 }
 
+void add_later_stage(Command& parent, smf::StageStep step, const std::string& description,
+                     std::span<const smf::Setting> known, RunStage stage) {
+  const auto arguments = std::make_shared<StageArguments>(StageArguments{known, {Path()}});
+  Command command = parent.subcommand(
+      step.to, description, fmt::format("adata smf {1} {0}.h5ad -o {1}.h5ad", step.from, step.to));
+  command.required_path("input", arguments->inputs.front(), fmt::format("A {} stage", step.from));
+  add_stage_options(command, arguments, stage);
+}
+
 }  // namespace adata::cli

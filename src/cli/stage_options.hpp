@@ -24,4 +24,8 @@ struct StageArguments {
 void add_stage_options(Command& command, const std::shared_ptr<StageArguments>& arguments,
                        RunStage stage);
 
+/// Adds the command of a stage that reads the file of an earlier one.
+void add_later_stage(Command& parent, smf::StageStep step, const std::string& description,
+                     std::span<const smf::Setting> known, RunStage stage);
+
 }  // namespace adata::cli

@@ -7,12 +7,7 @@
 #include <numeric>
 
 #include "adata/base/ordered_queue.hpp"
-
-#if defined(__x86_64__)
-#define ADATA_COUNTS_BITS __attribute__((target_clones("popcnt", "default")))
-#else
-#define ADATA_COUNTS_BITS
-#endif
+#include "adata/numeric/dispatch.hpp"
 
 namespace adata::numeric {
 namespace {
@@ -42,8 +37,9 @@ class DisjointSets {
 
 /// Writes the candidates that differ from `own` at no more than `limit` sites of their heads, and
 /// returns their number. Any other differs at too many sites already, whatever the rest holds.
-ADATA_COUNTS_BITS Index keep_close(std::span<const Word> own, const Word* heads, Range candidates,
-                                   int limit, Index* kept) {
+ADATA_CLONED_FOR("popcnt")
+Index keep_close(std::span<const Word> own, const Word* heads, Range candidates, int limit,
+                 Index* kept) {
   Index count = 0;
   for (Index other = candidates.begin; other < candidates.end; ++other) {
     const Word* head = heads + other * own.size();
@@ -68,7 +64,7 @@ struct PairCounts {
   Index differing() const { return first + second - 2 * both; }
 };
 
-ADATA_COUNTS_BITS PairCounts count_pair(std::span<const Word> a, std::span<const Word> b) {
+ADATA_CLONED_FOR("popcnt") PairCounts count_pair(std::span<const Word> a, std::span<const Word> b) {
   PairCounts counts;
   for (std::size_t i = 0; i < a.size(); ++i) {
     counts.shared += std::popcount(a[i].called & b[i].called);

@@ -98,6 +98,11 @@ std::string uns_key(std::string_view name) {
   return key;
 }
 
+NothingToAnalyse no_calls_at(const std::vector<std::string>& site_types, const std::string& flag) {
+  return NothingToAnalyse("no read has a call at a site of type " + list_names(site_types),
+                          "Choose others with " + flag);
+}
+
 Experiment::Experiment(Dataset source, const std::string& stage) : dataset(std::move(source)) {
   check_keys(stage);
   const auto recorded =
@@ -175,9 +180,15 @@ std::vector<std::string> Experiment::texts(const std::string& column) const {
   return read_texts(*dataset.obs.columns.find(column));
 }
 
-std::vector<Cohort> Experiment::cohorts() const {
+std::vector<std::uint8_t> Experiment::used_reads() const {
   if (!dataset.obs.columns.contains("passes_dedup")) throw lacks("obs/passes_dedup", "preprocess");
-  const std::vector<double> used = numbers("passes_dedup");
+  std::vector<std::uint8_t> used;
+  for (const double flag : numbers("passes_dedup")) used.push_back(flag == 1 ? 1 : 0);
+  return used;
+}
+
+std::vector<Cohort> Experiment::cohorts() const {
+  const std::vector<std::uint8_t> used = used_reads();
   const std::vector<std::string> samples = texts("Sample");
   std::map<std::pair<std::string, std::size_t>, std::vector<Index>> rows;
   for (Index row = 0; row < std::ssize(places); ++row) {

@@ -46,6 +46,14 @@ struct Cohort {
 /// is percent-encoded, so distinct names have distinct keys.
 std::string uns_key(std::string_view name);
 
+/// The input is sound, but leaves no read or no call to go on with.
+class NothingToAnalyse : public Error {
+ public:
+  using Error::Error;
+};
+
+NothingToAnalyse no_calls_at(const std::vector<std::string>& site_types, const std::string& flag);
+
 /// A stage's input, checked against the registry and sorted into groups.
 class Experiment {
  public:
@@ -65,7 +73,10 @@ class Experiment {
   std::vector<double> numbers(const std::string& column) const;
   std::vector<std::string> texts(const std::string& column) const;
 
-  /// The reads with passes_dedup, by sample and then by group.
+  /// For each row, 1 if it has passes_dedup.
+  std::vector<std::uint8_t> used_reads() const;
+
+  /// Those reads, by sample and then by group.
   std::vector<Cohort> cohorts() const;
 
   /// The enzyme's site types, as preprocess recorded them.

@@ -1,6 +1,22 @@
 #include "adata/smf/stages.hpp"
 
+#include "adata/schema/history.hpp"
+#include "adata/schema/provenance.hpp"
+
 namespace adata::smf {
+namespace {
+
+void warn_of_later_stages(const Dataset& dataset, const std::string& making, Report& report) {
+  const schema::Registry& registry = schema::builtin_registries().back();
+  const auto reached = schema::recorded_stage(schema::provenance_of(dataset), registry);
+  const std::vector<std::string> order = registry.stages.names();
+  if (reached && std::ranges::find(order, *reached) > std::ranges::find(order, making)) {
+    report.warn("uns", "the results of the stages after " + making +
+                           " are those of the earlier run; run them again");
+  }
+}
+
+}  // namespace
 
 void check_stage_output(const Output& output, const std::vector<Path>& inputs) {
   if (output_format(output.path, output.format).name == "loom") {
@@ -8,6 +24,31 @@ void check_stage_output(const Output& output, const std::vector<Path>& inputs) {
                      "Write h5ad or Zarr");
   }
   check_output(output, inputs);
+}
+
+Outcome advance_stage(const StageJob& job, StageStep step, std::vector<Path> other_inputs,
+                      Context& context, const std::function<void(Experiment&)>& work) {
+  const Path& input = job.inputs.at(0);
+  std::vector<Path> inputs = std::move(other_inputs);
+  inputs.insert(inputs.begin(), input);
+  check_exists(input);
+  check_stage_output(job.output, inputs);
+
+  Dataset dataset = within({input.string(), {}}, [&] {
+    Experiment experiment(open({input}, context), step.from);
+    if (experiment.places.empty())
+      throw NothingToAnalyse("has no reads",
+                             std::string("Give a ") + step.from + " stage that has some");
+    warn_of_later_stages(experiment.dataset, step.to, context.report());
+    work(experiment);
+    return std::move(experiment.dataset);
+  });
+  Outcome outcome{dataset.source.format, dataset.shape(), "read", "position"};
+  schema::save_with_provenance(
+      std::move(dataset),
+      {step.to, job.settings.params(), inputs, job.settings.config_files(), job.argv}, job.output,
+      context);
+  return outcome;
 }
 
 }  // namespace adata::smf

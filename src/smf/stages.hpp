@@ -1,6 +1,7 @@
 #pragma once
 
 #include "adata/ops/convert.hpp"
+#include "adata/smf/experiment.hpp"
 #include "adata/smf/input/settings.hpp"
 
 // Single-molecule footprinting: from alignments through the registry's stages.
@@ -16,9 +17,20 @@ struct StageJob {
 
 std::span<const Setting> raw_settings();
 std::span<const Setting> preprocess_settings();
+std::span<const Setting> spatial_settings();
 
 /// Refuses, before any long work, an output that could not hold a stage or may not be written.
 void check_stage_output(const Output& output, const std::vector<Path>& inputs);
+
+struct StageStep {
+  const char* from;
+  const char* to;
+};
+
+/// The frame of every stage after raw: opens the job's input, lets `work` add to it, and saves it
+/// with its history. `other_inputs` are further files that the stage reads.
+Outcome advance_stage(const StageJob& job, StageStep step, std::vector<Path> other_inputs,
+                      Context& context, const std::function<void(Experiment&)>& work);
 
 /// Alignments to one row for each read, and one column for each position of each reference or
 /// region.
@@ -26,6 +38,9 @@ Outcome run_raw(StageJob job, Context& context);
 
 /// Binary calls, per-read statistics, QC flags, duplicates and the embedding.
 Outcome run_preprocess(StageJob job, Context& context);
+
+/// Clusters, site-by-site statistics, autocorrelation and the nucleosome repeat length.
+Outcome run_spatial(StageJob job, Context& context);
 
 /// Writes the FASTA that conversion reads are aligned to: each record unconverted, and for each of
 /// `conversions` (5mC, 6mA) fully converted on either strand. Returns the number of records

@@ -4,26 +4,17 @@
 
 #include "adata/model/array_views.hpp"
 #include "adata/numeric/pca.hpp"
+#include "adata/numeric/spread.hpp"
 #include "adata/numeric/umap.hpp"
 
 namespace adata::smf {
 namespace {
 
 using numeric::Points;
+using numeric::spread;
 
 constexpr Index kLeastReads = 3;
-constexpr Index kMostFittedReads = 5000;
 constexpr Index kMostSites = 4096;
-
-/// Splits items into at most `most` that are evenly spread, and the rest.
-std::pair<std::vector<Index>, std::vector<Index>> spread(const std::vector<Index>& items,
-                                                         Index most) {
-  std::pair<std::vector<Index>, std::vector<Index>> parts;
-  const Index count = std::ssize(items);
-  for (Index i = 0; i < count; ++i)
-    (i * most % count < most ? parts.first : parts.second).push_back(items[i]);
-  return parts;
-}
 
 /// A missing call lies halfway between the two that it could have been.
 Points as_points(const numeric::BinaryCalls& calls, std::span<const Index> reads,
@@ -73,11 +64,11 @@ void embed_group(const ReadGroup& group, const numeric::BinaryCalls& calls,
 
 }  // namespace
 
-void embed_reads(Experiment& experiment, const ReadCalls& calls, const RowFlags& used,
+void embed_reads(Experiment& experiment, const std::vector<GroupCalls>& calls, const RowFlags& used,
                  SiteFlags sites, const Settings& settings, Context& context) {
   const Index rows = std::ssize(used);
   const numeric::UmapOptions options{
-      .neighbours = settings.whole("latent_knn_neighbors", 2, 200),
+      .neighbours = settings.whole("latent_knn_neighbors", 2, kMostNeighbours),
       .seed = static_cast<std::uint64_t>(settings.whole("seed", 0, kMaxAxisLength))};
   Embeddings out{{rows, settings.whole("latent_n_pcs", 1, 100)}, {rows, 2}};
   std::ranges::fill(out.components.values, NAN);
@@ -92,7 +83,7 @@ void embed_reads(Experiment& experiment, const ReadCalls& calls, const RowFlags&
     for (Index read = 0; read < std::ssize(group.rows); ++read) {
       if (used[group.rows[read]] != 0) reads.push_back(read);
     }
-    const std::vector<Index> valid = calls.groups[i].valid_sites(sites);
+    const std::vector<Index> valid = calls[i].valid_sites(sites);
     if (std::ssize(reads) < kLeastReads || valid.empty()) {
       report.info(group.name, "is not embedded, as it has under 3 usable reads or no valid site");
       continue;
@@ -100,14 +91,14 @@ void embed_reads(Experiment& experiment, const ReadCalls& calls, const RowFlags&
     if (std::ssize(valid) > kMostSites)
       report.info(group.name,
                   "is embedded on 4,096 evenly spread sites of " + with_commas(std::ssize(valid)));
-    queue.submit([&, i, reads, chosen = spread(valid, kMostSites).first]() -> OrderedQueue::Finish {
-      embed_group(experiment.groups[i], calls.groups[i].calls, reads, chosen, options, out,
-                  context);
-      return [&, i] {
-        context.progress().step_reached(static_cast<double>(i + 1) /
-                                        static_cast<double>(experiment.groups.size()));
-      };
-    });
+    queue.submit(
+        [&, i, reads, chosen = spread(valid, kMostSites).chosen]() -> OrderedQueue::Finish {
+          embed_group(experiment.groups[i], calls[i].calls, reads, chosen, options, out, context);
+          return [&, i] {
+            context.progress().step_reached(static_cast<double>(i + 1) /
+                                            static_cast<double>(experiment.groups.size()));
+          };
+        });
   }
   queue.drain();
 

@@ -1,4 +1,3 @@
-#include "adata/schema/provenance.hpp"
 #include "adata/smf/input/sample_sheet.hpp"
 #include "adata/smf/preprocess/deduplicate.hpp"
 #include "adata/smf/preprocess/embedding.hpp"
@@ -64,10 +63,10 @@ constexpr auto kPreprocessSettings = std::to_array<Setting>({
      "Accepted chance of a false merge in a group; none if a distance is given"},
     {"duplicate_detection_keep_best_metric", "--keep-best", Text, "read_quality",
      "The obs column whose highest value is kept"},
-    {"latent_n_pcs", "--pcs", Number, "10", "Principal components"},
-    {"latent_knn_neighbors", "--neighbours", Number, "15", "For UMAP"},
-    {"seed", "--seed", Number, "0", "For UMAP"},
-    {"bypass_embedding", "--no-umap", Truth, "false", "Leave X_pca and X_umap as NaN"},
+    kComponents,
+    kNeighbours,
+    kSeed,
+    kNoEmbedding,
     kSampleSheet,
     kSampleSheetColumn,
 });
@@ -129,7 +128,7 @@ void preprocess(Experiment& experiment, const Settings& settings, Context& conte
   progress.begin_step("duplicates", 1);
   const RowFlags kept = flag_duplicates(experiment, calls, passes_qc, compared, settings, context);
   progress.begin_step("embedding", 1);
-  embed_reads(experiment, calls, kept, embedded, settings, context);
+  embed_reads(experiment, calls.groups, kept, embedded, settings, context);
 }
 
 }  // namespace
@@ -137,27 +136,13 @@ void preprocess(Experiment& experiment, const Settings& settings, Context& conte
 std::span<const Setting> preprocess_settings() { return kPreprocessSettings; }
 
 Outcome run_preprocess(StageJob job, Context& context) {
-  const Path& input = job.inputs.at(0);
   const SampleSheet sheet(job.settings);
-  std::vector<Path> inputs = sheet.files();
-  inputs.insert(inputs.begin(), input);
-  check_exists(input);
-  check_stage_output(job.output, inputs);
-
-  Dataset dataset = within({input.string(), {}}, [&] {
-    Experiment experiment(open({input}, context), "raw");
-    if (experiment.places.empty()) throw Error("has no reads", "Give a raw stage that has some");
-    sheet.apply(experiment.dataset.obs, context.report());
-    settle_defaults(experiment, job.settings, context.report());
-    preprocess(experiment, job.settings, context);
-    return std::move(experiment.dataset);
-  });
-  Outcome outcome{dataset.source.format, dataset.shape(), "read", "position"};
-  schema::save_with_provenance(
-      std::move(dataset),
-      {"preprocess", job.settings.params(), inputs, job.settings.config_files(), job.argv},
-      job.output, context);
-  return outcome;
+  return advance_stage(job, {"raw", "preprocess"}, sheet.files(), context,
+                       [&](Experiment& experiment) {
+                         sheet.apply(experiment.dataset.obs, context.report());
+                         settle_defaults(experiment, job.settings, context.report());
+                         preprocess(experiment, job.settings, context);
+                       });
 }
 
 }  // namespace adata::smf

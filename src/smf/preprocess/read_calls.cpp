@@ -46,6 +46,11 @@ double SiteStatistics::fraction_called(Index row) const {
   return quotient(called[row], in_reference[row]);
 }
 
+void GroupCalls::find_valid_sites(double most_missing) {
+  for (const Index called : calls.site_counts().called)
+    valid.push_back(called > 0 && quotient(calls.reads() - called, calls.reads()) <= most_missing);
+}
+
 std::vector<Index> GroupCalls::valid_sites(SiteFlags wanted) const {
   std::vector<Index> sites;
   for (Index site = 0; site < std::ssize(types); ++site) {
@@ -85,12 +90,7 @@ ReadCalls gather_calls(const Experiment& experiment, const Thresholds& threshold
         }
       });
 
-  for (GroupCalls& group : result.groups) {
-    for (const Index called : group.calls.site_counts().called) {
-      group.valid.push_back(called > 0 && quotient(group.calls.reads() - called,
-                                                   group.calls.reads()) <= most_missing);
-    }
-  }
+  for (GroupCalls& group : result.groups) group.find_valid_sites(most_missing);
   return result;
 }
 

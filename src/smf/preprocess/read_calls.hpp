@@ -24,6 +24,9 @@ struct GroupCalls {
   /// Whether enough reads have a call at each.
   std::vector<bool> valid;
 
+  /// A site is valid if no more than `most_missing` of the reads lack a call there.
+  void find_valid_sites(double most_missing);
+
   /// Positions in `types` of the valid sites of any of these types.
   std::vector<Index> valid_sites(SiteFlags wanted) const;
 };
@@ -38,7 +41,6 @@ struct ReadCalls {
   }
 };
 
-/// A site is valid if no more than `most_missing` of its group's reads lack a call there.
 ReadCalls gather_calls(const Experiment& experiment, const Thresholds& thresholds, SiteFlags wanted,
                        double most_missing, Context& context);
 

@@ -1,0 +1,124 @@
+#include "adata/smf/spatial/clusters.hpp"
+
+#include <algorithm>
+
+#include "adata/model/array_views.hpp"
+#include "adata/numeric/leiden.hpp"
+#include "adata/numeric/spread.hpp"
+#include "adata/schema/history.hpp"
+#include "adata/smf/input/typed_text.hpp"
+#include "adata/smf/preprocess/embedding.hpp"
+
+namespace adata::smf {
+namespace {
+
+ArrayPtr principal_components(const Dataset& dataset) {
+  const auto* array = find_as<ArrayPtr>(dataset.obsm, "X_pca");
+  const bool usable = array != nullptr && is_real_matrix(*array) && (*array)->shape()[1] > 0;
+  return usable ? cast(*array, DType::Float32) : nullptr;
+}
+
+numeric::Points rows_of_points(const Values& all, Index dimensions,
+                               const std::vector<Index>& rows) {
+  numeric::Points points(std::ssize(rows), dimensions);
+  for (Index i = 0; i < points.count; ++i)
+    std::ranges::copy(all.as<float>().subspan(rows[i] * dimensions, dimensions), points[i].begin());
+  return points;
+}
+
+/// Pairs of a row and its cluster. Rows beyond those fitted join their nearest fitted row.
+std::vector<std::pair<Index, Index>> cluster_rows(const Values& components, Index dimensions,
+                                                  const std::vector<Index>& rows, Index neighbours,
+                                                  const numeric::LeidenOptions& options,
+                                                  const Context& context) {
+  const auto [fitted, others] = numeric::spread(rows, kMostFittedReads);
+  const numeric::Points points = rows_of_points(components, dimensions, fitted);
+  const std::vector<Index> clusters =
+      numeric::leiden_clusters(points.count, numeric::fuzzy_graph(points, neighbours), options);
+  std::vector<std::pair<Index, Index>> labelled;
+  for (Index i = 0; i < points.count; ++i) labelled.emplace_back(fitted[i], clusters[i]);
+  const numeric::NeighbourSearch search(points);
+  for (const Index row : others) {
+    context.check_cancelled();
+    const auto point = components.as<float>().subspan(row * dimensions, dimensions);
+    labelled.emplace_back(row, clusters[search.nearest(point, 1, -1).front().point]);
+  }
+  return labelled;
+}
+
+}  // namespace
+
+void refresh_embedding(Experiment& experiment, Settings& settings, Context& context) {
+  const Json provenance = schema::provenance_of(experiment.dataset);
+  const auto recorded = [&](const char* name) {
+    return schema::recorded_setting(experiment.dataset, provenance, name).value_or("");
+  };
+  const bool exists = recorded("bypass_embedding") == "false" &&
+                      principal_components(experiment.dataset) != nullptr;
+  bool changed = false;
+  for (const char* name : {"latent_n_pcs", "latent_knn_neighbors", "seed"}) {
+    if (!settings.is_given(name) && !recorded(name).empty()) settings.settle(name, recorded(name));
+    changed = changed || settings.number(name) != parse_typed_number(recorded(name));
+  }
+  if (exists && !changed && !settings.truth("bypass_embedding"))
+    return context.report().state("embedding", "reused");
+
+  const SiteFlags wanted = with_ambiguous(flags_of(experiment.targets()));
+  std::vector<std::vector<Index>> sites;
+  sites.reserve(experiment.groups.size());
+  for (const ReadGroup& group : experiment.groups)
+    sites.push_back(experiment.sites_of(group, wanted));
+  const double most_missing =
+      parse_typed_number(recorded("position_max_nan_threshold")).value_or(1);
+  std::vector<GroupCalls> groups;
+  for (numeric::BinaryCalls& calls : experiment.binary_calls(sites, context)) {
+    groups.push_back({std::vector<SiteFlags>(calls.sites(), wanted), std::move(calls), {}});
+    groups.back().find_valid_sites(most_missing);
+  }
+  embed_reads(experiment, groups, experiment.used_reads(), wanted, settings, context);
+  context.report().state("embedding", settings.truth("bypass_embedding") ? "none" : "fitted");
+}
+
+void cluster_reads(Experiment& experiment, const Settings& settings, Context& context) {
+  const Index neighbours = settings.whole("latent_knn_neighbors", 2, kMostNeighbours);
+  const numeric::LeidenOptions options{
+      settings.number("latent_leiden_resolution").value_or(0),
+      static_cast<std::uint64_t>(settings.whole("seed", 0, kMaxAxisLength))};
+  const ArrayPtr stored = principal_components(experiment.dataset);
+  const Index dimensions = stored->shape()[1];
+  const Values components = stored->read_all();
+  const std::vector<std::uint8_t> used = experiment.used_reads();
+
+  std::vector<std::int32_t> codes(used.size(), -1);
+  Index clusters = 0;
+  OrderedQueue queue(context);
+  for (const ReadGroup& group : experiment.groups) {
+    std::vector<Index> rows = group.rows;
+    std::erase_if(rows, [&](Index row) {
+      return used[row] == 0 ||
+             !std::ranges::all_of(components.as<float>().subspan(row * dimensions, dimensions),
+                                  [](float value) { return std::isfinite(value); });
+    });
+    if (rows.empty()) continue;
+    queue.submit([&, rows]() -> OrderedQueue::Finish {
+      return
+          [&, labelled = cluster_rows(components, dimensions, rows, neighbours, options, context)] {
+            const Index first = clusters;
+            for (const auto& [row, cluster] : labelled) {
+              codes[row] = static_cast<std::int32_t>(first + cluster);
+              clusters = std::max(clusters, first + cluster + 1);
+            }
+          };
+    });
+  }
+  queue.drain();
+  experiment.dataset.obs.columns.set(
+      "leiden",
+      Categorical{cast(in_memory(Values::of(DType::Int32, codes)), signed_type_for(clusters)),
+                  positions_as_names(clusters)});
+  // They belong to labels that are gone.
+  experiment.dataset.uns.take("leiden_colors");
+  context.report().count("clusters", clusters);
+}
+
+}  // namespace adata::smf

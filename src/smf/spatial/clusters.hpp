@@ -1,0 +1,16 @@
+#pragma once
+
+#include "adata/smf/experiment.hpp"
+#include "adata/smf/input/settings.hpp"
+
+namespace adata::smf {
+
+/// Keeps X_pca and X_umap if the settings are those that made them, and otherwise fits them anew.
+/// Embedding settings that were not given are taken from the history.
+void refresh_embedding(Experiment& experiment, Settings& settings, Context& context);
+
+/// Adds obs.leiden, from the neighbour graph of X_pca within each reference strand. Labels run on
+/// from one reference strand to the next, and reads without coordinates get none.
+void cluster_reads(Experiment& experiment, const Settings& settings, Context& context);
+
+}  // namespace adata::smf

@@ -1,0 +1,193 @@
+#include "adata/smf/spatial/spacing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <numeric>
+
+#include "adata/model/array_views.hpp"
+#include "adata/numeric/periodicity.hpp"
+
+namespace adata::smf {
+namespace {
+
+constexpr Range kRepeatLengths{150, 251};
+
+/// Reads x lags in scratch space, as it is about as large as the calls themselves.
+template <class T>
+class LagMatrix {
+ public:
+  LagMatrix(DType dtype, Index rows, Index lags, Context& context)
+      : dtype_(dtype),
+        shape_{rows, lags},
+        space_(context.scratch().allocate(rows * lags * sizeof(T))) {}
+
+  void set(Index row, std::span<const T> values) const {
+    space_->write(row * values.size_bytes(), std::as_bytes(values));
+  }
+
+  ArrayPtr array() const {
+    return computed(dtype_, shape_, {1, shape_[1]}, [*this](const Box& box) {
+      const Box rows = rows_of(shape_, box.along(0));
+      Values stored(dtype_, volume(rows.count));
+      space_->read(rows.start[0] * shape_[1] * sizeof(T), stored.bytes());
+      if (rows == box) return stored;
+      Values part(dtype_, volume(box.count));
+      copy_overlap(stored, rows, part, box);
+      return part;
+    });
+  }
+
+ private:
+  DType dtype_;
+  Shape shape_;
+  std::shared_ptr<Scratch::Space> space_;
+};
+
+struct ReadSpacing {
+  ArrayPtr correlations;
+  ArrayPtr pairs;
+  std::vector<float> repeat_lengths;
+};
+
+numeric::Signal signal_at(const Experiment& experiment, Index row, std::span<const float> values,
+                          SiteFlags wanted) {
+  const ReadGroup& group = experiment.groups[experiment.places[row].first];
+  const SiteFlags opposite = wanted & experiment.both_strands[row];
+  numeric::Signal signal{std::vector<std::int32_t>(values.size()),
+                         std::vector<float>(values.size())};
+  std::size_t count = 0;
+  // Without a branch, which the random order of sites would mispredict.
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    signal.positions[count] = static_cast<std::int32_t>(i);
+    signal.values[count] = values[i];
+    const bool is_site =
+        ((group.own_sites[i] & wanted) | (group.opposite_sites[i] & opposite)) != 0;
+    count += static_cast<std::size_t>(is_site) & static_cast<std::size_t>(std::isfinite(values[i]));
+  }
+  signal.positions.resize(count);
+  signal.values.resize(count);
+  return signal;
+}
+
+ReadSpacing measure_reads(const Experiment& experiment, SiteType type, Index lags,
+                          numeric::Normalisation normalisation, Context& context) {
+  const std::vector<std::uint8_t> used = experiment.used_reads();
+  const LagMatrix<float> correlations(DType::Float32, std::ssize(used), lags, context);
+  const LagMatrix<std::int32_t> pairs(DType::Int32, std::ssize(used), lags, context);
+  std::vector<float> repeat_lengths(used.size(), NAN);
+  const numeric::PeriodSearch search(kRepeatLengths);
+  std::atomic<bool> any_call = false;
+  experiment.for_each_read<float>(
+      *experiment.x, context, [&](Index row, std::span<const float> values) {
+        const numeric::Signal signal =
+            used[row] != 0 ? signal_at(experiment, row, values, flag_of(type)) : numeric::Signal();
+        if (!signal.values.empty()) any_call = true;
+        const numeric::Autocorrelation own = numeric::autocorrelation(signal, lags, normalisation);
+        correlations.set(row, own.values);
+        pairs.set(row, own.pairs);
+        if (const auto period = search.strongest(signal))
+          repeat_lengths[row] = static_cast<float>(*period);
+      });
+  if (!any_call) throw no_calls_at({std::string(name_of(type))}, "--autocorrelation-sites");
+  return {correlations.array(), pairs.array(), std::move(repeat_lengths)};
+}
+
+/// The mean of the reads' curves, each weighted at each lag by its pairs.
+Table cohort_curve(const ReadSpacing& reads, const Cohort& cohort) {
+  const Index lags = reads.pairs->shape()[1];
+  std::vector<double> means(lags);
+  std::vector<Index> pairs(lags);
+  for (const Index row : cohort.rows) {
+    const Values own = reads.correlations->read_rows({row, row + 1});
+    const Values counts = reads.pairs->read_rows({row, row + 1});
+    for (Index lag = 0; lag < lags; ++lag) {
+      const std::int32_t count = counts.as<std::int32_t>()[lag];
+      means[lag] += count > 0 ? count * static_cast<double>(own.as<float>()[lag]) : 0;
+      pairs[lag] += count;
+    }
+  }
+  for (Index lag = 0; lag < lags; ++lag)
+    means[lag] = pairs[lag] > 0 ? means[lag] / static_cast<double>(pairs[lag]) : NAN;
+  std::vector<Index> numbers(lags);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  const ArrayPtr index = in_memory(Values::of(DType::Int64, numbers));
+  return {.index = index,
+          .columns = {{"lag", index},
+                      {"autocorrelation", in_memory(Values::of(DType::Float64, means))},
+                      {"pairs", in_memory(Values::of(DType::Int64, pairs))}}};
+}
+
+/// How many of the rows have a repeat length, and the median of those.
+std::pair<Index, double> median_length(const std::vector<float>& lengths,
+                                       const std::vector<Index>& rows) {
+  std::vector<double> known;
+  for (const Index row : rows) {
+    if (!std::isnan(lengths[row])) known.push_back(lengths[row]);
+  }
+  if (known.empty()) return {0, NAN};
+  std::ranges::sort(known);
+  return {std::ssize(known), (known[(known.size() - 1) / 2] + known[known.size() / 2]) / 2};
+}
+
+numeric::Normalisation normalisation_named(const std::string& name) {
+  if (lower_case(name) == "mean" || lower_case(name) == "pearson")
+    return numeric::Normalisation::Mean;
+  if (lower_case(name) == "sum") return numeric::Normalisation::Sum;
+  throw UsageError("--autocorrelation-norm is '" + name + "'", "Give mean or sum");
+}
+
+}  // namespace
+
+void add_spacing(Experiment& experiment, const std::vector<Cohort>& cohorts,
+                 const Settings& settings, Context& context) {
+  constexpr Index kLongestLag = 20'000;
+  const Index lags = settings.whole("autocorr_max_lag", 1, kLongestLag) + 1;
+  const auto normalisation = normalisation_named(settings.text("autocorr_normalization_method"));
+  Dataset& dataset = experiment.dataset;
+  for (const SiteType type : kSiteTypes) {
+    dataset.obsm.take(fmt::format("{}_spatial_autocorr", name_of(type)));
+    dataset.obsm.take(fmt::format("{}_spatial_autocorr_counts", name_of(type)));
+    dataset.obs.columns.take(fmt::format("{}_repeat_length", name_of(type)));
+  }
+
+  Mapping curves;
+  std::vector<std::string> types;
+  std::vector<std::string> samples;
+  std::vector<std::string> strands;
+  std::vector<Index> counts;
+  std::vector<double> medians;
+  for (const SiteType type : site_types_named(settings.list("autocorr_site_types"))) {
+    const std::string name(name_of(type));
+    const ReadSpacing reads = measure_reads(experiment, type, lags, normalisation, context);
+    dataset.obsm.set(name + "_spatial_autocorr", reads.correlations);
+    dataset.obsm.set(name + "_spatial_autocorr_counts", reads.pairs);
+    dataset.obs.columns.set(name + "_repeat_length",
+                            in_memory(Values::of(DType::Float32, reads.repeat_lengths)));
+    std::vector<Index> all_rows;
+    for (const Cohort& cohort : cohorts) {
+      context.check_cancelled();
+      types.push_back(name);
+      samples.push_back(cohort.sample);
+      strands.push_back(experiment.groups[cohort.group].name);
+      mapping_at(mapping_at(curves, name), uns_key(samples.back()))
+          .set(uns_key(strands.back()), cohort_curve(reads, cohort));
+      std::tie(counts.emplace_back(), medians.emplace_back()) =
+          median_length(reads.repeat_lengths, cohort.rows);
+      all_rows.insert(all_rows.end(), cohort.rows.begin(), cohort.rows.end());
+    }
+    if (const auto [count, median] = median_length(reads.repeat_lengths, all_rows); count > 0)
+      context.report().count(name + "_repeat_length", std::lround(median));
+  }
+  dataset.uns.set("autocorrelation", std::move(curves));
+  dataset.uns.set("repeat_length",
+                  Table{.index = positions_as_names(std::ssize(types)),
+                        .columns = {{"sites", text_list(types)},
+                                    {"sample", text_list(samples)},
+                                    {"reference_strand", text_list(strands)},
+                                    {"reads", in_memory(Values::of(DType::Int64, counts))},
+                                    {"median", in_memory(Values::of(DType::Float64, medians))}}});
+}
+
+}  // namespace adata::smf

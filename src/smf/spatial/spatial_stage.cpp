@@ -1,0 +1,76 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "adata/smf/preprocess/embedding.hpp"
+#include "adata/smf/spatial/clusters.hpp"
+#include "adata/smf/spatial/positionwise.hpp"
+#include "adata/smf/spatial/spacing.hpp"
+#include "adata/smf/stages.hpp"
+
+namespace adata::smf {
+namespace {
+
+using enum Setting::Kind;
+
+constexpr auto kSpatialSettings = std::to_array<Setting>({
+    {"latent_leiden_resolution", "--resolution", Number, "0.1", "More gives more clusters"},
+    {"correlation_matrix_types", "--methods", List, "pearson,binary_covariance",
+     "Also chi_squared, relative_risk, or all"},
+    {"correlation_matrix_site_types", "--correlation-sites", List, "",
+     "Site types to compare (default: the enzyme's)"},
+    {"correlation_matrix_max_sites", "--max-sites", Number, "500",
+     "Beyond this many, an even spread is compared"},
+    {"correlation_matrix_max_reads", "--correlation-reads", Number, "1000",
+     "The same for the reads of a sample and strand"},
+    {"autocorr_site_types", "--autocorrelation-sites", List, "", "Default: the enzyme's"},
+    {"autocorr_max_lag", "--max-lag", Number, "800", "In bases"},
+    {"autocorr_normalization_method", "--autocorrelation-norm", Text, "mean", "mean or sum"},
+    kComponents,
+    kNeighbours,
+    kSeed,
+    kNoEmbedding,
+});
+
+/// Beside GpC, CpG is the cell's own methylation and no measure of access.
+std::string sites_of_access(std::vector<SiteType> targets) {
+  if (std::ranges::count(targets, SiteType::GpC) > 0) std::erase(targets, SiteType::CpG);
+  std::vector<std::string_view> names;
+  names.reserve(targets.size());
+  for (const SiteType type : targets) names.push_back(name_of(type));
+  return fmt::format("{}", fmt::join(names, ","));
+}
+
+void analyse_space(Experiment& experiment, Settings& settings, Context& context) {
+  const std::vector<Cohort> cohorts = experiment.cohorts();
+  if (cohorts.empty()) {
+    throw NothingToAnalyse("no read has passes_dedup",
+                           "Run `adata smf preprocess` with looser filters");
+  }
+  for (const char* name : {"correlation_matrix_site_types", "autocorr_site_types"}) {
+    if (settings.list(name).empty()) settings.settle(name, sites_of_access(experiment.targets()));
+  }
+  context.report().count("used_reads", std::ranges::count(experiment.used_reads(), 1));
+
+  Progress& progress = context.progress();
+  progress.expect(3);
+  progress.begin_step("site pairs", 0.5);
+  add_positionwise_statistics(experiment, cohorts, settings, context);
+  progress.begin_step("autocorrelation", 1.5);
+  add_spacing(experiment, cohorts, settings, context);
+  progress.begin_step("clusters", 1);
+  refresh_embedding(experiment, settings, context);
+  cluster_reads(experiment, settings, context);
+}
+
+}  // namespace
+
+std::span<const Setting> spatial_settings() { return kSpatialSettings; }
+
+Outcome run_spatial(StageJob job, Context& context) {
+  return advance_stage(job, {"preprocess", "spatial"}, {}, context, [&](Experiment& experiment) {
+    analyse_space(experiment, job.settings, context);
+  });
+}
+
+}  // namespace adata::smf
