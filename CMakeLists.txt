@@ -9,6 +9,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
 include(cmake/Layer.cmake)
 
 add_subdirectory(src)

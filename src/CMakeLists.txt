@@ -15,7 +15,10 @@ adata_layer(formats ABOVE adata::store USES PkgConfig::gumbo)
 adata_layer(ops ABOVE adata::formats)
 
 adata_layer(schema ABOVE adata::ops USES OpenSSL::Crypto PkgConfig::yaml-cpp)
-include(${PROJECT_SOURCE_DIR}/cmake/EmbedRegistries.cmake)
+file(GLOB registries CONFIGURE_DEPENDS schema/registries/*.yaml)
+list(SORT registries COMPARE NATURAL)
+adata_embed(adata_schema adata/schema/builtin_registries.hpp adata::schema::builtin_registry_texts
+  ${registries})
 
 add_library(adata::adata ALIAS adata_schema)
 
@@ -23,6 +26,9 @@ adata_layer(numeric ABOVE adata::base USES Eigen3::Eigen PkgConfig::libhwy PkgCo
 target_include_directories(adata_numeric SYSTEM PRIVATE ${SPECTRA_INCLUDE_DIR})
 
 adata_layer(smf ABOVE adata::adata adata::numeric USES PkgConfig::htslib PkgConfig::libpng ${CSV_LIBRARY})
+set(page page.html page.css plot.js figures.js page.js)
+list(TRANSFORM page PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/smf/report/page/)
+adata_embed(adata_smf adata/smf/report/page_assets.hpp adata::smf::figures::page_assets ${page})
 
 adata_layer(cli ABOVE adata::smf USES CLI11::CLI11)
 

@@ -23,25 +23,6 @@ constexpr std::array<KindWords, 4> kKinds{{
     {Note::Kind::LeftOut, "Left out", "left_out"},
 }};
 
-void print_notes(const Report& report, bool quiet) {
-  // Losses are always listed in full. Of the rest, a thousand renamed regulons would bury them.
-  constexpr int kMostOfAKind = 12;
-  const std::vector<Note> notes = report.notes();
-  for (const KindWords& words : kKinds) {
-    if (quiet && words.kind < Note::Kind::Warning) continue;
-    int count = 0;
-    const bool capped = words.kind < Note::Kind::Warning;
-    for (const Note& note : notes) {
-      if (note.kind != words.kind || (capped && ++count > kMostOfAKind)) continue;
-      print_message(fmt::format("{}: {}: {}", words.label, note.element, note.message));
-    }
-    if (count > kMostOfAKind) {
-      print_message(
-          fmt::format("{}: {} more, which --json lists", words.label, count - kMostOfAKind));
-    }
-  }
-}
-
 void print_json(const Path& input, const Output& output, const Outcome& outcome,
                 const Report& report) {
   Json summary{{"input", input.string()},
@@ -65,6 +46,25 @@ void print_json(const Path& input, const Output& output, const Outcome& outcome,
 }
 
 }  // namespace
+
+void print_notes(const Report& report, bool quiet) {
+  // Losses are always listed in full. Of the rest, a thousand renamed regulons would bury them.
+  constexpr int kMostOfAKind = 12;
+  const std::vector<Note> notes = report.notes();
+  for (const KindWords& words : kKinds) {
+    if (quiet && words.kind < Note::Kind::Warning) continue;
+    int count = 0;
+    const bool capped = words.kind < Note::Kind::Warning;
+    for (const Note& note : notes) {
+      if (note.kind != words.kind || (capped && ++count > kMostOfAKind)) continue;
+      print_message(fmt::format("{}: {}: {}", words.label, note.element, note.message));
+    }
+    if (count > kMostOfAKind) {
+      print_message(
+          fmt::format("{}: {} more, which --json lists", words.label, count - kMostOfAKind));
+    }
+  }
+}
 
 void print_summary(const Path& input, const Output& output, const Outcome& outcome,
                    const Report& report, SummaryStyle style) {

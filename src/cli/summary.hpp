@@ -14,4 +14,7 @@ struct SummaryStyle {
 void print_summary(const Path& input, const Output& output, const Outcome& outcome,
                    const Report& report, SummaryStyle style);
 
+/// Only the notes, for a command whose result is no Dataset.
+void print_notes(const Report& report, bool quiet);
+
 }  // namespace adata::cli

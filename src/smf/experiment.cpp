@@ -208,6 +208,13 @@ std::vector<SiteType> Experiment::targets() const {
   return site_types_named(parse_typed_list(*recorded));
 }
 
+std::vector<std::string> Experiment::usual_sites() const {
+  if (modality == Modality::Deaminase) return {"C"};
+  const std::string called = text_at(dataset.uns, {"called_bases"}).value_or("");
+  if (modality == Modality::Direct ? called != "C" : called == "A") return {"A"};
+  return {"GpC", "CpG"};
+}
+
 std::vector<Index> Experiment::sites_of(const ReadGroup& group, SiteFlags wanted) const {
   SiteFlags both = 0;
   for (const Index row : group.rows) both |= both_strands[row];

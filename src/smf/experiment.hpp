@@ -82,6 +82,9 @@ class Experiment {
   /// The enzyme's site types, as preprocess recorded them.
   std::vector<SiteType> targets() const;
 
+  /// Their default, from the modality and the bases that have calls.
+  std::vector<std::string> usual_sites() const;
+
   /// The offsets in a group's block of the sites of any `wanted` type, on whichever strands its
   /// reads have calls.
   std::vector<Index> sites_of(const ReadGroup& group, SiteFlags wanted) const;

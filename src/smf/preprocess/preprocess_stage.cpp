@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "adata/smf/input/sample_sheet.hpp"
 #include "adata/smf/preprocess/deduplicate.hpp"
 #include "adata/smf/preprocess/embedding.hpp"
@@ -82,10 +84,8 @@ void settle_defaults(const Experiment& experiment, Settings& settings, Report& r
   }
   settings.settle("smf_modality", name);
 
-  const std::string called = text_at(experiment.dataset.uns, {"called_bases"}).value_or("");
-  const bool on_a = modality == Modality::Direct ? called != "C" : called == "A";
-  const std::string usual_sites = modality == Modality::Deaminase ? "C" : on_a ? "A" : "GpC,CpG";
-  if (settings.list("mod_target_bases").empty()) settings.settle("mod_target_bases", usual_sites);
+  if (settings.list("mod_target_bases").empty())
+    settings.settle("mod_target_bases", fmt::to_string(fmt::join(experiment.usual_sites(), ",")));
   if (modality == Modality::Deaminase && !settings.is_given("read_mod_filtering_c_thresholds")) {
     settings.settle("read_mod_filtering_c_thresholds", "0.01,0.99");
   }

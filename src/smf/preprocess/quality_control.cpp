@@ -15,7 +15,8 @@ class Filters {
       : experiment_(experiment),
         settings_(settings),
         report_(report),
-        rows_(experiment.dataset.obs.length()) {}
+        rows_(experiment.dataset.obs.length()),
+        first_failed_(rows_, -1) {}
 
   RowFlags of_reads() {
     constexpr std::array<std::pair<const char*, const char*>, 7> kBounded{{
@@ -76,6 +77,10 @@ class Filters {
     return passes_;
   }
 
+  Categorical first_failed() const {
+    return {in_memory(Values::of(DType::Int8, first_failed_)), text_list(applied_)};
+  }
+
   Error none_passed() const {
     return {{{}, worst_.name},
             fmt::format("no read passes QC; this filter alone fails {} of {}",
@@ -90,8 +95,10 @@ class Filters {
     for (Index row = 0; row < rows_; ++row) {
       if (passes(row)) continue;
       passes_[row] = 0;
+      if (first_failed_[row] < 0) first_failed_[row] = static_cast<std::int8_t>(applied_.size());
       ++failed;
     }
+    applied_.push_back(name);
     report_.count("failed_" + name, failed);
     if (2 * failed > rows_)
       report_.warn(name, "this filter fails most reads; see " + settings_.flag_of(setting));
@@ -143,6 +150,9 @@ class Filters {
   Report& report_;
   Index rows_;
   RowFlags passes_;
+  std::vector<std::string> applied_;
+  /// For each row, a position in `applied_`, or -1.
+  std::vector<std::int8_t> first_failed_;
   Loss worst_;
 };
 
@@ -164,6 +174,7 @@ RowFlags check_quality(Experiment& experiment, const ReadCalls& calls,
   columns.set("passes_read_qc", in_memory(Values::of(DType::Bool, as_reads)));
   columns.set("passes_modification_qc", in_memory(Values::of(DType::Bool, as_calls)));
   columns.set("passes_qc", in_memory(Values::of(DType::Bool, both)));
+  columns.set(kFailedFilterColumn, filters.first_failed());
   return both;
 }
 

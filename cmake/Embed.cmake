@@ -1,0 +1,23 @@
+# Builds text files into a target: `function`, declared in `header`, returns their texts in order.
+function(adata_embed target header function)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set(literals "")
+  foreach(path IN LISTS ARGN)
+    file(READ ${path} text)
+    string(APPEND literals "R\"embedded(${text})embedded\",\n")
+  endforeach()
+
+  cmake_path(GET header STEM name)
+  file(CONFIGURE OUTPUT ${name}.cpp @ONLY CONTENT [[
+#include "@header@"
+
+std::span<const std::string_view> @function@() {
+  static constexpr std::string_view kTexts[] = {@literals@};
+  return kTexts;
+}
+]])
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  # So that editing a text compiles nothing else.
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp
+    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()

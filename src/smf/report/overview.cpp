@@ -1,0 +1,179 @@
+#include "adata/smf/report/overview.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "adata/model/columns.hpp"
+#include "adata/smf/preprocess/quality_control.hpp"
+#include "adata/smf/report/numbers.hpp"
+
+namespace adata::smf::figures {
+namespace {
+
+struct Measure {
+  std::string column;
+  std::string label;
+  /// The narrowest bin that makes sense.
+  double finest = 1;
+};
+
+std::string modified_column(SiteType type) {
+  return fmt::format("Fraction_{}_site_modified", name_of(type));
+}
+
+std::vector<Measure> measures_of(const Plan& plan) {
+  std::vector<Measure> all{{"read_length", "Read length (bases)"},
+                           {"mapped_length", "Aligned bases"},
+                           {"read_quality", "Median base quality"},
+                           {"mapping_quality", "Mapping quality"},
+                           {"max_insertion_length", "Longest insertion (bases)"},
+                           {"max_deletion_length", "Longest deletion (bases)"}};
+  constexpr double kFinestShare = 0.002;
+  for (const SiteType type : plan.targets) {
+    const std::string_view name = name_of(type);
+    all.push_back({fmt::format("Valid_{}_site_in_read_vs_reference", name),
+                   fmt::format("Share of {} sites called", name), kFinestShare});
+    all.push_back(
+        {modified_column(type), fmt::format("Share of {} calls modified", name), kFinestShare});
+  }
+  if (plan.experiment.modality == Modality::Conversion)
+    all.push_back(
+        {modified_column(SiteType::OtherC), "Share of other C unconverted", kFinestShare});
+  if (plan.has("is_duplicate") &&
+      std::ranges::count(plan.experiment.numbers("is_duplicate"), 1) > 0)
+    all.push_back({"duplicate_cluster_size", "Copies of the molecule"});
+  std::erase_if(all, [&](const Measure& measure) { return !plan.has(measure.column); });
+  return all;
+}
+
+/// The least of 1, 2 or 5 times a power of ten that is no less than `least`.
+double round_step(double least) {
+  const double power = std::pow(10.0, std::floor(std::log10(least)));
+  for (const double factor : {1, 2, 5}) {
+    if (factor * power >= least) return factor * power;
+  }
+  return 10 * power;
+}
+
+Json describe_histogram(const Plan& plan, const Measure& measure) {
+  constexpr double kMostBins = 50;
+  const std::vector<double> values = plan.experiment.numbers(measure.column);
+  const double low = quantile(values, 0);
+  Json figure{{"column", measure.column}, {"label", measure.label}};
+  if (std::isnan(low)) return figure;
+  // A few giant reads must not squeeze the rest into one bar.
+  const double high = std::min(quantile(values, 1), low + 2 * (quantile(values, 0.99) - low));
+  const double step = round_step(std::max((high - low) / kMostBins, measure.finest));
+  // A share such as 0.3 belongs to the bin that starts there, whichever way it was rounded.
+  const auto bin_of = [&](double value) { return std::floor(value / step + 1e-9); };
+  const double first = bin_of(low);
+  std::vector<Index> used(static_cast<std::size_t>(std::fmin(bin_of(high) - first, kMostBins)) + 1);
+  std::vector<Index> others(used.size());
+  Index beyond = 0;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    if (!std::isfinite(values[row])) continue;
+    const double bin = bin_of(values[row]) - first;
+    std::vector<Index>& counts = plan.reads[row].used ? used : others;
+    ++(bin < static_cast<double>(used.size()) ? counts[static_cast<std::size_t>(bin)] : beyond);
+  }
+  figure.update({{"begin", rounded(first * step, 6)},
+                 {"step", rounded(step, 6)},
+                 {"used", used},
+                 {"others", others},
+                 {"beyond", beyond},
+                 {"median", rounded(quantile(values, 0.5))}});
+  return figure;
+}
+
+}  // namespace
+
+Json describe_funnel(const Plan& plan) {
+  std::vector<bool> remains(plan.reads.size(), true);
+  Json steps = Json::array();
+  const auto add = [&](const std::string& name, const std::function<bool(std::size_t)>& fails) {
+    for (std::size_t row = 0; row < remains.size(); ++row)
+      remains[row] = remains[row] && !fails(row);
+    steps.push_back({{"filter", name}, {"left", std::count(remains.begin(), remains.end(), true)}});
+  };
+  const auto add_flag = [&](const char* column, double failing) {
+    if (!plan.has(column)) return;
+    const std::vector<double> flags = plan.experiment.numbers(column);
+    add(column, [&](std::size_t row) { return flags[row] == failing; });
+  };
+  add("", [](std::size_t) { return false; });
+  if (const auto* filters =
+          find_as<Categorical>(plan.experiment.dataset.obs.columns, kFailedFilterColumn)) {
+    const std::vector<std::string> failed = plan.experiment.texts(kFailedFilterColumn);
+    for (const std::string& name : read_texts(filters->categories))
+      add(name, [&](std::size_t row) { return failed[row] == name; });
+  } else {
+    add_flag("passes_read_qc", 0);
+    add_flag("passes_modification_qc", 0);
+  }
+  add_flag("is_duplicate", 1);
+  // People also clear passes_dedup themselves.
+  add("passes_dedup", [&](std::size_t row) { return !plan.reads[row].used; });
+  if (steps.back()["left"] == steps[steps.size() - 2]["left"]) steps.erase(steps.size() - 1);
+  return steps;
+}
+
+Json describe_histograms(const Plan& plan) {
+  Json figures = Json::array();
+  for (const Measure& measure : measures_of(plan))
+    figures.push_back(describe_histogram(plan, measure));
+  return figures;
+}
+
+Json describe_samples(const Plan& plan) {
+  std::map<std::string, std::vector<std::size_t>> members;
+  for (std::size_t row = 0; row < plan.samples.size(); ++row)
+    members[plan.samples[row]].push_back(row);
+  Named<std::vector<double>> measures{{"Aligned bases", plan.experiment.numbers("mapped_length")}};
+  for (const SiteType type : plan.targets) {
+    if (plan.has(modified_column(type))) {
+      measures.set(fmt::format("{} modified", name_of(type)),
+                   plan.experiment.numbers(modified_column(type)));
+    }
+  }
+
+  Json samples = Json::array();
+  for (auto& [name, rows] : members) {
+    Json sample{{"name", name}, {"reads", rows.size()}};
+    std::erase_if(rows, [&](std::size_t row) { return !plan.reads[row].used; });
+    sample["used"] = rows.size();
+    for (const auto& [label, values] : measures) {
+      std::vector<double> own;
+      for (const std::size_t row : rows) own.push_back(values[row]);
+      sample["medians"][label] = rounded(quantile(std::move(own), 0.5));
+    }
+    samples.push_back(std::move(sample));
+  }
+  return samples;
+}
+
+Json describe_coverage(const Plan& plan, std::size_t group) {
+  const Bins bins = plan.profile_points(group);
+  std::vector<Index> all(bins.count());
+  std::vector<Index> used(bins.count());
+  for (const Index row : plan.experiment.groups[group].rows) {
+    const Range span = plan.reads[row].span;
+    if (span.empty()) continue;
+    for (Index i = (span.begin - bins.span.begin) / bins.step;
+         i < bins.count() && bins[i].begin < span.end; ++i) {
+      const Index bases = std::min(span.end, bins[i].end) - std::max(span.begin, bins[i].begin);
+      all[i] += bases;
+      used[i] += plan.reads[row].used ? bases : 0;
+    }
+  }
+  const auto depths = [&](const std::vector<Index>& bases) {
+    Json means = Json::array();
+    for (Index i = 0; i < bins.count(); ++i)
+      means.push_back(rounded(share_of(bases[i], bins[i].size()), 1));
+    return means;
+  };
+  return {{"step", bins.step}, {"all", depths(all)}, {"used", depths(used)}};
+}
+
+}  // namespace adata::smf::figures

@@ -1,0 +1,140 @@
+#include "adata/smf/report/report.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include "adata/base/version.hpp"
+#include "adata/ops/open.hpp"
+#include "adata/schema/history.hpp"
+#include "adata/smf/report/hmm_figures.hpp"
+#include "adata/smf/report/molecules.hpp"
+#include "adata/smf/report/overview.hpp"
+#include "adata/smf/report/page_assets.hpp"
+#include "adata/smf/report/spatial_figures.hpp"
+#include "adata/store/staged_output.hpp"
+
+// The numbers and heatmaps are worked out here. The page's script draws those of the sample and
+// reference strand in view, so that many samples cost no more than their data.
+namespace adata::smf {
+namespace figures {
+namespace {
+
+Json describe_history(const Dataset& dataset) {
+  Json steps = Json::array();
+  for (const Json& step : schema::history_in(schema::provenance_of(dataset))) {
+    const auto text = [](const Json& object, const char* key) {
+      return schema::plain_text(member_of(object, key));
+    };
+    Json words = Json::array();
+    for (const Json& word : member_of(step, "cli_argv")) words.push_back(schema::plain_text(word));
+    Json rows = Json::array();
+    for (const Json& input : member_of(step, "inputs"))
+      rows.push_back(Json::array({text(input, "role"), text(input, "path")}));
+    for (const auto& setting : member_of(step, "params").items())
+      rows.push_back(Json::array({setting.key(), schema::plain_text(setting.value())}));
+    steps.push_back(
+        {{"step", text(step, "step")},
+         {"time", text(step, "time")},
+         {"tool", step.contains("adata_version") ? "adata " + text(step, "adata_version")
+                                                 : "smftools " + text(step, "smftools_version")},
+         {"command", words},
+         {"settings", rows}});
+  }
+  return steps;
+}
+
+Json describe_references(const Plan& plan) {
+  Json references = Json::array();
+  for (std::size_t i = 0; i < plan.experiment.groups.size(); ++i) {
+    const ReadGroup& group = plan.experiment.groups[i];
+    references.push_back({{"name", group.name},
+                          {"contig", group.contig},
+                          {"begin", plan.windows[i].begin},
+                          {"end", plan.windows[i].end},
+                          {"coverage", describe_coverage(plan, i)}});
+  }
+  add_embeddings(plan, references);
+  return references;
+}
+
+Json describe_panels(const Plan& plan, Context& context) {
+  context.progress().expect(3);
+  context.progress().begin_step("calls", 1);
+  const Tracks tracks = read_tracks(plan, context);
+  context.progress().begin_step("features", 1);
+  const std::vector<PanelFeatures> features = read_features(plan, context);
+  const std::vector<Json> models = describe_models(plan);
+  const std::vector<Json> repeats = describe_repeat_lengths(plan);
+
+  context.progress().begin_step("figures", 1);
+  Json panels = Json::array();
+  OrderedQueue queue(context);
+  for (std::size_t i = 0; i < plan.panels.size(); ++i) {
+    queue.submit([&, i]() -> OrderedQueue::Finish {
+      const Cohort& cohort = plan.panels[i].cohort;
+      Json panel{{"sample", cohort.sample},
+                 {"reference", cohort.group},
+                 {"reads", cohort.rows.size()},
+                 {"molecules", describe_molecules(plan, i, tracks, features[i].classes)},
+                 {"sizes", describe_sizes(features[i])},
+                 {"autocorrelation", describe_autocorrelation(plan, cohort)},
+                 {"repeats", repeats[i]},
+                 {"pairs", describe_site_pairs(plan, cohort)},
+                 {"models", models[i]}};
+      return [&, done = std::move(panel)]() mutable { panels.push_back(std::move(done)); };
+    });
+    context.progress().step_reached(static_cast<double>(i) /
+                                    static_cast<double>(plan.panels.size()));
+  }
+  queue.drain();
+  return panels;
+}
+
+Json describe_file(const Path& input, Context& context) {
+  const Plan plan(Experiment(open({input}, context), "raw"));
+  if (plan.omitted > 0) {
+    context.report().warn(
+        "report", fmt::format("draws the {} pairs of a sample and a reference "
+                              "strand with most reads, and leaves out {}",
+                              with_commas(std::ssize(plan.panels)), with_commas(plan.omitted)));
+  }
+  const Path name = input.has_filename() ? input.filename() : input.parent_path().filename();
+  return {{"file", name.string()},
+          {"version", version()},
+          {"modality", kModalityNames.at(static_cast<std::size_t>(plan.experiment.modality))},
+          {"filtered", plan.filtered},
+          {"omitted", plan.omitted},
+          {"funnel", describe_funnel(plan)},
+          {"histograms", describe_histograms(plan)},
+          {"samples", describe_samples(plan)},
+          {"references", describe_references(plan)},
+          {"panels", describe_panels(plan, context)},
+          {"history", describe_history(plan.experiment.dataset)}};
+}
+
+std::string page_with(const Json& content) {
+  // Without a "<", no text from a file can end the element that holds the data.
+  std::string data;
+  for (const char c : json_text(content)) c == '<' ? data += "\\u003c" : data += c;
+  const auto assets = page_assets();
+  return fmt::format(fmt::runtime(assets[0]), fmt::arg("style", assets[1]), fmt::arg("data", data),
+                     fmt::arg("script", fmt::to_string(fmt::join(assets.subspan(2), "\n"))));
+}
+
+}  // namespace
+}  // namespace figures
+
+void write_report(const Path& input, const Path& output, bool overwrite, Context& context) {
+  check_exists(input);
+  const StagedOutput staged({output, overwrite, false, {input}});
+  const std::string page = figures::page_with(
+      within({input.string(), {}}, [&] { return figures::describe_file(input, context); }));
+  within({output.string(), {}}, [&] {
+    File(staged.path(), O_WRONLY | O_CREAT | O_TRUNC).write(0, std::as_bytes(std::span(page)));
+    staged.sync();
+    context.check_cancelled();
+    staged.commit();
+  });
+}
+
+}  // namespace adata::smf

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "adata/smf/report/plan.hpp"
+
+namespace adata::smf::figures {
+
+/// Calls that are 1, among all calls.
+struct Tally {
+  Index ones = 0;
+  Index calls = 0;
+};
+
+/// One kind of binary call along the reference, binned for every panel.
+struct Track {
+  /// A share is kept in a byte, in steps of 1 / kWhole.
+  static constexpr std::uint8_t kWhole = 250;
+  static constexpr std::uint8_t kNoCall = 255;
+
+  struct Binned {
+    /// The shown reads x the heatmap's columns.
+    std::vector<std::uint8_t> shares;
+    /// For each point of the profile, over all the cohort's reads.
+    std::vector<Tally> profile;
+  };
+
+  std::string name;
+  std::vector<Binned> panels;
+  /// The share, in tenths, that 99% of all pixels stay within. Wide bins never come near 1.
+  double ceiling = 1;
+};
+
+struct Tracks {
+  /// Modified or not, for each target site type.
+  std::vector<Track> calls;
+  /// Accessible or not, at every base.
+  std::optional<Track> states;
+};
+
+/// Reads each layer once, keeping only what is drawn.
+Tracks read_tracks(const Plan& plan, Context& context);
+
+}  // namespace adata::smf::figures
