@@ -27,7 +27,7 @@ void add_smf_report(Command& parent) {
     Session session(arguments->resources, arguments->quiet, arguments->output);
     smf::write_report(arguments->input, arguments->output, arguments->overwrite, session.context());
     session.end_progress();
-    print_notes(session.context().report(), arguments->quiet);
+    print_report(session.context().report(), arguments->quiet);
     if (!arguments->quiet) {
       const auto size = static_cast<double>(std::filesystem::file_size(arguments->output));
       print_message(fmt::format("Wrote {}: {}", arguments->output.string(), describe_bytes(size)));

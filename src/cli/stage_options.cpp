@@ -10,13 +10,10 @@ namespace {
 
 int run_stage(const StageArguments& arguments, RunStage stage) {
   Session session(arguments.resources, arguments.style.quiet, arguments.output.path);
-  smf::StageJob job{arguments.inputs, smf::Settings(arguments.known), arguments.output,
-                    arguments.argv};
-  if (!arguments.config.empty())
-    job.settings.load_config(arguments.config, session.context().report());
-  for (const auto& [name, value] : arguments.flags) job.settings.set_from_flag(name, value);
-
-  const Outcome outcome = stage(std::move(job), session.context());
+  const Outcome outcome =
+      stage({arguments.inputs, settings_from(arguments, session.context().report()),
+             arguments.output, arguments.argv},
+            session.context());
   session.end_progress();
   print_summary(arguments.inputs.empty() ? arguments.config : arguments.inputs.front(),
                 arguments.output, outcome, session.context().report(), arguments.style);
@@ -33,14 +30,20 @@ const char* placeholder_for(smf::Setting::Kind kind) {
 
 }  // namespace
 
-void add_stage_options(Command& command, const std::shared_ptr<StageArguments>& arguments,
-                       RunStage stage) {
-  arguments->argv = command.all_words();
-  command.path("--config", arguments->config,
+smf::Settings settings_from(const StageArguments& arguments, Report& report) {
+  smf::Settings settings(arguments.known);
+  if (!arguments.config.empty()) settings.load_config(arguments.config, report);
+  for (const auto& [name, value] : arguments.flags) settings.set_from_flag(name, value);
+  return settings;
+}
+
+void add_setting_options(Command& command, StageArguments& arguments) {
+  arguments.argv = command.all_words();
+  command.path("--config", arguments.config,
                "An experiment config in smftools' CSV form; flags override it");
   command.heading("Settings");
-  for (const smf::Setting& setting : arguments->known) {
-    const auto store = [&flags = arguments->flags, &setting](const std::string& value) {
+  for (const smf::Setting& setting : arguments.known) {
+    const auto store = [&flags = arguments.flags, &setting](const std::string& value) {
       flags.set(setting.name, value);
     };
     const bool shown = *setting.fallback != 0 && setting.fallback != std::string_view("false");
@@ -52,6 +55,11 @@ void add_stage_options(Command& command, const std::shared_ptr<StageArguments>& 
       command.value(setting.flag, placeholder_for(setting.kind), store, help);
     }
   }
+}
+
+void add_stage_options(Command& command, const std::shared_ptr<StageArguments>& arguments,
+                       RunStage stage) {
+  add_setting_options(command, *arguments);
   add_output_options(command, arguments->output);
   add_resource_options(command, arguments->resources);
   add_summary_options(command, arguments->style);

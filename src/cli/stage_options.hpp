@@ -20,7 +20,12 @@ struct StageArguments {
   std::vector<std::string> argv;
 };
 
-/// Adds --config, a flag for each known setting and the output options, and runs `stage`.
+smf::Settings settings_from(const StageArguments& arguments, Report& report);
+
+/// Adds --config, and a flag for each known setting.
+void add_setting_options(Command& command, StageArguments& arguments);
+
+/// Adds those and the output options, and runs `stage`.
 void add_stage_options(Command& command, const std::shared_ptr<StageArguments>& arguments,
                        RunStage stage);
 

@@ -4,7 +4,6 @@
 
 #include <array>
 
-#include "adata/base/json.hpp"
 #include "adata/cli/terminal.hpp"
 
 namespace adata::cli {
@@ -22,30 +21,6 @@ constexpr std::array<KindWords, 4> kKinds{{
     {Note::Kind::Warning, "Warning", "warnings"},
     {Note::Kind::LeftOut, "Left out", "left_out"},
 }};
-
-void print_json(const Path& input, const Output& output, const Outcome& outcome,
-                const Report& report) {
-  Json summary{{"input", input.string()},
-               {"input_format", outcome.input_format},
-               {"output", output.path.string()},
-               {"output_format", output_format(output.path, output.format).name},
-               {"dry_run", output.dry_run},
-               {"n_obs", outcome.shape[0]},
-               {"n_vars", outcome.shape[1]}};
-  for (const Fact& fact : report.facts())
-    summary[fact.key] = fact.number ? Json(*fact.number) : Json(fact.value);
-  const std::vector<Note> notes = report.notes();
-  for (const KindWords& words : kKinds) {
-    auto& list = summary[words.json_key] = Json::array();
-    for (const Note& note : notes) {
-      if (note.kind == words.kind)
-        list.push_back({{"element", note.element}, {"message", note.message}});
-    }
-  }
-  print_data(json_text(summary, 2) + "\n");
-}
-
-}  // namespace
 
 void print_notes(const Report& report, bool quiet) {
   // Losses are always listed in full. Of the rest, a thousand renamed regulons would bury them.
@@ -66,6 +41,46 @@ void print_notes(const Report& report, bool quiet) {
   }
 }
 
+void print_json(const Path& input, const Output& output, const Outcome& outcome,
+                const Report& report) {
+  Json summary{{"input", input.string()},
+               {"input_format", outcome.input_format},
+               {"output", output.path.string()},
+               {"output_format", output_format(output.path, output.format).name},
+               {"dry_run", output.dry_run},
+               {"n_obs", outcome.shape[0]},
+               {"n_vars", outcome.shape[1]}};
+  summary.update(report_as_json(report));
+  print_data(json_text(summary, 2) + "\n");
+}
+
+}  // namespace
+
+void print_report(const Report& report, bool quiet) {
+  if (!quiet) {
+    std::size_t width = 0;
+    for (const Fact& fact : report.facts()) width = std::max(width, fact.key.size());
+    for (const Fact& fact : report.facts())
+      print_message(fmt::format("  {:<{}}  {}", fact.key, width, fact.value));
+  }
+  print_notes(report, quiet);
+}
+
+Json report_as_json(const Report& report) {
+  Json summary = Json::object();
+  for (const Fact& fact : report.facts())
+    summary[fact.key] = fact.number ? Json(*fact.number) : Json(fact.value);
+  const std::vector<Note> notes = report.notes();
+  for (const KindWords& words : kKinds) {
+    auto& list = summary[words.json_key] = Json::array();
+    for (const Note& note : notes) {
+      if (note.kind == words.kind)
+        list.push_back({{"element", note.element}, {"message", note.message}});
+    }
+  }
+  return summary;
+}
+
 void print_summary(const Path& input, const Output& output, const Outcome& outcome,
                    const Report& report, SummaryStyle style) {
   if (style.json) return print_json(input, output, outcome, report);
@@ -73,12 +88,8 @@ void print_summary(const Path& input, const Output& output, const Outcome& outco
     print_message(fmt::format("Read {}: {}, {} x {}", input.string(), outcome.input_format,
                               counted(outcome.shape[0], outcome.row_noun),
                               counted(outcome.shape[1], outcome.column_noun)));
-    std::size_t width = 0;
-    for (const Fact& fact : report.facts()) width = std::max(width, fact.key.size());
-    for (const Fact& fact : report.facts())
-      print_message(fmt::format("  {:<{}}  {}", fact.key, width, fact.value));
   }
-  print_notes(report, style.quiet);
+  print_report(report, style.quiet);
   if (!style.quiet) {
     print_message(fmt::format("{} {}: {}", output.dry_run ? "Would write" : "Wrote",
                               output.path.string(),

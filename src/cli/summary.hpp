@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adata/base/json.hpp"
 #include "adata/ops/convert.hpp"
 
 namespace adata::cli {
@@ -11,10 +12,11 @@ struct SummaryStyle {
   bool json = false;
 };
 
+/// The facts and the notes.
+void print_report(const Report& report, bool quiet);
+Json report_as_json(const Report& report);
+
 void print_summary(const Path& input, const Output& output, const Outcome& outcome,
                    const Report& report, SummaryStyle style);
-
-/// Only the notes, for a command whose result is no Dataset.
-void print_notes(const Report& report, bool quiet);
 
 }  // namespace adata::cli

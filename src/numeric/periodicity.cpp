@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <numbers>
 #include <numeric>
 
@@ -36,14 +37,21 @@ struct SpelledOut {
 ADATA_CLONED_FOR("avx2")
 void add_lagged_products(const float* values, std::span<const std::int32_t> starts,
                          std::int32_t origin, std::span<double> sums) {
+  constexpr Index kLanes = 8;
+  // Spelled out as vectors, so that a block of sums stays in registers.
+  using Lanes = float __attribute__((vector_size(kLanes * sizeof(float))));
   for (Index first = 0; first < std::ssize(sums); first += kLagsAtOnce) {
-    std::array<float, kLagsAtOnce> block{};
+    std::array<Lanes, kLagsAtOnce / kLanes> block{};
     for (const std::int32_t start : starts) {
       const float* here = values + (start - origin);
-#pragma GCC unroll 64
-      for (Index lag = 0; lag < kLagsAtOnce; ++lag) block[lag] += *here * here[first + lag];
+      for (Index i = 0; i < std::ssize(block); ++i) {
+        Lanes later;
+        std::memcpy(&later, here + first + i * kLanes, sizeof later);
+        block[i] += *here * later;
+      }
     }
-    for (Index lag = 0; lag < kLagsAtOnce; ++lag) sums[first + lag] += block[lag];
+    for (Index lag = 0; lag < kLagsAtOnce; ++lag)
+      sums[first + lag] += block[lag / kLanes][lag % kLanes];
   }
 }
 

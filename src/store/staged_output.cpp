@@ -1,7 +1,6 @@
 #include "adata/store/staged_output.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,6 +8,7 @@
 #include <cstdio>
 
 #include "adata/base/error.hpp"
+#include "adata/store/output_lock.hpp"
 
 namespace adata {
 namespace {
@@ -105,39 +105,11 @@ void Destination::check() const {
   });
 }
 
-class StagedOutput::Lock {
- public:
-  explicit Lock(Path path) : path_(std::move(path)) {
-    // The holder before us may unlink the file between our open and our lock.
-    do {
-      file_ = std::make_unique<File>(path_, O_RDWR | O_CREAT | O_NOFOLLOW);
-      // Any other failure means a file system without locks, where we can only go ahead.
-      if (::flock(file_->descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        throw Error("another adata process is writing it", "Wait for it, or choose another name");
-      }
-    } while (!still_linked());
-  }
-  Lock(const Lock&) = delete;
-  Lock& operator=(const Lock&) = delete;
-  ~Lock() { ::unlink(path_.c_str()); }
-
- private:
-  bool still_linked() const {
-    struct stat held {};
-    struct stat named {};
-    return ::fstat(file_->descriptor(), &held) == 0 && ::stat(path_.c_str(), &named) == 0 &&
-           held.st_ino == named.st_ino;
-  }
-
-  Path path_;
-  std::unique_ptr<File> file_;
-};
-
 StagedOutput::StagedOutput(Destination destination) : destination_(std::move(destination)) {
   destination_.check();
   at_output(destination_.path, [&] {
     target_ = resolved(destination_.path);
-    lock_ = std::make_unique<Lock>(with_suffix(target_, ".adata-lock"));
+    lock_ = std::make_unique<OutputLock>(target_);
     const Path staging = with_suffix(target_, kStagingSuffix);
     fs::remove_all(staging);
     if (::mkdir(staging.c_str(), S_IRWXU) != 0) throw system_failure("cannot create", errno);

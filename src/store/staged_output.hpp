@@ -7,6 +7,8 @@
 
 namespace adata {
 
+class OutputLock;
+
 /// Where a result is to go, and what it may replace there.
 struct Destination {
   Path path;
@@ -24,9 +26,8 @@ struct Destination {
 
 /// A result that appears whole or not at all.
 ///
-/// It is built in the private folder `<name>.adata-tmp` beside its destination, under a lock on
-/// `<name>.adata-lock`. The kernel drops the lock of a killed process, so the next run knows that
-/// what it finds there is abandoned.
+/// It is built in the private folder `<name>.adata-tmp` beside its destination, under an
+/// OutputLock. So whatever the next run finds there is abandoned.
 class StagedOutput {
  public:
   explicit StagedOutput(Destination destination);
@@ -44,12 +45,10 @@ class StagedOutput {
   void commit() const;
 
  private:
-  class Lock;
-
   Destination destination_;
   Path target_;
   Path staged_;
-  std::unique_ptr<Lock> lock_;
+  std::unique_ptr<OutputLock> lock_;
 };
 
 }  // namespace adata

@@ -13,6 +13,8 @@ namespace {
 
 constexpr Index kLongestRegion = 1'000'000;
 constexpr Index kMostPositions = 20'000'000;
+constexpr const char* kChooseLoci =
+    "Choose the loci with --regions, as a BED file or chr:start-end";
 
 std::vector<std::string> split(std::string_view text, std::string_view separators) {
   std::vector<std::string> parts;
@@ -127,17 +129,20 @@ std::vector<Region> choose_regions(const std::string& wanted, const Named<Index>
   std::set<std::string> seen;
   std::erase_if(regions, [&](const Region& region) { return !seen.insert(region.label).second; });
 
-  Index positions = 0;
   for (const Region& region : regions) {
-    positions += std::min(region.span.size(), kMostPositions);
-    if (region.span.size() <= kLongestRegion && positions <= kMostPositions) continue;
-    throw Error(region.span.size() > kLongestRegion
-                    ? fmt::format("{} has {}, and a block of columns at most 1,000,000",
-                                  region.label, counted(region.span.size(), "position"))
-                    : "the references have more than 20,000,000 positions in all",
-                "Choose the loci with --regions, as a BED file or chr:start-end");
+    if (region.span.size() <= kLongestRegion) continue;
+    throw Error(fmt::format("{} has {}, and a block of columns at most 1,000,000", region.label,
+                            counted(region.span.size(), "position")),
+                kChooseLoci);
   }
   return regions;
+}
+
+void check_total_length(const std::vector<Region>& regions) {
+  Index positions = 0;
+  for (const Region& region : regions) positions += region.span.size();
+  if (positions > kMostPositions)
+    throw Error("the references have more than 20,000,000 positions in all", kChooseLoci);
 }
 
 }  // namespace adata::smf

@@ -22,6 +22,9 @@ struct Region {
 /// refused.
 std::vector<Region> choose_regions(const std::string& wanted, const Named<Index>& contig_lengths);
 
+/// Refuses more regions than one file may have columns for.
+void check_total_length(const std::vector<Region>& regions);
+
 bool names_a_file(const std::string& wanted);
 
 }  // namespace adata::smf

@@ -93,7 +93,18 @@ void Settings::load_config(const Path& path, Report& report) {
     }
     given_.set(known->name, value);
   }
-  if (!unused.empty()) report.warn(path.string(), "this stage does not use: " + list_names(unused));
+  if (!unused.empty())
+    report.warn(path.string(), "this command does not use: " + list_names(unused));
+}
+
+Settings Settings::narrowed_to(std::span<const Setting> known) const {
+  Settings narrow(known);
+  narrow.config_files_ = config_files_;
+  for (const Setting& setting : known) {
+    if (const std::string* value = given_.find(setting.name))
+      narrow.given_.set(setting.name, *value);
+  }
+  return narrow;
 }
 
 void Settings::set_from_flag(const std::string& name, const std::string& value) {

@@ -42,6 +42,9 @@ class Settings {
   /// Reads smftools' experiment CSV, and reports every variable that this stage has no use for.
   void load_config(const Path& path, Report& report);
 
+  /// The settings of one stage, with whichever of these values it knows.
+  Settings narrowed_to(std::span<const Setting> known) const;
+
   /// A value that is wrong for the setting is a UsageError.
   void set_from_flag(const std::string& name, const std::string& value);
 
@@ -50,6 +53,9 @@ class Settings {
 
   /// Whether the user gave it, even as "none".
   bool is_given(const std::string& name) const { return given_.contains(name); }
+
+  const Named<std::string>& given() const { return given_; }
+  void forget(const std::string& name) { given_.take(name); }
 
   /// Empty for none.
   std::string text(const std::string& name) const;

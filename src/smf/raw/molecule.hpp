@@ -54,7 +54,7 @@ struct Contig {
 struct DecodingRules {
   Modality modality;
   std::vector<std::string> mod_codes;
-  /// For conversion reads on plain contigs.
+  /// For conversion reads on plain contigs. Null if the settings leave it open.
   const Conversion* conversion;
   bool already_demultiplexed;
   const Fasta* fasta;

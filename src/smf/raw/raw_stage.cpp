@@ -1,9 +1,9 @@
+#include "adata/smf/raw/raw_stage.hpp"
+
 #include <fmt/format.h>
 
 #include "adata/schema/provenance.hpp"
-#include "adata/smf/input/sample_sheet.hpp"
 #include "adata/smf/raw/raw_dataset.hpp"
-#include "adata/smf/stages.hpp"
 
 namespace adata::smf {
 namespace {
@@ -27,19 +27,26 @@ constexpr std::array<Setting, 10> kRawSettings{{
     kSampleSheetColumn,
 }};
 
-/// A CRAM may need any contig of its header. Otherwise, only those of the regions are read.
-std::set<std::string> records_needed(const std::vector<Path>& files,
-                                     const std::vector<Region>& regions) {
-  std::set<std::string> needed;
-  for (const Region& region : regions)
-    needed.insert({region.contig, region.contig + std::string(kUnconvertedSuffix)});
-  for (const Path& path : files) {
-    const AlignmentFile file(path);
-    for (const auto& contig : file.contigs()) {
-      if (file.is_cram()) needed.insert(contig.first);
-    }
-  }
-  return needed;
+std::vector<Path> given_alignments(const StageJob& job) {
+  if (!job.inputs.empty()) return alignment_paths(job.inputs);
+  if (job.settings.text("input_data_path").empty())
+    throw UsageError("no alignments were given",
+                     "Name a BAM, CRAM or SAM file, or a folder of them");
+  return alignment_paths({job.settings.text("input_data_path")});
+}
+
+Modality given_modality(const Settings& settings) {
+  if (settings.text("smf_modality").empty())
+    throw UsageError("the modality is not set", "Pass --modality direct, conversion or deaminase");
+  return modality_named(settings.text("smf_modality"));
+}
+
+/// Null if there are several, which only the names of converted records can tell apart.
+const Conversion* given_conversion(const Settings& settings) {
+  std::set<const Conversion*> named;
+  for (const std::string& name : settings.list("conversion_types"))
+    named.insert(&conversion_named(name));
+  return named.empty() ? &conversion_named("5mC") : named.size() == 1 ? *named.begin() : nullptr;
 }
 
 void report_reads(const ReadStore& reads, const std::vector<Path>& files, Report& report) {
@@ -52,8 +59,8 @@ void report_reads(const ReadStore& reads, const std::vector<Path>& files, Report
         : reads.skipped.contains("no_calls")
             ? "Check --modality and --mod-codes, and that the aligner kept the MM and ML tags"
             : "Check the input and --regions";
-    throw Error({files.front().string(), {}},
-                "no read can be used; skipped: " + list_names(reasons), remedy);
+    throw NothingToAnalyse({files.front().string(), {}},
+                           "no read can be used; skipped: " + list_names(reasons), remedy);
   }
   report.count("reads", reads.molecules);
   std::vector<std::string> names = reads.skipped.names();
@@ -72,56 +79,72 @@ void report_reads(const ReadStore& reads, const std::vector<Path>& files, Report
 
 std::span<const Setting> raw_settings() { return kRawSettings; }
 
-Outcome run_raw(StageJob job, Context& context) {
-  Settings& settings = job.settings;
-  if (job.inputs.empty() && !settings.text("input_data_path").empty())
-    job.inputs = {settings.text("input_data_path")};
-  if (job.inputs.empty()) throw UsageError("no alignments were given", "See adata smf raw --help");
-  if (settings.text("smf_modality").empty())
-    throw UsageError("the modality is not set", "Pass --modality direct, conversion or deaminase");
-  const Modality modality = modality_named(settings.text("smf_modality"));
-  settings.settle("smf_modality", lower_case(settings.text("smf_modality")));
-  const std::vector<std::string> conversions = settings.list("conversion_types");
-  for (const std::string& name : conversions) conversion_named(name);
-
-  const std::vector<Path> files = alignment_paths(job.inputs);
-  const SampleSheet sheet(settings);
-  const std::string wanted = settings.text("alignment_regions_bed");
-  const Path fasta_path = settings.text("fasta");
-  std::vector<Path> inputs = files;
-  if (!fasta_path.empty()) inputs.push_back(fasta_path);
-  if (names_a_file(wanted)) inputs.emplace_back(wanted);
-  for (const Path& path : sheet.files()) inputs.push_back(path);
-  check_stage_output(job.output, inputs);
-
-  const std::vector<Region> regions = within({files.front().string(), {}}, [&] {
-    return choose_regions(wanted, reference_lengths(files, modality));
+RawStage::RawStage(StageJob job)
+    : job_(std::move(job)),
+      modality_(given_modality(job_.settings)),
+      conversion_(given_conversion(job_.settings)),
+      files_(given_alignments(job_)),
+      sheet_(job_.settings) {
+  job_.settings.settle("smf_modality", lower_case(job_.settings.text("smf_modality")));
+  within({files_.front().string(), {}}, [&] {
+    References references = read_references(files_, modality_);
+    cram_contigs_ = std::move(references.in_crams);
+    regions_ = choose_regions(job_.settings.text("alignment_regions_bed"), references.lengths);
   });
+}
+
+std::vector<Path> RawStage::inputs() const {
+  std::vector<Path> all = files_;
+  if (const std::string fasta = job_.settings.text("fasta"); !fasta.empty())
+    all.emplace_back(fasta);
+  if (const std::string bed = job_.settings.text("alignment_regions_bed"); names_a_file(bed))
+    all.emplace_back(bed);
+  for (const Path& path : sheet_.files()) all.push_back(path);
+  return all;
+}
+
+ReadStore RawStage::collect(const std::vector<Region>& regions, Context& context) const {
+  const Settings& settings = job_.settings;
+  std::set<std::string> records = cram_contigs_;
+  for (const Region& region : regions)
+    records.insert({region.contig, region.contig + std::string(kUnconvertedSuffix)});
   std::optional<Fasta> fasta;
-  if (!fasta_path.empty()) fasta.emplace(fasta_path, records_needed(files, regions), context);
-  const DecodingRules rules{modality, settings.list("mod_codes"),
-                            &conversion_named(conversions.empty() ? "5mC" : conversions.front()),
+  if (!settings.text("fasta").empty()) fasta.emplace(settings.text("fasta"), records, context);
+  const DecodingRules rules{modality_, settings.list("mod_codes"), conversion_,
                             settings.truth("input_already_demuxed"), fasta ? &*fasta : nullptr};
-  ReadStore reads = collect_reads(files, regions, !wanted.empty(), rules, context);
+  ReadStore reads = collect_reads(files_, regions, !settings.text("alignment_regions_bed").empty(),
+                                  rules, context);
 
   Report& report = context.report();
   report.state("modality", settings.text("smf_modality"));
-  report_reads(reads, files, report);
+  report_reads(reads, files_, report);
   std::vector<std::string> empty;
   for (const Block& block : reads.blocks) {
     if (block.rows.empty()) empty.push_back(block.region.label);
   }
   if (!empty.empty()) report.info("var", "no reads, and so no columns, for: " + list_names(empty));
   std::erase_if(reads.blocks, [](const Block& block) { return block.rows.empty(); });
+  return reads;
+}
 
+Outcome RawStage::save(ReadStore reads, const Output& output, Context& context) const {
+  const Settings& settings = job_.settings;
   Dataset dataset =
-      raw_dataset(std::move(reads), modality, settings.text("experiment_name"), report);
-  sheet.apply(dataset.obs, report);
+      raw_dataset(std::move(reads), modality_, settings.text("experiment_name"), context.report());
+  sheet_.apply(dataset.obs, context.report());
   Outcome outcome{"alignments", dataset.shape(), "read", "position"};
   schema::save_with_provenance(
-      std::move(dataset), {"load", settings.params(), inputs, settings.config_files(), job.argv},
-      job.output, context);
+      std::move(dataset), {"load", settings.params(), inputs(), settings.config_files(), job_.argv},
+      output, context);
   return outcome;
+}
+
+Outcome run_raw(StageJob job, Context& context) {
+  const Output output = job.output;
+  const RawStage stage(std::move(job));
+  check_stage_output(output, stage.inputs());
+  within({stage.alignments().front().string(), {}}, [&] { check_total_length(stage.regions()); });
+  return stage.save(stage.collect(stage.regions(), context), output, context);
 }
 
 }  // namespace adata::smf

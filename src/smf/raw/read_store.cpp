@@ -258,8 +258,9 @@ class FileCollector {
 
 }  // namespace
 
-Named<Index> reference_lengths(const std::vector<Path>& files, Modality modality) {
-  Named<Index> lengths;
+References read_references(const std::vector<Path>& files, Modality modality) {
+  References references;
+  Named<Index>& lengths = references.lengths;
   for (const Path& path : files) {
     const AlignmentFile file(path);
     for (const auto& [contig, length] : file.contigs()) {
@@ -271,9 +272,10 @@ Named<Index> reference_lengths(const std::vector<Path>& files, Modality modality
                     "Align all reads to one reference");
       }
       lengths.set(name, length);
+      if (file.is_cram()) references.in_crams.insert(contig);
     }
   }
-  return lengths;
+  return references;
 }
 
 ReadStore collect_reads(const std::vector<Path>& files, const std::vector<Region>& regions,

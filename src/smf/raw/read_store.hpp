@@ -29,8 +29,15 @@ struct ReadStore {
   bool calls_c = false;
 };
 
-/// Every reference's length, by its name less any conversion suffix. Reads only headers.
-Named<Index> reference_lengths(const std::vector<Path>& files, Modality modality);
+/// What the files' headers say.
+struct References {
+  /// By name, less any conversion suffix.
+  Named<Index> lengths;
+  /// A CRAM may need any contig of its header, whatever the regions.
+  std::set<std::string> in_crams;
+};
+
+References read_references(const std::vector<Path>& files, Modality modality);
 
 /// Decodes all reads, in parallel and in file order. Their calls go to scratch space, so memory
 /// grows only by a row of facts for each.

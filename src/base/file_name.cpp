@@ -1,0 +1,28 @@
+#include "adata/base/file_name.hpp"
+
+#include <cctype>
+
+#include "adata/base/text.hpp"
+
+namespace adata {
+
+std::string FileNames::next(std::string_view label) {
+  constexpr std::size_t kLongestName = 120;
+  std::string valid(label);
+  escape_invalid_utf8(valid);
+  std::string name;
+  for (const char32_t c : to_code_points(valid)) {
+    if (name.size() >= kLongestName) break;
+    const bool is_letter =
+        c < 0x80 ? std::isalnum(static_cast<int>(c)) != 0 : c >= 0xC0 && c < 0x2000;
+    const bool is_inner_mark = !name.empty() && (c == '.' || c == '-' || c == '+');
+    append_code_point(name, is_letter || is_inner_mark ? c : U'_');
+  }
+  name = unique_name(name.empty() ? "_" : name, [&](const std::string& candidate) {
+    return taken_.contains(lower_case(candidate));
+  });
+  taken_.insert(lower_case(name));
+  return name;
+}
+
+}  // namespace adata

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "adata/smf/input/sample_sheet.hpp"
+#include "adata/smf/raw/read_store.hpp"
+#include "adata/smf/stages.hpp"
+
+namespace adata::smf {
+
+/// The raw stage in two halves, so that one pass over the alignments can make a file for each
+/// region.
+class RawStage {
+ public:
+  /// Checks the settings, and reads the headers, the regions and any sample sheet.
+  explicit RawStage(StageJob job);
+
+  const std::vector<Path>& alignments() const { return files_; }
+  const std::vector<Region>& regions() const { return regions_; }
+
+  /// Every file that it reads.
+  std::vector<Path> inputs() const;
+
+  /// The reads of some of the regions. Those without any get no block.
+  ReadStore collect(const std::vector<Region>& regions, Context& context) const;
+
+  Outcome save(ReadStore reads, const Output& output, Context& context) const;
+
+ private:
+  StageJob job_;
+  Modality modality_;
+  const Conversion* conversion_;
+  std::vector<Path> files_;
+  SampleSheet sheet_;
+  std::set<std::string> cram_contigs_;
+  std::vector<Region> regions_;
+};
+
+}  // namespace adata::smf

@@ -1,0 +1,127 @@
+#include "adata/smf/run/ledger.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "adata/base/version.hpp"
+#include "adata/schema/input_record.hpp"
+#include "adata/smf/input/typed_text.hpp"
+#include "adata/store/staged_output.hpp"
+
+namespace adata::smf {
+namespace {
+
+constexpr const char* kLedgerName = "run.json";
+constexpr const char* kLedgerMark = "adata_run_format";
+constexpr const char* kUseOverwrite = "Pass --overwrite to replace it, or choose another folder";
+
+bool is_there(const Path& path) {
+  std::error_code absent;
+  return std::filesystem::exists(path, absent);
+}
+
+/// Large files are hashed only at their ends, and folders not at all, so their time counts too.
+bool is_same_content(const Json& recorded, const Json& now) {
+  const auto agrees = [&](const char* key) {
+    return member_of(recorded, key) == member_of(now, key);
+  };
+  return agrees("size") && agrees("hash") &&
+         (member_of(now, "hash_mode") == "full" || agrees("mtime"));
+}
+
+Json settings_as_json(const Named<std::string>& settings) {
+  Json object = Json::object();
+  for (const auto& [name, value] : settings) object[name] = printable(value);
+  return object;
+}
+
+}  // namespace
+
+Ledger::Ledger(Path folder, bool overwrite) : folder_(std::move(folder)), overwrite_(overwrite) {
+  const Path path = folder_ / kLedgerName;
+  if (!is_there(path)) return;
+  const Json stored = Json::parse(read_text_file(path), nullptr, /*allow_exceptions=*/false);
+  if (member_of(stored, kLedgerMark) == 1 && member_of(stored, "steps").is_object()) {
+    entries_ = stored["steps"];
+  } else if (!overwrite) {
+    throw Error({path.string(), {}}, "is not the record of an earlier run", kUseOverwrite);
+  }
+}
+
+bool Ledger::is_current(const Request& request) const {
+  const Json& entry = member_of(entries_, request.output);
+  const Json& inputs = member_of(entry, "inputs");
+  return member_of(entry, "adata_version") == version() && entry.contains("output") &&
+         member_of(entry, "settings") == settings_as_json(request.settings) &&
+         std::equal(inputs.begin(), inputs.end(), request.inputs.begin(), request.inputs.end(),
+                    is_same_content) &&
+         is_same_content(entry["output"],
+                         schema::describe_input(path_of(request.output), "output"));
+}
+
+void Ledger::check_replaceable(const std::string& output) const {
+  const Path path = path_of(output);
+  if (overwrite_ || !is_there(path)) return;
+  const Json& entry = member_of(entries_, output);
+  if (!entry.is_object())
+    throw Error({path.string(), {}}, "already exists, and no earlier run made it", kUseOverwrite);
+  if (entry.contains("output") &&
+      !is_same_content(entry["output"], schema::describe_input(path, "output")))
+    throw Error({path.string(), {}}, "has been changed since an earlier run made it",
+                kUseOverwrite);
+}
+
+void Ledger::check_same_inputs(const Request& request, const std::vector<Path>& alignments) const {
+  if (overwrite_ || !is_there(path_of(request.output))) return;
+  for (const Json& earlier : member_of(member_of(entries_, request.output), "inputs")) {
+    const auto is_it = [&](const Json& input) {
+      return member_of(input, "path") == member_of(earlier, "path") ||
+             is_same_content(earlier, input);
+    };
+    if (member_of(earlier, "role") == "alignments" &&
+        std::none_of(request.inputs.begin(), request.inputs.end(), is_it)) {
+      throw Error({folder_.string(), {}},
+                  "holds the results of other alignments than " + alignments.front().string(),
+                  kUseOverwrite);
+    }
+  }
+}
+
+void Ledger::record(const Request& request, const std::function<void()>& make) {
+  const Json before = entries_;
+  entries_[request.output] = {{"adata_version", version()},
+                              {"settings", settings_as_json(request.settings)},
+                              {"inputs", request.inputs}};
+  save();
+  try {
+    make();
+  } catch (...) {
+    entries_ = before;
+    try {
+      save();
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to tell.
+    }
+    throw;
+  }
+  entries_[request.output]["output"] = schema::describe_input(path_of(request.output), "output");
+  save();
+}
+
+void Ledger::save() const {
+  const Path path = folder_ / kLedgerName;
+  if (entries_.empty()) {
+    std::error_code left_behind;
+    std::filesystem::remove(path, left_behind);
+    return;
+  }
+  const StagedOutput staged({path, /*overwrite=*/true});
+  within({path.string(), {}}, [&] {
+    File(staged.path(), O_WRONLY | O_CREAT)
+        .write(0, text_bytes(json_text({{kLedgerMark, 1}, {"steps", entries_}}, 1) + "\n"));
+  });
+  staged.sync();
+  staged.commit();
+}
+
+}  // namespace adata::smf

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "adata/base/json.hpp"
+#include "adata/smf/input/settings.hpp"
+
+namespace adata::smf {
+
+/// What one step is asked to do.
+struct Request {
+  /// The name of the file that it writes.
+  std::string output;
+  /// The settings that the user gave.
+  Named<std::string> settings;
+  /// The files that it reads, as schema::describe_input gives them.
+  Json inputs = Json::array();
+};
+
+/// The record, in a result folder's run.json, of what each file there was made from. It says which
+/// steps need no repeating, and which files are the pipeline's own to replace.
+class Ledger {
+ public:
+  /// The folder need not exist.
+  Ledger(Path folder, bool overwrite);
+
+  Path path_of(const std::string& output) const { return folder_ / output; }
+
+  /// Whether the output is as this version made it, from the same settings and unchanged inputs.
+  bool is_current(const Request& request) const;
+
+  /// Throws unless the output is absent or untouched since an earlier run, or may be overwritten.
+  void check_replaceable(const std::string& output) const;
+
+  /// Throws if the output was made from files that `request` does not all name: it then belongs to
+  /// another experiment.
+  void check_same_inputs(const Request& request, const std::vector<Path>& alignments) const;
+
+  /// Runs `make`, which writes the output atomically, and records it. If the process dies between
+  /// the two, the next run repeats the step.
+  void record(const Request& request, const std::function<void()>& make);
+
+ private:
+  void save() const;
+
+  Path folder_;
+  bool overwrite_;
+  Json entries_ = Json::object();
+};
+
+}  // namespace adata::smf
