@@ -24,6 +24,7 @@ add_library(adata::adata ALIAS adata_schema)
 
 adata_layer(numeric ABOVE adata::base USES Eigen3::Eigen PkgConfig::libhwy PkgConfig::igraph)
 target_include_directories(adata_numeric SYSTEM PRIVATE ${SPECTRA_INCLUDE_DIR})
+set_source_files_properties(numeric/hmm_kernel.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 adata_layer(smf ABOVE adata::adata adata::numeric USES PkgConfig::htslib PkgConfig::libpng ${CSV_LIBRARY})
 set(page page.html page.css plot.js figures.js page.js)

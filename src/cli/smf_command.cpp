@@ -56,6 +56,7 @@ void add_smf(Command& parent) {
   add_later_stage(group, {"preprocess", "spatial"},
                   "Add clusters, site-by-site statistics and the repeat length",
                   smf::spatial_settings(), smf::run_spatial);
+  add_smf_hmm(group);
   add_smf_report(group);
 }
 

@@ -1,0 +1,193 @@
+#include "adata/smf/hmm/bed.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "adata/model/array_views.hpp"
+#include "adata/model/columns.hpp"
+#include "adata/ops/open.hpp"
+#include "adata/smf/experiment.hpp"
+#include "adata/store/staged_output.hpp"
+
+namespace adata::smf {
+namespace {
+
+Error unsound_features(const std::string& problem) {
+  return {{{}, "uns/hmm_features"}, problem, "Run `adata smf hmm` again"};
+}
+
+/// Percent-encodes all but letters, digits and `punctuation`, and a first character that would make
+/// a spreadsheet's formula or a comment.
+std::string bed_text(std::string_view name, std::string_view punctuation) {
+  const auto among = [](std::string_view set, char c) { return set.find(c) != set.npos; };
+  std::string text;
+  for (const char c : name) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool plain = (byte < 0x80 && std::isalnum(byte) != 0) ||
+                       (among(punctuation, c) && !(text.empty() && among("=+-@#", c)));
+    text += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
+  }
+  return text.empty() ? "." : text;
+}
+
+/// The chosen rows of uns.hmm_features.
+class FeatureReader {
+ public:
+  FeatureReader(const Dataset& dataset, const BedJob& job)
+      : table_(find_as<Table>(dataset.uns, "hmm_features")), merged_(job.merged) {
+    if (table_ == nullptr) throw unsound_features("is missing");
+    std::vector<std::string> known;
+    for (const char* column : {"group", "feature_class"}) {
+      const std::vector<std::string> names = read_texts(categorical(column).categories);
+      known.insert(known.end(), names.begin(), names.end());
+      if (const auto found = std::ranges::find(names, job.features); found != names.end()) {
+        kinds_ = categorical(column).codes;
+        kind_ = found - names.begin();
+      }
+    }
+    if (!kinds_) {
+      throw Error("has no features called " + job.features,
+                  fmt::format("Give --features one of {}", fmt::join(known, ", ")));
+    }
+  }
+
+  std::vector<std::string> read_names() const { return read_texts(categorical("read").categories); }
+
+  /// Gives `visit` each read that has any, as its position in read_names().
+  void for_each_read(Context& context,
+                     const std::function<void(Index, const std::vector<Range>&)>& visit) const {
+    constexpr Index kBlock = 1 << 18;
+    const std::array columns{categorical("read").codes, kinds_, numbers("merged"), numbers("start"),
+                             numbers("end")};
+    Index read = -1;
+    std::vector<Range> blocks;
+    for (Index first = 0; first < table_->length(); first += kBlock) {
+      context.check_cancelled();
+      const Range rows{first, std::min(first + kBlock, table_->length())};
+      std::array<Values, 5> values;
+      for (std::size_t i = 0; i < values.size(); ++i)
+        values[i] = cast(columns[i]->read_rows(rows), DType::Int64);
+      for (Index i = 0; i < rows.size(); ++i) {
+        const auto cell = [&](std::size_t column) { return values[column].as<Index>()[i]; };
+        if (cell(1) != kind_ || (cell(2) != 0) != merged_) continue;
+        if (cell(0) != read && !blocks.empty()) visit(read, std::exchange(blocks, {}));
+        read = cell(0);
+        const Range block{cell(3), cell(4)};
+        if (block.empty() || block.begin < (blocks.empty() ? 0 : blocks.back().end))
+          throw unsound_features("has intervals that are empty or out of order");
+        blocks.push_back(block);
+      }
+    }
+    if (!blocks.empty()) visit(read, blocks);
+  }
+
+ private:
+  const Categorical& categorical(const std::string& name) const {
+    const auto* column = find_as<Categorical>(table_->columns, name);
+    if (column == nullptr) throw unsound_features("lacks the categorical column " + name);
+    return *column;
+  }
+
+  ArrayPtr numbers(const std::string& name) const {
+    const auto* column = find_as<ArrayPtr>(table_->columns, name);
+    if (column == nullptr || !is_real((*column)->dtype()))
+      throw unsound_features("lacks the numeric column " + name);
+    return *column;
+  }
+
+  const Table* table_;
+  bool merged_;
+  ArrayPtr kinds_;
+  Index kind_ = 0;
+};
+
+std::string bed_line(const std::string& contig, const std::string& read, bool bottom,
+                     const std::vector<Range>& blocks) {
+  constexpr std::size_t kLongestName = 255;
+  const Index start = blocks.front().begin;
+  std::vector<Index> sizes;
+  std::vector<Index> starts;
+  for (const Range block : blocks) {
+    sizes.push_back(block.size());
+    starts.push_back(block.begin - start);
+  }
+  return fmt::format("{0}\t{1}\t{2}\t{3}\t0\t{4}\t{1}\t{2}\t0\t{5}\t{6}\t{7}\n", contig, start,
+                     blocks.back().end, bed_text(read, "_.:/-").substr(0, kLongestName),
+                     bottom ? '-' : '+', blocks.size(), fmt::join(sizes, ","),
+                     fmt::join(starts, ","));
+}
+
+struct BedLine {
+  std::size_t group;
+  Index start;
+  std::uint64_t offset;
+  std::size_t size;
+};
+
+}  // namespace
+
+Index write_bed(const BedJob& job, Context& context) {
+  check_exists(job.input);
+  const StagedOutput staged({job.output, job.overwrite, false, {job.input}});
+  const Origin output{job.output.string(), {}};
+  const auto create = [&](const Path& path) {
+    return within(output, [&] { return File(path, O_RDWR | O_CREAT | O_EXCL); });
+  };
+  // Lines wait on the disk to be sorted.
+  const File unsorted = create(staged.path().string() + ".unsorted");
+  std::vector<BedLine> lines;
+  std::vector<std::string> contigs;
+  within({job.input.string(), {}}, [&] {
+    const Experiment experiment(open({job.input}, context), "hmm");
+    const FeatureReader features(experiment.dataset, job);
+    // A contig keeps all that SAM allows in its name, or no browser would find it.
+    for (const ReadGroup& group : experiment.groups)
+      contigs.push_back(bed_text(group.contig, "!#$%&*+./:;=?@^_|~-"));
+    const std::vector<std::string> names = features.read_names();
+    const std::vector<std::string> strands = experiment.texts("Strand");
+    std::unordered_map<std::string, Index> rows;
+    for (Index row = 0; std::string & name : read_texts(experiment.dataset.obs.index))
+      rows.emplace(std::move(name), row++);
+
+    std::uint64_t used = 0;
+    features.for_each_read(context, [&](Index read, const std::vector<Range>& blocks) {
+      if (read < 0 || read >= std::ssize(names)) throw unsound_features("has rows without a read");
+      // A subset of a file keeps the features of the reads that it dropped.
+      const auto row = rows.find(names[read]);
+      if (row == rows.end()) return;
+      const std::size_t group = experiment.places[row->second].first;
+      const std::string line =
+          bed_line(contigs[group], names[read], strands[row->second] == "bottom", blocks);
+      within(output, [&] { unsorted.write(used, text_bytes(line)); });
+      lines.push_back({group, blocks.front().begin, used, line.size()});
+      used += line.size();
+    });
+    if (lines.empty()) {
+      throw Error(
+          fmt::format("has no read with {}{} features", job.merged ? "merged " : "", job.features),
+          "Choose others with --features");
+    }
+  });
+
+  std::ranges::stable_sort(
+      lines, {}, [&](const BedLine& line) { return std::tie(contigs[line.group], line.start); });
+  within(output, [&] {
+    const File sorted = create(staged.path());
+    std::uint64_t used = 0;
+    Bytes text;
+    for (const BedLine& line : lines) {
+      context.check_cancelled();
+      text.resize(line.size);
+      unsorted.read(line.offset, text);
+      sorted.write(std::exchange(used, used + line.size), text);
+    }
+    staged.sync();
+    staged.commit();
+  });
+  return std::ssize(lines);
+}
+
+}  // namespace adata::smf

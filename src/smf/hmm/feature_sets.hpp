@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <limits>
+
+#include "adata/smf/input/settings.hpp"
+#include "adata/smf/sites.hpp"
+
+namespace adata::smf {
+
+/// Protected stretches, accessible ones, and stretches of the cell's own CpG methylation.
+enum class FeatureGroup { Footprint, Accessible, CpG };
+
+inline constexpr std::array<std::string_view, 3> kFeatureGroupNames{"footprint", "accessible",
+                                                                    "cpg"};
+
+inline std::string name_of(FeatureGroup group) {
+  return std::string(kFeatureGroupNames.at(static_cast<std::size_t>(group)));
+}
+
+struct SizeClass {
+  static constexpr Index kUnbounded = std::numeric_limits<Index>::max();
+
+  std::string name;
+  FeatureGroup group;
+  Range lengths;
+};
+
+/// How runs of one state are classified and merged.
+class FeatureSets {
+ public:
+  /// The modality's classes, but for the groups that the settings replace.
+  FeatureSets(const Settings& settings, Modality modality);
+
+  const std::vector<SizeClass>& classes() const { return classes_; }
+
+  /// The position among those of the first that fits.
+  std::optional<std::size_t> classify(FeatureGroup group, Index length) const;
+
+  /// The longest gap that merging bridges; nothing if the group is not merged.
+  std::optional<Index> merge_gap(FeatureGroup group) const {
+    return merge_gaps_.at(static_cast<std::size_t>(group));
+  }
+
+ private:
+  void read_classes(const std::string& text);
+  void read_merges(const std::string& text);
+
+  std::vector<SizeClass> classes_;
+  std::array<std::optional<Index>, 3> merge_gaps_;
+};
+
+/// The words and numbers of a nested list, in JSON or Python style or bare.
+std::vector<std::string> flattened_items(std::string text);
+
+}  // namespace adata::smf

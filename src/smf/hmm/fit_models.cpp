@@ -1,0 +1,262 @@
+#include "adata/smf/hmm/fit_models.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "adata/base/ordered_queue.hpp"
+#include "adata/model/columns.hpp"
+#include "adata/smf/hmm/feature_sets.hpp"
+#include "adata/smf/input/typed_text.hpp"
+
+namespace adata::smf {
+namespace {
+
+using numeric::HmmModel;
+using numeric::Transitions;
+
+/// `pairs` pairs of probabilities, each adding up to 1; nothing if the setting holds anything else.
+std::optional<std::vector<double>> distributions_in(const std::vector<std::string>& items,
+                                                    std::size_t pairs) {
+  if (items.size() != 2 * pairs) return std::nullopt;
+  std::vector<double> chances;
+  for (const std::string& item : items) {
+    chances.push_back(parse_typed_number(item).value_or(-1));
+    if (!(chances.back() > 0 && chances.back() < 1)) return std::nullopt;
+    if (chances.size() % 2 == 0 && std::abs(chances.back() + chances.end()[-2] - 1) > 1e-6)
+      return std::nullopt;
+  }
+  return chances;
+}
+
+std::vector<double> distributions_of(const Settings& settings, const char* name,
+                                     std::vector<double> usual) {
+  const std::vector<std::string> items = flattened_items(settings.text(name));
+  if (items.empty()) return usual;
+  if (auto chances = distributions_in(items, usual.size() / 2)) return *chances;
+  throw UsageError(fmt::format("{} is '{}'", settings.flag_of(name), settings.text(name)),
+                   usual.size() == 2
+                       ? "Give two chances above 0 that add up to 1, such as 0.5,0.5"
+                       : "Give two rows of chances above 0 that each add up to 1, such as "
+                         "[[0.8,0.2],[0.2,0.8]]");
+}
+
+HmmModel::Emission starting_emission(const Settings& settings) {
+  constexpr const char* kName = "hmm_init_emission_probs";
+  std::vector<double> ones;
+  for (const std::string& item : flattened_items(settings.text(kName)))
+    ones.push_back(parse_typed_number(item).value_or(-1));
+  if (ones.size() != 2) {
+    const std::vector<double> rows = distributions_of(settings, kName, {0.2, 0.8, 0.8, 0.2});
+    ones = {rows[1], rows[3]};
+  }
+  // Equal ones could never be told apart.
+  if (ones[0] != ones[1] && std::ranges::all_of(ones, [](double p) { return p > 0 && p < 1; }))
+    return {ones[0], ones[1]};
+  throw UsageError(fmt::format("{} is '{}'", settings.flag_of(kName), settings.text(kName)),
+                   "Give each state a different chance of a 1, such as 0.8,0.2");
+}
+
+/// FNV-1a and SplitMix's finish, which unlike std::hash are the same everywhere.
+std::uint64_t hash_of_name(const std::string& name) {
+  std::uint64_t hash = 0xCBF29CE484222325;
+  for (const char c : name) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3;
+  hash = (hash ^ hash >> 30) * 0xBF58476D1CE4E5B9;
+  hash = (hash ^ hash >> 27) * 0x94D049BB133111EB;
+  return hash ^ hash >> 31;
+}
+
+class ModelFitter {
+ public:
+  ModelFitter(const Track& track, const Experiment& experiment, const std::vector<Cohort>& cohorts,
+              const FitPlan& plan, Context& context)
+      : track_(track), experiment_(experiment), cohorts_(cohorts), plan_(plan), context_(context) {
+    for (const std::string& name : read_texts(experiment.dataset.obs.index))
+      hashes_.push_back(hash_of_name(name));
+    for (const Cohort& cohort : cohorts) {
+      std::vector<Index>& rows = rows_.emplace_back(cohort.rows);
+      std::erase_if(rows, [&](Index row) { return track.span(row).empty(); });
+      all_rows_.insert(all_rows_.end(), rows.begin(), rows.end());
+      std::vector<Index>& strand = strand_rows_[cohort.group];
+      strand.insert(strand.end(), rows.begin(), rows.end());
+    }
+    start_ = starting_model();
+  }
+
+  std::vector<CohortModel> run() {
+    std::vector<std::optional<CohortModel>> own(cohorts_.size());
+    if (plan_.share_transitions) fit_pools(own);
+    in_parallel(own.size(), [&](std::size_t i) { own[i] = fit_cohort(i); });
+    if (!plan_.share_transitions) fit_pools(own);
+
+    std::vector<CohortModel> models;
+    std::vector<std::string> few;
+    std::vector<std::string> uniform;
+    std::vector<std::string> unfitted;
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      models.push_back(own[i] ? *own[i] : pool_of(i));
+      if (own[i] || rows_[i].empty()) continue;
+      (!models.back().pooled ? unfitted
+       : is_enough(rows_[i]) ? uniform
+                             : few)
+          .push_back(cohorts_[i].sample + " on " + experiment_.groups[cohorts_[i].group].name);
+    }
+    const std::string element = track_.label() + " model";
+    Report& report = context_.report();
+    if (!few.empty()) {
+      report.info(element, fmt::format("pooled for {} of fewer than {} reads: {}",
+                                       counted(std::ssize(few), "group"), plan_.least_reads,
+                                       list_names(few)));
+    }
+    if (!uniform.empty())
+      report.warn(element, "pooled where the calls show only one state: " + list_names(uniform));
+    if (!unfitted.empty()) {
+      report.warn(element,
+                  "not fitted, as the calls show only one state, so the starting values decode " +
+                      list_names(unfitted) + "; --models applies those of another experiment");
+    }
+    return models;
+  }
+
+ private:
+  template <class Work>
+  void in_parallel(std::size_t count, const Work& work) const {
+    OrderedQueue queue(context_);
+    for (std::size_t i = 0; i < count; ++i) {
+      queue.submit([&, i]() -> OrderedQueue::Finish {
+        work(i);
+        return nullptr;
+      });
+      context_.progress().step_reached(static_cast<double>(i) / static_cast<double>(count));
+    }
+    queue.drain();
+  }
+
+  HmmModel starting_model() const {
+    HmmModel model = plan_.start;
+    model.emissions.resize(track_.types().size(), plan_.start.emissions.front());
+    if (model.transitions == Transitions::Distance) {
+      Index bases = 1;
+      Index sites = 1;
+      for (const Index row : all_rows_) {
+        bases += track_.span(row).size();
+        sites += track_.read(row).called().size();
+      }
+      const double sites_per_base = static_cast<double>(sites) / static_cast<double>(bases);
+      model.leave_accessible *= sites_per_base;
+      model.leave_protected *= sites_per_base;
+    }
+    return model.normalised();
+  }
+
+  bool is_enough(const std::vector<Index>& rows) const {
+    return std::ssize(rows) >= plan_.least_reads;
+  }
+
+  std::optional<CohortModel> fit(std::vector<Index> rows, const char* fitted_to,
+                                 const HmmModel& start,
+                                 const numeric::HmmFitOptions& options = {}) const {
+    if (std::ssize(rows) > plan_.most_reads) {
+      std::ranges::nth_element(rows, rows.begin() + plan_.most_reads, {},
+                               [&](Index row) { return std::pair(hashes_[row], row); });
+      rows.resize(plan_.most_reads);
+    }
+    std::ranges::sort(rows, {}, [&](Index row) {
+      return std::tuple(experiment_.places[row].first, track_.span(row).begin, row);
+    });
+    std::vector<numeric::HmmRead> reads;
+    reads.reserve(rows.size());
+    for (const Index row : rows) reads.push_back(track_.read(row));
+    numeric::HmmFit fitted = numeric::fit_hmm(reads, start, options, context_);
+    if (!fitted.has_two_states) return std::nullopt;
+    return CohortModel{std::move(fitted.model), fitted_to, false, std::ssize(rows),
+                       std::move(fitted.log_likelihoods)};
+  }
+
+  std::optional<CohortModel> fit_cohort(std::size_t i) const {
+    if (!is_enough(rows_[i])) return std::nullopt;
+    if (!plan_.share_transitions) return fit(rows_[i], "sample", start_);
+    return fit(rows_[i], "sample", pool_of(i).model, {.iterations = 5, .emissions_only = true});
+  }
+
+  /// Fits the pools that cohorts without a model need.
+  void fit_pools(const std::vector<std::optional<CohortModel>>& own) {
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      if (!own[i]) strand_pools_.try_emplace(cohorts_[i].group);
+    }
+    std::vector<std::size_t> groups;
+    for (const auto& entry : strand_pools_) groups.push_back(entry.first);
+    in_parallel(groups.size(), [&](std::size_t i) {
+      if (const std::vector<Index>& rows = strand_rows_.at(groups[i]); is_enough(rows))
+        strand_pools_.at(groups[i]) = fit(rows, "reference strand", start_);
+    });
+    if (std::ranges::any_of(strand_pools_, [](const auto& entry) { return !entry.second; }))
+      whole_pool_ = fit(all_rows_, "all reads", start_);
+  }
+
+  CohortModel pool_of(std::size_t cohort) const {
+    const std::optional<CohortModel>& strand = strand_pools_.at(cohorts_[cohort].group);
+    if (!strand && !whole_pool_) return {start_, "nothing"};
+    CohortModel pool = strand ? *strand : *whole_pool_;
+    pool.pooled = true;
+    return pool;
+  }
+
+  const Track& track_;
+  const Experiment& experiment_;
+  const std::vector<Cohort>& cohorts_;
+  const FitPlan& plan_;
+  Context& context_;
+  HmmModel start_;
+  std::vector<std::uint64_t> hashes_;
+  /// The rows with calls: of each cohort, of each group and of all.
+  std::vector<std::vector<Index>> rows_;
+  std::map<std::size_t, std::vector<Index>> strand_rows_;
+  std::vector<Index> all_rows_;
+  std::map<std::size_t, std::optional<CohortModel>> strand_pools_;
+  std::optional<CohortModel> whole_pool_;
+};
+
+}  // namespace
+
+std::optional<Transitions> transitions_named(const std::string& name) {
+  const auto* const found = std::ranges::find(kTransitionNames, lower_case(name));
+  if (found == kTransitionNames.end()) return std::nullopt;
+  return static_cast<Transitions>(found - kTransitionNames.begin());
+}
+
+FitPlan::FitPlan(const Settings& settings) {
+  constexpr Index kAll = 1'000'000'000;
+  least_reads = settings.whole("hmm_min_fit_reads", 1, kAll);
+  most_reads =
+      settings.number("hmm_max_fit_reads") ? settings.whole("hmm_max_fit_reads", 1, kAll) : kAll;
+
+  const std::string strategy = lower_case(settings.text("hmm_fit_strategy"));
+  share_transitions = strategy == "shared_transitions";
+  if (!share_transitions && !strategy.empty() && strategy != "per_group") {
+    throw UsageError("--fit-strategy is '" + strategy + "'",
+                     "Give per_group or shared_transitions");
+  }
+  const std::string kind = settings.text("hmm_transitions");
+  const auto transitions = kind.empty() ? Transitions::Distance : transitions_named(kind);
+  if (!transitions) throw UsageError("--transitions is '" + kind + "'", "Give distance or site");
+
+  // The distance model's states must begin with some memory, or no gap differs from another.
+  const double leave = transitions == Transitions::Site ? 0.5 : 0.1;
+  const std::vector<double> moves =
+      distributions_of(settings, "hmm_init_transition_probs", {1 - leave, leave, leave, 1 - leave});
+  start = {*transitions,
+           distributions_of(settings, "hmm_init_start_probs", {0.5, 0.5}).front(),
+           moves[1],
+           moves[2],
+           {starting_emission(settings)}};
+}
+
+std::vector<CohortModel> fit_models(const Track& track, const Experiment& experiment,
+                                    const std::vector<Cohort>& cohorts, const FitPlan& plan,
+                                    Context& context) {
+  return ModelFitter(track, experiment, cohorts, plan, context).run();
+}
+
+}  // namespace adata::smf

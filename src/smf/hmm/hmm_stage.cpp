@@ -1,0 +1,202 @@
+#include "adata/smf/hmm/hmm_stage.hpp"
+
+#include <algorithm>
+
+#include "adata/model/array_views.hpp"
+#include "adata/model/columns.hpp"
+#include "adata/smf/hmm/feature_peaks.hpp"
+#include "adata/smf/hmm/feature_views.hpp"
+#include "adata/smf/hmm/fit_models.hpp"
+#include "adata/smf/hmm/stored_models.hpp"
+
+namespace adata::smf {
+namespace {
+
+using enum Setting::Kind;
+
+constexpr auto kHmmSettings = std::to_array<Setting>({
+    {"hmm_methbases", "--hmm-sites", List, "",
+     "Site types that show access; several share one model (default: the enzyme's)"},
+    {"hmm_transitions", "--transitions", Text, "distance",
+     "distance: a step for each base; site: one for each site"},
+    {"hmm_fit_strategy", "--fit-strategy", Text, "per_group",
+     "per_group, or shared_transitions among samples"},
+    {"hmm_min_fit_reads", "--min-fit-reads", Number, "20", "A smaller group uses the pooled model"},
+    {"hmm_max_fit_reads", "--max-fit-reads", Number, "1000", "Reads that one model is fitted to"},
+    {"hmm_models_path", "--models", Text, "",
+     "An hmm stage whose models to apply, without fitting"},
+    {"hmm_init_emission_probs", "--init-emissions", List, "0.8,0.2",
+     "Each state's chance of a 1, before fitting"},
+    {"hmm_init_transition_probs", "--init-transitions", List, "",
+     "The 2 x 2 chances from site to site, before fitting"},
+    {"hmm_init_start_probs", "--init-start", List, "",
+     "Site model: the chances of the first state"},
+    {"hmm_use_viterbi", "--viterbi", Truth, "false", "Take the likeliest path, not the posterior"},
+    {"hmm_annotation_threshold", "--min-posterior", Share, "0.5",
+     "The posterior that a feature's state must reach"},
+    {"hmm_feature_sets", "--feature-sets", Text, "", "Size classes by group, in JSON"},
+    {"hmm_merge_layer_features", "--merge", List, "accessible=60,footprint=10",
+     "Join features of a group across gaps up to this"},
+    {"hmm_layers", "--feature-layers", List, "",
+     "Dense layers to add, such as putative_nucleosome, posterior_modified or all"},
+});
+
+DecodeOptions decode_options(const Settings& settings) {
+  const double threshold = settings.number("hmm_annotation_threshold").value_or(0.5);
+  if (threshold < 0.5 || threshold == 1) {
+    throw UsageError("--min-posterior would put a base in both states, or none in either",
+                     "Give a number from 0.5 to under 1");
+  }
+  return {settings.truth("hmm_use_viterbi"), static_cast<float>(threshold)};
+}
+
+/// Beside GpC, CpG is the cell's own methylation, unless the user counts it as access.
+std::vector<SiteType> access_types(const Experiment& experiment, Settings& settings) {
+  std::vector<SiteType> types = site_types_named(settings.list("hmm_methbases"));
+  if (types.empty()) {
+    types = experiment.targets();
+    if (std::ranges::count(types, SiteType::GpC) > 0) std::erase(types, SiteType::CpG);
+  }
+  // A site of two types then has the emission of the narrower.
+  std::ranges::sort(types);
+  types.erase(std::unique(types.begin(), types.end()), types.end());
+  std::string names;
+  for (const SiteType type : types)
+    names += (names.empty() ? "" : ",") + std::string(name_of(type));
+  settings.settle("hmm_methbases", names);
+  return types;
+}
+
+/// Fits a track's models, or takes them from the file that the settings name.
+void give_models(Track& track, const Experiment& experiment, const std::vector<Cohort>& cohorts,
+                 const FitPlan& plan, Settings& settings, Context& context) {
+  const std::string path = settings.text("hmm_models_path");
+  if (path.empty()) {
+    track.models = fit_models(track, experiment, cohorts, plan, context);
+    return;
+  }
+  within({path, {}}, [&] {
+    track.models = load_models(open({path}, context), track, experiment, cohorts, context.report());
+    const numeric::Transitions stored = track.models.front().model.transitions;
+    if (settings.is_given("hmm_transitions") && stored != plan.start.transitions)
+      throw Error("holds " + name_of(stored) + " models", "Leave out --transitions");
+    settings.settle("hmm_transitions", name_of(stored));
+  });
+}
+
+void report_unused(const Settings& settings, const FitPlan& plan, Report& report) {
+  const auto unused = [&](const char* name, const char* reason) {
+    if (settings.is_given(name) && !settings.text(name).empty())
+      report.warn(settings.flag_of(name), std::string("is not used ") + reason);
+  };
+  if (settings.truth("hmm_use_viterbi")) unused("hmm_annotation_threshold", "with --viterbi");
+  if (!settings.text("hmm_models_path").empty()) {
+    for (const char* name :
+         {"hmm_fit_strategy", "hmm_min_fit_reads", "hmm_max_fit_reads", "hmm_init_emission_probs",
+          "hmm_init_transition_probs", "hmm_init_start_probs"})
+      unused(name, "with --models");
+  } else if (plan.start.transitions == numeric::Transitions::Distance) {
+    unused("hmm_init_start_probs", "by the distance model, which begins in equilibrium");
+  }
+}
+
+/// uns.hmm_layers names them, so that a later run can take them away.
+void replace_optional_layers(const AnnotationPtr& annotation, Experiment& experiment,
+                             const std::vector<std::string>& wanted) {
+  Dataset& dataset = experiment.dataset;
+  if (const auto earlier = dataset.uns.take("hmm_layers"); earlier && earlier->as<ArrayPtr>()) {
+    for (const std::string& name : read_texts(*earlier)) dataset.layers.take(name);
+  }
+  if (wanted.empty()) return;
+  const Mapping offered = optional_layers(annotation, experiment);
+  Mapping chosen;
+  for (const std::string& word : wanted) {
+    const auto is_meant = [&](const std::string& name) {
+      return word == "all" || name == word ||
+             std::ranges::any_of(annotation->tracks(), [&](const TrackPtr& track) {
+               return name == track->label() + "_" + word;
+             });
+    };
+    if (std::ranges::none_of(offered.names(), is_meant)) {
+      throw UsageError("--feature-layers names " + word + ", which this run does not make",
+                       "Give all, posterior_modified, a class or all_GROUP_features; the last two "
+                       "may end in _merged, _lengths or both");
+    }
+    for (const auto& [name, layer] : offered) {
+      if (is_meant(name)) chosen.set(name, dataset.layers.set(name, layer));
+    }
+  }
+  dataset.uns.set("hmm_layers", text_list(chosen.names()));
+}
+
+void summarise_annotation(const Annotation& annotation, const Settings& settings, Report& report) {
+  report.state("hmm_sites", settings.text("hmm_methbases"));
+  report.state("transitions", name_of(annotation.access->models.front().model.transitions));
+  report.count("decoded_reads", annotation.access->reads_with_calls());
+  Index models = 0;
+  Index pooled = 0;
+  for (const TrackPtr& track : annotation.tracks()) {
+    models += std::ssize(track->models);
+    pooled += std::ranges::count(track->models, true, &CohortModel::pooled);
+  }
+  report.count("models", models);
+  report.count("pooled_models", pooled);
+  report.count("features", annotation.features.size());
+}
+
+void call_footprints(Experiment& experiment, Settings& settings, const FitPlan& plan,
+                     const DecodeOptions& options, Context& context) {
+  const auto annotation = std::make_shared<Annotation>(Annotation{{settings, experiment.modality}});
+  const std::vector<Cohort> cohorts = experiment.cohorts();
+  if (cohorts.empty()) {
+    throw NothingToAnalyse("no read has passes_dedup",
+                           "Run `adata smf preprocess` with looser filters");
+  }
+  if (count_repeats(*experiment.dataset.obs.index) > 0) {
+    throw Error({{}, "obs"}, "has repeated names, so a feature could not name its read",
+                "Make them unique");
+  }
+
+  Progress& progress = context.progress();
+  progress.expect(3);
+  progress.begin_step("models", 2);
+  const auto track_of = [&](const std::vector<SiteType>& types) -> TrackPtr {
+    const auto track = std::make_shared<Track>(experiment, cohorts, types, context);
+    if (track->reads_with_calls() == 0) return nullptr;
+    give_models(*track, experiment, cohorts, plan, settings, context);
+    return track;
+  };
+  const std::vector<SiteType> types = access_types(experiment, settings);
+  annotation->access = track_of(types);
+  if (!annotation->access) throw no_calls_at(settings.list("hmm_methbases"), "--hmm-sites");
+  if ((flags_of(experiment.targets()) & ~flags_of(types) & flag_of(SiteType::CpG)) != 0)
+    annotation->methylation = track_of({SiteType::CpG});
+  store_models(annotation->tracks(), cohorts, experiment);
+  replace_optional_layers(annotation, experiment, settings.list("hmm_layers"));
+
+  progress.begin_step("footprints", 1);
+  annotate(*annotation, std::ssize(experiment.places), options, context);
+  summarise_annotation(*annotation, settings, context.report());
+  add_peaks(*annotation, experiment, context);
+  experiment.dataset.layers.set("hmm_state_calls", state_calls(annotation, experiment));
+  experiment.dataset.uns.set("hmm_features", feature_table(annotation, experiment));
+  experiment.dataset.uns.set("hmm_annotated", bool_scalar(true));
+}
+
+}  // namespace
+
+std::span<const Setting> hmm_settings() { return kHmmSettings; }
+
+Outcome run_hmm(StageJob job, Context& context) {
+  const FitPlan plan(job.settings);
+  const DecodeOptions options = decode_options(job.settings);
+  report_unused(job.settings, plan, context.report());
+  std::vector<Path> models;
+  if (const std::string path = job.settings.text("hmm_models_path"); !path.empty())
+    check_exists(models.emplace_back(path));
+  return advance_stage(job, {"spatial", "hmm"}, models, context, [&](Experiment& experiment) {
+    call_footprints(experiment, job.settings, plan, options, context);
+  });
+}
+
+}  // namespace adata::smf
