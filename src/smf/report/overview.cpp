@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "adata/model/columns.hpp"
+#include "adata/schema/history.hpp"
 #include "adata/smf/preprocess/quality_control.hpp"
 #include "adata/smf/report/numbers.hpp"
 
@@ -112,7 +113,10 @@ Json describe_funnel(const Plan& plan) {
     add_flag("passes_read_qc", 0);
     add_flag("passes_modification_qc", 0);
   }
-  add_flag("is_duplicate", 1);
+  const Dataset& dataset = plan.experiment.dataset;
+  if (schema::recorded_setting(dataset, schema::provenance_of(dataset),
+                               "bypass_flag_duplicate_reads") != "true")
+    add_flag("is_duplicate", 1);
   // People also clear passes_dedup themselves.
   add("passes_dedup", [&](std::size_t row) { return !plan.reads[row].used; });
   if (steps.back()["left"] == steps[steps.size() - 2]["left"]) steps.erase(steps.size() - 1);

@@ -5,6 +5,7 @@ const data = JSON.parse(document.getElementById("data").textContent);
 // Figures along the reference share these, so that they line up.
 const TRACK = { canvas: 1140, left: 70, width: 1000 };
 const THIRD = 364;
+const THIRD_HEIGHT = 330;
 
 const positionTitle = (reference) => `Position on ${shortened(reference.contig, 36)} (bases)`;
 
@@ -51,9 +52,11 @@ function histogramFigure({ label: title, begin, step, used, others, beyond, medi
   // A constant column is one bar in the middle, not a block that fills the frame.
   const margin = Math.max(0, Math.ceil((11 - all.length) / 2)) * step;
   const end = begin + all.length * step;
-  const frame = new Frame(60, 10, 190, 100, [Math.max(begin - margin, Math.min(begin, 0)), end + margin], fromZero(all));
+  const least = Math.max(begin - margin, Math.min(begin, 0)) - (step === 1 ? 0.5 : 0);
+  const frame = new Frame(60, 10, 186, 100, [least, end + margin], fromZero(all));
+  const behind = all.map((count, i) => (others[i] ? count : 0));
   return figure("histogram", title,
-    canvas(267, 134, frame.bars(all, begin, step, DISTINCT[1]), frame.bars(used, begin, step, BLUE),
+    canvas(267, 134, frame.bars(behind, begin, step, DISTINCT[1]), frame.bars(used, begin, step, BLUE),
       frame.xAxis(" ", step), frame.yAxis("Reads", 1, 4)),
     `Median ${number(median)}.`, beyond > 0 && `${counted(beyond, "read")} beyond the axis.`);
 }
@@ -64,7 +67,8 @@ function coverageFigure(reference) {
   const colours = [[BLUE, "Used"], [DISTINCT[1], "Filtered out"]];
   return figure("coverage", `Coverage of ${reference.name}, all samples`,
     canvas(TRACK.canvas, 138,
-      frame.area(all, reference.begin, step, DISTINCT[1]), frame.area(used, reference.begin, step, BLUE),
+      sum(all) > sum(used) && frame.area(all, reference.begin, step, DISTINCT[1]),
+      frame.area(used, reference.begin, step, BLUE),
       frame.xAxis(positionTitle(reference), 1), frame.yAxis("Reads", 1, 3),
       data.filtered && legend(frame.left, 6, frame.width, colours).marks),
     step > 1 && `Mean depth in bins of ${number(step)} bases.`);
@@ -100,7 +104,7 @@ function moleculeCanvas(panel, { picture, profile }, meanTitle, scaleTitle) {
     : colourBar(map.left, top, picture, scaleTitle, "No call", ["0", picture.high < 1 ? `≥ ${picture.high}` : "1"]);
   return canvas(TRACK.canvas, top + 18,
     mean.area(profile, span[0], profileStep, "#dbe9f5"), mean.curve(profile, span[0], profileStep, BLUE),
-    mean.xAxis("", 1), mean.yAxis(meanTitle),
+    mean.xAxis("", 1), mean.yAxis(meanTitle, 0, 4),
     map.image(picture, (picture.width * columnStep) / (span[1] - span[0])), map.outline(),
     map.xAxis(positionTitle(reference), 1), map.yAxis("Molecules", 1, Math.max(1, height / 50)),
     clusterBar(map, clusters), key);
@@ -114,14 +118,14 @@ function binningNote(panel, picture) {
 }
 
 function callsFigure(panel, track) {
-  const { byPosition, clusters, reach, states } = panel.molecules;
+  const { byPosition, clusters, columnStep, reach, states } = panel.molecules;
   const basis = states ? "footprints" : `${panel.molecules.calls[0].sites} calls`;
   const within = clusters.some((cluster) => cluster.label) ? " within each Leiden cluster" : "";
   return figure("calls", `Single molecules: ${track.sites} calls`,
     moleculeCanvas(panel, track, "Modified", "Share of calls modified"),
     binningNote(panel, track.picture),
     byPosition ? "Rows are in order of position." : `Rows are clustered on their ${basis} by Ward’s method${within}.`,
-    `A bin without a site shows the nearest within ${reach} bases.`);
+    columnStep <= 2 * reach && `A bin without a site shows the nearest within ${reach} bases.`);
 }
 
 function footprintFigure(panel, states) {
@@ -129,13 +133,13 @@ function footprintFigure(panel, states) {
     binningNote(panel, states.picture), "Rows are as above.");
 }
 
-const thirdFrame = (across, up) => new Frame(64, 12, 284, 170, across, up);
+const thirdFrame = (across, up) => new Frame(64, 12, 280, 276, across, up);
 
 function sizeFigure({ group, step, counts, longer }) {
   const end = step * counts.length;
   const frame = thirdFrame([0, end], fromZero(counts));
   return figure("sizes", group === "footprint" ? "Footprint sizes" : "Accessible patch sizes",
-    canvas(THIRD, 224, frame.bars(counts, 0, step, BLUE), frame.xAxis("Length (bases)"), frame.yAxis("Features", 1)),
+    canvas(THIRD, THIRD_HEIGHT, frame.bars(counts, 0, step, BLUE), frame.xAxis("Length (bases)"), frame.yAxis("Features", 1)),
     `${counted(sum(counts) + longer, "feature")}, unmerged and not cut by a read’s end.`,
     longer > 0 && `Of those, ${number(longer)} beyond the axis.`);
 }
@@ -148,7 +152,7 @@ function autocorrelationFigure({ sites, step, end, values }, repeat) {
   const frame = thirdFrame([0, end], extent([0, ...values], 0.08));
   const marked = repeat && repeat < end;
   return figure("autocorrelation", title,
-    canvas(THIRD, 224, stroke(`M${frame.left} ${frame.y(0)}H${frame.right}`, GREY),
+    canvas(THIRD, THIRD_HEIGHT, stroke(`M${frame.left} ${frame.y(0)}H${frame.right}`, GREY),
       marked && stroke(`M${frame.x(repeat)} ${frame.top}V${frame.bottom}`, DISTINCT[5], { "stroke-dasharray": "4 3" }),
       marked && label(frame.x(repeat) + 5, frame.top + 10, `Repeat length ${number(repeat, 0)}`, "start", { fill: "#9c3106" }),
       frame.curve(values, 1, step, BLUE), frame.xAxis("Lag (bases)", 1), frame.yAxis("Autocorrelation")),
@@ -159,7 +163,7 @@ function autocorrelationFigure({ sites, step, end, values }, repeat) {
 function pairsFigure({ method, sites, begin, end, step, picture }, reference) {
   const [title, unit] = new Map([
     ["pearson", ["Pearson correlation", "r"]],
-    ["binary_covariance", ["share modified at both", "Share"]],
+    ["binary_covariance", ["binary covariance", "Both modified"]],
     ["chi_squared", ["chi-squared", "χ²"]],
     ["relative_risk", ["relative risk", "log₂"]],
   ]).get(method) ?? [method, ""];
@@ -170,7 +174,7 @@ function pairsFigure({ method, sites, begin, end, step, picture }, reference) {
   return figure("pairs", `Site by site: ${title}`,
     canvas(THIRD, frame.bottom + 64, frame.image(picture, overhang, overhang), frame.outline(),
       frame.xAxis(positionTitle(reference), 1), frame.yAxis("Position (bases)", 1, 5),
-      colourBar(64, frame.bottom + 46, picture, unit, "None")),
+      colourBar(44, frame.bottom + 46, picture, unit, "None")),
     `${counted(sites, "site")}, averaged in bins of ${counted(step, "base")}. The scale ends at the 99th percentile.`);
 }
 
@@ -180,7 +184,7 @@ function umapFigure(title, umap, colour, entries, annotate = () => null) {
   // Both axes have one scale, so that distances compare.
   const ranges = [0, 1].map((axis) => extent(points.map((point) => point[axis])));
   const half = Math.max(...ranges.map(([low, high]) => high - low)) / 2;
-  const frame = new Frame(24, 12, 276, 276, ...ranges.map((range) => [sum(range) / 2 - half, sum(range) / 2 + half]));
+  const frame = new Frame(64, 12, 276, 276, ...ranges.map((range) => [sum(range) / 2 - half, sum(range) / 2 + half]));
   const r = Math.max(1.3, Math.min(3.5, 60 / Math.sqrt(points.length)));
   const dots = points.map((point) => ({ cx: frame.x(point[0]), cy: frame.y(point[1]), r, fill: colour(point) }))
     .sort((a, b) => (b.fill === GREY) - (a.fill === GREY));
@@ -188,7 +192,7 @@ function umapFigure(title, umap, colour, entries, annotate = () => null) {
   return figure("umap", title,
     canvas(THIRD, frame.bottom + 30 + key.height,
       svg("g", { "fill-opacity": 0.75 }, dots.map((dot) => svg("circle", dot))), annotate(frame), frame.outline(),
-      label(frame.left + frame.width / 2, frame.bottom + 17, "UMAP 1", "middle"), frame.yTitle("UMAP 2"), key.marks),
+      label(frame.left + frame.width / 2, frame.bottom + 17, "UMAP 1", "middle"), upright(frame.left - 9, frame.top + frame.height / 2, "UMAP 2"), key.marks),
     `${points.length < reads ? `An even sample of ${number(points.length)} of the` : "All"}`,
     `${counted(reads, "read")} of this reference strand.`);
 }
@@ -235,10 +239,10 @@ function modelFigure(model) {
     label(THIRD / 2, y + bend * 1.08 + 4, `${chance(leave)} per ${unit}`, "middle"),
   ];
   return figure("model", `Fitted model: ${model.sites}`,
-    canvas(THIRD, 224,
+    canvas(THIRD, THIRD_HEIGHT, svg("g", { transform: "translate(0 44)" },
       state(90, names[0], "#0a2f66", "#fff", model.emission_accessible, model.leave_accessible),
       state(274, names[1], "#c3def2", INK, model.emission_protected, model.leave_protected),
-      arrow(90, 274, 66, -44, model.leave_accessible), arrow(274, 90, 150, 44, model.leave_protected)),
+      arrow(90, 274, 66, -44, model.leave_accessible), arrow(274, 90, 150, 44, model.leave_protected))),
     `Fitted to ${counted(model.reads, "read")}.`, model.pooled && "It is the pooled model, not this sample’s own.");
 }
 
@@ -249,7 +253,7 @@ function convergenceFigure({ sites, log_likelihoods: values }) {
   const frame = thirdFrame([0.5, values.length + 0.5], extent(gains));
   Object.assign(frame, { left: 82, width: frame.right - 82 });
   return figure("convergence", `Convergence: ${sites}`,
-    canvas(THIRD, 224, frame.curve(gains, 0.5, 1, BLUE),
+    canvas(THIRD, THIRD_HEIGHT, frame.curve(gains, 0.5, 1, BLUE),
       gains.map((gain, i) => svg("circle", { cx: frame.x(i + 1), cy: frame.y(gain), r: 2.2, fill: BLUE })),
       frame.xAxis("Iteration", 1), frame.yAxis("Log-likelihood, less the last")),
     `The last is ${number(values.at(-1), 1)}.`);

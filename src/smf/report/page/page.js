@@ -38,10 +38,12 @@ function panelFigures(sample, reference, panel) {
     calls.map((track) => callsFigure(panel, track)),
     states && footprintFigure(panel, states),
     coverageFigure(reference),
-    grid("", panel.sizes.map(sizeFigure),
-      panel.autocorrelation.map((curve) => autocorrelationFigure(curve, panel.repeats[curve.sites]))),
-    grid("", panel.pairs.map((pairs) => pairsFigure(pairs, reference)), embedding),
-    grid("", panel.models.map((model) => [modelFigure(model), convergenceFigure(model)])),
+    grid("",
+      panel.autocorrelation.map((curve) => autocorrelationFigure(curve, panel.repeats[curve.sites])),
+      panel.pairs.map((pairs) => pairsFigure(pairs, reference)),
+      embedding,
+      panel.sizes.map(sizeFigure),
+      panel.models.map((model) => [modelFigure(model), convergenceFigure(model)])),
   ];
 }
 

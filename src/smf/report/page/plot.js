@@ -88,7 +88,7 @@ class Frame {
   }
 
   xAxis(title, finest = 0) {
-    const room = textWidth(number(this.across[1])) + 28;
+    const room = textWidth(number(this.across[1])) + 16;
     const values = ticks(this.across, Math.min(10, this.width / room), finest);
     return svg("g", { class: "x-axis" },
       stroke(`M${this.left} ${this.bottom + 0.5}H${this.right}`),
@@ -106,11 +106,7 @@ class Frame {
         stroke(`M${this.left} ${this.y(value)}h-5`),
         label(this.left - 8, this.y(value) + 4, number(value, 6), "end"),
       ]),
-      this.yTitle(title));
-  }
-
-  yTitle(title) {
-    return upright(12, this.top + this.height / 2, title);
+      upright(12, this.top + this.height / 2, title));
   }
 
   outline() {
@@ -139,11 +135,13 @@ class Frame {
     return svg("path", { d: this.runs(values, begin, step).map(closed).join(""), fill: colour });
   }
 
+  /** Bins of 1 hold whole numbers, so each stands over its own. */
   bars(counts, begin, step, colour) {
+    const shift = step === 1 ? 0.5 : 0;
     return counts.map((count, i) => {
       const [from, to] = [begin + i * step, begin + (i + 1) * step];
       const height = Math.max(this.bottom - this.y(count), 1);
-      return count > 0 && box(this.x(from), this.bottom - height, this.x(to) - this.x(from) - 0.5, height, colour,
+      return count > 0 && box(this.x(from - shift), this.bottom - height, this.x(to) - this.x(from) - 0.5, height, colour,
         svg("title", {}, `${number(from)} to under ${number(to)}: ${number(count)}`));
     });
   }
