@@ -19,6 +19,20 @@ from PIL import Image
 from reads import record, simulate, write_sam
 from support import CORPUS, read, refusal, run
 
+CHROMIUM = [
+    "chromium",
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-sync",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--enable-logging=stderr",
+    "--virtual-time-budget=2000",
+    "--dump-dom",
+    *(["--no-sandbox"] if os.geteuid() == 0 else []),
+]
 NO_CALL = 0
 NAMES = [
     "</script><script>document.title='ran'</script>",
@@ -82,12 +96,7 @@ def browse(fragment="", then=""):
     page = Path("report.html").read_text().replace("</body>", f"<script>{then}</script></body>")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         Path(folder, "page.html").write_text(page)
-        flags = """--headless --disable-gpu --disable-quic --no-first-run --disable-sync
-            --disable-background-networking --disable-component-update --enable-logging=stderr
-            --virtual-time-budget=2000 --dump-dom""".split()
-        flags += ["--no-sandbox"] if os.geteuid() == 0 else []
-        command = ["chromium", *flags, f"--user-data-dir={folder}"]
-        command.append(f"file://{folder}/page.html{fragment}")
+        command = [*CHROMIUM, f"--user-data-dir={folder}", f"file://{folder}/page.html{fragment}"]
         result = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True)
     # Exceptions, malformed SVG and breaches of the security policy are all logged.
     assert [line for line in result.stderr.splitlines() if "CONSOLE" in line] == []
