@@ -165,12 +165,19 @@ std::vector<Json> describe_models(const Plan& plan) {
   if (stored == nullptr) return panels;
   const StoredTable table(*stored, "uns/hmm_models");
   std::vector<Json> models(table.length());
-  for (const char* name : {"sites", "transitions"}) {
+  for (const char* name : {"sites", "site_types", "transitions", "fitted_to"}) {
     const std::vector<std::string> texts = table.texts(name);
     for (std::size_t i = 0; i < models.size(); ++i) models[i][name] = texts[i];
   }
-  for (const char* name : {"pooled", "reads", "iterations", "emission_accessible",
-                           "emission_protected", "leave_accessible", "leave_protected"}) {
+  std::vector<std::string> wanted{
+      "pooled",           "reads",          "emission_accessible", "emission_protected",
+      "leave_accessible", "leave_protected"};
+  // A model of several site types has emissions for each.
+  for (const std::string& name : stored->columns.names()) {
+    if (name.starts_with("emission_accessible_") || name.starts_with("emission_protected_"))
+      wanted.push_back(name);
+  }
+  for (const std::string& name : wanted) {
     const std::vector<double> numbers = table.numbers(name);
     for (std::size_t i = 0; i < models.size(); ++i) models[i][name] = rounded(numbers[i], 8);
   }

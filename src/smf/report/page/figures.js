@@ -223,27 +223,33 @@ function umapBySample(umap, chosen) {
   return umapFigure("UMAP by sample", umap, (point) => DISTINCT[point[3]], present.map((i) => [DISTINCT[i], name(i)]));
 }
 
-function modelFigure(model) {
+/** A model after the first is that of endogenous CpG methylation. */
+function modelFigure(model, isFirst) {
   const unit = model.transitions === "distance" ? "base" : "site";
-  const chance = (value) => (value === null ? "–" : value.toPrecision(2));
-  const names = model.sites === "CpG" && data.modality === "conversion"
-    ? ["Methylated", "Unmethylated"] : ["Accessible", "Protected"];
-  const state = (x, name, colour, ink, emission, leave) => svg("g", { fill: ink },
-    svg("rect", { x: x - 66, y: 68, width: 132, height: 80, rx: 10, fill: colour }),
-    label(x, 92, name, "middle", { "font-weight": "bold", "font-size": 13 }),
-    label(x, 114, `P(modified) ${number(emission)}`, "middle"),
-    leave > 0 && label(x, 131, `Mean ${number(1 / leave, 0)} ${unit}s`, "middle"));
+  const types = model.site_types.split(",");
+  const height = 76 + 17 * types.length;
+  const top = 150 - height / 2;
+  const state = (x, key, name, colour, ink) => {
+    const emission = (type, i) => model[`emission_${key}${i ? `_${type}` : ""}`] ?? null;
+    const lines = types.map((type, i) => `${shortened(type, 7)} modified: ${number(emission(type, i))}`);
+    if (model[`leave_${key}`] > 0) lines.push(`Mean run: ${counted(Math.round(1 / model[`leave_${key}`]), unit)}`);
+    return svg("g", { fill: ink },
+      svg("rect", { x: x - 78, y: top, width: 156, height, rx: 10, fill: colour }),
+      label(x, top + 29, name, "middle", { "font-weight": "bold", "font-size": 14 }),
+      lines.map((line, i) => label(x, top + 53 + 17 * i, line, "middle")));
+  };
   const arrow = (from, to, y, bend, leave) => [
-    stroke(`M${from} ${y + bend / 8}C${from} ${y + bend} ${to} ${y + bend} ${to} ${y + bend / 5}`, INK, { "stroke-width": 1.3 }),
-    svg("path", { d: `M${to} ${y}l-5 ${bend / 4.5}h10z` }),
-    label(THIRD / 2, y + bend * 1.08 + 4, `${chance(leave)} per ${unit}`, "middle"),
+    stroke(`M${from} ${y}C${from} ${y + bend} ${to} ${y + bend} ${to} ${y + bend / 8}`, INK, { "stroke-width": 1.3 }),
+    svg("path", { d: `M${to} ${y}l-5 ${bend / 6}h10z` }),
+    label(THIRD / 2, y + bend + 4, `${leave?.toPrecision(2) ?? "–"} per ${unit}`, "middle"),
   ];
   return figure("model", `Fitted model: ${model.sites}`,
-    canvas(THIRD, THIRD_HEIGHT, svg("g", { transform: "translate(0 44)" },
-      state(90, names[0], "#0a2f66", "#fff", model.emission_accessible, model.leave_accessible),
-      state(274, names[1], "#c3def2", INK, model.emission_protected, model.leave_protected),
-      arrow(90, 274, 66, -44, model.leave_accessible), arrow(274, 90, 150, 44, model.leave_protected))),
-    `Fitted to ${counted(model.reads, "read")}.`, model.pooled && "It is the pooled model, not this sample’s own.");
+    canvas(THIRD, THIRD_HEIGHT,
+      state(90, "accessible", isFirst ? "Accessible" : "Methylated", "#0a2f66", "#fff"),
+      state(274, "protected", isFirst ? "Protected" : "Unmethylated", "#c3def2", INK),
+      arrow(90, 274, top - 3, -60, model.leave_accessible), arrow(274, 90, top + height + 3, 60, model.leave_protected)),
+    `Fitted to ${counted(model.reads, "read")}${model.fitted_to === "stored" ? " of another file" : ""}.`,
+    model.pooled && "It is a pooled model, not this sample’s own.");
 }
 
 function convergenceFigure({ sites, log_likelihoods: values }) {
