@@ -248,7 +248,8 @@ function modelFigure(model, isFirst) {
       state(90, "accessible", isFirst ? "Accessible" : "Methylated", "#0a2f66", "#fff"),
       state(274, "protected", isFirst ? "Protected" : "Unmethylated", "#c3def2", INK),
       arrow(90, 274, top - 3, -60, model.leave_accessible), arrow(274, 90, top + height + 3, 60, model.leave_protected)),
-    `Fitted to ${counted(model.reads, "read")}${model.fitted_to === "stored" ? " of another file" : ""}.`,
+    model.fitted_to === "nothing" ? "These are start values: no model could be fitted."
+      : `Fitted to ${counted(model.reads, "read")}${model.fitted_to === "stored" ? " of another file" : ""}.`,
     model.pooled && "It is a pooled model, not this sample’s own.");
 }
 
