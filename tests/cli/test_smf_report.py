@@ -169,7 +169,7 @@ def test_funnel_histograms_and_coverage_match_numpy(finished):
 def test_heatmaps_hold_each_reads_calls_and_footprints(finished):
     _, data, content, _ = finished
     features = data.uns["hmm_features"]
-    features = features[~features["merged"]]
+    features = features[~features["merged"] & ~features["touches_end"]]
     assert len(content["panels"]) == 8
     for panel, strand, reads in cohorts(data, content):
         molecules = panel["molecules"]
@@ -204,7 +204,7 @@ def test_heatmaps_hold_each_reads_calls_and_footprints(finished):
 
         assert len(panel["sizes"]) == 2
         for figure in panel["sizes"]:
-            whole = own[(own["group"] == figure["group"]) & ~own["touches_end"]]
+            whole = own[own["group"] == figure["group"]]
             bins = np.minimum((whole["end"] - whole["start"]) // 5, 100)
             assert [*figure["counts"], figure["longer"]] == list(np.bincount(bins, minlength=101))
 
@@ -327,10 +327,10 @@ def test_names_stay_text_and_an_empty_sample_says_so():
 
 
 def test_96_barcodes_stay_small():
-    write_sam(*deaminase_reads([f"barcode{i + 1}" for i in range(96)], 2000, 12))
+    write_sam(*deaminase_reads([f"barcode{i + 1}" for i in range(96)], 1000, 6))
     flags = {"raw": ("--fasta", "ref.fa"), "spatial": ("--max-sites", "60")}
     report(stages("deaminase", "in.sam", **flags))
-    assert os.path.getsize("report.html") < 3e6
+    assert os.path.getsize("report.html") < 1.5e6
     options = texts(browse().find(".//select[@id='sample']"), "option")
     assert options == [f"barcode{i + 1}" for i in range(96)]
 

@@ -98,10 +98,10 @@ class FeatureReader {
 
 void add_feature(const Plan& plan, const Feature& feature, std::vector<PanelFeatures>& panels) {
   const Plan::Read& read = plan.reads[feature.row];
-  if (read.panel < 0) return;
+  // The true length of a feature that reaches a read's end is unknown, and so is its class.
+  if (read.panel < 0 || feature.touches_end) return;
   PanelFeatures& panel = panels[read.panel];
-  if (!feature.touches_end)
-    ++panel.lengths[feature.group][std::min(feature.span.size(), PanelFeatures::kLongest)];
+  ++panel.lengths[feature.group][std::min(feature.span.size(), PanelFeatures::kLongest)];
   if (read.line < 0 || feature.kind < 0) return;
   const Bins columns = plan.heatmap_columns(plan.panels[read.panel].cohort.group);
   const auto column_of = [&](Index at) {

@@ -18,15 +18,15 @@ inline constexpr auto kFootprintClasses = std::to_array<FootprintClass>({
     {"large_bound_stretch", "Large footprint", 0x74aed8},
 });
 
-/// What a panel draws of uns.hmm_features, before merging.
+/// What a panel draws of uns.hmm_features: those unmerged that no read's end cuts short.
 struct PanelFeatures {
   static constexpr Index kLongest = 500;
 
   /// For each pixel of the heatmap, 1 + the position in kFootprintClasses of the footprint at its
   /// middle, or 0. Empty without features.
   Pixels classes;
-  /// For footprints and accessible patches that no read's end cuts short, how many have each
-  /// length. The last count is of those from kLongest on.
+  /// For footprints and accessible patches, how many have each length. The last count is of those
+  /// from kLongest on.
   std::array<std::vector<Index>, 2> lengths;
 };
 

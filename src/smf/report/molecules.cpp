@@ -101,7 +101,7 @@ Json paint_footprints(const std::vector<std::uint8_t>& states, const Pixels& cla
   constexpr std::uint8_t kAccessible = 1;
   constexpr std::uint8_t kProtected = 2;
   std::vector<Colour> colours{0x0a2f66, 0xffffff};
-  Json labels{"No call", "Accessible", "Other protected"};
+  Json labels{"No call", "Accessible", "Protected, no size class"};
   for (const FootprintClass& kind : kFootprintClasses) {
     colours.push_back(kind.colour);
     labels.push_back(kind.label);

@@ -130,7 +130,7 @@ function callsFigure(panel, track) {
 
 function footprintFigure(panel, states) {
   return figure("footprints", "Footprints", moleculeCanvas(panel, states, "Accessible", "Share of bases accessible"),
-    binningNote(panel, states.picture), "Rows are as above.");
+    binningNote(panel, states.picture), "Rows are as above. A footprint that a read’s end cuts has no class.");
 }
 
 const thirdFrame = (across, up) => new Frame(64, 12, 280, 276, across, up);
@@ -232,9 +232,9 @@ function modelFigure(model, isFirst) {
   const state = (x, key, name, colour, ink) => {
     const emission = (type, i) => model[`emission_${key}${i ? `_${type}` : ""}`] ?? null;
     const lines = types.map((type, i) => `${shortened(type, 7)} modified: ${number(emission(type, i))}`);
-    if (model[`leave_${key}`] > 0) lines.push(`Mean run: ${counted(Math.round(1 / model[`leave_${key}`]), unit)}`);
+    if (model[`leave_${key}`] > 0) lines.push(`Expected run: ${counted(Math.round(1 / model[`leave_${key}`]), unit)}`);
     return svg("g", { fill: ink },
-      svg("rect", { x: x - 78, y: top, width: 156, height, rx: 10, fill: colour }),
+      svg("rect", { x: x - 84, y: top, width: 168, height, rx: 10, fill: colour }),
       label(x, top + 29, name, "middle", { "font-weight": "bold", "font-size": 14 }),
       lines.map((line, i) => label(x, top + 53 + 17 * i, line, "middle")));
   };
@@ -245,8 +245,8 @@ function modelFigure(model, isFirst) {
   ];
   return figure("model", `Fitted model: ${model.sites}`,
     canvas(THIRD, THIRD_HEIGHT,
-      state(90, "accessible", isFirst ? "Accessible" : "Methylated", "#0a2f66", "#fff"),
-      state(274, "protected", isFirst ? "Protected" : "Unmethylated", "#c3def2", INK),
+      state(88, "accessible", isFirst ? "Accessible" : "Methylated", "#0a2f66", "#fff"),
+      state(276, "protected", isFirst ? "Protected" : "Unmethylated", "#c3def2", INK),
       arrow(90, 274, top - 3, -60, model.leave_accessible), arrow(274, 90, top + height + 3, 60, model.leave_protected)),
     model.fitted_to === "nothing" ? "These are start values: no model could be fitted."
       : `Fitted to ${counted(model.reads, "read")}${model.fitted_to === "stored" ? " of another file" : ""}.`,
