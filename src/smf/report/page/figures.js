@@ -130,7 +130,8 @@ function callsFigure(panel, track) {
 
 function footprintFigure(panel, states) {
   return figure("footprints", "Footprints", moleculeCanvas(panel, states, "Accessible", "Share of bases accessible"),
-    binningNote(panel, states.picture), "Rows are as above. A footprint that a read’s end cuts has no class.");
+    binningNote(panel, states.picture), "Rows are as above.",
+    states.picture.labels && "A footprint that a read’s end cuts has no class.");
 }
 
 const thirdFrame = (across, up) => new Frame(64, 12, 280, 276, across, up);
