@@ -13,6 +13,7 @@ void add_validate(Command& parent);
 void add_schema(Command& parent);
 void add_history(Command& parent);
 void add_smf(Command& parent);
+void add_smf_run(Command& parent);
 void add_smf_hmm(Command& parent);
 void add_smf_report(Command& parent);
 

@@ -39,15 +39,16 @@ void add_reference(Command& parent) {
 }  // namespace
 
 void add_smf(Command& parent) {
-  constexpr const char* kRawExample =
-      "adata smf raw reads.bam --fasta ref.fa --modality direct -o raw.h5ad";
   Command group =
-      parent.subcommand("smf", "Footprint single molecules, from aligned reads", kRawExample);
+      parent.subcommand("smf", "Footprint single molecules, from aligned reads",
+                        "adata smf run reads.bam --fasta ref.fa --modality direct -o results");
+  add_smf_run(group);
   add_reference(group);
 
   const auto raw = std::make_shared<StageArguments>(StageArguments{smf::raw_settings()});
   Command raw_command =
-      group.subcommand("raw", "Turn alignments into a matrix of calls", kRawExample);
+      group.subcommand("raw", "Turn alignments into a matrix of calls",
+                       "adata smf raw reads.bam --fasta ref.fa --modality direct -o raw.h5ad");
   raw_command.paths("inputs", raw->inputs, "BAM, CRAM or SAM files, or folders of them");
   add_stage_options(raw_command, raw, smf::run_raw);
 

@@ -81,7 +81,7 @@ class Filters {
     return {in_memory(Values::of(DType::Int8, first_failed_)), text_list(applied_)};
   }
 
-  Error none_passed() const {
+  NothingToAnalyse none_passed() const {
     return {{{}, worst_.name},
             fmt::format("no read passes QC; this filter alone fails {} of {}",
                         with_commas(worst_.failed), with_commas(rows_)),

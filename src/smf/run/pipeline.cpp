@@ -1,0 +1,237 @@
+#include "adata/smf/run/pipeline.hpp"
+
+#include <algorithm>
+
+#include "adata/base/file_name.hpp"
+#include "adata/schema/input_record.hpp"
+#include "adata/smf/hmm/hmm_stage.hpp"
+#include "adata/smf/raw/raw_stage.hpp"
+#include "adata/smf/report/report.hpp"
+#include "adata/smf/run/ledger.hpp"
+#include "adata/store/output_folder.hpp"
+
+namespace adata::smf {
+namespace {
+
+using Status = StepResult::Status;
+
+struct LaterStage {
+  std::string name;
+  std::span<const Setting> (*settings)();
+  Outcome (*run)(StageJob, Context&);
+};
+
+std::array<LaterStage, 3> later_stages() {
+  return {{{"preprocess", preprocess_settings, run_preprocess},
+           {"spatial", spatial_settings, run_spatial},
+           {"hmm", hmm_settings, run_hmm}}};
+}
+
+constexpr const char* kRawFile = "raw.h5ad";
+constexpr const char* kReportFile = "report.html";
+
+/// Settings that name a file count by its content, wherever it lies.
+Request request_for(std::string output, const Settings& settings, Json inputs) {
+  Request request{std::move(output), {}, std::move(inputs)};
+  for (const auto& [name, value] : settings.given()) {
+    const bool is_path =
+        name == "fasta" || name == "alignment_regions_bed" || name.ends_with("_path");
+    if (is_path && names_a_file(value)) {
+      request.inputs.push_back(schema::describe_input(value, name));
+    } else {
+      request.settings.set(name, value);
+    }
+  }
+  return request;
+}
+
+/// The results of one region, or of all together.
+struct Target {
+  std::string region;
+  Path folder;
+  Ledger ledger;
+  Request raw;
+};
+
+class Pipeline {
+ public:
+  Pipeline(const PipelineJob& job, const Resources& resources,
+           const std::function<void(const StepResult&)>& on_step)
+      : job_(job),
+        resources_(resources),
+        on_step_(on_step),
+        raw_({job.inputs, settings_of_raw(), {}, job.argv}) {
+    const SampleSheet sound(job.settings);
+  }
+
+  void run_together(const Path& folder) {
+    within({raw_.alignments().front().string(), {}}, [&] { check_total_length(raw_.regions()); });
+    Target target = target_in(folder, "", raw_request(settings_of_raw()));
+    step(target, "raw", raw_.alignments().front(), target.raw,
+         [&](const Output& output, Context& context) {
+           return raw_.save(raw_.collect(raw_.regions(), context), output, context);
+         });
+    finish(target);
+  }
+
+  void run_by_region(const Path& folder) {
+    Settings settings = settings_of_raw();
+    settings.forget("alignment_regions_bed");
+    Request request = raw_request(settings);
+    FileNames names;
+    Named<Target> targets;
+    std::vector<Region> stale;
+    for (const Region& region : raw_.regions()) {
+      request.settings.set("region", region.label);
+      const Target& target = targets.set(
+          region.label, target_in(folder / names.next(region.label), region.label, request));
+      if (!target.ledger.is_current(request)) stale.push_back(region);
+    }
+
+    // The reads stay in this context's scratch space until every region is written.
+    Context reading(resources_);
+    Named<ReadStore> reads = read_regions(stale, stale.size() == targets.size(), reading);
+    std::optional<NothingToAnalyse> first_failure;
+    bool any_finished = false;
+    for (auto& entry : targets) {
+      try {
+        run_region(entry.value, reads.find(entry.name));
+        any_finished = true;
+      } catch (const NothingToAnalyse& failure) {
+        if (!first_failure) first_failure = failure;
+        Report report;
+        report.warn(entry.name, std::string("skipped: ") + failure.what());
+        on_step_({entry.name, "", {}, entry.value.folder, Status::Skipped, {}, report});
+      }
+    }
+    if (!any_finished) throw NothingToAnalyse(first_failure.value());
+  }
+
+ private:
+  /// A sheet is applied once, in preprocess, so that a corrected one does not repeat raw.
+  Settings settings_of_raw() const {
+    Settings settings = job_.settings.narrowed_to(raw_settings());
+    settings.forget(kSampleSheet.name);
+    settings.forget(kSampleSheetColumn.name);
+    return settings;
+  }
+
+  Request raw_request(Settings settings) const {
+    settings.forget("input_data_path");
+    Json inputs = Json::array();
+    for (const Path& path : raw_.alignments())
+      inputs.push_back(schema::describe_input(path, "alignments"));
+    Request request = request_for(kRawFile, settings, std::move(inputs));
+    // A file's name can give its reads their barcode.
+    for (const Path& path : raw_.alignments())
+      request.settings.set("file " + printable(path.filename().string()), "");
+    return request;
+  }
+
+  /// Refuses, before any long work, a folder whose files would be lost.
+  Target target_in(const Path& folder, std::string region, Request raw) const {
+    Target target{std::move(region), folder, Ledger(folder, job_.overwrite), std::move(raw)};
+    target.ledger.check_same_inputs(target.raw, raw_.alignments());
+    for (const char* file : {kRawFile, kReportFile}) target.ledger.check_replaceable(file);
+    for (const LaterStage& stage : later_stages())
+      target.ledger.check_replaceable(stage.name + ".h5ad");
+    return target;
+  }
+
+  /// One pass over the alignments for all of them.
+  Named<ReadStore> read_regions(const std::vector<Region>& regions, bool is_all,
+                                Context& context) const {
+    Named<ReadStore> by_region;
+    if (regions.empty()) return by_region;
+    try {
+      ReadStore all = raw_.collect(regions, context);
+      for (Block& block : all.blocks) {
+        by_region.set(block.region.label, {.calls_a = all.calls_a, .calls_c = all.calls_c})
+            .blocks.push_back(std::move(block));
+      }
+      on_step_({"", "read", raw_.alignments().front(), {}, Status::Made, {}, context.report()});
+    } catch (const NothingToAnalyse&) {
+      if (is_all) throw;
+    }
+    return by_region;
+  }
+
+  void run_region(Target& target, ReadStore* reads) {
+    const OutputFolder folder(target.folder);
+    step(target, "raw", raw_.alignments().front(), target.raw,
+         [&](const Output& output, Context& context) {
+           if (reads == nullptr) throw NothingToAnalyse("no read lies in it");
+           return raw_.save(std::move(*reads), output, context);
+         });
+    finish(target);
+  }
+
+  /// All that comes after raw.
+  void finish(Target& target) {
+    Path input = target.ledger.path_of(kRawFile);
+    const auto described = [&] { return Json::array({schema::describe_input(input, "input")}); };
+    for (const LaterStage& stage : later_stages()) {
+      const Settings settings = job_.settings.narrowed_to(stage.settings());
+      const Request request = request_for(stage.name + ".h5ad", settings, described());
+      step(target, stage.name, input, request, [&](const Output& output, Context& context) {
+        return stage.run({{input}, settings, output, job_.argv}, context);
+      });
+      input = target.ledger.path_of(request.output);
+    }
+    step(target, "report", input, {kReportFile, {}, described()},
+         [&](const Output& output, Context& context) {
+           write_report(input, output.path, output.overwrite, context);
+           return std::nullopt;
+         });
+  }
+
+  void step(Target& target, const std::string& name, const Path& input, const Request& request,
+            const std::function<std::optional<Outcome>(const Output&, Context&)>& make) {
+    const Output output{.path = target.ledger.path_of(request.output), .overwrite = true};
+    Context context(resources_);
+    context.check_cancelled();
+    std::optional<Outcome> outcome;
+    const bool reused = target.ledger.is_current(request);
+    if (!reused) target.ledger.record(request, [&] { outcome = make(output, context); });
+    on_step_({target.region, name, input, output.path, reused ? Status::Reused : Status::Made,
+              outcome, context.report()});
+  }
+
+  const PipelineJob& job_;
+  const Resources& resources_;
+  const std::function<void(const StepResult&)>& on_step_;
+  RawStage raw_;
+};
+
+std::vector<Setting> all_settings() {
+  std::vector<Setting> all{
+      {"output_directory", "-o,--output", Setting::Kind::Text, "", "The folder for the results"},
+      {"split_regions", "--split-regions", Setting::Kind::Truth, "false",
+       "Give each region or reference a folder of its own"}};
+  all.insert(all.end(), raw_settings().begin(), raw_settings().end());
+  for (const LaterStage& stage : later_stages()) {
+    for (const Setting& setting : stage.settings()) {
+      if (std::ranges::count(all, std::string_view(setting.name), &Setting::name) == 0)
+        all.push_back(setting);
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
+std::span<const Setting> pipeline_settings() {
+  static const std::vector<Setting> all = all_settings();
+  return all;
+}
+
+void run_pipeline(const PipelineJob& job, const Resources& resources,
+                  const std::function<void(const StepResult&)>& on_step) {
+  const Path path = job.settings.text("output_directory");
+  if (path.empty()) throw UsageError("no folder for the results was given", "Pass -o FOLDER");
+  Pipeline pipeline(job, resources, on_step);
+  const OutputFolder folder(path);
+  job.settings.truth("split_regions") ? pipeline.run_by_region(path) : pipeline.run_together(path);
+}
+
+}  // namespace adata::smf
