@@ -121,7 +121,7 @@ Categorical column_by_class(const AnnotationPtr& annotation, Label label_of) {
   for (const SizeClass& one : annotation->sets.classes()) {
     codes.push_back(-1);
     if (!annotation->track_of(one.group)) continue;
-    const std::string label = label_of(one);
+    const std::string& label = label_of(one);
     codes.back() = static_cast<std::int8_t>(std::ranges::find(labels, label) - labels.begin());
     if (codes.back() == std::ssize(labels)) labels.push_back(label);
   }

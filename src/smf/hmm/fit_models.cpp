@@ -111,7 +111,11 @@ class ModelFitter {
     }
     if (!uniform.empty())
       report.warn(element, "pooled where the calls show only one state: " + list_names(uniform));
-    if (!unfitted.empty()) {
+    if (unfitted.empty()) return models;
+    if (track_.label() == "CpG" && experiment_.targets().size() > 1) {
+      // Unmethylated DNA is nothing amiss.
+      report.info(element, "not fitted, as methylation is even along the reads");
+    } else {
       report.warn(element,
                   "not fitted, as the calls show only one state, so the starting values decode " +
                       list_names(unfitted) + "; --models applies those of another experiment");
