@@ -10,7 +10,7 @@ adata_layer(store ABOVE adata::model
   USES PkgConfig::hdf5 ZLIB::ZLIB PkgConfig::blosc PkgConfig::libdeflate PkgConfig::libisal
        PkgConfig::liblzf PkgConfig::libzip PkgConfig::libzstd)
 
-adata_layer(formats ABOVE adata::store USES PkgConfig::gumbo)
+adata_layer(formats ABOVE adata::store USES PkgConfig::gumbo ZLIB::ZLIB ${CSV_LIBRARY})
 
 adata_layer(ops ABOVE adata::formats)
 
@@ -26,7 +26,7 @@ adata_layer(numeric ABOVE adata::base USES Eigen3::Eigen PkgConfig::libhwy PkgCo
 target_include_directories(adata_numeric SYSTEM PRIVATE ${SPECTRA_INCLUDE_DIR})
 set_source_files_properties(numeric/hmm_kernel.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-adata_layer(smf ABOVE adata::adata adata::numeric USES PkgConfig::htslib PkgConfig::libpng ${CSV_LIBRARY})
+adata_layer(smf ABOVE adata::adata adata::numeric USES PkgConfig::htslib PkgConfig::libpng)
 set(page page.html page.css plot.js figures.js page.js)
 list(TRANSFORM page PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/smf/report/page/)
 adata_embed(adata_smf adata/smf/report/page_assets.hpp adata::smf::figures::page_assets ${page})

@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "adata/base/error.hpp"
+#include "adata/base/reopenable.hpp"
 
 namespace adata {
 namespace {
@@ -25,6 +26,20 @@ class MemorySource : public ByteSource {
 
  private:
   Bytes bytes_;
+};
+
+class InputBytes : public ByteSource {
+ public:
+  // O_NONBLOCK, so that a named pipe in a file's place cannot hang the open.
+  explicit InputBytes(const Path& path)
+      : file_(path,
+              [](const Path& own) { return std::make_shared<File>(own, O_RDONLY | O_NONBLOCK); }) {}
+
+  void read(std::uint64_t offset, ByteSpan out) const override { file_.get()->read(offset, out); }
+  std::uint64_t size() const { return file_.get()->size(); }
+
+ private:
+  Reopenable<File> file_;
 };
 
 Error cut_short() { return damaged("data lies beyond the end of the file"); }
@@ -62,8 +77,7 @@ void for_each_piece(const Extent& extent, const std::function<void(ByteView)>& v
 }
 
 Extent extent_of_file(const Path& path) {
-  // O_NONBLOCK, so that a named pipe in a file's place cannot hang the open.
-  auto file = std::make_shared<File>(path, O_RDONLY | O_NONBLOCK);
+  auto file = std::make_shared<InputBytes>(path);
   return {file, 0, file->size()};
 }
 

@@ -16,7 +16,8 @@ constexpr int kSignalBase = 128;
 
 void add_commands(Command& top) {
   for (const auto add :
-       {add_convert, add_view, add_ls, add_diff, add_validate, add_schema, add_history, add_smf})
+       {add_convert, add_attach, add_concat, add_subset, add_split, add_export, add_view, add_ls,
+        add_diff, add_validate, add_schema, add_history, add_smf})
     add(top);
 }
 

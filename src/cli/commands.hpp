@@ -6,6 +6,11 @@
 namespace adata::cli {
 
 void add_convert(Command& parent);
+void add_attach(Command& parent);
+void add_concat(Command& parent);
+void add_subset(Command& parent);
+void add_split(Command& parent);
+void add_export(Command& parent);
 void add_view(Command& parent);
 void add_ls(Command& parent);
 void add_diff(Command& parent);

@@ -36,17 +36,16 @@ int run_convert(ConvertArguments arguments) {
 
 void add_convert(Command& parent) {
   const auto arguments = std::make_shared<ConvertArguments>();
-  Command command = parent.subcommand("convert", "Convert between loom, h5ad and Zarr",
-                                      "adata convert velocyto.loom -o velocyto.h5ad");
+  Command command =
+      parent.subcommand("convert", "Convert between loom, h5ad and Zarr, and from 10x files",
+                        "adata convert velocyto.loom -o velocyto.h5ad");
   add_input(command, "input", arguments->input);
   add_output_options(command, arguments->output);
-  command.choice<std::optional<Layout>, Layout>(
-      "--layout", arguments->input.options.layout,
-      {{"csr", Layout::Csr}, {"csc", Layout::Csc}, {"dense", Layout::Dense}},
-      "Of X and the layers (default: csr from a loom, else as stored)");
+  add_layout_option(command, arguments->input.options.layout,
+                    "Of X and the layers (default: csr from a loom, else as stored)");
   command.flag("--dense", arguments->dense, "The same as --layout dense");
   command.exclusive("--dense", "--layout");
-  add_loom_options(command, arguments->input.options);
+  add_reading_options(command, arguments->input.options);
   command.flag("--force", arguments->output.options.force,
                "Write a loom of zeros if there is no X");
   add_scope_options(command, arguments->output.options);

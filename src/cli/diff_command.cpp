@@ -70,7 +70,7 @@ void add_diff(Command& parent) {
                "Count another dtype, index name or column order as a difference");
   command.flag("--json", arguments->style.json, "Print the result as JSON");
   command.flag("--quiet", arguments->style.quiet, "Print nothing: only the exit status tells");
-  add_loom_options(command, arguments->first.options);
+  add_reading_options(command, arguments->first.options);
   add_resource_options(command, arguments->resources);
   command.runs([arguments] { return run_diff(*arguments); });
 }

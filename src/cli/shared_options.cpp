@@ -20,8 +20,8 @@ void add_input(Command& command, const std::string& name, Input& input) {
                  "The input's format (default: by its content)");
 }
 
-void add_loom_options(Command& command, ReadOptions& read) {
-  command.heading("Looms");
+void add_reading_options(Command& command, ReadOptions& read) {
+  command.heading("Looms and 10x files");
   command.text("--layer", read.layer,
                "The layer that becomes X or, in writing a loom, its main matrix");
   command.text("--obs-names-attr", read.obs_names_attribute,
@@ -33,15 +33,28 @@ void add_loom_options(Command& command, ReadOptions& read) {
       {{"gene_ids", GeneNames::Ids}, {"gene_symbols", GeneNames::Symbols}},
       "Name genes by id (the default) or by symbol");
   command.exclusive("--var-names", "--var-names-attr");
+  command.text("--genome", read.genome, "10x: only the features of this genome");
+  command.list("--feature-type", read.feature_types, "10x: only these, such as 'Gene Expression'");
+  command.flag("--make-unique", read.make_unique, "10x: add -1, -2 to repeated gene names");
 }
 
 void add_registry_option(Command& command, Path& registry) {
   command.path("--registry", registry, "A registry file of your own, in place of the built-in one");
 }
 
+void add_layout_option(Command& command, std::optional<Layout>& layout, const std::string& help) {
+  command.choice<std::optional<Layout>, Layout>(
+      "--layout", layout, {{"csr", Layout::Csr}, {"csc", Layout::Csc}, {"dense", Layout::Dense}},
+      help);
+}
+
 void add_output_options(Command& command, Output& output) {
   command.heading("Output");
   command.required_path("-o,--output", output.path, "Where to write");
+  add_writing_options(command, output);
+}
+
+void add_writing_options(Command& command, Output& output) {
   command.choice("--to", output.format, formats_with(&Format::plan),
                  "The output's format (default: by its extension)");
   command.choice<Compression, Compression>(

@@ -41,6 +41,10 @@ void print_notes(const Report& report, bool quiet) {
   }
 }
 
+std::string in_nouns(const Shape& shape, const Outcome& outcome) {
+  return counted(shape[0], outcome.row_noun) + " x " + counted(shape[1], outcome.column_noun);
+}
+
 void print_json(const Path& input, const Output& output, const Outcome& outcome,
                 const Report& report) {
   Json summary{{"input", input.string()},
@@ -48,8 +52,8 @@ void print_json(const Path& input, const Output& output, const Outcome& outcome,
                {"output", output.path.string()},
                {"output_format", output_format(output.path, output.format).name},
                {"dry_run", output.dry_run},
-               {"n_obs", outcome.shape[0]},
-               {"n_vars", outcome.shape[1]}};
+               {"n_obs", outcome.written.value_or(outcome.shape)[0]},
+               {"n_vars", outcome.written.value_or(outcome.shape)[1]}};
   summary.update(report_as_json(report));
   print_data(json_text(summary, 2) + "\n");
 }
@@ -81,20 +85,25 @@ Json report_as_json(const Report& report) {
   return summary;
 }
 
+void print_reading(const Path& input, const Outcome& outcome, const Report& report, bool quiet) {
+  if (!quiet) {
+    print_message(outcome.further_inputs > 0
+                      ? fmt::format("Read {} and {} more: {}", input.string(),
+                                    with_commas(outcome.further_inputs), outcome.input_format)
+                      : fmt::format("Read {}: {}, {}", input.string(), outcome.input_format,
+                                    in_nouns(outcome.shape, outcome)));
+  }
+  print_report(report, quiet);
+}
+
 void print_summary(const Path& input, const Output& output, const Outcome& outcome,
                    const Report& report, SummaryStyle style) {
   if (style.json) return print_json(input, output, outcome, report);
-  if (!style.quiet) {
-    print_message(fmt::format("Read {}: {}, {} x {}", input.string(), outcome.input_format,
-                              counted(outcome.shape[0], outcome.row_noun),
-                              counted(outcome.shape[1], outcome.column_noun)));
-  }
-  print_report(report, style.quiet);
-  if (!style.quiet) {
-    print_message(fmt::format("{} {}: {}", output.dry_run ? "Would write" : "Wrote",
-                              output.path.string(),
-                              output_format(output.path, output.format).name));
-  }
+  print_reading(input, outcome, report, style.quiet);
+  if (style.quiet) return;
+  print_message(fmt::format("{} {}: {}{}", output.dry_run ? "Would write" : "Wrote",
+                            output.path.string(), output_format(output.path, output.format).name,
+                            outcome.written ? ", " + in_nouns(*outcome.written, outcome) : ""));
 }
 
 }  // namespace adata::cli

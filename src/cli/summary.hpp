@@ -16,6 +16,9 @@ struct SummaryStyle {
 void print_report(const Report& report, bool quiet);
 Json report_as_json(const Report& report);
 
+/// What was read, and then the report.
+void print_reading(const Path& input, const Outcome& outcome, const Report& report, bool quiet);
+
 void print_summary(const Path& input, const Output& output, const Outcome& outcome,
                    const Report& report, SummaryStyle style);
 

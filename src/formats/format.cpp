@@ -8,16 +8,19 @@
 #include "adata/formats/anndata/anndata.hpp"
 #include "adata/formats/loom/loom.hpp"
 #include "adata/formats/scope/scope.hpp"
+#include "adata/formats/tenx/tenx.hpp"
 #include "adata/store/zarr/zarr.hpp"
 
 namespace adata {
 namespace {
 
-constexpr std::array<Format, 4> kFormats{{
+constexpr std::array<Format, 6> kFormats{{
     {"loom", ".loom", is_loom, read_any_loom, plan_any_loom},
     {"h5ad", ".h5ad", is_h5ad, read_h5ad, plan_h5ad},
     {"zarr", ".zarr", is_zarr, read_zarr, plan_zarr, true},
     {"zarr-zip", ".zip", nullptr, nullptr, plan_zarr_zip},
+    {"10x-h5", ".h5", is_tenx_hdf5, read_tenx_hdf5, nullptr},
+    {"10x-mtx", ".mtx", is_tenx_mtx, read_tenx_mtx, nullptr},
 }};
 
 template <class Ability>

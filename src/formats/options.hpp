@@ -23,6 +23,11 @@ struct ReadOptions {
   std::string var_names_attribute;
   /// Which of the usual gene attributes come first. Unset: ids.
   std::optional<GeneNames> gene_names;
+  /// Of 10x files: keep only this genome and these feature types, unless they are empty, and number
+  /// repeated names.
+  std::string genome;
+  std::vector<std::string> feature_types;
+  bool make_unique = false;
   /// Skip the checks that read names, graphs or matrices. The result is then only for describing.
   bool metadata_only = false;
   /// Go further, and give dataframes only the names of their columns.

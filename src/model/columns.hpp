@@ -48,4 +48,7 @@ bool any_value(const Array& array, DType as_dtype, Test test) {
   return found;
 }
 
+/// The key in uns under which scanpy keeps a colour for each of a column's categories.
+inline std::string colours_key(const std::string& column) { return column + "_colors"; }
+
 }  // namespace adata

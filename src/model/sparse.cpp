@@ -16,6 +16,19 @@ bool ascends(std::span<const std::int32_t> indices) {
   return descents == 0;
 }
 
+/// Cell Ranger stores every line backwards, which needs no sort.
+void reverse_descending_lines(SparseBlock& block) {
+  with_word_type(block.values.dtype(), [&]<class Word>(Word) {
+    for (std::size_t i = 1; i < block.offsets.size(); ++i) {
+      const Index first = block.offsets[i - 1];
+      const auto indices = std::span(block.indices).subspan(first, block.offsets[i] - first);
+      if (std::ranges::adjacent_find(indices, std::less_equal()) != indices.end()) continue;
+      std::ranges::reverse(indices);
+      std::ranges::reverse(block.values.as<Word>().subspan(first, indices.size()));
+    }
+  });
+}
+
 template <class T>
 T sum_of(T a, T b, DType dtype) {
   if constexpr (std::is_integral_v<T>) {
@@ -80,7 +93,18 @@ Buffer<std::int32_t> lines_of_entries(const SparseBlock& block) {
   return lines;
 }
 
+void append_lines(SparseBlock& block, const SparseBlock& source, Range part) {
+  const Range entries{source.offsets[part.begin], source.offsets[part.end]};
+  const Index shift = block.entries() - entries.begin;
+  for (Index line = part.begin; line < part.end; ++line)
+    block.offsets.push_back(source.offsets[line + 1] + shift);
+  append(block.indices, std::span(source.indices).subspan(entries.begin, entries.size()));
+  block.values.append(source.values, entries);
+}
+
 void make_canonical(SparseBlock& block) {
+  if (indices_ascend(block)) return;
+  reverse_descending_lines(block);
   if (indices_ascend(block)) return;
   switch (block.values.dtype()) {
     case DType::Complex64: return sort_and_sum<std::complex<float>>(block);

@@ -40,6 +40,9 @@ bool indices_ascend(const SparseBlock& block);
 /// The line of each entry.
 Buffer<std::int32_t> lines_of_entries(const SparseBlock& block);
 
+/// Adds the entries of some lines, counted from the start of `source`. `lines` is left as it is.
+void append_lines(SparseBlock& block, const SparseBlock& source, Range part);
+
 /// Sorts each line that needs it and sums repeated entries, as SciPy does.
 void make_canonical(SparseBlock& block);
 

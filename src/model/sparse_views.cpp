@@ -1,20 +1,19 @@
 #include "adata/model/sparse_views.hpp"
 
 #include <algorithm>
-#include <mutex>
 
 #include "adata/model/array_views.hpp"
 #include "adata/model/dense_scan.hpp"
 #include "adata/model/entries.hpp"
+#include "adata/model/spilled.hpp"
 
 namespace adata {
 namespace {
 
 class SparseView : public SparseMatrix {
  public:
-  using Opener = std::function<std::shared_ptr<const SparseReader>(Context&)>;
-
-  SparseView(DType dtype, Shape shape, Axis major, std::optional<Index> entries, Opener opener)
+  SparseView(DType dtype, Shape shape, Axis major, std::optional<Index> entries,
+             SparseOpener opener)
       : SparseMatrix(dtype, std::move(shape), major, entries), opener_(std::move(opener)) {}
 
   std::shared_ptr<const SparseReader> open(Context& context) const override {
@@ -22,7 +21,7 @@ class SparseView : public SparseMatrix {
   }
 
  private:
-  Opener opener_;
+  SparseOpener opener_;
 };
 
 ArrayPtr without_halves(const ArrayPtr& array) {
@@ -49,10 +48,10 @@ Buffer<std::int32_t> read_positions(const Array& array, Range range) {
   return positions;
 }
 
-class CastingReader : public SparseReader {
+class EditingReader : public SparseReader {
  public:
-  CastingReader(std::shared_ptr<const SparseReader> source, DType dtype)
-      : source_(std::move(source)), dtype_(dtype) {}
+  EditingReader(std::shared_ptr<const SparseReader> source, std::function<void(SparseBlock&)> edit)
+      : source_(std::move(source)), edit_(std::move(edit)) {}
 
   Range slab_from(Index begin, std::size_t bytes) const override {
     return source_->slab_from(begin, bytes);
@@ -60,14 +59,22 @@ class CastingReader : public SparseReader {
 
   SparseBlock read(Range lines, std::size_t bytes) const override {
     SparseBlock block = source_->read(lines, bytes);
-    block.values = cast(std::move(block.values), dtype_);
+    edit_(block);
     return block;
   }
 
  private:
   std::shared_ptr<const SparseReader> source_;
-  DType dtype_;
+  std::function<void(SparseBlock&)> edit_;
 };
+
+SparsePtr edited(const SparsePtr& matrix, DType dtype, Shape shape,
+                 const std::function<void(SparseBlock&)>& edit) {
+  return sparse_view(dtype, std::move(shape), matrix->major(), matrix->entries(),
+                     [=](Context& context) {
+                       return std::make_shared<EditingReader>(matrix->open(context), edit);
+                     });
+}
 
 class Densified : public Array {
  public:
@@ -95,9 +102,7 @@ class Densified : public Array {
 
  private:
   const SparseReader& reader() const {
-    const std::scoped_lock lock(mutex_);
-    if (!reader_) reader_ = matrix_->open(context_);
-    return *reader_;
+    return *reader_.get([&] { return matrix_->open(context_); });
   }
 
   static void scatter(const SparseBlock& block, Range wanted, Values& dense, Index at) {
@@ -116,11 +121,15 @@ class Densified : public Array {
 
   SparsePtr matrix_;
   Context& context_;
-  mutable std::mutex mutex_;
-  mutable std::shared_ptr<const SparseReader> reader_;
+  mutable Once<std::shared_ptr<const SparseReader>> reader_;
 };
 
 }  // namespace
+
+SparsePtr sparse_view(DType dtype, Shape shape, Axis major, std::optional<Index> entries,
+                      SparseOpener opener) {
+  return std::make_shared<SparseView>(dtype, std::move(shape), major, entries, std::move(opener));
+}
 
 SparsePtr sparsified(const ArrayPtr& array, Axis major) {
   // A band this large is unlikely to fit a slab even as entries, and would be read many times over.
@@ -133,16 +142,15 @@ SparsePtr sparsified(const ArrayPtr& array, Axis major) {
 
   const ArrayPtr source = without_halves(array);
   return reoriented(
-      std::make_shared<SparseView>(
-          source->dtype(), source->shape(), read_along, std::nullopt,
-          [=](Context& context) { return scan_for_entries(source, read_along, context); }),
+      sparse_view(source->dtype(), source->shape(), read_along, std::nullopt,
+                  [=](Context& context) { return scan_for_entries(source, read_along, context); }),
       major);
 }
 
 SparsePtr transposed(const SparsePtr& matrix) {
-  return std::make_shared<SparseView>(
-      matrix->dtype(), Shape{matrix->shape()[1], matrix->shape()[0]}, other(matrix->major()),
-      matrix->entries(), [matrix](Context& context) { return matrix->open(context); });
+  return sparse_view(matrix->dtype(), Shape{matrix->shape()[1], matrix->shape()[0]},
+                     other(matrix->major()), matrix->entries(),
+                     [matrix](Context& context) { return matrix->open(context); });
 }
 
 SparsePtr reoriented(const SparsePtr& matrix, Axis major) {
@@ -155,8 +163,7 @@ SparsePtr reoriented(const SparsePtr& matrix, Axis major) {
          {.slab_bytes = context.slab_bytes() / 2});
     return sorter.finish();
   };
-  return std::make_shared<SparseView>(matrix->dtype(), matrix->shape(), major, matrix->entries(),
-                                      sort);
+  return sparse_view(matrix->dtype(), matrix->shape(), major, matrix->entries(), sort);
 }
 
 SparsePtr as_sparse(const Element& matrix, Axis major) {
@@ -164,12 +171,29 @@ SparsePtr as_sparse(const Element& matrix, Axis major) {
   return sparsified(*matrix.as<ArrayPtr>(), major);
 }
 
+SparsePtr mapped(const SparsePtr& matrix, DType dtype,
+                 const std::function<Values(Values)>& transform) {
+  return edited(matrix, dtype, matrix->shape(), [transform](SparseBlock& block) {
+    block.values = transform(std::move(block.values));
+  });
+}
+
+SparsePtr shifted(const SparsePtr& matrix, Index first, Index width) {
+  return edited(matrix, matrix->dtype(), {matrix->lines(), width}, [first](SparseBlock& block) {
+    for (std::int32_t& index : block.indices) index += static_cast<std::int32_t>(first);
+  });
+}
+
+SparsePtr opened_once(const SparsePtr& matrix) {
+  return sparse_view(
+      matrix->dtype(), matrix->shape(), matrix->major(), matrix->entries(),
+      [matrix, reader = std::make_shared<Once<std::shared_ptr<const SparseReader>>>()](
+          Context& context) { return reader->get([&] { return matrix->open(context); }); });
+}
+
 SparsePtr cast(const SparsePtr& matrix, DType dtype) {
   if (matrix->dtype() == dtype) return matrix;
-  return std::make_shared<SparseView>(
-      dtype, matrix->shape(), matrix->major(), matrix->entries(), [=](Context& context) {
-        return std::make_shared<CastingReader>(matrix->open(context), dtype);
-      });
+  return mapped(matrix, dtype, [dtype](Values values) { return cast(std::move(values), dtype); });
 }
 
 SparsePtr from_triplets(const ArrayPtr& rows, const ArrayPtr& columns, const ArrayPtr& values,
@@ -192,7 +216,7 @@ SparsePtr from_triplets(const ArrayPtr& rows, const ArrayPtr& columns, const Arr
     queue.drain();
     return sorter.finish();
   };
-  return std::make_shared<SparseView>(data->dtype(), shape, Axis::Rows, data->length(), sort);
+  return sparse_view(data->dtype(), shape, Axis::Rows, data->length(), sort);
 }
 
 ArrayPtr densified(const SparsePtr& matrix, Context& context) {

@@ -5,6 +5,11 @@
 // Sparse matrices defined in terms of other matrices. None reads until it is opened.
 namespace adata {
 
+using SparseOpener = std::function<std::shared_ptr<const SparseReader>(Context&)>;
+
+SparsePtr sparse_view(DType dtype, Shape shape, Axis major, std::optional<Index> entries,
+                      SparseOpener opener);
+
 /// The non-zero values of a real 2-D array, with Float16 widened. If the array's grain makes
 /// `major` costly, it is read the other way and reoriented.
 SparsePtr sparsified(const ArrayPtr& array, Axis major);
@@ -17,6 +22,16 @@ SparsePtr reoriented(const SparsePtr& matrix, Axis major);
 
 /// A sparse matrix reoriented, or a real 2-D array sparsified.
 SparsePtr as_sparse(const Element& matrix, Axis major);
+
+/// Applies `transform`, which works value by value and yields `dtype`, to the stored values.
+SparsePtr mapped(const SparsePtr& matrix, DType dtype,
+                 const std::function<Values(Values)>& transform);
+
+/// CSR as the columns from `first` on of a matrix that is `width` wide.
+SparsePtr shifted(const SparsePtr& matrix, Index first, Index width);
+
+/// The same matrix, with one reader for all who open it.
+SparsePtr opened_once(const SparsePtr& matrix);
 
 SparsePtr cast(const SparsePtr& matrix, DType dtype);
 

@@ -105,6 +105,22 @@ Values cast(Values values, DType dtype) {
   return result;
 }
 
+Values one_value(DType dtype, double number) {
+  if (dtype == DType::Complex64)
+    return Values::of(dtype, std::vector{std::complex(static_cast<float>(number))});
+  if (dtype == DType::Complex128) return Values::of(dtype, std::vector{std::complex(number)});
+  return cast(Values::of(DType::Float64, std::vector{number}), dtype);
+}
+
+Values repeated(const Values& value, Index count) {
+  if (value.dtype() == DType::String) return Values(std::vector(count, value.strings().front()));
+  Values result(value.dtype(), count);
+  with_word_type(value.dtype(), [&]<class Word>(Word) {
+    std::ranges::fill(result.as<Word>(), value.as<Word>().front());
+  });
+  return result;
+}
+
 Values to_text(Values values) {
   const DType dtype = values.dtype();
   if (dtype == DType::String) return values;

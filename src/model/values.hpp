@@ -65,6 +65,12 @@ class Values {
 /// that type's smallest value.
 Values cast(Values values, DType dtype);
 
+/// One number, converted as `cast` does. `dtype` may be complex too.
+Values one_value(DType dtype, double number);
+
+/// The first value, `count` times.
+Values repeated(const Values& value, Index count);
+
 /// Each value as Python prints it.
 Values to_text(Values values);
 

@@ -150,7 +150,8 @@ std::optional<Index> PeriodSearch::strongest(const Signal& signal) const {
   if (signal.values.size() < kLeastValues || is_constant(signal) ||
       signal.positions.back() - signal.positions.front() < std::ssize(phases_.front()))
     return std::nullopt;
-  const SpelledOut rest(signal, detrended(signal, 2), std::ssize(phases_.back()));
+  const std::vector<double> residuals = detrended(signal, 2);
+  const SpelledOut rest(signal, residuals, std::ssize(phases_.back()));
   std::vector<double> powers;
   std::vector<float> values;
   std::vector<float> known;
@@ -167,7 +168,18 @@ std::optional<Index> PeriodSearch::strongest(const Signal& signal) const {
     const bool is_peak = powers[i] > powers[i - 1] && powers[i] >= powers[i + 1];
     if (is_peak && (best == 0 || powers[i] > powers[best])) best = i;
   }
-  return best > 0 ? std::optional(std::ssize(phases_[best])) : std::nullopt;
+  if (best == 0) return std::nullopt;
+
+  // In noise, each independent frequency's power over the variance is exponentially distributed.
+  constexpr double kFalseAlarms = 0.01;
+  const double variance =
+      std::transform_reduce(residuals.begin(), residuals.end(), residuals.begin(), 0.0) /
+      static_cast<double>(residuals.size());
+  const double band = 1 / static_cast<double>(phases_.front().size()) -
+                      1 / static_cast<double>(phases_.back().size());
+  const double frequencies = 1 + band * (signal.positions.back() - signal.positions.front());
+  if (powers[best] < variance * std::log(frequencies / kFalseAlarms)) return std::nullopt;
+  return std::ssize(phases_[best]);
 }
 
 }  // namespace adata::numeric

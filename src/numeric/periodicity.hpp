@@ -36,8 +36,8 @@ class PeriodSearch {
  public:
   explicit PeriodSearch(Range periods);
 
-  /// The highest peak once a quadratic trend is removed. Nothing if there is no peak, or the signal
-  /// is shorter than the shortest period or has under 40 values.
+  /// The highest peak once a quadratic trend is removed. Nothing if noise could well give it, or
+  /// the signal is shorter than the shortest period or has under 40 values.
   std::optional<Index> strongest(const Signal& signal) const;
 
  private:

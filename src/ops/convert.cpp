@@ -17,7 +17,12 @@ void settle(ReadOptions& read, WriteOptions& write, const Format& from, const Fo
   refuse_unless(from_loom || to_loom, !read.layer.empty(), "--layer", "reading or writing a loom");
   refuse_unless(from_loom, !read.obs_names_attribute.empty(), "--obs-names-attr", "reading a loom");
   refuse_unless(from_loom, !read.var_names_attribute.empty(), "--var-names-attr", "reading a loom");
-  refuse_unless(from_loom, read.gene_names.has_value(), "--var-names", "reading a loom");
+  const bool from_tenx = from.name.starts_with("10x");
+  refuse_unless(from_loom || from_tenx, read.gene_names.has_value(), "--var-names",
+                "reading a loom or a 10x file");
+  refuse_unless(from_tenx, !read.genome.empty(), "--genome", "reading a 10x file");
+  refuse_unless(from_tenx, !read.feature_types.empty(), "--feature-type", "reading a 10x file");
+  refuse_unless(from_tenx, read.make_unique, "--make-unique", "reading a 10x file");
   refuse_unless(to.name.starts_with("zarr"), write.zarr_version.has_value(), "--zarr-format",
                 "writing Zarr");
   refuse_unless(!to_loom, read.layout.value_or(Layout::Dense) != Layout::Dense, "a sparse --layout",

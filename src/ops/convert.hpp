@@ -11,6 +11,10 @@ struct Outcome {
   Shape shape;
   const char* row_noun = "cell";
   const char* column_noun = "gene";
+  /// If it is not the shape that was read.
+  std::optional<Shape> written;
+  /// Inputs beyond the first that count as much as it does.
+  Index further_inputs = 0;
 };
 
 /// Converts one file. What else there is to tell about it goes to the context's report.

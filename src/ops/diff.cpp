@@ -50,6 +50,23 @@ class Differ {
     compare_members("", slots_of(a), slots_of(b));
   }
 
+  void compare(const std::string& path, const Element& a, const Element& b) {
+    const auto has_values = [](const Element& element) {
+      return dtype_of(element) || is_column(element);
+    };
+    if (has_values(a) && has_values(b)) return compare_arrays(path, a, b);
+    if (a.index() != b.index())
+      return differs_in(path, "kind", std::string(describe_kind(a)), std::string(describe_kind(b)));
+    if (const auto* mapping = a.as<Mapping>()) compare_members(path, *mapping, *b.as<Mapping>());
+    if (const auto* table = a.as<Table>()) compare_tables(path, *table, *b.as<Table>());
+    if (const auto* records = a.as<Records>())
+      compare_members(path, records->fields, b.as<Records>()->fields);
+    if (const auto* opaque = a.as<Opaque>()) {
+      compare_members(path, opaque->attributes, b.as<Opaque>()->attributes);
+      compare(path, content_of(*opaque), content_of(*b.as<Opaque>()));
+    }
+  }
+
  private:
   void differs(const std::string& path, std::string how) {
     result.differences.push_back({path, std::move(how)});
@@ -94,23 +111,6 @@ class Differ {
     for (const auto& member : b) {
       if (!paired.contains(member.name))
         differs(join_path(path, member.name), "only in the second");
-    }
-  }
-
-  void compare(const std::string& path, const Element& a, const Element& b) {
-    const auto has_values = [](const Element& element) {
-      return dtype_of(element) || is_column(element);
-    };
-    if (has_values(a) && has_values(b)) return compare_arrays(path, a, b);
-    if (a.index() != b.index())
-      return differs_in(path, "kind", std::string(describe_kind(a)), std::string(describe_kind(b)));
-    if (const auto* mapping = a.as<Mapping>()) compare_members(path, *mapping, *b.as<Mapping>());
-    if (const auto* table = a.as<Table>()) compare_tables(path, *table, *b.as<Table>());
-    if (const auto* records = a.as<Records>())
-      compare_members(path, records->fields, b.as<Records>()->fields);
-    if (const auto* opaque = a.as<Opaque>()) {
-      compare_members(path, opaque->attributes, b.as<Opaque>()->attributes);
-      compare(path, content_of(*opaque), content_of(*b.as<Opaque>()));
     }
   }
 
@@ -216,6 +216,12 @@ Diff diff(const Input& first, const Input& second, Tolerance tolerance,
   add_unread(first_context.report(), "first", differ.result);
   add_unread(second_context.report(), "second", differ.result);
   return std::move(differ.result);
+}
+
+bool same_content(const Element& first, const Element& second, Context& context) {
+  Differ differ({}, context);
+  differ.compare("", first, second);
+  return differ.result.differences.empty();
 }
 
 }  // namespace adata

@@ -16,4 +16,7 @@ struct Diff {
 /// element that only one of them has, or that could not be read from one, is a difference.
 Diff diff(const Input& first, const Input& second, Tolerance tolerance, const Resources& resources);
 
+/// Whether `diff` would find no difference between two elements.
+bool same_content(const Element& first, const Element& second, Context& context);
+
 }  // namespace adata

@@ -85,13 +85,6 @@ std::vector<std::string> steps_of(const std::string& path) {
   return steps;
 }
 
-Error no_such_member(const std::string& parent, const std::string& name,
-                     const std::vector<std::string>& names) {
-  return {{{}, parent},
-          fmt::format("has no member '{}'", name),
-          "Its members are: " + list_names(names)};
-}
-
 Outline outline_node(const std::string& name, const Node& node, unsigned depth) {
   Outline outline{name, node.is_group() ? "group" : "array"};
   std::vector<std::string> details;
@@ -117,6 +110,13 @@ Outline outline_node(const std::string& name, const Node& node, unsigned depth) 
 }
 
 }  // namespace
+
+Error no_such_member(const std::string& parent, const std::string& name,
+                     const std::vector<std::string>& names) {
+  return {{{}, parent},
+          fmt::format("has no member '{}'", name),
+          "Its members are: " + list_names(names)};
+}
 
 Outline outline_dataset(const Dataset& dataset, const std::string& path) {
   Outline outline = outline_of("", slots_of(dataset));

@@ -25,4 +25,7 @@ Outline outline_dataset(const Dataset& dataset, const std::string& path);
 /// The groups and arrays of any HDF5 file or Zarr store, from `path` down to `depth` levels.
 Outline outline_store(const Path& file, const std::string& path, unsigned depth, Context& context);
 
+Error no_such_member(const std::string& parent, const std::string& name,
+                     const std::vector<std::string>& names);
+
 }  // namespace adata

@@ -6,8 +6,18 @@ namespace adata {
 namespace {
 
 Destination destination_of(const Output& output, const std::vector<Path>& inputs) {
-  return {output.path, output.overwrite, output_format(output.path, output.format).writes_folder,
-          inputs};
+  return {output.path,
+          output.overwrite || output.in_place,
+          output_format(output.path, output.format).writes_folder,
+          {inputs.begin() + (output.in_place ? 1 : 0), inputs.end()}};
+}
+
+void refuse_losses(const Path& path, const Report& report) {
+  for (const Note& note : report.notes()) {
+    if (note.kind == Note::Kind::LeftOut)
+      throw Error({path.string(), note.element}, "would be lost: " + note.message,
+                  "Write a new file with -o");
+  }
 }
 
 }  // namespace
@@ -23,6 +33,7 @@ void save(Dataset dataset, const Output& output, const std::vector<Path>& inputs
     return output_format(output.path, output.format)
         .plan(std::move(dataset), output.options, context);
   });
+  if (output.in_place) refuse_losses(output.path, context.report());
   if (output.dry_run) return;
 
   const StagedOutput staged(destination_of(output, inputs));

@@ -15,6 +15,8 @@ struct Output {
   std::string format;
   WriteOptions options;
   bool overwrite = false;
+  /// The path is that of the first input, which is replaced unless something would be left out.
+  bool in_place = false;
   /// Plan, and report as usual, but write nothing.
   bool dry_run = false;
 };

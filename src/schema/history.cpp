@@ -55,4 +55,28 @@ std::string plain_text(const Json& value) {
   return value.is_string() ? value.get<std::string>() : json_text(value);
 }
 
+void SharedHistory::take_from(Dataset& input) {
+  const Json provenance = provenance_of(input);
+  const auto modality = recorded_setting(input, provenance, "smf_modality");
+  Mapping own;
+  for (const char* key : {"smftools", "smftools_json"}) {
+    if (auto element = input.uns.take(key)) own.set(key, std::move(*element));
+  }
+  if (!first_) {
+    first_ = own;
+    modality_ = modality;
+  }
+  any_ = any_ || !own.empty();
+  agree_ = agree_ && !own.empty() && modality == modality_;
+}
+
+void SharedHistory::give_to(Dataset& result, Report& report) const {
+  if (!any_ || !first_) return;
+  if (!agree_)
+    return report.left_out("uns/smftools",
+                           "the inputs' histories are not of one kind of experiment");
+  for (const auto& [key, element] : *first_) result.uns.set(key, element);
+  report.info("uns/smftools", "continues the first input's history, and names the other inputs");
+}
+
 }  // namespace adata::schema

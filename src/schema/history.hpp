@@ -23,4 +23,18 @@ std::optional<std::string> recorded_setting(const Dataset& dataset, const Json& 
 /// A string as it is, and anything else as JSON.
 std::string plain_text(const Json& value);
 
+/// The history of a concatenation: the first input's, if all of them have one of the same modality.
+class SharedHistory {
+ public:
+  /// Removes a Dataset's provenance, which no merge of uns could keep sound.
+  void take_from(Dataset& input);
+  void give_to(Dataset& result, Report& report) const;
+
+ private:
+  std::optional<Mapping> first_;
+  std::optional<std::string> modality_;
+  bool any_ = false;
+  bool agree_ = true;
+};
+
 }  // namespace adata::schema

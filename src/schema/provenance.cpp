@@ -1,6 +1,5 @@
 #include "adata/schema/provenance.hpp"
 
-#include <fcntl.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
@@ -154,11 +153,7 @@ void save_with_provenance(Dataset dataset, const Step& step, const Output& outpu
 
   // Staged first and committed last, so that a sidecar never describes a file that failed.
   const StagedOutput staged(destination);
-  within({sidecar.string(), {}}, [&] {
-    File(staged.path(), O_WRONLY | O_CREAT)
-        .write(0, text_bytes(sidecar_text(dataset, output.path, now)));
-  });
-  staged.sync();
+  staged.write_text(sidecar_text(dataset, output.path, now));
   save(std::move(dataset), output, inputs, context);
   staged.commit();
 }

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <map>
 
+#include "adata/formats/text/typed_text.hpp"
 #include "adata/model/array_views.hpp"
 #include "adata/model/columns.hpp"
 #include "adata/schema/history.hpp"
 #include "adata/schema/stage_check.hpp"
-#include "adata/smf/input/typed_text.hpp"
 
 namespace adata::smf {
 namespace {

@@ -122,6 +122,12 @@ StagedOutput::~StagedOutput() {
   fs::remove_all(staged_.parent_path(), left_for_the_next_run);
 }
 
+void StagedOutput::write_text(std::string_view text) const {
+  at_output(destination_.path,
+            [&] { File(staged_, O_WRONLY | O_CREAT).write(0, text_bytes(text)); });
+  sync();
+}
+
 void StagedOutput::sync() const {
   at_output(destination_.path, [&] {
     const File staged(staged_, O_RDONLY);
@@ -145,6 +151,12 @@ void StagedOutput::commit() const {
   // The result is in place, so a folder that cannot be synced is no reason to report a failure.
   const int folder = ::open(target_.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
   if (folder >= 0) ::fsync(File(folder).descriptor());
+}
+
+void save_text(const Destination& destination, std::string_view text) {
+  const StagedOutput staged(destination);
+  staged.write_text(text);
+  staged.commit();
 }
 
 }  // namespace adata

@@ -38,6 +38,9 @@ class StagedOutput {
   /// Where to build the result. Its folder may take temporary files too.
   const Path& path() const { return staged_; }
 
+  /// Makes this text the result, and syncs it.
+  void write_text(std::string_view text) const;
+
   /// Waits until the result is on the disk.
   void sync() const;
 
@@ -50,5 +53,8 @@ class StagedOutput {
   Path staged_;
   std::unique_ptr<OutputLock> lock_;
 };
+
+/// Writes a small file, whole or not at all.
+void save_text(const Destination& destination, std::string_view text);
 
 }  // namespace adata

@@ -83,7 +83,17 @@ def test_autocorrelation_and_repeat_length(modality, site):
         rest = values[known] - np.polynomial.Polynomial.fit(x, values[known], 2)(x)
         power = scipy.signal.lombscargle(x, rest, 2 * np.pi / periods)
         peaks = scipy.signal.find_peaks(power)[0]
-        assert data.obs[f"{site}_repeat_length"].iloc[row] == periods[peaks[power[peaks].argmax()]]
+        ours = data.obs[f"{site}_repeat_length"].iloc[row]
+        best = peaks[power[peaks].argmax()]
+        assert ours == periods[best] or (np.isnan(ours) and power[best] < 7 * rest.var())
+
+
+def test_noise_has_no_repeat_length():
+    raw("deaminase", deaminated(np.random.default_rng(0).integers(2, size=(100, 600))))
+    preprocess("--no-umap")
+    data, summary = spatial("--no-umap", "--max-sites", "5")
+    assert "C_repeat_length" not in summary
+    assert data.uns["repeat_length"]["median"].isna().all()
 
 
 def test_clusters_find_the_open_promoter_and_reuse_the_embedding():

@@ -18,7 +18,9 @@ def follow(name):
     blocks = re.findall(r"```(sh|python)\n(.*?)```", (ROOT / "docs" / name).read_text(), re.DOTALL)
     script = [code if kind == "sh" else f"python - <<'END'\n{code}END" for kind, code in blocks]
     Path("bench").symlink_to(ROOT / "bench")
-    path = os.pathsep.join([str(ADATA.parent), str(Path(sys.executable).parent), os.environ["PATH"]])
+    path = os.pathsep.join(
+        [str(ADATA.parent), str(Path(sys.executable).parent), os.environ["PATH"]]
+    )
     result = subprocess.run(
         ["bash", "-euc", "\n".join(script)],
         env=os.environ | {"PATH": path, "MPLBACKEND": "agg"},
@@ -34,3 +36,8 @@ def test_footprinting():
     closed, opened = sorted(map(float, re.findall(r"^\d+ +([\d.]+)$", printed, re.MULTILINE)))
     assert closed < 0.4 < 0.9 < opened
     assert Path("build/tutorial/umap.png").stat().st_size > 10_000
+
+
+def test_velocity():
+    printed = follow("tutorial-velocity.md")
+    assert re.search(r"^2\d\d cells, (28|29|30)% unspliced$", printed, re.MULTILINE)

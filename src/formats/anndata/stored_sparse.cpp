@@ -109,9 +109,9 @@ ArrayPtr list_of_numbers(const Node& group, const char* name, bool real) {
   return array;
 }
 
-Shape stated_shape(const Node& group) {
-  ArrayPtr stated = group.array_attribute("shape");
-  if (!stated) stated = group.array_attribute("h5sparse_shape");
+}  // namespace
+
+Shape sparse_shape(const ArrayPtr& stated) {
   if (!stated || volume(stated->shape()) != 2 || !is_real(stated->dtype())) {
     throw damaged("lacks a shape of two numbers");
   }
@@ -121,8 +121,6 @@ Shape stated_shape(const Node& group) {
   check_axes(shape);
   return shape;
 }
-
-}  // namespace
 
 StoredSparse::StoredSparse(Parts parts, Shape shape, Axis major, Origin origin)
     : SparseMatrix(parts.data->dtype(), std::move(shape), major, parts.data->length()),
@@ -151,6 +149,13 @@ void StoredSparse::check_index_range() const {
 }
 
 SparsePtr decode_sparse(const Node& group, Axis major, Report& report) {
+  const ArrayPtr stated = group.array_attribute("shape");
+  return decode_sparse(group,
+                       sparse_shape(stated ? stated : group.array_attribute("h5sparse_shape")),
+                       major, report);
+}
+
+SparsePtr decode_sparse(const Node& group, const Shape& shape, Axis major, Report& report) {
   StoredSparse::Parts parts{list_of_numbers(group, "data", false),
                             list_of_numbers(group, "indices", true),
                             list_of_numbers(group, "indptr", true)};
@@ -158,7 +163,6 @@ SparsePtr decode_sparse(const Node& group, Axis major, Report& report) {
     report.violation(group.path() + "/data", "is float16, which SciPy refuses");
     parts.data = cast(parts.data, DType::Float32);
   }
-  const Shape shape = stated_shape(group);
   const Index lines = shape[major == Axis::Rows ? 0 : 1];
   if (parts.indptr->length() != lines + 1) {
     throw damaged(fmt::format("has {} pointers, but the shape {} needs {}", parts.indptr->length(),

@@ -35,4 +35,10 @@ class StoredSparse : public SparseMatrix {
 /// Checks what can be checked from metadata alone.
 SparsePtr decode_sparse(const Node& group, Axis major, Report& report);
 
+/// The same for a group that keeps its shape elsewhere than in an attribute.
+SparsePtr decode_sparse(const Node& group, const Shape& shape, Axis major, Report& report);
+
+/// Throws unless it is two possible lengths. It may be null.
+Shape sparse_shape(const ArrayPtr& stated);
+
 }  // namespace adata::anndata

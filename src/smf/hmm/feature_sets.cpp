@@ -4,7 +4,7 @@
 #include <set>
 
 #include "adata/base/json.hpp"
-#include "adata/smf/input/typed_text.hpp"
+#include "adata/formats/text/typed_text.hpp"
 
 namespace adata::smf {
 namespace {

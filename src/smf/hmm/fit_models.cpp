@@ -6,9 +6,9 @@
 #include <map>
 
 #include "adata/base/ordered_queue.hpp"
+#include "adata/formats/text/typed_text.hpp"
 #include "adata/model/columns.hpp"
 #include "adata/smf/hmm/feature_sets.hpp"
-#include "adata/smf/input/typed_text.hpp"
 
 namespace adata::smf {
 namespace {

@@ -11,7 +11,7 @@
 #include <cctype>
 
 #include "adata/formats/format.hpp"
-#include "adata/smf/input/typed_text.hpp"
+#include "adata/formats/text/typed_text.hpp"
 
 namespace adata::smf {
 namespace {

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <set>
 
-#include "adata/smf/input/typed_text.hpp"
+#include "adata/formats/text/typed_text.hpp"
 
 namespace adata::smf {
 namespace {
@@ -15,16 +15,6 @@ constexpr Index kLongestRegion = 1'000'000;
 constexpr Index kMostPositions = 20'000'000;
 constexpr const char* kChooseLoci =
     "Choose the loci with --regions, as a BED file or chr:start-end";
-
-std::vector<std::string> split(std::string_view text, std::string_view separators) {
-  std::vector<std::string> parts;
-  for (std::size_t at = 0; at <= text.size();) {
-    const std::size_t end = std::min(text.find_first_of(separators, at), text.size());
-    parts.push_back(trimmed(text.substr(at, end - at)));
-    at = end + 1;
-  }
-  return parts;
-}
 
 std::optional<Index> parse_position(std::string text) {
   for (std::size_t from_end = 4; from_end < text.size(); from_end += 3) {
@@ -57,7 +47,7 @@ Region checked_region(const std::string& contig, Range span, const Named<Index>&
 /// The first three fields, under whichever separator makes numbers of the second and third.
 std::optional<std::pair<std::string, Range>> parse_bed_line(const std::string& line) {
   for (const std::string_view separators : {"\t", ";", "|", ",", " \t"}) {
-    std::vector<std::string> fields = split(line, separators);
+    std::vector<std::string> fields = split_trimmed(line, separators);
     for (std::string& field : fields) std::erase(field, '"');
     std::erase(fields, "");
     if (fields.size() < 3) continue;
@@ -72,16 +62,16 @@ std::vector<Region> read_bed(const Path& path, const Named<Index>& lengths) {
   const std::string text = read_text_file(path);
   std::vector<Region> regions;
   int number = 0;
-  for (const std::string& line : split(text, text.find('\n') != std::string::npos ? "\n" : "\r")) {
+  for (const std::string& line : lines_of(text)) {
     const Origin origin = row_origin(path, ++number);
-    if (line.starts_with('#') || line.find_first_not_of(",;|\t\" ") == std::string::npos) continue;
+    if (line.starts_with('#') || is_blank_line(line)) continue;
     if (const auto fields = parse_bed_line(line)) {
       regions.push_back(
           within(origin, [&] { return checked_region(fields->first, fields->second, lengths); }));
       continue;
     }
     // Headers, titles and track lines come first, and do not begin with a contig.
-    const std::string first = split(line, "\t ,;|").front();
+    const std::string first = split_trimmed(line, "\t ,;|").front();
     if ((!regions.empty() && first != "track" && first != "browser") || lengths.contains(first)) {
       throw Error(origin, "is not a contig, a start and an end",
                   "Write the positions as whole numbers");
@@ -96,7 +86,7 @@ std::vector<Region> read_bed(const Path& path, const Named<Index>& lengths) {
 Region parse_region(const std::string& text, const Named<Index>& lengths) {
   if (const Index* length = lengths.find(text)) return checked_region(text, {0, *length}, lengths);
   const std::size_t colon = text.rfind(':');
-  const std::vector<std::string> ends = split(text.substr(colon + 1), "-");
+  const std::vector<std::string> ends = split_trimmed(text.substr(colon + 1), "-");
   if (colon == std::string::npos || ends.size() != 2 || !parse_position(ends[0]) ||
       !parse_position(ends[1])) {
     throw UsageError("--regions '" + text + "' is no file, contig or region",
@@ -122,7 +112,7 @@ std::vector<Region> choose_regions(const std::string& wanted, const Named<Index>
   } else if (names_a_file(wanted)) {
     regions = read_bed(wanted, contig_lengths);
   } else {
-    for (const std::string& text : split(wanted, " ;")) {
+    for (const std::string& text : split_trimmed(wanted, " ;")) {
       if (!text.empty()) regions.push_back(parse_region(text, contig_lengths));
     }
   }

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 
+#include "adata/formats/text/typed_text.hpp"
 #include "adata/model/array_views.hpp"
 #include "adata/model/columns.hpp"
 #include "adata/schema/registry.hpp"
-#include "adata/smf/input/typed_text.hpp"
 
 namespace adata::smf {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "adata/formats/text/typed_text.hpp"
 #include "adata/model/array_views.hpp"
-#include "adata/smf/input/typed_text.hpp"
 
 namespace adata::smf {
 namespace {

@@ -1,12 +1,10 @@
 #include "adata/smf/run/ledger.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
 
 #include "adata/base/version.hpp"
+#include "adata/formats/text/typed_text.hpp"
 #include "adata/schema/input_record.hpp"
-#include "adata/smf/input/typed_text.hpp"
 #include "adata/store/staged_output.hpp"
 
 namespace adata::smf {
@@ -115,13 +113,8 @@ void Ledger::save() const {
     std::filesystem::remove(path, left_behind);
     return;
   }
-  const StagedOutput staged({path, /*overwrite=*/true});
-  within({path.string(), {}}, [&] {
-    File(staged.path(), O_WRONLY | O_CREAT)
-        .write(0, text_bytes(json_text({{kLedgerMark, 1}, {"steps", entries_}}, 1) + "\n"));
-  });
-  staged.sync();
-  staged.commit();
+  save_text({path, /*overwrite=*/true},
+            json_text({{kLedgerMark, 1}, {"steps", entries_}}, 1) + "\n");
 }
 
 }  // namespace adata::smf

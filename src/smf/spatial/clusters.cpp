@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "adata/formats/text/typed_text.hpp"
 #include "adata/model/array_views.hpp"
 #include "adata/numeric/leiden.hpp"
 #include "adata/numeric/spread.hpp"
 #include "adata/schema/history.hpp"
-#include "adata/smf/input/typed_text.hpp"
 #include "adata/smf/preprocess/embedding.hpp"
 
 namespace adata::smf {

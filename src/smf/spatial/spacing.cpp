@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "adata/model/array_views.hpp"
+#include "adata/model/spilled.hpp"
 #include "adata/numeric/periodicity.hpp"
 
 namespace adata::smf {
@@ -27,17 +28,7 @@ class LagMatrix {
     space_->write(row * values.size_bytes(), std::as_bytes(values));
   }
 
-  ArrayPtr array() const {
-    return computed(dtype_, shape_, {1, shape_[1]}, [*this](const Box& box) {
-      const Box rows = rows_of(shape_, box.along(0));
-      Values stored(dtype_, volume(rows.count));
-      space_->read(rows.start[0] * shape_[1] * sizeof(T), stored.bytes());
-      if (rows == box) return stored;
-      Values part(dtype_, volume(box.count));
-      copy_overlap(stored, rows, part, box);
-      return part;
-    });
-  }
+  ArrayPtr array() const { return array_in(space_->extent(), dtype_, shape_); }
 
  private:
   DType dtype_;
@@ -119,14 +110,15 @@ Table cohort_curve(const ReadSpacing& reads, const Cohort& cohort) {
                       {"pairs", in_memory(Values::of(DType::Int64, pairs))}}};
 }
 
-/// How many of the rows have a repeat length, and the median of those.
+/// How many of the rows have a repeat length, and the median of those. Noise gives a few reads one,
+/// so the median needs a tenth of them.
 std::pair<Index, double> median_length(const std::vector<float>& lengths,
                                        const std::vector<Index>& rows) {
   std::vector<double> known;
   for (const Index row : rows) {
     if (!std::isnan(lengths[row])) known.push_back(lengths[row]);
   }
-  if (known.empty()) return {0, NAN};
+  if (10 * known.size() < rows.size()) return {std::ssize(known), NAN};
   std::ranges::sort(known);
   return {std::ssize(known), (known[(known.size() - 1) / 2] + known[known.size() / 2]) / 2};
 }
@@ -177,7 +169,8 @@ void add_spacing(Experiment& experiment, const std::vector<Cohort>& cohorts,
           median_length(reads.repeat_lengths, cohort.rows);
       all_rows.insert(all_rows.end(), cohort.rows.begin(), cohort.rows.end());
     }
-    if (const auto [count, median] = median_length(reads.repeat_lengths, all_rows); count > 0)
+    if (const double median = median_length(reads.repeat_lengths, all_rows).second;
+        !std::isnan(median))
       context.report().count(name + "_repeat_length", std::lround(median));
   }
   dataset.uns.set("autocorrelation", std::move(curves));

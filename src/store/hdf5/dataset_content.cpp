@@ -26,8 +26,10 @@ std::uint64_t header_address(hid_t object) {
 }
 
 /// For the indexes of HDF5's newer format, which only the library reads.
-std::optional<StoredChunk> chunk_from_library(hid_t dataset, const Shape& origin) {
+std::optional<StoredChunk> chunk_from_library(const InputFile& file, const std::string& address,
+                                              const Shape& origin) {
   const Lock lock;
+  const hid_t dataset = file.kept_open(address);
   const std::vector<hsize_t> offset = to_sizes(origin);
   hsize_t size = 0;
   if (H5Dget_chunk_storage_size(dataset, offset.data(), &size) < 0) {
@@ -55,9 +57,9 @@ class DatasetFacts {
       : file_(std::move(file)),
         address_(std::move(address)),
         origin_(std::move(origin)),
-        dataset_(std::make_shared<Handle>(file_->open(address_))),
-        type_(H5Dget_type(*dataset_)),
-        creation_(H5Dget_create_plist(*dataset_)),
+        dataset_(file_->open(address_)),
+        type_(H5Dget_type(dataset_)),
+        creation_(H5Dget_create_plist(dataset_)),
         storage_(H5Pget_layout(creation_)) {
     if (storage_ == H5D_VIRTUAL || checked(H5Pget_external_count(creation_)) > 0) {
       throw Error("keeps its values in other files, which are never opened",
@@ -66,7 +68,7 @@ class DatasetFacts {
   }
 
   Stored content() const {
-    const auto shape = shape_of_space(Handle(H5Dget_space(*dataset_)));
+    const auto shape = shape_of_space(Handle(H5Dget_space(dataset_)));
     if (!shape) return {};
     StoredType type = analyse_type(type_);
     const auto codecs = codecs_of(creation_, H5Tget_size(type_));
@@ -123,7 +125,7 @@ class DatasetFacts {
   std::shared_ptr<const ChunkedItems> direct_items(const Shape& shape, const Codecs& codecs) const {
     const std::size_t item_size = H5Tget_size(type_);
     if (storage_ == H5D_CONTIGUOUS && file_->has_usual_addresses()) {
-      const haddr_t offset = H5Dget_offset(*dataset_);
+      const haddr_t offset = H5Dget_offset(dataset_);
       if (offset == HADDR_UNDEF) return nullptr;
       return contiguous_items(file_->bytes().part(offset, volume(shape) * item_size), shape,
                               item_size, file_->context());
@@ -133,15 +135,15 @@ class DatasetFacts {
     const Shape chunk = chunk_shape(shape.size());
     ChunkLocator locate;
     if (file_->has_usual_addresses()) {
-      locate = locator_from_tree(file_->bytes(), header_address(*dataset_), shape, chunk);
+      locate = locator_from_tree(file_->bytes(), header_address(dataset_), shape, chunk);
     }
     if (!locate) {
       // H5Dread reads part of an unfiltered chunk without loading it, and knows about bare edges.
       unsigned options = 0;
       checked(H5Pget_chunk_opts(creation_, &options));
       if (codecs.empty() || options != 0) return nullptr;
-      locate = [dataset = dataset_](const Shape& origin) {
-        return chunk_from_library(*dataset, origin);
+      locate = [file = file_, address = address_](const Shape& origin) {
+        return chunk_from_library(*file, address, origin);
       };
     }
     return std::make_shared<ChunkedItems>(ChunkLayout{shape, chunk, item_size, codecs, fill_item()},
@@ -175,7 +177,7 @@ class DatasetFacts {
   std::shared_ptr<const InputFile> file_;
   std::string address_;
   Origin origin_;
-  std::shared_ptr<const Handle> dataset_;
+  Handle dataset_;
   Handle type_;
   Handle creation_;
   H5D_layout_t storage_;

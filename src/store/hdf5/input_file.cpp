@@ -21,22 +21,34 @@ bool addresses_are_usual(hid_t file) {
   return address_size == 8 && length_size == 8 && user_block == 0;
 }
 
-}  // namespace
-
-InputFile::InputFile(const Path& path, Context& context)
-    : bytes_(with_page_cache(extent_of_file(path))), context_(context) {
-  const Lock lock;
+Handle open_read_only(const Path& path) {
   const Handle access = file_access();
   // Locks keep us from reading a file that is being written, but many cluster disks have none.
   checked(H5Pset_file_locking(access, true, true));
-  file_ = Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access), "cannot open");
+  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access), "cannot open");
+}
+
+}  // namespace
+
+InputFile::InputFile(const Path& path, Context& context)
+    : bytes_(with_page_cache(extent_of_file(path))),
+      file_(path,
+            [](const Path& own) { return std::make_shared<Open>(Open{open_read_only(own)}); }),
+      context_(context) {
+  const Lock lock;
   link_access_ = Handle(H5Pcreate(H5P_LINK_ACCESS));
   checked(H5Pset_elink_cb(link_access_, refuse_external_link, nullptr));
-  usual_addresses_ = addresses_are_usual(file_);
+  usual_addresses_ = addresses_are_usual(file_.get()->file);
 }
 
 Handle InputFile::open(const std::string& address) const {
-  return Handle(H5Oopen(file_, address.c_str(), link_access_), "cannot open");
+  return Handle(H5Oopen(file_.get()->file, address.c_str(), link_access_), "cannot open");
+}
+
+hid_t InputFile::kept_open(const std::string& address) const {
+  std::map<std::string, Handle>& objects = file_.get()->objects;
+  if (!objects.contains(address)) objects.emplace(address, open(address));
+  return objects.at(address);
 }
 
 }  // namespace adata::hdf5

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 
 #include "adata/base/context.hpp"
+#include "adata/base/reopenable.hpp"
 #include "adata/store/hdf5/library.hpp"
 #include "adata/store/node.hpp"
 
@@ -16,6 +18,9 @@ class InputFile {
 
   /// Opens the object at an absolute path. Links never lead to another file.
   Handle open(const std::string& address) const;
+
+  /// The same, kept for as long as the file stays open. It is valid while the Lock is held.
+  hid_t kept_open(const std::string& address) const;
 
   /// Link access that refuses external links.
   hid_t link_access() const { return link_access_; }
@@ -30,8 +35,13 @@ class InputFile {
   Context& context() const { return context_; }
 
  private:
+  struct Open {
+    Handle file;
+    std::map<std::string, Handle> objects;
+  };
+
   Extent bytes_;
-  Handle file_;
+  Reopenable<Open> file_;
   Handle link_access_;
   bool usual_addresses_;
   mutable VisitCount visits_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "adata/base/reopenable.hpp"
 #include "adata/store/zarr/key_store.hpp"
 #include "adata/store/zarr/zarr.hpp"
 
@@ -33,9 +34,9 @@ Archive open_archive(const Path& path, int flags, std::string_view action) {
 /// One entry open for reading, under the archive's lock.
 class EntryReader {
  public:
-  EntryReader(zip_t* archive, zip_uint64_t index)
-      : file_(zip_fopen_index(archive, index, 0), zip_fclose) {
-    if (!file_) throw zip_failure(zip_get_error(archive), "cannot read");
+  EntryReader(std::shared_ptr<zip_t> archive, zip_uint64_t index)
+      : archive_(std::move(archive)), file_(zip_fopen_index(archive_.get(), index, 0), zip_fclose) {
+    if (!file_) throw zip_failure(zip_get_error(archive_.get()), "cannot read");
   }
 
   void seek(std::uint64_t offset) const {
@@ -56,16 +57,20 @@ class EntryReader {
  private:
   Error failure() const { return zip_failure(zip_file_get_error(file_.get()), "cannot read"); }
 
+  std::shared_ptr<zip_t> archive_;
   std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file_;
 };
 
 class ZipStore : public KeyStore, public std::enable_shared_from_this<ZipStore> {
  public:
   ZipStore(const Path& path, Context& context)
-      : archive_(open_archive(path, ZIP_RDONLY, "cannot open")), context_(context) {
+      : archive_(path,
+                 [](const Path& own) { return open_archive(own, ZIP_RDONLY, "cannot open"); }),
+        context_(context) {
+    const std::shared_ptr<zip_t> archive = archive_.get();
     // Zarr appends when it rewrites a key, so of entries with one name the last counts.
-    for (zip_int64_t i = 0, count = zip_get_num_entries(archive_.get(), 0); i < count; ++i) {
-      const char* name = zip_get_name(archive_.get(), i, ZIP_FL_ENC_GUESS);
+    for (zip_int64_t i = 0, count = zip_get_num_entries(archive.get(), 0); i < count; ++i) {
+      const char* name = zip_get_name(archive.get(), i, ZIP_FL_ENC_GUESS);
       if (name != nullptr && !std::string_view(name).ends_with('/')) entries_[name] = i;
     }
     find_root();
@@ -76,9 +81,10 @@ class ZipStore : public KeyStore, public std::enable_shared_from_this<ZipStore> 
     const auto entry = entries_.find(root_ + key);
     if (entry == entries_.end()) return std::nullopt;
     const std::scoped_lock lock(mutex_);
+    const std::shared_ptr<zip_t> archive = archive_.get();
     zip_stat_t facts;
-    if (zip_stat_index(archive_.get(), entry->second, 0, &facts) != 0) {
-      throw zip_failure(zip_get_error(archive_.get()), "cannot read");
+    if (zip_stat_index(archive.get(), entry->second, 0, &facts) != 0) {
+      throw zip_failure(zip_get_error(archive.get()), "cannot read");
     }
     if (access == Access::Whole && facts.size <= kLargestHeld) {
       Bytes bytes(facts.size);
@@ -160,7 +166,7 @@ class ZipStore : public KeyStore, public std::enable_shared_from_this<ZipStore> 
     return space->extent();
   }
 
-  Archive archive_;
+  Reopenable<zip_t> archive_;
   Context& context_;
   std::map<std::string, zip_uint64_t> entries_;
   std::string root_;

@@ -9,7 +9,7 @@
 #include "adata/base/file.hpp"
 
 // Small files that people type or save from a spreadsheet.
-namespace adata::smf {
+namespace adata {
 
 void drop_byte_order_mark(std::string& text);
 
@@ -17,6 +17,15 @@ void drop_byte_order_mark(std::string& text);
 std::string read_text_file(const Path& path);
 
 std::string trimmed(std::string_view text);
+
+/// Cut at each of the characters in `separators`.
+std::vector<std::string> split_trimmed(std::string_view text, std::string_view separators);
+
+/// Trimmed, with any kind of line ending.
+std::vector<std::string> lines_of(std::string_view text);
+
+/// Whether it has only the separators and quotes of a spreadsheet's empty row.
+bool is_blank_line(std::string_view line);
 
 /// Takes a decimal comma too, unless it could be a thousands separator.
 std::optional<double> parse_typed_number(std::string text);
@@ -33,6 +42,9 @@ struct TypedRow {
   /// The position of the cell with this text in any letter case.
   std::optional<std::size_t> find(std::string_view text) const;
 };
+
+/// CSV with this separator, its cells trimmed.
+std::vector<TypedRow> parse_rows(std::string text, char separator);
 
 struct TypedTable {
   TypedRow header;
@@ -51,4 +63,4 @@ Origin row_origin(const Path& path, int number);
 /// JSON, Python or bare: ["a", "b"], ('a', 'b'), [a,b] and a,b are all the same.
 std::vector<std::string> parse_typed_list(std::string text);
 
-}  // namespace adata::smf
+}  // namespace adata

@@ -1,4 +1,4 @@
-#include "adata/smf/input/typed_text.hpp"
+#include "adata/formats/text/typed_text.hpp"
 
 #include <csv.h>
 
@@ -6,14 +6,11 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <sstream>
 
 #include "adata/base/text.hpp"
 #include "adata/formats/format.hpp"
 
-namespace adata::smf {
-namespace {
-
+namespace adata {
 std::vector<TypedRow> parse_rows(std::string text, char separator) {
   // libcsv would take each half of CR LF for the end of a row.
   const bool has_line_feeds = text.find('\n') != std::string::npos;
@@ -38,8 +35,6 @@ std::vector<TypedRow> parse_rows(std::string text, char separator) {
   csv_fini(&parser, add_cell, end_row, &rows);
   return rows;
 }
-
-}  // namespace
 
 void drop_byte_order_mark(std::string& text) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
@@ -70,6 +65,24 @@ std::string trimmed(std::string_view text) {
     }
   }
   return std::string(text);
+}
+
+std::vector<std::string> split_trimmed(std::string_view text, std::string_view separators) {
+  std::vector<std::string> parts;
+  for (std::size_t at = 0; at <= text.size();) {
+    const std::size_t end = std::min(text.find_first_of(separators, at), text.size());
+    parts.push_back(trimmed(text.substr(at, end - at)));
+    at = end + 1;
+  }
+  return parts;
+}
+
+std::vector<std::string> lines_of(std::string_view text) {
+  return split_trimmed(text, text.find('\n') != std::string_view::npos ? "\n" : "\r");
+}
+
+bool is_blank_line(std::string_view line) {
+  return line.find_first_not_of(",;|\t\" ") == std::string_view::npos;
 }
 
 std::optional<double> parse_typed_number(std::string text) {
@@ -110,12 +123,8 @@ Origin row_origin(const Path& path, int number) {
 std::vector<std::string> parse_typed_list(std::string text) {
   std::erase_if(
       text, [](char c) { return std::string_view("[]()'\"").find(c) != std::string_view::npos; });
-  std::vector<std::string> items;
-  if (trimmed(text).empty()) return items;
-  const char separator = text.find(';') != std::string::npos ? ';' : ',';
-  std::istringstream stream(text + separator);
-  for (std::string item; std::getline(stream, item, separator);) items.push_back(trimmed(item));
-  return items;
+  if (trimmed(text).empty()) return {};
+  return split_trimmed(text, text.find(';') != std::string::npos ? ";" : ",");
 }
 
-}  // namespace adata::smf
+}  // namespace adata

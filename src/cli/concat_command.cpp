@@ -1,0 +1,109 @@
+#include <algorithm>
+#include <charconv>
+#include <set>
+
+#include "adata/base/file_name.hpp"
+#include "adata/cli/commands.hpp"
+#include "adata/cli/reshaping.hpp"
+#include "adata/ops/concat/concat.hpp"
+#include "adata/ops/layout.hpp"
+#include "adata/schema/history.hpp"
+
+namespace adata::cli {
+namespace {
+
+struct ConcatArguments : ReshapeArguments {
+  std::vector<Path> inputs;
+  std::vector<std::string> keys;
+  ConcatOptions options;
+  std::optional<Layout> layout;
+};
+
+/// The files' bare names, or their paths if those would not tell them apart.
+std::vector<std::string> default_keys(const std::vector<Path>& files) {
+  std::vector<std::string> keys;
+  keys.reserve(files.size());
+  for (const Path& file : files) keys.push_back(bare_name_of(file));
+  if (std::set(keys.begin(), keys.end()).size() == keys.size()) return keys;
+  std::ranges::transform(files, keys.begin(),
+                         [](const Path& file) { return printable(file.string()); });
+  return keys;
+}
+
+double parse_fill(const std::string& text) {
+  double number = 0;
+  const char* end = text.data() + text.size();
+  if (const auto result = std::from_chars(text.data(), end, number);
+      result.ec != std::errc() || result.ptr != end)
+    throw UsageError("--fill-value is '" + text + "'", "Give a number, or nan");
+  return number;
+}
+
+int run_concat(const ConcatArguments& arguments) {
+  const std::vector<Path>& files = arguments.inputs;
+  if (files.empty()) throw UsageError("no inputs were given", "See adata concat --help");
+  check_keys(arguments.keys, files.size());
+  const std::vector<std::string> keys =
+      arguments.keys.empty() ? default_keys(files) : arguments.keys;
+  Session session(arguments.resources, arguments.style.quiet, arguments.output.path);
+  Context& context = session.context();
+  check_output(arguments.output, files);
+
+  std::vector<ConcatInput> inputs;
+  std::set<std::string> formats;
+  schema::SharedHistory history;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    context.check_cancelled();
+    inputs.push_back({open({files[i], arguments.input.format, arguments.input.options}, context),
+                      files[i].string(), keys[i]});
+    formats.insert(inputs.back().dataset.source.format);
+    within({files[i].string(), {}}, [&] { history.take_from(inputs.back().dataset); });
+  }
+  Dataset result = concatenated(inputs, arguments.options, context);
+  history.give_to(result, context.report());
+  if (arguments.layout) set_layout(result, *arguments.layout, context);
+  const Outcome read{.input_format = list_names({formats.begin(), formats.end()}),
+                     .shape = inputs.front().dataset.shape(),
+                     .further_inputs = std::ssize(files) - 1};
+  return finish_reshape(std::move(result), read, "concat", files, arguments, session);
+}
+
+}  // namespace
+
+void add_concat(Command& parent) {
+  const auto arguments = std::make_shared<ConcatArguments>();
+  Command command =
+      parent.subcommand("concat", "Join files along their cells or their genes",
+                        "adata concat a.h5ad b.loom --label sample --index-unique - -o all.h5ad");
+  ConcatOptions& options = arguments->options;
+  const std::vector<std::pair<std::string, Merge>> strategies{{"drop", Merge::Drop},
+                                                              {"same", Merge::Same},
+                                                              {"unique", Merge::Unique},
+                                                              {"first", Merge::First},
+                                                              {"only", Merge::Only}};
+  command.paths("inputs", arguments->inputs, "Files or folders, in any formats");
+  add_axis_option(command, options.axis, "The axis that grows (default: obs)");
+  command.choice<Join, Join>(
+      "-j,--join", options.join, {{"inner", Join::Inner}, {"outer", Join::Outer}},
+      "Keep the other axis's names that all inputs have (the default), or that any has");
+  command.text("--label", options.label, "A new column for each row's key");
+  command.list("--keys", arguments->keys, "One for each input (default: the files' names)");
+  command.value(
+      "--index-unique", "SEP",
+      [&options](const std::string& separator) { options.index_unique = separator; },
+      "Append this and the key to each name");
+  command.value(
+      "--fill-value", "X", [&options](const std::string& text) { options.fill = parse_fill(text); },
+      "For what an outer join adds (default: 0 if sparse, else NaN)");
+  command.choice("--merge", options.merge, strategies,
+                 "Which of the other axis's columns and matrices are kept (default: drop)");
+  command.choice("--uns-merge", options.uns_merge, strategies, "The same for uns");
+  add_output_options(command, arguments->output);
+  add_layout_option(
+      command, arguments->layout,
+      "Of X and the layers (default: csr along obs, csc along var, dense if all are)");
+  add_reshape_options(command, *arguments);
+  command.runs([arguments] { return run_concat(*arguments); });
+}
+
+}  // namespace adata::cli

@@ -1,0 +1,45 @@
+#include "adata/cli/reshaping.hpp"
+
+#include <fmt/core.h>
+
+#include "adata/schema/provenance.hpp"
+
+namespace adata::cli {
+
+void add_reshape_options(Command& command, ReshapeArguments& arguments) {
+  arguments.argv = command.all_words();
+  add_reading_options(command, arguments.input.options);
+  add_resource_options(command, arguments.resources);
+  add_summary_options(command, arguments.style);
+}
+
+void add_axis_option(Command& command, Axis& axis, const std::string& help) {
+  command.choice<Axis, Axis>("--axis", axis, {{"obs", Axis::Rows}, {"var", Axis::Columns}}, help);
+}
+
+void save_step(Dataset dataset, const std::string& step, const std::vector<Path>& inputs,
+               const Output& output, const std::vector<std::string>& argv, Context& context) {
+  schema::save_with_provenance(std::move(dataset),
+                               {.name = step, .inputs = inputs, .argv = argv, .is_stage = false},
+                               output, context);
+}
+
+int finish_reshape(Dataset result, Outcome read, const std::string& step,
+                   const std::vector<Path>& inputs, const ReshapeArguments& arguments,
+                   Session& session) {
+  read.written = result.shape();
+  save_step(std::move(result), step, inputs, arguments.output, arguments.argv, session.context());
+  session.end_progress();
+  print_summary(inputs.front(), arguments.output, read, session.context().report(),
+                arguments.style);
+  return 0;
+}
+
+void check_keys(const std::vector<std::string>& keys, std::size_t files) {
+  if (keys.empty() || keys.size() == files) return;
+  throw UsageError(fmt::format("--keys has {} for {}", counted(std::ssize(keys), "name"),
+                               counted(static_cast<Index>(files), "file")),
+                   "Give one for each, in their order");
+}
+
+}  // namespace adata::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "adata/formats/options.hpp"
+#include "adata/model/dataset.hpp"
+
+namespace adata::tenx {
+
+inline constexpr const char* kIds = "gene_ids";
+inline constexpr const char* kSymbols = "gene_symbols";
+inline constexpr const char* kTypes = "feature_types";
+inline constexpr const char* kGenome = "genome";
+
+/// Completes a Dataset whose var has the columns above, or at least the first, and no index yet:
+/// keeps the genome and feature types that the options ask for, and names the features.
+Dataset with_features_chosen(Dataset dataset, const ReadOptions& options, Context& context);
+
+}  // namespace adata::tenx

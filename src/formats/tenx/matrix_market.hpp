@@ -1,0 +1,30 @@
+#pragma once
+
+#include "adata/base/file.hpp"
+#include "adata/model/sparse.hpp"
+
+namespace adata::tenx {
+
+struct MarketHeader {
+  /// Int32 for "integer" and "pattern", else Float64.
+  DType dtype;
+  Shape shape;
+  Index entries;
+  /// On each line: none in a pattern, and three in the Velocyto output of older STARsolo.
+  int values_per_entry;
+};
+
+bool is_matrix_market(const Path& path);
+
+/// Of a general matrix in coordinate form.
+MarketHeader read_market_header(const Path& path);
+
+/// CSR of the entries' `which`th values, with the file's axis `cells` as its rows. Repeated entries
+/// add up.
+///
+/// Unless `lazily`, the file is parsed now, into scratch space, so that values which the header's
+/// type cannot hold get a wider one.
+SparsePtr read_market_matrix(const Path& path, int which, Axis cells, bool lazily,
+                             Context& context);
+
+}  // namespace adata::tenx

@@ -1,0 +1,158 @@
+#include "adata/ops/attach/attach.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "adata/model/array_views.hpp"
+#include "adata/model/sparse_views.hpp"
+#include "adata/ops/attach/cell_matching.hpp"
+#include "adata/ops/attach/gene_matching.hpp"
+#include "adata/ops/concat/matrices.hpp"
+#include "adata/ops/subset.hpp"
+
+namespace adata {
+namespace {
+
+std::vector<std::string> layers_to_attach(const Dataset& target,
+                                          const std::vector<AttachSource>& sources,
+                                          const AttachOptions& options, Report& report) {
+  std::vector<std::string> names = options.layers;
+  for (const AttachSource& source : sources) {
+    const Mapping& own = source.dataset.layers;
+    if (own.empty())
+      throw Error({source.file.string(), {}}, "has no layers",
+                  "Give a file with layers, such as velocyto's loom");
+    for (const std::string& name : options.layers) {
+      if (!own.contains(name))
+        throw Error({source.file.string(), "layers"}, "has no " + name,
+                    "Choose from: " + list_names(own.names()));
+    }
+    for (const auto& layer : own) {
+      if (options.layers.empty() && std::ranges::count(names, layer.name) == 0)
+        names.push_back(layer.name);
+    }
+  }
+  std::erase_if(names, [&](const std::string& name) {
+    const auto lacking = std::ranges::find_if(sources, [&](const AttachSource& source) {
+      const Element* layer = source.dataset.layers.find(name);
+      return layer == nullptr || !is_real_matrix(*layer);
+    });
+    if (lacking != sources.end())
+      report.left_out("layers/" + name,
+                      lacking->file.string() + " has no such matrix of real numbers");
+    return lacking != sources.end();
+  });
+  if (names.empty())
+    throw Error({sources.front().file.string(), "layers"}, "none is a matrix in every file",
+                "Attach the files one by one");
+  for (const std::string& name : names) {
+    if (target.layers.contains(name) && !options.replace_layers)
+      throw Error({{}, "layers/" + name}, "is already there",
+                  "Pass --replace-layers, or choose others with --layers");
+  }
+  return names;
+}
+
+/// Matches the genes of each source that gives any cell, and flags those that all of them have.
+std::vector<Selection> match_all_genes(const Table& var, const std::vector<AttachSource>& sources,
+                                       const Selection& cells, std::vector<std::uint8_t>& matched,
+                                       Report& report) {
+  const GeneNamesOf wanted(var);
+  const Selection used = cells.sorted_then_ordered().first;
+  std::vector<GeneRule> weakest(var.length(), GeneRule::Id);
+  std::vector<Selection> selections;
+  std::optional<std::pair<GeneNamesOf, GeneMatch>> last;
+  Index next_used = 0;
+  Index source_end = 0;
+  for (const AttachSource& source : sources) {
+    GeneNamesOf own(source.dataset.var);
+    if (!last || last->first != own) last.emplace(own, match_genes(wanted, own));
+    const GeneMatch& match = last->second;
+    selections.push_back(match.positions);
+    source_end += source.dataset.obs.length();
+    const Index before = next_used;
+    while (next_used < used.size() && used[next_used] < source_end) ++next_used;
+    if (next_used == before) continue;
+    if (std::ranges::max(match.rules) < GeneRule::Symbol) {
+      throw Error(
+          {{}, "var"},
+          fmt::format("no gene matches. It has names such as {}; {} has {}", example_names(var),
+                      source.file.string(), example_names(source.dataset.var)),
+          "Check that both use one annotation, with the ids or the symbols in var");
+    }
+    std::ranges::transform(weakest, match.rules, weakest.begin(),
+                           [](GeneRule a, GeneRule b) { return std::min(a, b); });
+  }
+  for (const GeneRule rule : weakest) matched.push_back(rule >= GeneRule::Symbol ? 1 : 0);
+  report.count("matched_genes", std::ranges::count(matched, 1));
+  for (const auto& [key, rule] : {std::pair("genes_by_id", GeneRule::Id),
+                                  {"genes_by_symbol", GeneRule::Symbol},
+                                  {"ambiguous_genes", GeneRule::Ambiguous}}) {
+    if (const Index count = std::ranges::count(weakest, rule); count > 0) report.count(key, count);
+  }
+  return selections;
+}
+
+void flag_or_drop(Dataset& dataset, Axis axis, const std::vector<std::uint8_t>& matched, bool drop,
+                  Context& context) {
+  const Index unmatched = std::ranges::count(matched, 0);
+  const std::string side = side_of(axis);
+  const std::string which =
+      counted(unmatched, axis == Axis::Rows ? "cell" : "gene") + " without a match";
+  if (drop) {
+    if (unmatched == std::ssize(matched))
+      throw Error({{}, side}, "no gene is in every file", "Leave out --drop-unmatched");
+    dataset = selected(std::move(dataset), axis, Selection::of_flags(matched), context);
+    if (unmatched > 0) context.report().left_out(side, which);
+    return;
+  }
+  Mapping& columns = (axis == Axis::Rows ? dataset.obs : dataset.var).columns;
+  const std::string name = columns.free_name(kAttachedColumn);
+  columns.set(name, in_memory(Values::of(DType::Bool, matched)));
+  if (unmatched > 0) {
+    context.report().warn(side,
+                          fmt::format("{}: the new layers' zeros there were not measured. {}/{} is "
+                                      "false for them, and --drop-unmatched removes them",
+                                      which, side, name));
+  }
+}
+
+}  // namespace
+
+Dataset attached(Dataset target, const std::vector<AttachSource>& sources,
+                 const AttachOptions& options, Context& context) {
+  Report& report = context.report();
+  const std::vector<std::string> names = layers_to_attach(target, sources, options, report);
+  report.state("layers", list_names(names));
+  const Selection cells = match_cells(target.obs, sources, options.sample_column, report);
+  std::vector<std::uint8_t> matched_genes;
+  const std::vector<Selection> genes =
+      match_all_genes(target.var, sources, cells, matched_genes, report);
+
+  std::map<std::vector<const void*>, SparsePtr> made;
+  for (const std::string& name : names) {
+    std::vector<Element> layers;
+    std::vector<const void*> identities;
+    for (const AttachSource& source : sources) {
+      identities.push_back(identity_of(*source.dataset.layers.find(name)));
+      layers.emplace_back(as_sparse(*source.dataset.layers.find(name), Axis::Rows));
+    }
+    std::vector<MatrixShare> shares;
+    for (std::size_t i = 0; i < sources.size(); ++i)
+      shares.push_back({&layers[i], sources[i].dataset.obs.length(), genes[i]});
+    SparsePtr& layer = made[identities];
+    if (!layer)
+      layer = selected(std::get<SparsePtr>(stack_matrices(shares, std::nullopt, context)),
+                       Axis::Rows, cells);
+    target.layers.set(name, layer);
+  }
+
+  std::vector<std::uint8_t> matched_cells(cells.size());
+  for (Index i = 0; i < cells.size(); ++i) matched_cells[i] = cells[i] != Selection::kGap ? 1 : 0;
+  flag_or_drop(target, Axis::Rows, matched_cells, options.drop_unmatched, context);
+  flag_or_drop(target, Axis::Columns, matched_genes, options.drop_unmatched, context);
+  return target;
+}
+
+}  // namespace adata

@@ -1,0 +1,253 @@
+#include "adata/ops/attach/cell_matching.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "adata/base/file_name.hpp"
+#include "adata/model/columns.hpp"
+#include "adata/ops/attach/cell_names.hpp"
+#include "adata/ops/query.hpp"
+
+namespace adata {
+namespace {
+
+constexpr const char* kSettleSamples =
+    "Name each cell's sample with --sample-column, and if the files call the samples otherwise, "
+    "give "
+    "those names in the files' order with --keys";
+
+/// The cells on one side that have the same sample, as far as their names say.
+struct CellGroup {
+  std::string sample;
+  bool is_numbered = false;
+  std::vector<std::int32_t> cells;
+  /// Of a source's group.
+  std::size_t source = 0;
+};
+
+struct Cells {
+  std::vector<std::string> names;
+  std::vector<std::string> barcodes;
+  std::vector<std::size_t> group_of;
+  std::vector<CellGroup> groups;
+
+  /// `samples`, unless empty, overrides what the names say.
+  void add(const Table& obs, const std::vector<std::string>& samples, std::size_t source) {
+    std::unordered_map<std::string, std::size_t> known;
+    std::size_t row = 0;
+    for (std::string& name : read_texts(obs.index)) {
+      CellName parts = parse_cell_name(name);
+      if (!samples.empty()) parts = {parts.barcode, samples[row], false, samples[row]};
+      const auto [entry, is_new] = known.try_emplace(parts.affixes, groups.size());
+      if (is_new) groups.push_back({parts.sample, parts.is_numbered, {}, source});
+      groups[entry->second].cells.push_back(static_cast<std::int32_t>(names.size()));
+      group_of.push_back(entry->second);
+      names.push_back(std::move(name));
+      barcodes.push_back(std::move(parts.barcode));
+      ++row;
+    }
+  }
+};
+
+/// As tools rewrite the names of samples: in any case, and with any separator.
+std::string plain_sample(std::string_view name) {
+  std::string plain = lower_case(name);
+  std::ranges::replace_if(
+      plain, [](char c) { return c == '-' || c == '.' || c == ' '; }, '_');
+  return plain;
+}
+
+class CellMatcher {
+ public:
+  CellMatcher(const Table& obs, const std::vector<AttachSource>& sources,
+              const std::string& sample_column)
+      : sources_(sources), match_(obs.length(), Selection::kGap) {
+    const std::vector<std::string> samples =
+        sample_column.empty() ? std::vector<std::string>()
+                              : read_texts(column_named(obs, sample_column, "obs"));
+    wanted_.add(obs, samples, 0);
+    for (std::size_t i = 0; i < sources.size(); ++i) offered_.add(sources[i].dataset.obs, {}, i);
+    for (std::int32_t cell = 0; cell < std::ssize(offered_.barcodes); ++cell)
+      by_barcode_.emplace(offered_.barcodes[cell], cell);
+    claimed_by_.resize(offered_.names.size(), Selection::kGap);
+    is_settled_.resize(offered_.groups.size());
+  }
+
+  Selection match(Report& report) {
+    const auto named = groups_by_name();
+    std::vector<const CellGroup*> unnamed;
+    for (const CellGroup& group : wanted_.groups) {
+      const auto found = named.find(plain_sample(group.sample));
+      if (found == named.end()) {
+        unnamed.push_back(&group);
+        continue;
+      }
+      for (const std::size_t own : found->second) is_settled_[own] = true;
+      match_group(group, [&](std::size_t own) { return found->second.contains(own); });
+    }
+    const std::vector<std::int32_t> by_sample = match_;
+    for (const CellGroup* group : unnamed)
+      match_group(*group, [&](std::size_t own) { return !is_settled_[own]; });
+    check_unnamed(unnamed);
+    tell(by_sample, report);
+    return {std::move(match_), std::ssize(offered_.names)};
+  }
+
+ private:
+  /// Each name of a sample, with the sources' groups that answer to it. Keys outrank what the cells
+  /// say, and that outranks the files' names.
+  std::map<std::string, std::set<std::size_t>> groups_by_name() const {
+    std::array<std::map<std::string, std::set<std::size_t>>, 3> ranks;
+    std::vector<int> groups_in(sources_.size());
+    for (const CellGroup& group : offered_.groups) ++groups_in[group.source];
+    for (std::size_t i = 0; i < offered_.groups.size(); ++i) {
+      const CellGroup& group = offered_.groups[i];
+      const AttachSource& source = sources_[group.source];
+      ranks[0][plain_sample(source.key)].insert(i);
+      if (!source.key.empty()) continue;
+      if (!group.is_numbered || groups_in[group.source] > 1)
+        ranks[1][plain_sample(group.sample)].insert(i);
+      ranks[2][plain_sample(bare_name_of(source.file))].insert(i);
+    }
+    ranks[0].merge(ranks[1]);
+    ranks[0].merge(ranks[2]);
+    ranks[0].erase("");
+    // The "-1" that every barcode of a single run has says nothing about a file called 1.loom.
+    if (wanted_.groups.size() == 1 && wanted_.groups.front().is_numbered &&
+        sources_.front().key.empty() && sources_.size() > 1)
+      ranks[0].erase(wanted_.groups.front().sample);
+    return ranks[0];
+  }
+
+  std::string describe_offered(std::int32_t cell) const {
+    return offered_.names[cell] + " in " +
+           sources_[offered_.groups[offered_.group_of[cell]].source].file.string();
+  }
+
+  void match_group(const CellGroup& group, const std::function<bool(std::size_t)>& is_eligible) {
+    for (const std::int32_t cell : group.cells) {
+      const std::string& name = wanted_.names[cell];
+      std::vector<std::int32_t> candidates;
+      for (auto [at, end] = by_barcode_.equal_range(wanted_.barcodes[cell]); at != end; ++at) {
+        if (is_eligible(offered_.group_of[at->second])) candidates.push_back(at->second);
+      }
+      std::ranges::sort(candidates);
+      // Within one file, a name that is the very same settles it.
+      const auto source_of = [&](std::int32_t own) {
+        return offered_.groups[offered_.group_of[own]].source;
+      };
+      const auto is_same = [&](std::int32_t own) { return offered_.names[own] == name; };
+      if (std::ranges::any_of(candidates, is_same) &&
+          source_of(candidates.front()) == source_of(candidates.back()))
+        std::erase_if(candidates, std::not_fn(is_same));
+      if (candidates.empty()) continue;
+      if (candidates.size() > 1) {
+        throw Error({{}, "obs"},
+                    fmt::format("{} could be {} or {}", name, describe_offered(candidates[0]),
+                                describe_offered(candidates[1])),
+                    kSettleSamples);
+      }
+      if (const std::int32_t rival = std::exchange(claimed_by_[candidates[0]], cell);
+          rival != Selection::kGap) {
+        throw Error({{}, "obs"},
+                    fmt::format("{} could be {} or {}", describe_offered(candidates[0]),
+                                wanted_.names[rival], name),
+                    kSettleSamples);
+      }
+      match_[cell] = candidates[0];
+    }
+  }
+
+  /// Samples draw their barcodes from one list, so some agree by chance. Where no name pairs two
+  /// groups, the overlap must.
+  void check_unnamed(const std::vector<const CellGroup*>& unnamed) const {
+    constexpr Index kEnoughToJudge = 200;
+    std::map<std::size_t, const CellGroup*> partners;
+    for (const CellGroup* group : unnamed) {
+      std::map<std::size_t, Index> overlaps;
+      for (const std::int32_t cell : group->cells) {
+        if (match_[cell] != Selection::kGap) ++overlaps[offered_.group_of[match_[cell]]];
+      }
+      for (const auto& [own, overlap] : overlaps) {
+        const CellGroup& other = offered_.groups[own];
+        const std::string theirs = "those like " + describe_offered(other.cells.front());
+        const std::string& ours = wanted_.names[group->cells.front()];
+        if (const auto [partner, is_first] = partners.emplace(own, group); !is_first) {
+          throw Error({{}, "obs"},
+                      fmt::format("both the cells like {} and those like {} share barcodes with {}",
+                                  wanted_.names[partner->second->cells.front()], ours, theirs),
+                      kSettleSamples);
+        }
+        const Index smaller = std::min(std::ssize(group->cells), std::ssize(other.cells));
+        const auto has_name = [](const CellGroup& side) {
+          return !side.sample.empty() && !side.is_numbered;
+        };
+        const bool names_differ = has_name(*group) && has_name(other);
+        if (names_differ ? 2 * overlap < smaller
+                         : smaller >= kEnoughToJudge && 20 * overlap < smaller) {
+          throw Error(
+              {{}, "obs"},
+              fmt::format("the cells like {} share only {} with {}, as two different samples might",
+                          ours, counted(overlap, "barcode"), theirs),
+              kSettleSamples);
+        }
+      }
+    }
+  }
+
+  void tell(const std::vector<std::int32_t>& by_sample, Report& report) const {
+    constexpr std::array kRules{"cells_by_name", "cells_by_sample_and_barcode", "cells_by_barcode"};
+    std::array<Index, kRules.size()> counts{};
+    std::vector<Index> per_source(sources_.size());
+    for (std::size_t cell = 0; cell < match_.size(); ++cell) {
+      if (match_[cell] == Selection::kGap) continue;
+      ++counts.at(offered_.names[match_[cell]] == wanted_.names[cell] ? 0
+                  : by_sample[cell] != Selection::kGap                ? 1
+                                                                      : 2);
+      ++per_source[offered_.groups[offered_.group_of[match_[cell]]].source];
+    }
+    report.count("matched_cells", counts[0] + counts[1] + counts[2]);
+    for (std::size_t rule = 0; rule < kRules.size(); ++rule) {
+      if (counts.at(rule) > 0) report.count(kRules.at(rule), counts.at(rule));
+    }
+    for (std::size_t i = 0; i < sources_.size(); ++i) {
+      const std::string share = fmt::format("{} of its {} matched", with_commas(per_source[i]),
+                                            counted(sources_[i].dataset.obs.length(), "cell"));
+      per_source[i] > 0 ? report.info(sources_[i].file.string(), share)
+                        : report.warn(sources_[i].file.string(), share);
+    }
+  }
+
+  const std::vector<AttachSource>& sources_;
+  Cells wanted_;
+  Cells offered_;
+  std::unordered_multimap<std::string_view, std::int32_t> by_barcode_;
+  std::vector<std::int32_t> match_;
+  std::vector<std::int32_t> claimed_by_;
+  /// For each of the sources' groups, whether a name has paired it.
+  std::vector<bool> is_settled_;
+};
+
+}  // namespace
+
+std::string example_names(const Table& table) {
+  return list_names(
+      to_text(table.index->read_rows({0, std::min<Index>(table.length(), 3)})).strings());
+}
+
+Selection match_cells(const Table& obs, const std::vector<AttachSource>& sources,
+                      const std::string& sample_column, Report& report) {
+  Selection cells = CellMatcher(obs, sources, sample_column).match(report);
+  if (cells.sorted_then_ordered().first.size() > 0) return cells;
+  throw Error(
+      {{}, "obs"},
+      fmt::format("no cell matches. It has names such as {}; {} has {}", example_names(obs),
+                  sources.front().file.string(), example_names(sources.front().dataset.obs)),
+      "Check that the files are of the same samples");
+}
+
+}  // namespace adata

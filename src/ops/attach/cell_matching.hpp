@@ -1,0 +1,17 @@
+#pragma once
+
+#include "adata/model/selection.hpp"
+#include "adata/ops/attach/attach.hpp"
+
+namespace adata {
+
+/// For each of the target's cells, its position among the cells of all sources one after another,
+/// or a gap. It reports how many matched by which rule, and throws if none does or if a barcode's
+/// sample is in doubt.
+Selection match_cells(const Table& obs, const std::vector<AttachSource>& sources,
+                      const std::string& sample_column, Report& report);
+
+/// The first few names of an axis, for a message.
+std::string example_names(const Table& table);
+
+}  // namespace adata

@@ -1,0 +1,355 @@
+#include "adata/ops/concat/concat.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "adata/model/array_views.hpp"
+#include "adata/model/columns.hpp"
+#include "adata/model/sparse_views.hpp"
+#include "adata/model/stacked.hpp"
+#include "adata/ops/concat/columns.hpp"
+#include "adata/ops/concat/matrices.hpp"
+#include "adata/ops/concat/merge.hpp"
+#include "adata/ops/concat/name_join.hpp"
+#include "adata/ops/subset.hpp"
+
+namespace adata {
+namespace {
+
+/// Cells become genes and genes cells. Raw stays as it is.
+Dataset with_axes_exchanged(const Dataset& dataset) {
+  Dataset turned = with_aligned(
+      dataset, Axis::Columns,
+      [](const std::string&, const Element& element, const std::vector<Axis>& axes) -> Element {
+        if (axes.front() != Axis::Columns) return element;
+        if (const auto* matrix = element.as<SparsePtr>()) return transposed(*matrix);
+        if (const auto* array = element.as<ArrayPtr>()) return permuted(*array, {1, 0});
+        return element;
+      });
+  std::swap(turned.obs, turned.var);
+  std::swap(turned.obsm, turned.varm);
+  std::swap(turned.obsp, turned.varp);
+  return turned;
+}
+
+/// Works as if along obs. For the other axis, the inputs come with their axes exchanged.
+class Concatenation {
+ public:
+  Concatenation(const std::vector<ConcatInput>& inputs, const ConcatOptions& options,
+                std::string prefix, Context& context)
+      : inputs_(inputs),
+        options_(options),
+        prefix_(std::move(prefix)),
+        along_(join_path(prefix_, side_of(options.axis))),
+        across_(join_path(prefix_, side_of(other(options.axis)))),
+        context_(context),
+        report_(context.report()),
+        shared_(join_names(inputs, options.join, across_)) {}
+
+  Dataset build() {
+    Dataset result{.obs = stack_annotations()};
+    check_axes({result.obs.length(), shared_.names->length()});
+    if (shared_.partial > 0 && options_.join == Join::Inner) {
+      report_.left_out(across_, counted(shared_.partial, "name") +
+                                    " that not every input has; --join outer keeps them");
+    } else if (shared_.partial > 0) {
+      report_.warn(across_, "values are filled in for " + counted(shared_.partial, "name") +
+                                " that not every input has");
+    }
+    const std::vector<const Element*> x =
+        gather_from([](const Dataset& dataset) { return dataset.x ? &*dataset.x : nullptr; });
+    if (std::ranges::count(x, nullptr) < std::ssize(x))
+      result.x = stack_member(join_path(prefix_, "X"), x, &Concatenation::stack_layer);
+    result.layers = stack_slot("layers", &Dataset::layers, &Concatenation::stack_layer);
+    result.obsm = stack_slot(along_ + "m", &Dataset::obsm, &Concatenation::stack_embedding);
+    result.obsp = stack_slot(along_ + "p", &Dataset::obsp, &Concatenation::stack_graph);
+    merge_across(result);
+    return result;
+  }
+
+ private:
+  using Members = std::vector<const Element*>;
+  using Stacker = Element (Concatenation::*)(const std::string& path, const Members&);
+
+  template <class Get>
+  auto gather_from(Get get) const -> std::vector<decltype(get(Dataset()))> {
+    std::vector<decltype(get(Dataset()))> all;
+    all.reserve(inputs_.size());
+    for (const ConcatInput& input : inputs_) all.push_back(get(input.dataset));
+    return all;
+  }
+
+  Index rows_in(std::size_t input) const { return inputs_[input].dataset.obs.length(); }
+
+  std::string shared_index_name(Table Dataset::*table) const {
+    const auto names =
+        gather_from([&](const Dataset& dataset) { return (dataset.*table).index_name; });
+    return std::ranges::count(names, names.front()) == std::ssize(names) ? names.front() : "";
+  }
+
+  Table stack_annotations() {
+    std::vector<Share<Table>> tables;
+    std::vector<ArrayPtr> names;
+    std::vector<ArrayPtr> labels;
+    std::vector<std::string> keys;
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      const ConcatInput& input = inputs_[i];
+      tables.push_back({&input.dataset.obs, rows_in(i)});
+      names.push_back(to_text(input.dataset.obs.index));
+      if (options_.index_unique) {
+        names.back() = mapped(names.back(), DType::String,
+                              [suffix = *options_.index_unique + input.key](Values own) {
+                                for (std::string& name : own.strings()) name += suffix;
+                                return own;
+                              });
+      }
+      const Index code = std::ranges::find(keys, input.key) - keys.begin();
+      if (code == std::ssize(keys)) keys.push_back(input.key);
+      labels.push_back(
+          filled(one_value(signed_type_for(std::ssize(inputs_)), static_cast<double>(code)),
+                 {rows_in(i)}));
+    }
+    Table table = stack_tables(along_, tables, context_);
+    index_ = table.index = stacked(std::move(names));
+    table.index_name = shared_index_name(&Dataset::obs);
+    if (!options_.label.empty()) {
+      if (table.columns.contains(options_.label))
+        throw Error({inputs_.front().file, join_path(along_, options_.label)},
+                    "is already a column of an input", "Give --label another name");
+      table.columns.set(options_.label, Categorical{stacked(std::move(labels)), text_list(keys)});
+    }
+    return table;
+  }
+
+  Mapping stack_slot(const std::string& slot, Mapping Dataset::*member, Stacker stacker) {
+    Mapping result;
+    std::set<std::string> seen;
+    for (const ConcatInput& input : inputs_) {
+      for (const std::string& name : (input.dataset.*member).names()) {
+        if (!seen.insert(name).second) continue;
+        const Members members =
+            gather_from([&](const Dataset& dataset) { return (dataset.*member).find(name); });
+        if (auto element = stack_member(join_path(slot, name), members, stacker))
+          result.set(name, std::move(*element));
+      }
+    }
+    return result;
+  }
+
+  std::optional<Element> stack_member(const std::string& path, const Members& members,
+                                      Stacker stacker) {
+    context_.check_cancelled();
+    const auto absent = std::ranges::find(members, nullptr);
+    const std::string lacking =
+        absent == members.end() ? "" : inputs_[absent - members.begin()].file + " lacks it";
+    const bool is_graph = stacker == &Concatenation::stack_graph;
+    if (!lacking.empty() && options_.join == Join::Inner && !is_graph) {
+      report_.left_out(path, lacking + "; --join outer keeps it");
+      return std::nullopt;
+    }
+    try {
+      Element element = (this->*stacker)(path, members);
+      if (!lacking.empty())
+        report_.warn(path, lacking + (is_graph ? ", so its rows have no edges"
+                                               : ", so its rows are filled in"));
+      return element;
+    } catch (const Unsupported& failure) {
+      if (path.ends_with("X") && stacker == &Concatenation::stack_layer &&
+          !path.starts_with("layers"))
+        throw Error({inputs_.front().file, path}, failure.problem(),
+                    "Give every input a matrix of real numbers");
+      report_.left_out(path, failure.problem());
+      return std::nullopt;
+    }
+  }
+
+  /// X and the layer that it came from give one view, so that it is still encoded once.
+  Element stack_layer(const std::string& /*path*/, const Members& members) {
+    std::vector<MatrixShare> shares;
+    std::vector<const void*> identities;
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      shares.push_back({members[i], rows_in(i), shared_.positions[i]});
+      identities.push_back(members[i] != nullptr ? identity_of(*members[i]) : nullptr);
+    }
+    if (!layers_.contains(identities))
+      layers_.emplace(identities, stack_matrices(shares, options_.fill, context_));
+    return layers_.at(identities);
+  }
+
+  Element stack_embedding(const std::string& path, const Members& members) {
+    std::vector<Share<Table>> tables;
+    std::set<Index> widths;
+    bool all_tables = true;
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      tables.push_back({members[i] != nullptr ? members[i]->as<Table>() : nullptr, rows_in(i)});
+      if (members[i] == nullptr) continue;
+      all_tables = all_tables && tables.back().value != nullptr;
+      widths.insert(width_of(*members[i]));
+    }
+    if (all_tables) {
+      Table table = stack_tables(path, tables, context_);
+      table.index = index_;
+      return table;
+    }
+    const Index width = options_.join == Join::Inner ? *widths.begin() : *widths.rbegin();
+    std::vector<MatrixShare> shares;
+    for (std::size_t i = 0; i < members.size(); ++i)
+      shares.push_back(
+          {members[i], rows_in(i),
+           Selection::of_range({0, width}, members[i] != nullptr ? width_of(*members[i]) : width)});
+    Element result = stack_matrices(shares, options_.fill, context_);
+    if (width < *widths.rbegin())
+      report_.left_out(
+          path, fmt::format("its columns after the first {}, which not every input has", width));
+    return result;
+  }
+
+  static Index width_of(const Element& element) {
+    const Shape shape = shape_of(element).value_or(Shape());
+    return shape.size() > 1 ? shape[1] : 1;
+  }
+
+  Element stack_graph(const std::string& /*path*/, const Members& members) {
+    std::vector<MatrixShare> shares;
+    for (std::size_t i = 0; i < members.size(); ++i)
+      shares.push_back({members[i], rows_in(i), shared_.positions[i]});
+    return block_diagonal(shares);
+  }
+
+  /// The columns and matrices of the shared axis, each first put in its order.
+  void merge_across(Dataset& result) {
+    std::vector<Dataset> sides;
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      const Dataset& input = inputs_[i].dataset;
+      Dataset side{.var = input.var, .varm = input.varm, .varp = input.varp};
+      const auto align = [&](const std::string& path, const Element& element,
+                             const std::vector<Axis>& axes) {
+        Element aligned = select_aligned(path, element, axes, shared_.positions[i], context_);
+        if (auto* table = aligned.as<Table>()) table->index = shared_.names;
+        return aligned;
+      };
+      sides.push_back(options_.merge == Merge::Drop
+                          ? std::move(side)
+                          : with_aligned(std::move(side), Axis::Columns, align));
+    }
+    const auto merge = [&](const std::string& path, auto get) {
+      std::vector<const Mapping*> members;
+      members.reserve(sides.size());
+      for (const Dataset& side : sides) members.push_back(get(side));
+      std::vector<std::string> dropped;
+      Mapping merged = merge_members(members, options_.merge, "", dropped, context_);
+      if (!dropped.empty())
+        report_.left_out(path, list_names(dropped) + "; --merge chooses what is kept");
+      return merged;
+    };
+    result.var = {shared_index_name(&Dataset::var), shared_.names,
+                  merge(across_, [](const Dataset& side) { return &side.var.columns; })};
+    result.varm = merge(across_ + "m", [](const Dataset& side) { return &side.varm; });
+    result.varp = merge(across_ + "p", [](const Dataset& side) { return &side.varp; });
+  }
+
+  const std::vector<ConcatInput>& inputs_;
+  const ConcatOptions& options_;
+  std::string prefix_;
+  std::string along_;
+  std::string across_;
+  Context& context_;
+  Report& report_;
+  JoinedNames shared_;
+  ArrayPtr index_;
+  std::map<std::vector<const void*>, Element> layers_;
+};
+
+Dataset join_aligned(std::vector<ConcatInput> inputs, const ConcatOptions& options,
+                     const std::string& prefix, Context& context) {
+  if (options.axis == Axis::Rows) return Concatenation(inputs, options, prefix, context).build();
+  for (ConcatInput& input : inputs) input.dataset = with_axes_exchanged(input.dataset);
+  return with_axes_exchanged(Concatenation(inputs, options, prefix, context).build());
+}
+
+std::optional<Raw> join_raw(const std::vector<ConcatInput>& inputs, ConcatOptions options,
+                            Context& context) {
+  std::vector<ConcatInput> raws;
+  std::string lacking;
+  for (const ConcatInput& input : inputs) {
+    if (const std::optional<Raw>& raw = input.dataset.raw) {
+      raws.push_back({{.x = raw->x,
+                       .obs = {.index = input.dataset.obs.index},
+                       .var = raw->var,
+                       .varm = raw->varm},
+                      input.file,
+                      input.key});
+    } else {
+      lacking = input.file;
+    }
+  }
+  if (!raws.empty() && !lacking.empty()) context.report().left_out("raw", lacking + " lacks it");
+  if (!lacking.empty()) return std::nullopt;
+  if (options.axis == Axis::Rows) options.label.clear();
+  Dataset joined = join_aligned(std::move(raws), options, "raw", context);
+  return Raw{std::move(joined.x), std::move(joined.var), std::move(joined.varm)};
+}
+
+/// Colours go by position, so those that the merge kept must follow their categories. One that no
+/// input has a colour for takes them all away.
+void realign_colours(const std::vector<ConcatInput>& inputs, Table Dataset::*table, Dataset& result,
+                     Report& report) {
+  for (const auto& [name, element] : (result.*table).columns) {
+    const auto* column = element.as<Categorical>();
+    const std::string key = colours_key(name);
+    if (column == nullptr || !result.uns.contains(key)) continue;
+    std::map<std::string, std::string> known;
+    for (const ConcatInput& input : inputs) {
+      const auto* own = find_as<Categorical>((input.dataset.*table).columns, name);
+      const auto* colours = find_as<ArrayPtr>(input.dataset.uns, key);
+      if (own == nullptr || colours == nullptr || (*colours)->rank() != 1 ||
+          (*colours)->dtype() != DType::String)
+        continue;
+      const std::vector<std::string> categories = read_texts(own->categories);
+      const std::vector<std::string> texts = read_texts(*colours);
+      for (std::size_t i = 0; i < std::min(categories.size(), texts.size()); ++i)
+        known.emplace(categories[i], texts[i]);
+    }
+    std::vector<std::string> colours;
+    for (const std::string& category : read_texts(column->categories)) {
+      if (known.contains(category)) colours.push_back(known[category]);
+    }
+    if (std::ssize(colours) == column->categories->length()) {
+      result.uns.set(key, text_list(std::move(colours)));
+    } else {
+      result.uns.take(key);
+      report.left_out("uns/" + key, "not every category has a colour");
+    }
+  }
+}
+
+}  // namespace
+
+Dataset concatenated(const std::vector<ConcatInput>& inputs, const ConcatOptions& options,
+                     Context& context) {
+  Report& report = context.report();
+  Dataset result = join_aligned(inputs, options, "", context);
+  result.raw = join_raw(inputs, options, context);
+  result.source = inputs.front().dataset.source;
+
+  std::vector<const Mapping*> all_uns;
+  all_uns.reserve(inputs.size());
+  for (const ConcatInput& input : inputs) all_uns.push_back(&input.dataset.uns);
+  std::vector<std::string> dropped;
+  result.uns = merge_members(all_uns, options.uns_merge, "", dropped, context);
+  if (!dropped.empty())
+    report.left_out("uns", list_names(dropped) + "; --uns-merge chooses what is kept");
+  for (const auto table : {&Dataset::obs, &Dataset::var})
+    realign_colours(inputs, table, result, report);
+
+  const Table& joined = options.axis == Axis::Rows ? result.obs : result.var;
+  if (const Index repeats = count_repeats(*joined.index); repeats > 0) {
+    report.warn(side_of(options.axis),
+                counted(repeats, "name") + " repeated; --index-unique - appends each input's key");
+  }
+  return result;
+}
+
+}  // namespace adata

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "adata/model/selection.hpp"
+
+namespace adata {
+
+struct MatrixShare {
+  /// Null if this input lacks it.
+  const Element* matrix;
+  Index rows;
+  /// Its columns in the order of the result's.
+  Selection columns;
+};
+
+/// The rows of all parts in a dtype that holds them all: CSR if any part is sparse, else an array.
+/// Gaps and absent parts get `fill`; without one, zero if sparse and else NaN. Parts that cannot be
+/// joined are Unsupported.
+Element stack_matrices(const std::vector<MatrixShare>& shares, std::optional<double> fill,
+                       Context& context);
+
+/// Square matrices along the diagonal of a CSR matrix. Their `columns` are not used.
+SparsePtr block_diagonal(const std::vector<MatrixShare>& shares);
+
+}  // namespace adata

@@ -1,0 +1,116 @@
+#include <algorithm>
+
+#include "adata/formats/text/csv.hpp"
+#include "adata/model/array_views.hpp"
+#include "adata/model/columns.hpp"
+#include "adata/model/selection.hpp"
+#include "adata/ops/export/export.hpp"
+#include "adata/ops/outline.hpp"
+
+namespace adata {
+namespace {
+
+/// Some rows of one or more neighbouring columns, as CSV fields.
+struct Fields {
+  std::vector<std::string> texts;
+  Index width;
+};
+
+class CsvWriter {
+ public:
+  CsvWriter(bool verbatim, Report& report) : verbatim_(verbatim), report_(report) {}
+
+  std::string field_of(const std::string& text) const {
+    if (verbatim_) return csv_quoted(text);
+    if (would_run_as_formula(text))
+      report_.warn("text",
+                   "an apostrophe goes before what a spreadsheet would run as a formula; "
+                   "--verbatim leaves it out");
+    return csv_cell(text);
+  }
+
+  Fields read(const Nullable& part, Range rows) const {
+    Fields fields{to_text(part.values->read_rows(rows)).strings(),
+                  part.values->rank() > 1 ? part.values->shape()[1] : 1};
+    const Values missing = part.missing->read_rows(rows);
+    for (std::size_t i = 0; i < fields.texts.size(); ++i) {
+      if (missing.as<std::uint8_t>()[i] != 0) fields.texts[i].clear();
+      if (part.values->dtype() == DType::String) fields.texts[i] = field_of(fields.texts[i]);
+    }
+    return fields;
+  }
+
+  std::string lines(const std::vector<Nullable>& parts, Range rows) const {
+    std::vector<Fields> all;
+    all.reserve(parts.size());
+    for (const Nullable& part : parts) all.push_back(read(part, rows));
+    std::string text;
+    for (Index row = 0; row < rows.size(); ++row) {
+      for (const Fields& fields : all) {
+        for (Index i = 0; i < fields.width; ++i)
+          (text += fields.texts[row * fields.width + i]) += ',';
+      }
+      text.back() = '\n';
+    }
+    return text;
+  }
+
+ private:
+  bool verbatim_;
+  Report& report_;
+};
+
+void choose_columns(Sheet& sheet, const std::vector<std::string>& wanted, Context& context) {
+  const std::vector<std::string> names =
+      sheet.matrix ? read_texts(sheet.matrix_columns) : sheet.table.columns.names();
+  Mapping columns;
+  std::vector<std::int32_t> positions;
+  for (const std::string& name : wanted) {
+    if (std::ranges::count(names, name) == 0) throw no_such_member("", name, names);
+    for (std::int32_t i = 0; i < std::ssize(names); ++i) {
+      if (names[i] == name) positions.push_back(i);
+    }
+    if (!sheet.matrix) columns.set(name, *sheet.table.columns.find(name));
+  }
+  sheet.table.columns = std::move(columns);
+  if (!sheet.matrix) return;
+  const Selection chosen(std::move(positions), std::ssize(names));
+  sheet.matrix = selected(sheet.matrix, Axis::Columns, chosen, context);
+  sheet.matrix_columns = selected(sheet.matrix_columns, Axis::Rows, chosen, context);
+}
+
+}  // namespace
+
+void write_csv(Sheet sheet, const CsvOptions& options, const ByteSink& sink, Context& context) {
+  if (!options.columns.empty()) choose_columns(sheet, options.columns, context);
+  const CsvWriter writer(options.verbatim, context.report());
+  std::vector<std::string> titles = sheet.table.columns.names();
+  std::vector<Nullable> parts{as_nullable(sheet.table.index)};
+  for (const auto& [name, column] : sheet.table.columns) {
+    if (shape_of(column).value_or(Shape()).size() != 1 || column.as<Records>() != nullptr)
+      throw Error("its column " + name + " has more than one value in a row",
+                  "Choose the others with --columns");
+    parts.push_back(as_nullable(column));
+  }
+  if (sheet.matrix) {
+    titles = read_texts(sheet.matrix_columns);
+    parts.push_back(as_nullable(sheet.matrix));
+  }
+  std::string header = writer.field_of(sheet.table.index_name);
+  for (const std::string& title : titles) (header += ',') += writer.field_of(title);
+  sink(header + '\n');
+
+  constexpr std::size_t kBytesOfAField = 64;
+  const Index rows = std::min(sheet.table.length(), options.most_rows);
+  const Index step = std::max<Index>(
+      static_cast<Index>(context.slab_bytes() / kBytesOfAField / (titles.size() + 1)), 1);
+  OrderedQueue queue(context);
+  for (Index begin = 0; begin < rows; begin += step) {
+    queue.submit([&, range = Range{begin, std::min(begin + step, rows)}] {
+      return [&sink, text = writer.lines(parts, range)] { sink(text); };
+    });
+  }
+  queue.drain();
+}
+
+}  // namespace adata

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "adata/model/dataset.hpp"
+
+// One element of a Dataset as CSV, NumPy or Matrix Market. Each throws any refusal before its first
+// byte, and gives its bytes to the sink in order, on the calling thread.
+namespace adata {
+
+using ByteSink = std::function<void(std::string_view)>;
+
+struct CsvOptions {
+  /// Empty: all.
+  std::vector<std::string> columns;
+  Index most_rows = kMaxAxisLength;
+  /// Write text as it is, even where a spreadsheet would run it.
+  bool verbatim = false;
+};
+
+/// The element at a path such as obsm/X_pca or obs/leiden. Else an error lists what is there.
+Element element_at(const Dataset& dataset, const std::string& path);
+
+/// What a CSV file shows: an index, and beside it either columns or a matrix.
+struct Sheet {
+  Table table;
+  ArrayPtr matrix;
+  ArrayPtr matrix_columns;
+};
+
+/// A dataframe, or a column or matrix with the names of the axes that it lies along.
+Sheet sheet_at(const Dataset& dataset, const std::string& path, Context& context);
+
+/// The first `rows` of anything that has rows.
+Element head_of(const Element& element, Index rows, Context& context);
+
+/// With the index first, and missing values empty.
+void write_csv(Sheet sheet, const CsvOptions& options, const ByteSink& sink, Context& context);
+
+/// Any array, column or sparse matrix, as a dense .npy that needs no pickle.
+void write_npy(const Element& element, const ByteSink& sink, Context& context);
+
+/// A sparse matrix or a real 2-D array, in coordinate form.
+void write_mtx(const Element& element, const ByteSink& sink, Context& context);
+
+}  // namespace adata

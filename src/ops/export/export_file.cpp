@@ -1,0 +1,36 @@
+#include "adata/ops/export/export_file.hpp"
+
+#include <fcntl.h>
+
+#include "adata/store/codec.hpp"
+
+namespace adata {
+
+void save_bytes(const Destination& destination, const std::function<void(const ByteSink&)>& write,
+                const Context& context) {
+  const Origin origin{destination.path.string(), {}};
+  const StagedOutput staged(destination);
+  const auto file =
+      within(origin, [&] { return std::make_unique<File>(staged.path(), O_WRONLY | O_CREAT); });
+  const bool zipped = lower_case(destination.path.extension().string()) == ".gz";
+  std::string held;
+  std::uint64_t size = 0;
+  // A gzip file may have many members. Each is one MiB of the text, however the text arrives.
+  const auto put = [&](std::string_view piece) {
+    const Bytes bytes = encode(zipped ? Codecs{{Codec::Kind::Gzip}} : Codecs{}, text_bytes(piece));
+    within(origin, [&] { file->write(size, bytes); });
+    size += bytes.size();
+  };
+  write([&](std::string_view bytes) {
+    held += bytes;
+    std::size_t done = 0;
+    for (; held.size() - done > kMiB; done += kMiB) put(std::string_view(held).substr(done, kMiB));
+    held.erase(0, done);
+  });
+  put(held);
+  staged.sync();
+  context.check_cancelled();
+  staged.commit();
+}
+
+}  // namespace adata

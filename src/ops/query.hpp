@@ -1,0 +1,28 @@
+#pragma once
+
+#include "adata/model/element.hpp"
+
+namespace adata {
+
+/// A condition on the columns of a table, such as `n_counts > 1000 and cluster in A,B`.
+struct Query {
+  enum class Kind { And, Or, Not, In, Less, LessOrEqual, Greater, GreaterOrEqual };
+
+  Kind kind;
+  std::vector<Query> operands;
+  /// Of a comparison. Equality is membership of a list of one.
+  std::string column;
+  std::vector<std::string> values;
+};
+
+/// Throws a UsageError that says where the text goes wrong.
+Query parse_query(std::string_view text);
+
+/// For each row, 1 if it meets the query. `side` is "obs" or "var".
+std::vector<std::uint8_t> evaluate(const Query& query, const Table& table, const std::string& side,
+                                   Report& report);
+
+/// The column of this name, or the index if that is what it stands for. Else an error lists them.
+Element column_named(const Table& table, const std::string& name, const std::string& side);
+
+}  // namespace adata

@@ -1,0 +1,115 @@
+#include "adata/ops/subset.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "adata/model/array_views.hpp"
+#include "adata/model/columns.hpp"
+#include "adata/ops/name_list.hpp"
+
+namespace adata {
+namespace {
+
+Selection positions_meeting(const AxisFilter& filter, const Table& table, const std::string& side,
+                            Report& report) {
+  std::vector<std::uint8_t> keep(table.length(), 1);
+  if (!filter.names.empty()) keep = rows_listed_in(filter.names, *table.index, side, report);
+  if (filter.query)
+    std::ranges::transform(keep, evaluate(*filter.query, table, side, report), keep.begin(),
+                           std::bit_and<std::uint8_t>());
+  Selection selection = Selection::of_flags(keep);
+  if (selection.size() == 0) throw Error({{}, side}, "no row meets the query", "Loosen it");
+  return selection;
+}
+
+void cut_raw_to(const Table& var, Raw& raw, Context& context) {
+  const std::vector<std::string> names = read_texts(var.index);
+  const std::unordered_set<std::string_view> wanted(names.begin(), names.end());
+  std::vector<std::uint8_t> keep;
+  for (const std::string& name : read_texts(raw.var.index))
+    keep.push_back(wanted.contains(name) ? 1 : 0);
+  const Selection genes = Selection::of_flags(keep);
+  if (genes.size() == 0)
+    throw Error({{}, "raw/var"}, "has none of the chosen genes", "Leave out --subset-raw");
+  Dataset cut = selected(Dataset{.x = raw.x, .var = raw.var, .varm = raw.varm}, Axis::Columns,
+                         genes, context);
+  raw = {std::move(cut.x), std::move(cut.var), std::move(cut.varm)};
+}
+
+}  // namespace
+
+Element select_aligned(const std::string& path, Element element, const std::vector<Axis>& axes,
+                       const Selection& selection, Context& context) {
+  try {
+    for (const Axis axis : axes) element = selected(element, axis, selection, context);
+    return element;
+  } catch (const Unsupported& failure) {
+    if (path.find('/') == std::string::npos || path == "raw/X")
+      throw Error({{}, path}, failure.problem(), "Remove it first");
+    context.report().left_out(path, failure.problem());
+    return Null();
+  }
+}
+
+void drop_unused_categories(Dataset& dataset, Axis axis, Context& context) {
+  for (auto& [name, element] : (axis == Axis::Rows ? dataset.obs : dataset.var).columns) {
+    auto* column = element.as<Categorical>();
+    if (column == nullptr) continue;
+    std::vector<std::uint8_t> used(column->categories->length());
+    for_each_block(*cast(column->codes, DType::Int64), [&](Range, const Values& codes) {
+      for (const std::int64_t code : codes.as<std::int64_t>()) {
+        if (code >= 0) used.at(code) = 1;
+      }
+    });
+    const Selection kept = Selection::of_flags(used);
+    if (kept.is_everything()) continue;
+    std::vector<std::int64_t> old_codes(kept.size());
+    for (Index i = 0; i < kept.size(); ++i) old_codes[i] = kept[i];
+    column->codes = codes_among(column->codes, old_codes);
+    column->categories = selected(column->categories, Axis::Rows, kept, context);
+
+    const std::string key = colours_key(name);
+    const auto* colours = find_as<ArrayPtr>(dataset.uns, key);
+    if (colours == nullptr || (*colours)->rank() == 0) continue;
+    if ((*colours)->length() >= kept.source_length()) {
+      const ArrayPtr own =
+          selected(*colours, Axis::Rows,
+                   Selection::of_range({0, kept.source_length()}, (*colours)->length()), context);
+      dataset.uns.set(key, selected(own, Axis::Rows, kept, context));
+    } else {
+      dataset.uns.take(key);
+      context.report().left_out(
+          "uns/" + key,
+          "it has too few colours to tell which belong to the categories that remain");
+    }
+  }
+}
+
+Dataset selected(Dataset dataset, Axis axis, const Selection& selection, Context& context) {
+  if (selection.is_everything()) return dataset;
+  dataset = with_aligned(
+      std::move(dataset), axis,
+      [&](const std::string& path, const Element& element, const std::vector<Axis>& axes) {
+        return select_aligned(path, element, axes, selection, context);
+      });
+  drop_unused_categories(dataset, axis, context);
+  return dataset;
+}
+
+Dataset subset(Dataset dataset, const SubsetOptions& options, Context& context) {
+  Report& report = context.report();
+  if (options.obs.is_given()) {
+    const Selection cells = positions_meeting(options.obs, dataset.obs, "obs", report);
+    dataset = selected(std::move(dataset), Axis::Rows, cells, context);
+  }
+  if (options.var.is_given()) {
+    const Selection genes = positions_meeting(options.var, dataset.var, "var", report);
+    dataset = selected(std::move(dataset), Axis::Columns, genes, context);
+    if (dataset.raw && options.genes_of_raw) cut_raw_to(dataset.var, *dataset.raw, context);
+    if (dataset.raw && !options.genes_of_raw)
+      report.info("raw", "keeps all of its genes; --subset-raw cuts it to the chosen ones");
+  }
+  return dataset;
+}
+
+}  // namespace adata
