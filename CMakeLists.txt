@@ -1,9 +1,14 @@
 cmake_minimum_required(VERSION 3.22)
-project(adata VERSION 0.1.0 LANGUAGES CXX)
+project(adata VERSION 0.2.0 LANGUAGES CXX
+  DESCRIPTION "Convert, combine and check AnnData and loom files, and footprint single molecules")
 
 option(ADATA_TESTS "Build the unit tests" OFF)
+option(ADATA_FUZZER "Build the libFuzzer program, which needs clang" OFF)
 option(ADATA_WERROR "Treat compiler warnings in src/ as errors" OFF)
 
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -13,6 +18,7 @@ include(cmake/Embed.cmake)
 include(cmake/Layer.cmake)
 
 add_subdirectory(src)
+include(cmake/Install.cmake)
 
 if(ADATA_TESTS)
   enable_testing()

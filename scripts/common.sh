@@ -16,22 +16,25 @@ build_packages=(
   python3-h5py
 )
 
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
 # Installs those of the given Debian packages that are missing, saying which.
 install_packages() {
   if ! command -v dpkg-query >/dev/null; then
     echo "Not Debian or Ubuntu; assuming that you have the equivalents of: $*" >&2
     return
   fi
-  local missing=() package as_root=()
+  local missing=() package
   for package in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
       missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0
   echo "Installing: ${missing[*]}"
-  ((EUID == 0)) || as_root=(sudo)
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 

@@ -4,7 +4,7 @@ source "$(dirname "$0")/common.sh"
 
 install_packages "${build_packages[@]}" clang-format clang-tidy
 install_references
-mapfile -t sources < <(find src tests -name '*.[ch]pp')
+mapfile -t sources < <(find src tests examples -name '*.[ch]pp')
 tools=build/references/bin
 
 if [[ ${1:-} == --fix ]]; then

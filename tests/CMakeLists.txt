@@ -2,7 +2,8 @@ find_package(GTest REQUIRED)
 find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
-add_executable(unit_tests ${sources})
+add_executable(unit_tests ${sources} fuzz/targets.cpp)
+target_compile_definitions(unit_tests PRIVATE ADATA_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")
 target_link_libraries(unit_tests PRIVATE
   adata::smf GTest::gmock GTest::gtest ZLIB::ZLIB ${RAPIDCHECK_LIBRARY})
 # The tests' own code needs no speed, and this way compiles several times faster.
@@ -13,3 +14,17 @@ add_test(NAME unit_tests COMMAND unit_tests)
 add_executable(record_step tools/record_step.cpp)
 target_link_libraries(record_step PRIVATE adata::adata)
 target_compile_options(record_step PRIVATE -O0)
+
+add_library(faults MODULE tools/faults.cpp)
+target_link_libraries(faults PRIVATE ${CMAKE_DL_LIBS})
+
+# Otherwise it is only compiled, so that the linters see it.
+add_library(fuzzer_main OBJECT fuzz/main.cpp)
+if(ADATA_FUZZER)
+  add_executable(fuzzer fuzz/targets.cpp)
+  target_link_libraries(fuzzer PRIVATE fuzzer_main adata::smf ZLIB::ZLIB -fsanitize=fuzzer)
+endif()
+
+add_executable(busy_cells ../examples/library/busy_cells.cpp)
+target_link_libraries(busy_cells PRIVATE adata::adata)
+target_compile_options(busy_cells PRIVATE -O0)

@@ -12,6 +12,8 @@
 namespace adata::cli {
 namespace {
 
+const std::string kExampleHeading = "Example:\n  ";
+
 CLI::Option* add_path(CLI::App& app, const std::string& name, Path& value,
                       const std::string& help) {
   const auto store = [&value, name](const std::string& text) {
@@ -27,13 +29,33 @@ std::string chosen_words(const CLI::App& app) {
   return chosen.empty() ? app.get_name() : app.get_name() + " " + chosen_words(*chosen.front());
 }
 
+void add_help(const CLI::App& app, const std::string& words, std::vector<CommandHelp>& all) {
+  CommandHelp help{words, app.get_description(), app.get_footer().substr(kExampleHeading.size())};
+  for (const CLI::Option* option : app.get_options()) {
+    if (option == app.get_help_ptr()) continue;
+    help.options.push_back({CLI::detail::split(option->get_name(true, true), ','),
+                            option->get_expected_max() > 0 ? option->get_type_name() : "",
+                            option->get_description()});
+  }
+  const std::vector<const CLI::App*> below = app.get_subcommands({});
+  for (const CLI::App* command : below) help.subcommands.push_back(command->get_name());
+  all.push_back(std::move(help));
+  for (const CLI::App* command : below) add_help(*command, words + " " + command->get_name(), all);
+}
+
 }  // namespace
+
+std::vector<CommandHelp> Command::help() const {
+  std::vector<CommandHelp> all;
+  add_help(app_, app_.get_name(), all);
+  return all;
+}
 
 Command Command::subcommand(const std::string& name, const std::string& description,
                             const std::string& example) {
   app_.require_subcommand(1);
   return {
-      *app_.add_subcommand(name, description)->group("Commands")->footer("Example:\n  " + example),
+      *app_.add_subcommand(name, description)->group("Commands")->footer(kExampleHeading + example),
       invocation_};
 }
 
@@ -148,10 +170,13 @@ void Command::runs(std::function<int()> action) {
 
 std::function<int()> parse_command_line(int argc, const char* const* argv,
                                         const std::function<void(Command&)>& declare) {
-  CLI::App app("Convert, check and inspect AnnData and loom files, and footprint single molecules.",
-               "adata");
+  // It outlives the parsing, since an action may describe the commands.
+  const auto kept = std::make_shared<CLI::App>(
+      "Convert, combine and check AnnData and loom files, and footprint single molecules.",
+      "adata");
+  CLI::App& app = *kept;
   app.set_version_flag("--version", "adata " + version());
-  app.footer("Example:\n  adata convert velocyto.loom -o velocyto.h5ad");
+  app.footer(kExampleHeading + "adata convert velocyto.loom -o velocyto.h5ad");
   Command::Invocation invocation{{argv, argv + argc}};
   Command top(app, invocation);
   declare(top);
@@ -169,7 +194,7 @@ std::function<int()> parse_command_line(int argc, const char* const* argv,
     throw UsageError(unknown.empty() ? mistake.what() : "unexpected argument " + unknown.front(),
                      "See " + chosen_words(app) + " --help");
   }
-  return invocation.action;
+  return [kept, action = invocation.action] { return action(); };
 }
 
 }  // namespace adata::cli

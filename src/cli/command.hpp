@@ -16,6 +16,22 @@ class App;
 
 namespace adata::cli {
 
+struct OptionHelp {
+  /// With their dashes, unless it is positional.
+  std::vector<std::string> names;
+  std::string placeholder;
+  std::string help;
+};
+
+struct CommandHelp {
+  /// "adata smf run".
+  std::string words;
+  std::string description;
+  std::string example;
+  std::vector<OptionHelp> options;
+  std::vector<std::string> subcommands;
+};
+
 /// Declares one command's arguments. It keeps CLI11, which is slow to compile, in a single file.
 /// Names are as CLI11 takes them: "-o,--output", or "input" for a positional argument.
 class Command {
@@ -33,6 +49,9 @@ class Command {
 
   Command subcommand(const std::string& name, const std::string& description,
                      const std::string& example);
+
+  /// Of this command and all below it, parents first.
+  std::vector<CommandHelp> help() const;
 
   /// Later options are listed under this heading.
   void heading(std::string text) { heading_ = std::move(text); }

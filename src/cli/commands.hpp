@@ -17,6 +17,7 @@ void add_diff(Command& parent);
 void add_validate(Command& parent);
 void add_schema(Command& parent);
 void add_history(Command& parent);
+void add_manual(Command& parent);
 void add_smf(Command& parent);
 void add_smf_run(Command& parent);
 void add_smf_hmm(Command& parent);

@@ -49,13 +49,17 @@ int run_concat(const ConcatArguments& arguments) {
   Context& context = session.context();
   check_output(arguments.output, files);
 
+  ReadOptions reading = arguments.input.options;
+  // From looms to a loom, the main matrix stays what it is.
+  if (reading.layer.empty() &&
+      output_format(arguments.output.path, arguments.output.format).name == "loom")
+    reading.layer = "matrix";
   std::vector<ConcatInput> inputs;
   std::set<std::string> formats;
   schema::SharedHistory history;
   for (std::size_t i = 0; i < files.size(); ++i) {
     context.check_cancelled();
-    inputs.push_back({open({files[i], arguments.input.format, arguments.input.options}, context),
-                      files[i].string(), keys[i]});
+    inputs.push_back({open({files[i], "", reading}, context), files[i].string(), keys[i]});
     formats.insert(inputs.back().dataset.source.format);
     within({files[i].string(), {}}, [&] { history.take_from(inputs.back().dataset); });
   }

@@ -17,6 +17,14 @@ void add_axis_option(Command& command, Axis& axis, const std::string& help) {
   command.choice<Axis, Axis>("--axis", axis, {{"obs", Axis::Rows}, {"var", Axis::Columns}}, help);
 }
 
+Dataset open_for(Input input, Output& output, Context& context) {
+  settle_options(input.options, output.options, input_format(input.path, input.format, context),
+                 output_format(output.path, output.format));
+  // Cells are cheapest to choose from sparse rows, whatever is written.
+  input.options.layout.reset();
+  return open(input, context);
+}
+
 void save_step(Dataset dataset, const std::string& step, const std::vector<Path>& inputs,
                const Output& output, const std::vector<std::string>& argv, Context& context) {
   schema::save_with_provenance(std::move(dataset),

@@ -19,6 +19,9 @@ void add_reshape_options(Command& command, ReshapeArguments& arguments);
 
 void add_axis_option(Command& command, Axis& axis, const std::string& help);
 
+/// Opens the one input of a command, with its options settled as `convert` settles them.
+Dataset open_for(Input input, Output& output, Context& context);
+
 /// Saves the result, extending any history by this step.
 void save_step(Dataset dataset, const std::string& step, const std::vector<Path>& inputs,
                const Output& output, const std::vector<std::string>& argv, Context& context);

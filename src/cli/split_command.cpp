@@ -42,11 +42,8 @@ class NewFiles {
   std::vector<Path> paths_;
 };
 
-/// In the input's format if that can be written, else as h5ad.
-std::vector<Output> outputs_for(const Partition& partition, const SplitArguments& arguments,
-                                const Format& from) {
+std::vector<Output> outputs_for(const Partition& partition, const SplitArguments& arguments) {
   Output each = arguments.output;
-  if (each.format.empty()) each.format = from.plan != nullptr ? from.name : "h5ad";
   const std::string_view extension = output_format({}, each.format).extension;
   FileNames names;
   std::vector<Output> outputs;
@@ -94,20 +91,23 @@ void print_parts(const Partition& partition, const std::vector<Output>& outputs,
   print_data(json_text(summary, 2) + "\n");
 }
 
-int run_split(const SplitArguments& arguments) {
+int run_split(SplitArguments arguments) {
   const Path& input = arguments.input.path;
   if (arguments.suffix.find('/') != std::string::npos)
     throw UsageError("--suffix has a /", "Give the folder with -o");
   Session session(arguments.resources, arguments.style.quiet, arguments.output.path / "part");
   Context& context = session.context();
-  Dataset dataset = open(arguments.input, context);
+  if (arguments.output.format.empty()) {
+    const Format& from = input_format(input, arguments.input.format, context);
+    arguments.output.format = from.plan != nullptr ? from.name : "h5ad";
+  }
+  Dataset dataset = open_for(arguments.input, arguments.output, context);
   const Outcome read{dataset.source.format, dataset.shape()};
   Partition partition = within({input.string(), {}}, [&] {
     return Partition(std::move(dataset), arguments.axis, arguments.column, arguments.least_size,
                      context);
   });
-  const std::vector<Output> outputs =
-      outputs_for(partition, arguments, input_format(input, arguments.input.format, context));
+  const std::vector<Output> outputs = outputs_for(partition, arguments);
   const Destination manifest{arguments.output.path / (bare_name_of(input) + "_manifest.csv"),
                              arguments.output.overwrite,
                              false,

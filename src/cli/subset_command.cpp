@@ -32,7 +32,7 @@ int run_subset(SubsetArguments arguments) {
   std::erase(inputs, Path());
   check_output(arguments.output, inputs);
 
-  Dataset dataset = open(arguments.input, session.context());
+  Dataset dataset = open_for(arguments.input, arguments.output, session.context());
   const Outcome read{dataset.source.format, dataset.shape()};
   Dataset result = within({arguments.input.path.string(), {}},
                           [&] { return subset(std::move(dataset), options, session.context()); });

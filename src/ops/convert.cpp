@@ -10,8 +10,9 @@ void refuse_unless(bool applies, bool given, const std::string& option,
   if (given && !applies) throw UsageError(option + " is only for " + purpose, "Leave it out");
 }
 
-/// Checks that each option given has a use between these formats, and sends it where it is used.
-void settle(ReadOptions& read, WriteOptions& write, const Format& from, const Format& to) {
+}  // namespace
+
+void settle_options(ReadOptions& read, WriteOptions& write, const Format& from, const Format& to) {
   const bool from_loom = from.name == "loom";
   const bool to_loom = to.name == "loom";
   refuse_unless(from_loom || to_loom, !read.layer.empty(), "--layer", "reading or writing a loom");
@@ -40,12 +41,10 @@ void settle(ReadOptions& read, WriteOptions& write, const Format& from, const Fo
   read.layout = from_loom ? std::optional(Layout::Dense) : std::nullopt;
 }
 
-}  // namespace
-
 Outcome convert(Input input, Output output, Context& context) {
   const Format& to = output_format(output.path, output.format);
   const Format& from = input_format(input.path, input.format, context);
-  settle(input.options, output.options, from, to);
+  settle_options(input.options, output.options, from, to);
   check_output(output, {input.path});
 
   input.format = from.name;

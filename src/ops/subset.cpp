@@ -36,23 +36,8 @@ void cut_raw_to(const Table& var, Raw& raw, Context& context) {
   raw = {std::move(cut.x), std::move(cut.var), std::move(cut.varm)};
 }
 
-}  // namespace
-
-Element select_aligned(const std::string& path, Element element, const std::vector<Axis>& axes,
-                       const Selection& selection, Context& context) {
-  try {
-    for (const Axis axis : axes) element = selected(element, axis, selection, context);
-    return element;
-  } catch (const Unsupported& failure) {
-    if (path.find('/') == std::string::npos || path == "raw/X")
-      throw Error({{}, path}, failure.problem(), "Remove it first");
-    context.report().left_out(path, failure.problem());
-    return Null();
-  }
-}
-
-void drop_unused_categories(Dataset& dataset, Axis axis, Context& context) {
-  for (auto& [name, element] : (axis == Axis::Rows ? dataset.obs : dataset.var).columns) {
+void drop_unused_in(Table& table, Mapping& uns, Context& context) {
+  for (auto& [name, element] : table.columns) {
     auto* column = element.as<Categorical>();
     if (column == nullptr) continue;
     std::vector<std::uint8_t> used(column->categories->length());
@@ -69,19 +54,42 @@ void drop_unused_categories(Dataset& dataset, Axis axis, Context& context) {
     column->categories = selected(column->categories, Axis::Rows, kept, context);
 
     const std::string key = colours_key(name);
-    const auto* colours = find_as<ArrayPtr>(dataset.uns, key);
+    const auto* colours = find_as<ArrayPtr>(uns, key);
     if (colours == nullptr || (*colours)->rank() == 0) continue;
     if ((*colours)->length() >= kept.source_length()) {
       const ArrayPtr own =
           selected(*colours, Axis::Rows,
                    Selection::of_range({0, kept.source_length()}, (*colours)->length()), context);
-      dataset.uns.set(key, selected(own, Axis::Rows, kept, context));
+      uns.set(key, selected(own, Axis::Rows, kept, context));
     } else {
-      dataset.uns.take(key);
+      uns.take(key);
       context.report().left_out(
           "uns/" + key,
           "it has too few colours to tell which belong to the categories that remain");
     }
+  }
+}
+
+}  // namespace
+
+Element select_aligned(const std::string& path, Element element, const std::vector<Axis>& axes,
+                       const Selection& selection, Context& context) {
+  try {
+    for (const Axis axis : axes) element = selected(element, axis, selection, context);
+    return element;
+  } catch (const Unsupported& failure) {
+    if (path.find('/') == std::string::npos || path == "raw/X")
+      throw Error({{}, path}, failure.problem(), "Remove it first");
+    context.report().left_out(path, failure.problem());
+    return Null();
+  }
+}
+
+void drop_unused_categories(Dataset& dataset, Axis axis, Context& context) {
+  drop_unused_in(axis == Axis::Rows ? dataset.obs : dataset.var, dataset.uns, context);
+  Mapping no_colours;
+  for (auto& member : axis == Axis::Rows ? dataset.obsm : dataset.varm) {
+    if (auto* table = member.value.as<Table>()) drop_unused_in(*table, no_colours, context);
   }
 }
 

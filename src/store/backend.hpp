@@ -70,7 +70,7 @@ class StoreBackend {
   virtual std::unique_ptr<ArraySink> add_array(const std::string& path, const ArraySpec& spec,
                                                const Attributes& attributes) = 0;
 
-  /// Copies a complete group or array without decoding it.
+  /// Copies a complete array, or a group of arrays, without decoding it.
   virtual void copy(const std::string& from, const std::string& to) = 0;
 
   /// Removes an array, if it exists, whose sink is gone.

@@ -3,8 +3,29 @@
 #include <unistd.h>
 
 #include "adata/base/error.hpp"
+#include "adata/store/staged_output.hpp"
 
 namespace adata {
+namespace {
+
+/// Staging an output clears what a killed run left of it, unless a live one holds its lock.
+void clear_abandoned(const Path& folder) {
+  std::vector<Path> outputs;
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
+    if (entry.path().extension() == kLockSuffix) outputs.push_back(folder / entry.path().stem());
+  }
+  for (const Path& output : outputs) {
+    try {
+      const StagedOutput cleared(
+          {output, /*overwrite=*/true, std::filesystem::is_directory(output)});
+    } catch (const Error&) {
+      continue;
+    }
+  }
+}
+
+}  // namespace
 
 OutputFolder::OutputFolder(Path path) : path_(std::move(path)) {
   within({path_.string(), {}}, [&] {
@@ -14,6 +35,7 @@ OutputFolder::OutputFolder(Path path) : path_(std::move(path)) {
       throw Error("exists and is not a folder", "Remove it yourself, or choose another name");
     if (failure) throw system_failure("cannot create", failure.value());
     lock_.emplace(path_ / "");
+    clear_abandoned(path_);
   });
 }
 

@@ -11,7 +11,7 @@
 
 namespace adata {
 
-OutputLock::OutputLock(Path output) : path_(std::move(output += ".adata-lock")) {
+OutputLock::OutputLock(Path output) : path_(std::move(output += kLockSuffix)) {
   // The holder before us may unlink the file between our open and our lock.
   do {
     file_ = std::make_unique<File>(path_, O_RDWR | O_CREAT | O_NOFOLLOW);
@@ -20,6 +20,7 @@ OutputLock::OutputLock(Path output) : path_(std::move(output += ".adata-lock")) 
       throw Error("another adata process is writing it", "Wait for it, or choose another name");
     }
   } while (!still_linked());
+  held_.emplace(path_);
 }
 
 OutputLock::~OutputLock() { ::unlink(path_.c_str()); }

@@ -1,8 +1,12 @@
 #pragma once
 
-#include "adata/base/file.hpp"
+#include <optional>
+
+#include "adata/base/temporary_path.hpp"
 
 namespace adata {
+
+inline constexpr const char* kLockSuffix = ".adata-lock";
 
 /// The sole right to write `output`, held as a lock on `<output>.adata-lock`. The kernel drops the
 /// lock of a killed process.
@@ -19,6 +23,7 @@ class OutputLock {
 
   Path path_;
   std::unique_ptr<File> file_;
+  std::optional<TemporaryPath> held_;
 };
 
 }  // namespace adata

@@ -113,13 +113,14 @@ StagedOutput::StagedOutput(Destination destination) : destination_(std::move(des
     const Path staging = with_suffix(target_, kStagingSuffix);
     fs::remove_all(staging);
     if (::mkdir(staging.c_str(), S_IRWXU) != 0) throw system_failure("cannot create", errno);
+    staging_ = std::make_unique<TemporaryPath>(staging);
     staged_ = staging / "partial";
   });
 }
 
 StagedOutput::~StagedOutput() {
   std::error_code left_for_the_next_run;
-  fs::remove_all(staged_.parent_path(), left_for_the_next_run);
+  fs::remove_all(staging_->path(), left_for_the_next_run);
 }
 
 void StagedOutput::write_text(std::string_view text) const {

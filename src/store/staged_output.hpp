@@ -8,6 +8,7 @@
 namespace adata {
 
 class OutputLock;
+class TemporaryPath;
 
 /// Where a result is to go, and what it may replace there.
 struct Destination {
@@ -52,6 +53,7 @@ class StagedOutput {
   Path target_;
   Path staged_;
   std::unique_ptr<OutputLock> lock_;
+  std::unique_ptr<TemporaryPath> staging_;
 };
 
 /// Writes a small file, whole or not at all.

@@ -160,7 +160,7 @@ def test_option_without_a_use_is_refused():
         assert refusal(*COPY, *flags, status=2)
 
 
-@pytest.mark.limits
+@pytest.mark.release
 def test_transposing_stays_within_the_budget():
     band = scipy.sparse.random(500, 4000, 0.25, "csr", "f8", random_state=0)
     matrix = scipy.sparse.vstack([band] * 30, "csr")

@@ -116,27 +116,6 @@ def test_usage_errors(arguments):
     assert refusal(*arguments, status=2)
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        "",
-        "convert",
-        "view",
-        "ls",
-        "diff",
-        "validate",
-        "history",
-        "schema",
-        "schema show",
-        "smf raw",
-        "smf preprocess",
-        "smf reference",
-    ],
-)
-def test_help_has_an_example(command):
-    assert f"Example:\n  adata {command}" in run(*command.split(), "--help").stdout
-
-
 @pytest.mark.parametrize("keep", [0, 5, 100, 3000, -1])
 def test_truncated_input_gets_one_error(keep):
     Path("in.loom").write_bytes(Path("in.loom").read_bytes()[:keep])

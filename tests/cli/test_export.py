@@ -40,7 +40,11 @@ def test_dataframes_equal_pandas(seed):
         data.obs[f"column {i}"] = maker.column(5000)
     save(data)
     ours = rows_of("obs", "--verbatim", "--memory", "1M")[0]
-    assert ours == list(csv.reader(io.StringIO(data.obs.to_csv())))
+    theirs = list(csv.reader(io.StringIO(data.obs.to_csv())))
+    for our_row, their_row in zip(ours, theirs, strict=True):
+        for a, b in zip(our_row, their_row, strict=True):
+            # NumPy's versions differ in when a float32 gets an exponent.
+            assert a == b or float(a) == float(b)
 
 
 def test_formulas_stay_text():
@@ -56,7 +60,11 @@ def test_formulas_stay_text():
 
 def test_a_matrix_or_column_gets_its_names():
     save(small(obs={"k": pd.Categorical(["a", None, "b", "a"])}))
-    assert rows_of("X", "-c", "g2,g0", "-n", "2")[0] == [["", "g2", "g0"], ["c0", "2.0", "0.0"], ["c1", "0.0", "3.0"]]
+    assert rows_of("X", "-c", "g2,g0", "-n", "2")[0] == [
+        ["", "g2", "g0"],
+        ["c0", "2.0", "0.0"],
+        ["c1", "0.0", "3.0"],
+    ]
     assert rows_of("obs/k", "-n", "2")[0] == [["", "k"], ["c0", "a"], ["c1", ""]]
 
 
@@ -65,4 +73,6 @@ def test_refusals():
     assert "obs" in refusal("export", "array", "in.h5ad", "obs", "-o", "out.npy")
     assert "has no" in refusal("export", "sparse", "in.h5ad", "layers/none")
     assert "has no" in refusal("export", "dataframe", "in.h5ad", "obs", "-c", "none")
-    assert "input" in refusal("export", "dataframe", "in.h5ad", "obs", "-o", "in.h5ad", "--overwrite")
+    assert "input" in refusal(
+        "export", "dataframe", "in.h5ad", "obs", "-o", "in.h5ad", "--overwrite"
+    )

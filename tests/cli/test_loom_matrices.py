@@ -144,7 +144,7 @@ def test_empty_axes(shape):
     assert_same(converted(write_loom(np.ones(shape, "f4")))[0].X, np.ones(shape[::-1], "f4"))
 
 
-@pytest.mark.limits
+@pytest.mark.release
 @pytest.mark.parametrize(
     "shape, density, storage",
     [

@@ -146,7 +146,7 @@ def test_unused_reads_and_odd_sample_names():
         {"Barcode": ["barcode01", "barcode02", "barcode03"], "Sample": ["a/b", "a%2Fb", ".."]}
     ).to_csv("sheet.csv", index=False)
     preprocess("--sample-sheet", "sheet.csv", "--mapped-length", "1400,none")
-    data, summary = spatial(output="spatial.zarr")
+    data, summary = spatial("--zarr-format", "2", output="spatial.zarr")
     assert summary["renamed"] == summary["left_out"] == []
     assert {"a%2Fb", "a%252Fb", "%2E."} < set(data.uns["positionwise_result"]["pearson"])
     unused = ~data.obs["passes_dedup"].to_numpy()

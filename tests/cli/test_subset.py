@@ -35,6 +35,12 @@ def indexed(data, cells, genes):
     for side, mask in (("obs", cells), ("var", genes)):
         if mask.all():
             setattr(part, side, getattr(data, side))
+            setattr(part, side + "m", getattr(data, side + "m"))
+            continue
+        # Only the newer versions do this too.
+        for table in getattr(part, side + "m").values():
+            for name in table.select_dtypes("category") if hasattr(table, "columns") else ():
+                table[name] = table[name].cat.remove_unused_categories()
     return part
 
 
@@ -45,12 +51,11 @@ def test_subset_equals_indexing(seed):
     cells[-1] = genes[0] = True
     data.obs["keep"], data.var["keep"] = cells, genes
     save(data, compression="gzip")
+    suffix, *form = (".zarr", "--zarr-format", "2") if seed % 4 == 0 else (".h5ad",)
     flags = ("-q", "keep", "--var-query", "keep == 1", "--memory", "1M")
-    ours = subset(*flags, output="out.zarr" if seed % 4 == 0 else "out.h5ad")[0]
-    run("convert", "in.h5ad", "-o", "whole.zarr" if seed % 4 == 0 else "whole.h5ad")
-    assert_same_dataset(
-        ours, indexed(read("whole.zarr" if seed % 4 == 0 else "whole.h5ad"), cells, genes)
-    )
+    ours = subset(*flags, *form, output=f"out{suffix}")[0]
+    run("convert", "in.h5ad", "-o", f"whole{suffix}", *form)
+    assert_same_dataset(ours, indexed(read(f"whole{suffix}"), cells, genes))
 
 
 @pytest.mark.parametrize("seed", range(20, 28))

@@ -39,7 +39,9 @@ def test_corpus_against_the_stored_values(name):
     if name.endswith(".h5"):
         with h5py.File(TENX / name) as file:
             parts = [
-                scipy.sparse.csr_matrix((g["data"], g["indices"], g["indptr"]), g["shape"][()][::-1])
+                scipy.sparse.csr_matrix(
+                    (g["data"], g["indices"], g["indptr"]), g["shape"][()][::-1]
+                )
                 for g in file.values()
             ]
             assert data.obs_names.tolist() == list(next(iter(file.values()))["barcodes"].asstr())
@@ -49,7 +51,10 @@ def test_corpus_against_the_stored_values(name):
         for column, layer in enumerate(["spliced", "unspliced", "ambiguous"], 2):
             found = data.layers[layer]
             assert found.sum() == entries[:, column].sum()
-            assert dense(found[entries[:, 1] - 1, entries[:, 0] - 1]).ravel().tolist() == entries[:, column].tolist()
+            assert (
+                dense(found[entries[:, 1] - 1, entries[:, 0] - 1]).ravel().tolist()
+                == entries[:, column].tolist()
+            )
     else:
         for path in (TENX / name).rglob("*.mtx*"):
             found = data.X if "matrix" in path.name else data.layers[path.stem]
@@ -58,7 +63,9 @@ def test_corpus_against_the_stored_values(name):
 
 @pytest.mark.corpus
 @pytest.mark.newest
-@pytest.mark.parametrize("name", ["cellranger1_hg19.h5", "cellranger3.h5", "citeseq_antibodies.h5", "mtx_v2", "mtx_v3"])
+@pytest.mark.parametrize(
+    "name", ["cellranger1_hg19.h5", "cellranger3.h5", "citeseq_antibodies.h5", "mtx_v2", "mtx_v3"]
+)
 def test_corpus_against_scanpy(name):
     import scanpy
 
@@ -90,14 +97,22 @@ def test_names_and_types():
     assert_same(data.X, np.array([[5, 0, 7], [0, 1, 0]], "i4"))
     assert data.var_names.tolist() == ["id1", "id2", "id3"]
     assert data.var["gene_symbols"].tolist() == ["A", "A", "CD3"]
-    assert "--make-unique" in elements(converted("in", "--var-names", "gene_symbols")[1], "warnings")["var"]
+    assert (
+        "--make-unique"
+        in elements(converted("in", "--var-names", "gene_symbols")[1], "warnings")["var"]
+    )
     flags = ("--var-names", "gene_symbols", "--make-unique", "--feature-type", "Gene Expression")
     assert converted("in", *flags)[0].var_names.tolist() == ["A", "A-1"]
 
 
 @pytest.mark.parametrize(
     "value, expected",
-    [("1e+05", np.int32(100000)), ("-3", np.int32(-3)), ("9007199254740993", np.int64(2**53 + 1)), ("0.1", np.float64(0.1))],
+    [
+        ("1e+05", np.int32(100000)),
+        ("-3", np.int32(-3)),
+        ("9007199254740993", np.int64(2**53 + 1)),
+        ("0.1", np.float64(0.1)),
+    ],
 )
 def test_values_that_the_header_does_not_promise(value, expected):
     data = converted(folder(f"{BANNER}3 2 2\r\n1 1 1\r\n\r\n 3\t2  {value}"))[0]
@@ -107,7 +122,9 @@ def test_values_that_the_header_does_not_promise(value, expected):
 
 def test_files_as_people_save_them():
     clean = converted(folder())[0]
-    features = pd.DataFrame([line.split("\t") for line in FEATURES.splitlines()], columns=["Gene ID", "name", "type"])
+    features = pd.DataFrame(
+        [line.split("\t") for line in FEATURES.splitlines()], columns=["Gene ID", "name", "type"]
+    )
     files = {
         "barcodes.tsv": None,
         "features.tsv": None,
@@ -145,7 +162,10 @@ def test_many_entries_in_any_order():
     matrix = scipy.sparse.coo_matrix(rng.poisson(0.3, (300, 400)))
     order = rng.permutation(matrix.nnz)
     lines = [f"{matrix.row[i] + 1} {matrix.col[i] + 1} {matrix.data[i]}\n" for i in order]
-    names = {"barcodes.tsv": "".join(f"{i:01000}\n" for i in range(400)), "features.tsv": "g\n" * 300}
+    names = {
+        "barcodes.tsv": "".join(f"{i:01000}\n" for i in range(400)),
+        "features.tsv": "g\n" * 300,
+    }
     folder(None, **names)
     zipped = gzip.compress(f"{BANNER}300 400 {matrix.nnz}\n{''.join(lines)}".encode())
     Path("in/matrix.mtx.gz").write_bytes(zipped)

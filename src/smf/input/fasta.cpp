@@ -102,10 +102,12 @@ void Fasta::copy_records(const std::set<std::string>& needed, Context& context) 
   pending += '\n';
   flush();
 
+  errno = 0;
   index_ = {fai_load(indexed_path_.c_str()), fai_destroy};
+  if (!index_ && (errno == ENOSPC || errno == EDQUOT || errno == EIO || errno == EFBIG))
+    throw system_failure("cannot write", errno, {indexed_path_.string(), "temporary file"});
   if (!index_)
-    throw Error({path_.string(), {}}, "cannot be indexed",
-                "Check that every record has bases, and that there is temporary space");
+    throw Error({path_.string(), {}}, "cannot be indexed", "Check that every record has bases");
 }
 
 std::optional<Index> Fasta::length_of(const std::string& record) const {

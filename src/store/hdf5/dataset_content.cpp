@@ -5,6 +5,7 @@
 #include "adata/model/array_views.hpp"
 #include "adata/store/hdf5/chunk_tree.hpp"
 #include "adata/store/hdf5/filters.hpp"
+#include "adata/store/hdf5/stored_chunk.hpp"
 #include "adata/store/hdf5/types.hpp"
 #include "adata/store/stored_array.hpp"
 
@@ -23,32 +24,6 @@ std::uint64_t header_address(hid_t object) {
   checked(H5Oget_info2(object, &info, H5O_INFO_BASIC));
   return info.addr;
 #endif
-}
-
-/// For the indexes of HDF5's newer format, which only the library reads.
-std::optional<StoredChunk> chunk_from_library(const InputFile& file, const std::string& address,
-                                              const Shape& origin) {
-  const Lock lock;
-  const hid_t dataset = file.kept_open(address);
-  const std::vector<hsize_t> offset = to_sizes(origin);
-  hsize_t size = 0;
-  if (H5Dget_chunk_storage_size(dataset, offset.data(), &size) < 0) {
-    // The only way to tell a chunk never written from a damaged index.
-    const Error failure = last_failure("cannot read");
-    if (failure.problem().find("is not allocated") == std::string::npos) throw Error(failure);
-  }
-  if (size == 0) return std::nullopt;
-  if (size > 4 * kGiB) throw damaged("a chunk has an impossible size");
-
-  Bytes bytes(size);
-  std::uint32_t skipped = 0;
-#if H5_VERSION_GE(2, 0, 0)
-  std::size_t capacity = bytes.size();
-  checked(H5Dread_chunk2(dataset, H5P_DEFAULT, offset.data(), &skipped, bytes.data(), &capacity));
-#else
-  checked(H5Dread_chunk(dataset, H5P_DEFAULT, offset.data(), &skipped, bytes.data()));
-#endif
-  return StoredChunk{extent_in_memory(std::move(bytes)), skipped};
 }
 
 class DatasetFacts {
@@ -143,7 +118,8 @@ class DatasetFacts {
       checked(H5Pget_chunk_opts(creation_, &options));
       if (codecs.empty() || options != 0) return nullptr;
       locate = [file = file_, address = address_](const Shape& origin) {
-        return chunk_from_library(*file, address, origin);
+        const ReadLock lock(*file);
+        return read_stored_chunk(file->kept_open(address), origin);
       };
     }
     return std::make_shared<ChunkedItems>(ChunkLayout{shape, chunk, item_size, codecs, fill_item()},
@@ -154,7 +130,7 @@ class DatasetFacts {
     const auto read_items = [file = file_, address = address_, origin = origin_,
                              leaf](const Box& box) {
       Values values = within(origin, [&] {
-        const Lock lock;
+        const ReadLock lock(*file);
         // Opened anew each time, since an open dataset holds on to its chunk cache.
         const Handle dataset = file->open(address);
         return read_leaf(*leaf, volume(box.count), [&](hid_t type, void* out) {

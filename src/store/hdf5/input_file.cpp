@@ -1,6 +1,20 @@
 #include "adata/store/hdf5/input_file.hpp"
 
 #include "adata/base/page_cache.hpp"
+#include "adata/store/hdf5/reading_state.hpp"
+
+namespace adata {
+namespace {
+
+Hdf5Reading current_reading;
+thread_local int reads_of_this_thread = 0;
+
+}  // namespace
+
+Hdf5Reading& hdf5_reading() { return current_reading; }
+bool is_reading_hdf5() { return reads_of_this_thread > 0; }
+
+}  // namespace adata
 
 namespace adata::hdf5 {
 namespace {
@@ -31,14 +45,26 @@ Handle open_read_only(const Path& path) {
 }  // namespace
 
 InputFile::InputFile(const Path& path, Context& context)
-    : bytes_(with_page_cache(extent_of_file(path))),
+    : printable_name_(printable(path.string())),
+      bytes_(with_page_cache(extent_of_file(path))),
       file_(path,
             [](const Path& own) { return std::make_shared<Open>(Open{open_read_only(own)}); }),
       context_(context) {
-  const Lock lock;
+  const ReadLock lock(*this);
   link_access_ = Handle(H5Pcreate(H5P_LINK_ACCESS));
   checked(H5Pset_elink_cb(link_access_, refuse_external_link, nullptr));
   usual_addresses_ = addresses_are_usual(file_.get()->file);
+}
+
+ReadLock::ReadLock(const InputFile& file)
+    : outer_file_(current_reading.file.exchange(file.printable_name_.c_str())) {
+  current_reading.seconds = 0;
+  ++reads_of_this_thread;
+}
+
+ReadLock::~ReadLock() {
+  --reads_of_this_thread;
+  current_reading.file = outer_file_;
 }
 
 Handle InputFile::open(const std::string& address) const {

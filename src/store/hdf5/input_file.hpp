@@ -35,17 +35,33 @@ class InputFile {
   Context& context() const { return context_; }
 
  private:
+  friend class ReadLock;
+
   struct Open {
     Handle file;
     std::map<std::string, Handle> objects;
   };
 
+  std::string printable_name_;
   Extent bytes_;
   Reopenable<Open> file_;
   Handle link_access_;
   bool usual_addresses_;
   mutable VisitCount visits_;
   Context& context_;
+};
+
+/// The Lock for calls that read a file, which says so in hdf5_reading().
+class ReadLock {
+ public:
+  explicit ReadLock(const InputFile& file);
+  ReadLock(const ReadLock&) = delete;
+  ReadLock& operator=(const ReadLock&) = delete;
+  ~ReadLock();
+
+ private:
+  Lock lock_;
+  const char* outer_file_;
 };
 
 }  // namespace adata::hdf5

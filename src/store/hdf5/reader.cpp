@@ -44,7 +44,7 @@ class Hdf5Node : public Node {
       : Node(origin), file_(std::move(file)), address_(std::move(address)) {
     check_depth(origin);
     file_->count_visit();
-    const Lock lock;
+    const ReadLock lock(*file_);
     object_ = file_->open(address_);
     kind_ = H5Iget_type(object_);
     if (kind_ == H5I_GROUP) {
@@ -78,14 +78,14 @@ class Hdf5Node : public Node {
   Stored content() const override {
     return within(origin(), [&] {
       if (kind_ != H5I_DATASET) throw Unsupported("is a named HDF5 type, which holds no values");
-      const Lock lock;
+      const ReadLock lock(*file_);
       return dataset_content(file_, address_, origin());
     });
   }
 
  private:
   void check_link(const std::string& name) const {
-    const Lock lock;
+    const ReadLock lock(*file_);
     H5L_info_t link;
     checked(H5Lget_info(object_, name.c_str(), &link, file_->link_access()));
     if (link.type == H5L_TYPE_HARD) return;
@@ -99,7 +99,7 @@ class Hdf5Node : public Node {
   }
 
   Stored read_attribute(const std::string& name) const {
-    const Lock lock;
+    const ReadLock lock(*file_);
     const Handle attribute(H5Aopen(object_, name.c_str(), H5P_DEFAULT));
     const Handle type(H5Aget_type(attribute));
     const auto shape = shape_of_space(Handle(H5Aget_space(attribute)));

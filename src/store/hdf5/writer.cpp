@@ -1,7 +1,10 @@
 #include <algorithm>
+#include <map>
 
+#include "adata/store/hdf5/dataset_content.hpp"
 #include "adata/store/hdf5/filters.hpp"
 #include "adata/store/hdf5/hdf5.hpp"
+#include "adata/store/hdf5/stored_chunk.hpp"
 #include "adata/store/hdf5/types.hpp"
 
 namespace adata {
@@ -87,16 +90,16 @@ class DatasetSink : public ArraySink {
  public:
   DatasetSink(hid_t file, const std::string& path, ArraySpec spec, Writeback& writeback)
       : origin_{{}, path}, spec_(std::move(spec)), extent_(spec_.shape), writeback_(writeback) {
-    const bool chunked = !extent_.empty() && (volume(extent_) > 0 || spec_.unlimited_axis);
+    is_chunked_ = !extent_.empty() && (volume(extent_) > 0 || spec_.unlimited_axis);
     const bool has_text = std::ranges::any_of(
         spec_.fields, [](const auto& field) { return field.value->dtype() == DType::String; });
-    direct_ = chunked && !has_text;
+    direct_ = is_chunked_ && !has_text;
 
     const Lock lock;
     type_ = item_type_of(spec_);
     const Handle space = make_space(extent_);
     const Handle creation = timeless(H5P_DATASET_CREATE);
-    if (chunked) set_chunking(space, creation);
+    if (is_chunked_) set_chunking(space, creation);
     if (spec_.fill.size() > 0)
       checked(H5Pset_fill_value(creation, type_, spec_.fill.bytes().data()));
     const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
@@ -116,11 +119,27 @@ class DatasetSink : public ArraySink {
     return putting(*this, encode_chunks(spec_, block, records));
   }
 
-  void put(const Shape& origin, ByteView bytes) override {
+  /// Takes the values of a dataset that was made from the same spec. Its text stays where it is in
+  /// the file's heap.
+  void copy_from(hid_t original) {
+    const Lock lock;
+    if (is_chunked_) {
+      for_each_cell(whole(extent_), spec_.chunk, [&](const Box& cell) {
+        if (const auto chunk = read_stored_chunk(original, cell.start))
+          put(cell.start, chunk->bytes.read_all(), chunk->skipped);
+      });
+    } else if (volume(extent_) > 0) {
+      write_by_library(whole(extent_), {spec_.first_field().read_all()});
+    }
+  }
+
+  void put(const Shape& origin, ByteView bytes) override { put(origin, bytes, 0); }
+
+  void put(const Shape& origin, ByteView bytes, std::uint32_t skipped) {
     within(origin_, [&] {
       const Lock lock;
       if (origin[0] >= extent_[0]) resize({origin[0] + spec_.chunk[0]});
-      checked(H5Dwrite_chunk(dataset_, H5P_DEFAULT, 0, to_sizes(origin).data(), bytes.size(),
+      checked(H5Dwrite_chunk(dataset_, H5P_DEFAULT, skipped, to_sizes(origin).data(), bytes.size(),
                              bytes.data()),
               kCannotWrite);
     });
@@ -179,6 +198,7 @@ class DatasetSink : public ArraySink {
   ArraySpec spec_;
   Shape extent_;
   Writeback& writeback_;
+  bool is_chunked_;
   bool direct_;
   Handle type_;
   Handle dataset_;
@@ -215,6 +235,7 @@ class Hdf5Backend : public StoreBackend {
 
   void add_group(const std::string& path, const Attributes& attributes) override {
     if (path.empty()) return write_attributes(file_, attributes);
+    written_[path] = {attributes};
     within({{}, path}, [&] {
       Handle group = create_group(path);
       write_attributes(group, attributes);
@@ -224,18 +245,27 @@ class Hdf5Backend : public StoreBackend {
 
   std::unique_ptr<ArraySink> add_array(const std::string& path, const ArraySpec& spec,
                                        const Attributes& attributes) override {
-    return within({{}, path}, [&] {
-      auto sink = std::make_unique<DatasetSink>(file_, path, spec, writeback_);
-      write_attributes(sink->dataset(), attributes);
-      return sink;
-    });
+    written_[path] = {attributes, spec};
+    return create_dataset(path, spec, attributes);
   }
 
+  /// Not by H5Ocopy, which crashes if a write fails.
   void copy(const std::string& from, const std::string& to) override {
+    Written original = written_.at(from);
+    if (!original.spec) {
+      add_group(to, original.attributes);
+      for (auto member = written_.lower_bound(from + '/');
+           member != written_.end() && member->first.starts_with(from + '/'); ++member)
+        copy(member->first, to + member->first.substr(from.size()));
+      return;
+    }
     within({{}, to}, [&] {
       const Lock lock;
-      const Handle naming = utf8_names(H5P_LINK_CREATE);
-      checked(H5Ocopy(file_, from.c_str(), file_, to.c_str(), H5P_DEFAULT, naming), kCannotWrite);
+      const Handle dataset(H5Dopen2(file_, from.c_str(), H5P_DEFAULT), kCannotWrite);
+      original.spec->shape = shape_of_space(Handle(H5Dget_space(dataset))).value();
+      const auto sink = create_dataset(to, *original.spec, original.attributes);
+      sink->copy_from(dataset);
+      sink->close(original.spec->shape);
     });
   }
 
@@ -248,6 +278,21 @@ class Hdf5Backend : public StoreBackend {
   void close() override { file_.close(); }
 
  private:
+  /// A group has no spec.
+  struct Written {
+    Attributes attributes;
+    std::optional<ArraySpec> spec;
+  };
+
+  std::unique_ptr<DatasetSink> create_dataset(const std::string& path, const ArraySpec& spec,
+                                              const Attributes& attributes) {
+    return within({{}, path}, [&] {
+      auto sink = std::make_unique<DatasetSink>(file_, path, spec, writeback_);
+      write_attributes(sink->dataset(), attributes);
+      return sink;
+    });
+  }
+
   Codec::Kind compressor() const {
     return compression_ == Compression::Lzf ? Codec::Kind::Lzf : Codec::Kind::Zlib;
   }
@@ -262,6 +307,7 @@ class Hdf5Backend : public StoreBackend {
   Compression compression_;
   Handle file_;
   Writeback writeback_;
+  std::map<std::string, Written> written_;
 };
 
 }  // namespace

@@ -1,0 +1,5 @@
+if(NOT TARGET adata::adata)
+  include(${CMAKE_CURRENT_LIST_DIR}/LibraryDependencies.cmake)
+  include(${CMAKE_CURRENT_LIST_DIR}/adataTargets.cmake)
+  add_library(adata::adata ALIAS adata::schema)
+endif()

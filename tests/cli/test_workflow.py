@@ -1,0 +1,65 @@
+"""The Snakemake workflow, run locally with Debian's snakemake."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from looms import counts, write_loom
+from reads import simulate
+from support import ADATA, ROOT, dense, read
+
+pytestmark = pytest.mark.release
+
+
+def snakemake(*flags):
+    command = [
+        "/usr/bin/snakemake",
+        "--snakefile",
+        ROOT / "workflow/Snakefile",
+        "--cores",
+        "2",
+        *flags,
+    ]
+    return subprocess.run(
+        [*command, "--config", f"adata={ADATA}", "samples=study/samples.csv"],
+        capture_output=True,
+        text=True,
+    )
+
+
+def test_converts_footprints_and_concatenates():
+    os.mkdir("study")
+    write_loom(counts(seed=1), path="study/$(touch ran); a.loom")
+    write_loom(counts(seed=2), path="study/b.loom")
+    simulate("direct", reads=30, length=600)
+    rows = [
+        "\ufeffMy study",
+        "Sample,Path,Modality,FASTA",
+        "01,$(touch ran); a.loom,,",
+        "",
+        "b,b.loom",
+    ]
+    rows += [f"{name},../sim.bam,direct,../sim.fa" for name in ("x", "y")]
+    Path("study/samples.csv").write_text("\n".join(rows))
+    result = snakemake()
+    assert result.returncode == 0, result.stderr
+    assert "mem_mb=600" in result.stderr
+    assert not Path("ran").exists()
+
+    cells, molecules = read("results/cells.h5ad"), read("results/molecules.h5ad")
+    np.testing.assert_array_equal(dense(cells.X), np.hstack([counts(seed=1), counts(seed=2)]).T)
+    assert cells.obs["source"].tolist() == ["01"] * 4 + ["b"] * 4
+    states = read("results/samples/y/hmm.h5ad").layers["hmm_state_calls"]
+    np.testing.assert_array_equal(molecules.layers["hmm_state_calls"][30:], states)
+    assert "Nothing to be done" in snakemake().stderr
+
+
+def test_a_name_that_is_a_path_is_refused():
+    os.mkdir("study")
+    Path("study/samples.csv").write_text("sample,path\n../up,a.loom\n")
+    result = snakemake("--dry-run")
+    assert result.returncode != 0
+    assert "the sample '../up'" in result.stdout + result.stderr

@@ -1,0 +1,197 @@
+#include "targets.hpp"
+
+#include <zlib.h>
+
+#include <fstream>
+#include <map>
+
+#include "adata/formats/loom/references.hpp"
+#include "adata/formats/scope/metadata.hpp"
+#include "adata/formats/tenx/matrix_market.hpp"
+#include "adata/formats/tenx/name_table.hpp"
+#include "adata/model/array_views.hpp"
+#include "adata/model/columns.hpp"
+#include "adata/ops/attach/cell_names.hpp"
+#include "adata/ops/name_list.hpp"
+#include "adata/ops/query.hpp"
+#include "adata/smf/input/regions.hpp"
+#include "adata/smf/input/sample_sheet.hpp"
+#include "adata/smf/raw/base_mods.hpp"
+#include "adata/smf/run/pipeline.hpp"
+#include "adata/store/sparse_deflate.hpp"
+#include "adata/store/zarr/zarr.hpp"
+
+namespace adata::test {
+namespace {
+
+void require(bool holds) {
+  if (!holds) throw std::logic_error("a parser's result is unsound");
+}
+
+/// Runs one of several parsers that share an input.
+void may_refuse(const std::function<void()>& parse) {
+  try {
+    parse();
+  } catch (const Error&) {
+    return;
+  }
+}
+
+/// Takes what comes before the first `mark` off the input.
+std::string_view cut_off(std::string_view& input, char mark) {
+  const std::string_view part = input.substr(0, input.find(mark));
+  input.remove_prefix(std::min(part.size() + 1, input.size()));
+  return part;
+}
+
+Path file_with(const Path& name, std::string_view content) {
+  static const std::shared_ptr<const Path> folder =
+      Scratch(std::filesystem::temp_directory_path()).named_folder();
+  Path path = *folder / name;
+  std::filesystem::create_directories(path.parent_path());
+  std::ofstream(path, std::ios::binary) << content;
+  return path;
+}
+
+/// A line of MM, a line of SEQ, and then ML.
+void fuzz_base_mods(std::string_view input, Context& /*context*/) {
+  const std::string_view mm = cut_off(input, '\n');
+  const std::string_view sequence = cut_off(input, '\n');
+  const std::vector<std::uint8_t> ml(input.begin(), input.end());
+  for (const bool reversed : {false, true}) {
+    const auto mods = smf::decode_base_mods(mm, ml, sequence, reversed, {"a", "m", "h", "76792"});
+    if (!mods || mods->calls.empty()) continue;
+    require(mods->calls.size() == sequence.size());
+    for (const smf::Call call : mods->calls) require(call <= smf::kCertain || call == smf::kNoCall);
+  }
+}
+
+void fuzz_metadata(std::string_view input, Context& context) {
+  std::string text(input);
+  escape_invalid_utf8(text);
+  loom::decode_references(text);
+  const Json metadata = scope::parse_metadata(scope::metadata_text(text).value_or(""));
+  for (const char* key : {"clusterings", "embeddings", "regulonThresholds"}) {
+    for (const Json& object : scope::objects_in(metadata, key)) {
+      const std::string id = scope::canonical_id(scope::as_text(member_of(object, "id")));
+      require(!scope::id_less(id, id));
+      scope::as_number(member_of(object, "defaultThresholdValue"));
+      Json fresh = Json::object();
+      scope::carry_over(scope::object_with_id(metadata, key, id), fresh, {"name"},
+                        context.report());
+    }
+  }
+}
+
+/// A line of metadata, and then the first chunk or shard.
+void fuzz_zarr(std::string_view input, Context& context) {
+  const std::string_view metadata = cut_off(input, '\n');
+  const bool is_v3 = metadata.find("node_type") != std::string_view::npos;
+  const Path store = is_v3 ? file_with("3/zarr.json", R"({"zarr_format":3,"node_type":"group"})")
+                           : file_with("2/.zgroup", R"({"zarr_format":2})");
+  file_with(is_v3 ? "3/a/zarr.json" : "2/a/.zarray", metadata);
+  for (const char* key : is_v3 ? std::array{"3/a/c/0", "3/a/0.0"} : std::array{"2/a/0", "2/a/0.0"})
+    file_with(key, input);
+  const NodePtr node = open_zarr(store.parent_path(), context).root->require("a");
+  if (node->is_group()) return;
+  for (const StoredField& field : node->content().fields) {
+    // A chunk within the limits may still take gigabytes, which is no fault.
+    if (volume(field.array->grain()) > 1'000'000 || field.array->rank() > 4) return;
+    const Box corner = intersect(whole(field.array->shape()), whole(Shape(field.array->rank(), 9)));
+    require(field.array->read(corner).size() == volume(corner.count));
+  }
+}
+
+void fuzz_query(std::string_view input, Context& context) {
+  const ArrayPtr numbers = in_memory(Values::of(DType::Int64, std::vector<Index>{-1, 0, 7}));
+  Categorical ranks = categorical_of({"a", "", "b"});
+  ranks.ordered = true;
+  const Table table{.index = positions_as_names(3),
+                    .columns = {{"n", numbers},
+                                {"f", cast(numbers, DType::Float32)},
+                                {"b", cast(numbers, DType::Bool)},
+                                {"c", ranks}}};
+  require(evaluate(parse_query(input), table, "obs", context.report()).size() == 3);
+}
+
+void fuzz_mtx(std::string_view input, Context& context) {
+  const Path path = file_with("matrix.mtx", input);
+  // The reader proper has checked the shape against the files of names.
+  if (std::ranges::max(tenx::read_market_header(path).shape) > 10'000) return;
+  const SparsePtr matrix = tenx::read_market_matrix(path, 0, Axis::Columns, false, context);
+  const SparseBlock block = matrix->open(context)->read_all({0, matrix->lines()});
+  require(indices_ascend(block));
+  for (const std::int32_t index : block.indices)
+    require(index >= 0 && index < matrix->line_length());
+}
+
+/// Every kind of file that people type.
+void fuzz_config(std::string_view input, Context& context) {
+  const Path path = file_with("typed.csv", input);
+  parse_cell_name(input);
+  may_refuse([&] {
+    smf::Settings settings(smf::pipeline_settings());
+    settings.load_config(path, context.report());
+    require(settings.params().size() == smf::pipeline_settings().size());
+  });
+  may_refuse([&] {
+    smf::Settings settings(smf::pipeline_settings());
+    settings.set_from_flag(smf::kSampleSheet.name, path);
+    Table obs{.index = positions_as_names(1),
+              .columns = {{"Barcode", text_list({"a"})}, {"Sample", text_list({"s"})}}};
+    smf::SampleSheet(settings).apply(obs, context.report());
+  });
+  may_refuse([&] {
+    for (const smf::Region& region : smf::choose_regions(path, {{"a", 1000}}))
+      require(region.span.begin >= 0 && !region.span.empty() && region.span.end <= 1000);
+  });
+  may_refuse([&] { rows_listed_in(path, *text_list({"a", "B"}), "obs", context.report()); });
+  const tenx::NameTable names(path, context);
+  require(names.columns(names.lines()).back()->read_all().size() == names.lines());
+}
+
+/// Each item is a byte for the gap before it, and then its own bytes. zlib must give the chunk
+/// back.
+void fuzz_deflate(std::string_view input, Context& /*context*/) {
+  if (input.empty()) return;
+  const std::size_t width = std::size_t{1} << (input[0] & 3);
+  const std::size_t stride = (input[0] & 4) != 0 ? 200 : 1;
+  const std::size_t items = 1 + 256 * static_cast<unsigned char>(input[0]);
+  std::string dense(items * width, '\0');
+  std::vector<std::uint16_t> positions;
+  std::string values;
+  std::size_t next = 0;
+  for (std::size_t at = 1; at + width < input.size(); at += width + 1) {
+    next += stride * static_cast<unsigned char>(input[at]);
+    if (next >= items) break;
+    positions.push_back(next);
+    values += input.substr(at + 1, width);
+    dense.replace(next++ * width, width, input.substr(at + 1, width));
+  }
+  SparseDeflater deflater(items, width);
+  deflater.add(positions, text_bytes(values));
+  const Bytes stream = deflater.finish().front();
+  std::string inflated(dense.size(), '\0');
+  uLongf size = inflated.size();
+  require(stream.empty() ||
+          uncompress(reinterpret_cast<Bytef*>(inflated.data()), &size,
+                     reinterpret_cast<const Bytef*>(stream.data()), stream.size()) == Z_OK);
+  require(inflated == dense && size == dense.size());
+}
+
+}  // namespace
+
+void fuzz(std::string_view target, std::string_view input) {
+  static const std::map<std::string_view, void (*)(std::string_view, Context&)> targets{
+      {"base_mods", fuzz_base_mods},
+      {"config", fuzz_config},
+      {"deflate", fuzz_deflate},
+      {"metadata", fuzz_metadata},
+      {"mtx", fuzz_mtx},
+      {"query", fuzz_query},
+      {"zarr", fuzz_zarr}};
+  Context context({.threads = 1, .memory = 64 * kKiB});
+  may_refuse([&] { targets.at(target)(input, context); });
+}
+
+}  // namespace adata::test
