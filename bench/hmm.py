@@ -1,18 +1,13 @@
-"""The hmm stage beside hmmlearn, planted truth and fibertools, on two cores.
-
-usage: hmm.py [speed] [accuracy] [fibertools]    (the last needs ADATA_CORPUS)
-"""
+"""The hmm stage beside hmmlearn, planted truth and fibertools."""
 
 import os
 import subprocess
-import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from measure import ADATA, DATA, HEADER, Cost, measure, report, run_once
-from run import smf_raw
+from footprinting import smf_raw
+from measure import ADATA, DATA, Cost, measure, report, run_once
 
 # NumPy and the peers are imported late, as a child's peak memory starts from its parent's.
 Array = Any
@@ -95,10 +90,7 @@ def planted(data: Any, path: Path) -> Array:
     return truth["accessible"][pd.Index(truth["name"]).get_indexer(data.obs_names)]
 
 
-def speed() -> None:
-    print(HEADER)
-    prepare(smf_raw("direct", 50_000))
-    tenfold = stage("hmm", SPATIAL, HMM, runs=3)
+def hmm_speed() -> None:
     prepare(smf_raw("direct", 5_000))
     costs = {
         kind: stage("hmm", SPATIAL, HMM, "--transitions", kind, runs=5)
@@ -109,12 +101,10 @@ def speed() -> None:
     for kind, cost in costs.items():
         ratio = f"**{theirs.wall / cost.wall:.1f}x** faster"
         report(f"smf hmm, {kind} model, file to file", "adata", cost, ratio)
-    growth = tenfold.wall / costs["distance"].wall
-    report("smf hmm, 50,000 reads", "adata", tenfold, f"{growth:.1f}x the time")
 
 
-def accuracy() -> None:
-    print("| Bases right, % | hmmlearn | site | distance |\n|---|--:|--:|--:|")
+def hmm_accuracy() -> None:
+    print("\n| Bases right, % | hmmlearn | site | distance |\n|---|--:|--:|--:|")
     for modality in ("direct", "deaminase", "conversion"):
         command = smf_raw(modality, 5_000)
         prepare(command)
@@ -165,7 +155,7 @@ def fibertools() -> None:
     flags = ["--modality", "direct", "--regions", NAPA, "--quiet"]
     DATA.mkdir(parents=True, exist_ok=True)
     prepare([ADATA, "smf", "raw", bam, *flags, "-o", DATA / "raw.h5ad"])
-    print("| Model | Bases agreeing, % | Median putative_nucleosome | Median footprint of 75+ |")
+    print("\n| Model | Bases agreeing, % | Median putative_nucleosome | Median footprint of 75+ |")
     print("|---|--:|--:|--:|")
     for kind in ("site", "distance"):
         data = annotated(kind)
@@ -176,17 +166,3 @@ def fibertools() -> None:
         share = agreement(data.layers["hmm_state_calls"], theirs)
         print(f"| {kind} | {share:.1f} | {medians[0].median():.0f} | {medians[1].median():.0f} |")
     print(f"| fibertools, whole reads | | | {np.median(lengths):.0f} |")
-
-
-BENCHMARKS: dict[str, Callable[[], None]] = {
-    benchmark.__name__: benchmark for benchmark in (speed, accuracy, fibertools)
-}
-
-if __name__ == "__main__":
-    if not set(sys.argv[1:]) <= set(BENCHMARKS):
-        sys.exit(__doc__)
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-    usual = [name for name in BENCHMARKS if name != "fibertools" or "ADATA_CORPUS" in os.environ]
-    for chosen in sys.argv[1:] or usual:
-        BENCHMARKS[chosen]()
-        print()

@@ -66,6 +66,17 @@ def script(name: str, *arguments: str | Path) -> list[str | Path]:
     return [sys.executable, BENCH / name, *arguments]
 
 
+def peer_cost(job: str, *inputs: Path, output: Path) -> Cost:
+    """The median of three runs, or one run if that takes over 12 s."""
+    command = script("peers.py", job, *inputs, output)
+    first = run_once(command, output)
+    return (
+        first
+        if first.wall > 12
+        else sorted([first, run_once(command, output), run_once(command, output)])[1]
+    )
+
+
 def generated(name: str, generator: list[str | Path], *arguments: str) -> Path:
     """An input file, made on first use by a command that takes its path and then `arguments`."""
     path = DATA / name
@@ -80,3 +91,12 @@ def generated(name: str, generator: list[str | Path], *arguments: str) -> Path:
 def report(job: str, program: str, cost: Cost, ratio: str = "") -> None:
     figures = f"{cost.wall:.3g} | {cost.cpu:.3g} | {cost.peak_mb:,.0f} | {cost.output_mb:,.0f}"
     print(f"| {job} | {program} | {figures} | {ratio} |", flush=True)
+
+
+def compare(job: str, peer: str, theirs: Cost, ours: Cost) -> None:
+    report(job, peer, theirs)
+    report(job, "adata", ours, f"**{theirs.wall / ours.wall:.1f}x** faster")
+
+
+def report_growth(job: str, tenfold: Cost, base: Cost) -> None:
+    report(job, "adata", tenfold, f"{tenfold.wall / base.wall:.1f}x the time")

@@ -1,6 +1,6 @@
 """The benchmarked jobs as users do them in Python.
 
-usage: peers.py JOB INPUT [OUTPUT]
+usage: peers.py JOB INPUT... [OUTPUT]
 """
 
 import sys
@@ -78,6 +78,33 @@ def h5ad_to_scope(source: str, target: str) -> None:
         for path, values in attributes.items():
             loom.create_dataset(path, data=values, **gzip)
         loom.attrs["MetaData"] = data.uns["scope"]["metadata"]
+
+
+def attach(source: str, first: str, second: str, target: str) -> None:
+    data = anndata.read_h5ad(source)
+    looms = [anndata.io.read_loom(path, var_names="Accession") for path in (first, second)]
+    for number, loom in enumerate(looms, 1):
+        loom.obs_names = [f"{name.split(':')[1][:-1]}-{number}" for name in loom.obs_names]
+    matched = anndata.concat(looms)[data.obs_names, data.var["gene_ids"]]
+    data.layers.update({name: layer for name, layer in matched.layers.items() if name})
+    data.write_h5ad(target, compression="gzip")
+
+
+def concat(first: str, second: str, target: str) -> None:
+    parts = [anndata.read_h5ad(path) for path in (first, second)]
+    anndata.concat(parts).write_h5ad(target, compression="gzip")
+
+
+def subset(source: str, target: str) -> None:
+    data = anndata.read_h5ad(source)
+    part = data[data.obs["Clusters"] <= 6, data.var["Start"] < 150_000_000]
+    part.copy().write_h5ad(target, compression="gzip")
+
+
+def mtx_to_h5ad(source: str, target: str) -> None:
+    import scanpy
+
+    scanpy.read_10x_mtx(source).write_h5ad(target, compression="gzip")
 
 
 def view(source: str) -> None:

@@ -20,7 +20,5 @@ void add_history(Command& parent);
 void add_manual(Command& parent);
 void add_smf(Command& parent);
 void add_smf_run(Command& parent);
-void add_smf_hmm(Command& parent);
-void add_smf_report(Command& parent);
 
 }  // namespace adata::cli

@@ -1,21 +1,19 @@
 #include <fmt/core.h>
 
 #include "adata/cli/commands.hpp"
-#include "adata/cli/session.hpp"
+#include "adata/cli/file_command.hpp"
 #include "adata/cli/shared_options.hpp"
-#include "adata/ops/export/export_file.hpp"
+#include "adata/cli/terminal.hpp"
+#include "adata/ops/export/export.hpp"
 
 namespace adata::cli {
 namespace {
 
-struct ExportArguments {
+struct ExportArguments : FileArguments {
   Input input;
   std::string element;
-  Destination output;
   CsvOptions csv;
   unsigned head = kMaxAxisLength;
-  Resources resources;
-  bool quiet = false;
 };
 
 using Exporter = void (*)(const Dataset&, const ExportArguments&, const ByteSink&, Context&);
@@ -34,23 +32,19 @@ void export_head(const Dataset& dataset, const ExportArguments& arguments, const
 }
 
 int run_export(ExportArguments arguments, Exporter exporter) {
-  const Path& output = arguments.output.path;
-  Session session(arguments.resources, arguments.quiet || output.empty(), output);
-  Context& context = session.context();
   arguments.output.inputs = {arguments.input.path};
-  if (!output.empty()) arguments.output.check();
-  // What reading leaves out elsewhere in the file is no loss to this export.
-  Context reading(session.resources());
-  const Dataset dataset = open(arguments.input, reading);
-  const auto write = [&](const ByteSink& sink) {
-    within({arguments.input.path.string(), arguments.element},
-           [&] { exporter(dataset, arguments, sink, context); });
-  };
-  output.empty() ? write(print_data) : save_bytes(arguments.output, write, context);
-  session.end_progress();
-  print_report(context.report(), arguments.quiet);
-  if (!output.empty() && !arguments.quiet) print_message("Wrote " + output.string());
-  return 0;
+  return run_file_command(arguments.input.path, arguments, [&](Context& context) {
+    const bool to_file = !arguments.output.path.empty();
+    if (to_file) arguments.output.check();
+    // What reading leaves out elsewhere in the file is no loss to this export.
+    Session reading(arguments.resources, /*quiet=*/true, arguments.output.path);
+    const Dataset dataset = open(arguments.input, reading.context());
+    const auto write = [&](const ByteSink& sink) {
+      within({arguments.input.path.string(), arguments.element},
+             [&] { exporter(dataset, arguments, sink, context); });
+    };
+    to_file ? save_bytes(arguments.output, write, context) : write(print_data);
+  });
 }
 
 Command add_export_kind(Command& group, const std::shared_ptr<ExportArguments>& arguments,
@@ -60,13 +54,9 @@ Command add_export_kind(Command& group, const std::shared_ptr<ExportArguments>& 
       group.subcommand(kind, description, fmt::format("adata export {} in.h5ad {}", kind, example));
   add_input(command, "input", arguments->input);
   command.required_text("element", arguments->element, "Its path, such as obs or obsm/X_pca");
-  command.path("-o,--output", arguments->output.path,
-               "Where to write, gzipped if it ends in .gz (default: standard output)");
-  command.flag("--overwrite", arguments->output.overwrite, "Replace an existing output");
   command.count("-n,--head", arguments->head, kMaxAxisLength, "Only the first rows");
-  command.flag("--quiet", arguments->quiet, "Print only warnings");
   add_reading_options(command, arguments->input.options);
-  add_resource_options(command, arguments->resources);
+  add_file_options(command, *arguments, /*optional_output=*/true);
   command.runs([arguments, exporter] { return run_export(*arguments, exporter); });
   return command;
 }

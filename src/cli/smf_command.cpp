@@ -1,38 +1,66 @@
-#include <fmt/core.h>
-
 #include "adata/cli/commands.hpp"
-#include "adata/cli/session.hpp"
+#include "adata/cli/file_command.hpp"
 #include "adata/cli/stage_options.hpp"
+#include "adata/smf/hmm/bed.hpp"
+#include "adata/smf/hmm/hmm_stage.hpp"
+#include "adata/smf/report/report.hpp"
 
 namespace adata::cli {
 namespace {
 
 void add_reference(Command& parent) {
-  struct Arguments {
+  struct Arguments : FileArguments {
     Path fasta;
-    Path output;
     std::vector<std::string> conversions{"5mC"};
-    bool overwrite = false;
-    bool quiet = false;
   };
   const auto arguments = std::make_shared<Arguments>();
   Command command = parent.subcommand(
       "reference", "Write the converted FASTA that conversion reads are aligned to",
       "adata smf reference ref.fa -o converted.fa");
   command.required_path("fasta,--fasta", arguments->fasta, "The original FASTA");
-  command.required_path("-o,--output", arguments->output, "Where to write");
   command.list("--conversion-types", arguments->conversions, "5mC (the default), 6mA or both");
-  command.flag("--overwrite", arguments->overwrite, "Replace an existing output");
-  command.flag("--quiet", arguments->quiet, "Print nothing");
+  add_file_options(command, *arguments);
   command.runs([arguments] {
-    Session session({.threads = 1});
-    const Index records =
-        smf::write_converted_reference(arguments->fasta, arguments->conversions, arguments->output,
-                                       arguments->overwrite, session.context());
-    if (!arguments->quiet)
-      print_message(
-          fmt::format("Wrote {}: {}", arguments->output.string(), counted(records, "record")));
-    return 0;
+    return run_file_command(arguments->fasta, *arguments, [&](Context& context) {
+      smf::write_converted_reference(arguments->fasta, arguments->conversions, arguments->output,
+                                     context);
+    });
+  });
+}
+
+void add_bed(Command& parent) {
+  struct Arguments : FileArguments {
+    smf::BedJob job;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  smf::BedJob& job = arguments->job;
+  Command command =
+      parent.subcommand("bed", "Write each read's footprints as BED12, for a genome browser",
+                        "adata smf bed hmm.h5ad -o footprints.bed");
+  command.required_path("input", job.input, "An hmm stage");
+  command.text("--features", job.features, "footprint (the default), accessible, cpg or one class");
+  command.flag("--merged", job.merged, "Write the merged features");
+  add_file_options(command, *arguments);
+  command.runs([arguments] {
+    return run_file_command(arguments->job.input, *arguments, [&](Context& context) {
+      smf::write_bed(arguments->job, arguments->output, context);
+    });
+  });
+}
+
+void add_report(Command& parent) {
+  struct Arguments : FileArguments {
+    Path input;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  Command command = parent.subcommand("report", "Draw a stage's figures on one offline page",
+                                      "adata smf report hmm.h5ad -o report.html");
+  command.required_path("input", arguments->input, "Any stage, from raw on");
+  add_file_options(command, *arguments);
+  command.runs([arguments] {
+    return run_file_command(arguments->input, *arguments, [&](Context& context) {
+      smf::write_report(arguments->input, arguments->output, context);
+    });
   });
 }
 
@@ -57,8 +85,10 @@ void add_smf(Command& parent) {
   add_later_stage(group, {"preprocess", "spatial"},
                   "Add clusters, site-by-site statistics and the repeat length",
                   smf::spatial_settings(), smf::run_spatial);
-  add_smf_hmm(group);
-  add_smf_report(group);
+  add_later_stage(group, {"spatial", "hmm"}, "Add each base's state, footprints and peaks",
+                  smf::hmm_settings(), smf::run_hmm);
+  add_report(group);
+  add_bed(group);
 }
 
 }  // namespace adata::cli

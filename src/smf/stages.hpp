@@ -43,9 +43,8 @@ Outcome run_preprocess(StageJob job, Context& context);
 Outcome run_spatial(StageJob job, Context& context);
 
 /// Writes the FASTA that conversion reads are aligned to: each record unconverted, and for each of
-/// `conversions` (5mC, 6mA) fully converted on either strand. Returns the number of records
-/// written.
-Index write_converted_reference(const Path& fasta, const std::vector<std::string>& conversions,
-                                const Path& output, bool overwrite, Context& context);
+/// `conversions` (5mC, 6mA) fully converted on either strand.
+void write_converted_reference(const Path& fasta, const std::vector<std::string>& conversions,
+                               Destination output, Context& context);
 
 }  // namespace adata::smf

@@ -30,7 +30,8 @@ def test_every_command_has_an_example_that_parses():
 
 def test_completion():
     def offered(line):
-        script = f"{run('completion').stdout}\nCOMP_WORDS=({line})\nCOMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))\n_adata\necho ${{COMPREPLY[*]}}"
+        asking = f"COMP_WORDS=({line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _adata"
+        script = run("completion").stdout + asking + "; echo ${COMPREPLY[*]}"
         return subprocess.run(
             ["bash", "-c", script], capture_output=True, text=True, check=True
         ).stdout.split()

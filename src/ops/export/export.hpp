@@ -1,12 +1,11 @@
 #pragma once
 
 #include "adata/model/dataset.hpp"
+#include "adata/store/plain_output.hpp"
 
 // One element of a Dataset as CSV, NumPy or Matrix Market. Each throws any refusal before its first
 // byte, and gives its bytes to the sink in order, on the calling thread.
 namespace adata {
-
-using ByteSink = std::function<void(std::string_view)>;
 
 struct CsvOptions {
   /// Empty: all.

@@ -1,6 +1,5 @@
 #include "adata/smf/hmm/bed.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,7 +9,7 @@
 #include "adata/model/columns.hpp"
 #include "adata/ops/open.hpp"
 #include "adata/smf/experiment.hpp"
-#include "adata/store/staged_output.hpp"
+#include "adata/store/plain_output.hpp"
 
 namespace adata::smf {
 namespace {
@@ -123,21 +122,16 @@ std::string bed_line(const std::string& contig, const std::string& read, bool bo
 struct BedLine {
   std::size_t group;
   Index start;
-  std::uint64_t offset;
-  std::size_t size;
+  /// It waits in scratch space to be sorted.
+  Extent text;
 };
 
 }  // namespace
 
-Index write_bed(const BedJob& job, Context& context) {
+void write_bed(const BedJob& job, Destination output, Context& context) {
   check_exists(job.input);
-  const StagedOutput staged({job.output, job.overwrite, false, {job.input}});
-  const Origin output{job.output.string(), {}};
-  const auto create = [&](const Path& path) {
-    return within(output, [&] { return File(path, O_RDWR | O_CREAT | O_EXCL); });
-  };
-  // Lines wait on the disk to be sorted.
-  const File unsorted = create(staged.path().string() + ".unsorted");
+  output.inputs = {job.input};
+  output.check();
   std::vector<BedLine> lines;
   std::vector<std::string> contigs;
   within({job.input.string(), {}}, [&] {
@@ -152,6 +146,7 @@ Index write_bed(const BedJob& job, Context& context) {
     for (Index row = 0; std::string & name : read_texts(experiment.dataset.obs.index))
       rows.emplace(std::move(name), row++);
 
+    std::shared_ptr<Scratch::Space> space;
     std::uint64_t used = 0;
     features.for_each_read(context, [&](Index read, const std::vector<Range>& blocks) {
       if (read < 0 || read >= std::ssize(names)) throw unsound_features("has rows without a read");
@@ -161,8 +156,12 @@ Index write_bed(const BedJob& job, Context& context) {
       const std::size_t group = experiment.places[row->second].first;
       const std::string line =
           bed_line(contigs[group], names[read], strands[row->second] == "bottom", blocks);
-      within(output, [&] { unsorted.write(used, text_bytes(line)); });
-      lines.push_back({group, blocks.front().begin, used, line.size()});
+      if (!space || line.size() > space->extent().size - used) {
+        space = context.scratch().allocate(std::max(line.size(), kMiB));
+        used = 0;
+      }
+      space->write(used, text_bytes(line));
+      lines.push_back({group, blocks.front().begin, space->extent().part(used, line.size())});
       used += line.size();
     });
     if (lines.empty()) {
@@ -174,20 +173,11 @@ Index write_bed(const BedJob& job, Context& context) {
 
   std::ranges::stable_sort(
       lines, {}, [&](const BedLine& line) { return std::tie(contigs[line.group], line.start); });
-  within(output, [&] {
-    const File sorted = create(staged.path());
-    std::uint64_t used = 0;
-    Bytes text;
-    for (const BedLine& line : lines) {
-      context.check_cancelled();
-      text.resize(line.size);
-      unsorted.read(line.offset, text);
-      sorted.write(std::exchange(used, used + line.size), text);
-    }
-    staged.sync();
-    staged.commit();
-  });
-  return std::ssize(lines);
+  const auto copy_lines = [&](const ByteSink& sink) {
+    for (const BedLine& line : lines) sink(as_text(line.text.read_all()));
+  };
+  save_bytes(output, copy_lines, context);
+  context.report().count("reads", std::ssize(lines));
 }
 
 }  // namespace adata::smf

@@ -1,6 +1,5 @@
 #include "adata/smf/raw/conversions.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 #include "adata/smf/input/fasta.hpp"
 #include "adata/smf/sites.hpp"
 #include "adata/smf/stages.hpp"
+#include "adata/store/plain_output.hpp"
 
 namespace adata::smf {
 namespace {
@@ -16,35 +16,14 @@ std::string suffix_of(const Conversion& conversion, bool bottom) {
   return reference_strand(fmt::format("_{}", conversion.name), bottom);
 }
 
-class FastaWriter {
- public:
-  explicit FastaWriter(const Path& path) : file_(path, O_WRONLY | O_CREAT) {}
-
-  /// The bottom strand keeps top-strand coordinates: it is converted, not reverse-complemented.
-  void add(const std::string& name, std::string_view bases, char from, char to) {
-    constexpr std::size_t kLineLength = 80;
-    pending_ += fmt::format(">{}\n", name);
-    for (std::size_t at = 0; at < bases.size(); at += kLineLength) {
-      pending_ += replace_all(std::string(bases.substr(at, kLineLength)), from, to) + '\n';
-      if (pending_.size() > kMiB) flush();
-    }
-    flush();
-    ++records_;
-  }
-
-  Index records() const { return records_; }
-
- private:
-  void flush() {
-    file_.write(std::exchange(written_, written_ + pending_.size()), text_bytes(pending_));
-    pending_.clear();
-  }
-
-  File file_;
-  std::string pending_;
-  std::uint64_t written_ = 0;
-  Index records_ = 0;
-};
+/// The bottom strand keeps top-strand coordinates: it is converted, not reverse-complemented.
+void write_fasta_record(const std::string& name, std::string_view bases, char from, char to,
+                        const ByteSink& sink) {
+  constexpr std::size_t kLineLength = 80;
+  sink(fmt::format(">{}\n", name));
+  for (std::size_t at = 0; at < bases.size(); at += kLineLength)
+    sink(replace_all(std::string(bases.substr(at, kLineLength)), from, to) + '\n');
+}
 
 }  // namespace
 
@@ -69,14 +48,14 @@ RecordName parse_record_name(const std::string& name) {
   return {name};
 }
 
-Index write_converted_reference(const Path& fasta, const std::vector<std::string>& conversions,
-                                const Path& output, bool overwrite, Context& context) {
+void write_converted_reference(const Path& fasta, const std::vector<std::string>& conversions,
+                               Destination output, Context& context) {
   std::set<const Conversion*> chosen;
   for (const std::string& name : conversions) chosen.insert(&conversion_named(name));
   check_exists(fasta);
-  const StagedOutput staged({output, overwrite, false, {fasta}});
-  const Index records = within({output.string(), {}}, [&] {
-    FastaWriter writer(staged.path());
+  output.inputs = {fasta};
+  Index records = 0;
+  const auto convert = [&](const ByteSink& sink) {
     std::string name;
     std::string sequence;
     const auto write_record = [&] {
@@ -84,12 +63,13 @@ Index write_converted_reference(const Path& fasta, const std::vector<std::string
       context.check_cancelled();
       if (parse_record_name(name).is_derived)
         throw Error({fasta.string(), name}, "is converted already", "Give the original FASTA");
-      writer.add(name + std::string(kUnconvertedSuffix), sequence, 'N', 'N');
+      write_fasta_record(name + std::string(kUnconvertedSuffix), sequence, 'N', 'N', sink);
+      records += 1 + 2 * std::ssize(chosen);
       for (const Conversion* conversion : chosen) {
-        writer.add(name + suffix_of(*conversion, false), sequence, conversion->base,
-                   conversion->becomes);
-        writer.add(name + suffix_of(*conversion, true), sequence, complement(conversion->base),
-                   complement(conversion->becomes));
+        write_fasta_record(name + suffix_of(*conversion, false), sequence, conversion->base,
+                           conversion->becomes, sink);
+        write_fasta_record(name + suffix_of(*conversion, true), sequence,
+                           complement(conversion->base), complement(conversion->becomes), sink);
       }
     };
     read_fasta(fasta, [&](const std::string& record, std::string_view bases) {
@@ -101,11 +81,9 @@ Index write_converted_reference(const Path& fasta, const std::vector<std::string
       sequence += bases;
     });
     write_record();
-    return writer.records();
-  });
-  staged.sync();
-  staged.commit();
-  return records;
+  };
+  save_bytes(output, convert, context);
+  context.report().count("records", records);
 }
 
 }  // namespace adata::smf

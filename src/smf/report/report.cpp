@@ -1,6 +1,5 @@
 #include "adata/smf/report/report.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include "adata/base/version.hpp"
@@ -11,7 +10,7 @@
 #include "adata/smf/report/overview.hpp"
 #include "adata/smf/report/page_assets.hpp"
 #include "adata/smf/report/spatial_figures.hpp"
-#include "adata/store/staged_output.hpp"
+#include "adata/store/plain_output.hpp"
 
 // The numbers and heatmaps are worked out here. The page's script draws those of the sample and
 // reference strand in view, so that many samples cost no more than their data.
@@ -124,17 +123,14 @@ std::string page_with(const Json& content) {
 }  // namespace
 }  // namespace figures
 
-void write_report(const Path& input, const Path& output, bool overwrite, Context& context) {
+void write_report(const Path& input, Destination output, Context& context) {
   check_exists(input);
-  const StagedOutput staged({output, overwrite, false, {input}});
-  const std::string page = figures::page_with(
-      within({input.string(), {}}, [&] { return figures::describe_file(input, context); }));
-  within({output.string(), {}}, [&] {
-    File(staged.path(), O_WRONLY | O_CREAT | O_TRUNC).write(0, std::as_bytes(std::span(page)));
-    staged.sync();
-    context.check_cancelled();
-    staged.commit();
-  });
+  output.inputs = {input};
+  const auto draw = [&](const ByteSink& sink) {
+    sink(figures::page_with(
+        within({input.string(), {}}, [&] { return figures::describe_file(input, context); })));
+  };
+  save_bytes(output, draw, context);
 }
 
 }  // namespace adata::smf

@@ -180,7 +180,7 @@ class Pipeline {
     }
     step(target, "report", input, {kReportFile, {}, described()},
          [&](const Output& output, Context& context) {
-           write_report(input, output.path, output.overwrite, context);
+           write_report(input, {output.path, output.overwrite}, context);
            return std::nullopt;
          });
   }

@@ -1,4 +1,4 @@
-#include "adata/ops/export/export_file.hpp"
+#include "adata/store/plain_output.hpp"
 
 #include <fcntl.h>
 
@@ -17,6 +17,7 @@ void save_bytes(const Destination& destination, const std::function<void(const B
   std::uint64_t size = 0;
   // A gzip file may have many members. Each is one MiB of the text, however the text arrives.
   const auto put = [&](std::string_view piece) {
+    context.check_cancelled();
     const Bytes bytes = encode(zipped ? Codecs{{Codec::Kind::Gzip}} : Codecs{}, text_bytes(piece));
     within(origin, [&] { file->write(size, bytes); });
     size += bytes.size();

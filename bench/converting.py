@@ -1,0 +1,109 @@
+"""Conversion and inspection."""
+
+from pathlib import Path
+
+from measure import (
+    ADATA,
+    DATA,
+    Cost,
+    compare,
+    generated,
+    measure,
+    peer_cost,
+    remove,
+    report,
+    report_growth,
+    run_once,
+    script,
+)
+
+
+def velocyto_loom(cells: int = 10_000, genes: int = 33_538) -> Path:
+    name = f"velocyto-{cells}x{genes}.loom"
+    return generated(name, script("make_velocyto_loom.py"), str(cells), str(genes))
+
+
+def velocyto_as(suffix: str) -> Path:
+    command: list[str | Path] = [ADATA, "convert", velocyto_loom(), "--quiet", "-o"]
+    return generated(f"velocyto{suffix}", command)
+
+
+def convert(source: Path, target: Path, *flags: str, runs: int = 3) -> Cost:
+    return measure([ADATA, "convert", source, "-o", target, "--quiet", *flags], target, runs)
+
+
+def beside_peer(job: str, peer: str, function: str, source: Path, suffix: str, *flags: str) -> None:
+    theirs_path, ours_path = DATA / f"peer{suffix}", DATA / f"out{suffix}"
+    theirs = peer_cost(function, source, output=theirs_path)
+    ours = convert(source, ours_path, *flags)
+    compare(job, peer, theirs, ours)
+
+
+def loom_to_h5ad() -> None:
+    beside_peer("loom to h5ad", "anndata", "loom_to_h5ad", velocyto_loom(), ".h5ad")
+
+
+def loom_scaling() -> None:
+    target = DATA / "out.h5ad"
+    base = convert(velocyto_loom(), target)
+    tenfold = convert(velocyto_loom(cells=100_000), target, runs=1)
+    report_growth("loom to h5ad, 100,000 cells", tenfold, base)
+    wide = convert(velocyto_loom(cells=2_000, genes=500_000), target, runs=3)
+    report("loom to h5ad, 2,000 cells x 500,000 rows", "adata", wide)
+
+
+def many_entries() -> None:
+    source = generated("many-entries.loom", script("many_entries.py", "make"))
+    target = DATA / "out.h5ad"
+    cost = convert(source, target, runs=1)
+    run_once(script("many_entries.py", "check", target), None)
+    remove(target)
+    report("loom to h5ad, over 2^31 entries", "adata", cost, "every entry checked")
+
+
+def h5ad_to_loom() -> None:
+    beside_peer("h5ad to loom", "anndata + loompy", "h5ad_to_loom", velocyto_as(".h5ad"), ".loom")
+
+
+def h5ad_to_zarr() -> None:
+    beside_peer("gzip h5ad to zstd Zarr", "anndata", "h5ad_to_zarr", velocyto_as(".h5ad"), ".zarr")
+
+
+def zarr_to_h5ad() -> None:
+    beside_peer("zstd Zarr to gzip h5ad", "anndata", "zarr_to_h5ad", velocyto_as(".zarr"), ".h5ad")
+
+
+def h5ad_copy() -> None:
+    source = velocyto_as(".h5ad")
+    beside_peer("gzip h5ad to gzip h5ad", "anndata", "h5ad_to_h5ad", source, ".h5ad")
+    transposing = convert(source, DATA / "out.h5ad", "--layout", "csc", "--memory", "32M")
+    report("CSR to CSC with `--memory 32M`", "adata", transposing)
+
+
+def scope_files() -> tuple[Path, Path]:
+    loom = generated("scope.loom", script("make_scope_loom.py"))
+    return loom, generated("scope.h5ad", [ADATA, "convert", loom, "--quiet", "-o"])
+
+
+def scope() -> None:
+    loom, h5ad = scope_files()
+    peer = "h5py + pandas + anndata"
+    beside_peer("SCope loom to h5ad", peer, "scope_to_h5ad", loom, ".h5ad")
+    beside_peer("h5ad to SCope loom", peer, "h5ad_to_scope", h5ad, ".loom", "--scope")
+
+
+def inspection() -> None:
+    loom, h5ad = velocyto_loom(), velocyto_as(".h5ad")
+    theirs = measure(script("peers.py", "view", h5ad), None, runs=3)
+    report("view h5ad", "anndata, backed", theirs)
+    for path in (h5ad, velocyto_as(".zarr"), loom, *scope_files()):
+        ours = measure([ADATA, "view", path], None, runs=15)
+        report(
+            f"view {path.name}",
+            "adata",
+            ours,
+            f"**{theirs.wall / ours.wall:.0f}x** faster" if path == h5ad else "",
+        )
+    report("ls -l h5ad", "adata", measure([ADATA, "ls", "-l", h5ad], None, runs=15))
+    report("validate h5ad", "adata", measure([ADATA, "validate", h5ad], None, runs=3))
+    report("diff loom h5ad", "adata", measure([ADATA, "diff", loom, h5ad], None, runs=3))
