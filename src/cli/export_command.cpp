@@ -22,6 +22,9 @@ void export_dataframe(const Dataset& dataset, const ExportArguments& arguments,
                       const ByteSink& sink, Context& context) {
   CsvOptions options = arguments.csv;
   options.most_rows = arguments.head;
+  if (const std::string name = lower_case(arguments.output.path.string());
+      name.ends_with(".tsv") || name.ends_with(".tsv.gz"))
+    options.separator = '\t';
   write_csv(sheet_at(dataset, arguments.element, context), options, sink, context);
 }
 

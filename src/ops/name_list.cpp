@@ -74,7 +74,9 @@ std::vector<std::uint8_t> rows_listed_in(const Path& file, const Array& names,
       return list_names({texts.begin(), texts.begin() + std::min<Index>(std::ssize(texts), 3)});
     };
     throw Error({file.string(), {}},
-                fmt::format("lists no name of {}; it begins with {}", side, examples(unknown)),
+                unknown.empty() ? "is empty"
+                                : fmt::format("lists no name of {}; it begins with {}", side,
+                                              examples(unknown)),
                 "Give names such as " + examples(all));
   }
   if (!unknown.empty()) {

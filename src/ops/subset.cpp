@@ -18,8 +18,13 @@ Selection positions_meeting(const AxisFilter& filter, const Table& table, const 
     std::ranges::transform(keep, evaluate(*filter.query, table, side, report), keep.begin(),
                            std::bit_and<std::uint8_t>());
   Selection selection = Selection::of_flags(keep);
-  if (selection.size() == 0) throw Error({{}, side}, "no row meets the query", "Loosen it");
-  return selection;
+  if (selection.size() > 0) return selection;
+  std::string cause;
+  for (const Note& note : report.notes()) {
+    if (note.kind == Note::Kind::Warning && note.element.starts_with(side + "/"))
+      cause += "; in " + note.element + ", " + note.message;
+  }
+  throw Error({{}, side}, "no row meets the query" + cause, "Correct it, or loosen it");
 }
 
 void cut_raw_to(const Table& var, Raw& raw, Context& context) {

@@ -115,6 +115,32 @@ def test_barcodes_alone_must_overlap_beyond_chance():
     assert BARCODES[0] in message
 
 
+def test_names_that_the_barcodes_contradict():
+    first, second = velocyto("1", BARCODES[:100]), velocyto("2", BARCODES[97:200])
+    analysed([f"{b}-1-0" for b in BARCODES[:100]] + [f"{b}-1-1" for b in BARCODES[97:200]])
+    assert "share 3 barcodes with those, and 103 with those like 2:" in refused("1.loom", "2.loom")
+    assert "but they share 3" in refused("1.loom", "2.loom", "--keys", "1,0")
+    assert "share only 3" in refused("1.loom", "--keys", "1")
+    np.testing.assert_array_equal(
+        attach("1.loom", "2.loom", "--keys", "0,1")[0], np.r_[first, second]
+    )
+    analysed([f"pbmc_{BARCODES[98]}-2", f"pbmc_{BARCODES[98]}-1"])
+    np.testing.assert_array_equal(
+        attach("1.loom", "2.loom", "--keys", "1,2")[0], [second[1], first[98]]
+    )
+
+
+def test_replaced_layers_get_new_flags_and_antibodies_nothing():
+    velocyto("a", BARCODES[:1])
+    velocyto("b", BARCODES[1:2])
+    types = ["Gene Expression", "Antibody Capture"]
+    analysed([f"a_{BARCODES[0]}", f"b_{BARCODES[1]}"], ["A", "B"], var={"feature_types": types})
+    attach("a.loom")[1].write_h5ad("in.h5ad")
+    data = attach("b.loom", "--replace-layers")[1]
+    assert data.obs.to_dict("list") == {"attached": [False, True]}
+    assert data.var["attached"].tolist() == [True, False]
+
+
 def test_merged_looms_and_plates():
     merged = loom("m", [f"{sample}:{BARCODES[0]}x" for sample in "ab"] + ["run:P1_A01.bam"])
     analysed([f"b_{BARCODES[0]}-1", "P1_A01", f"a_{BARCODES[0]}-1"])

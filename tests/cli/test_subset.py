@@ -119,6 +119,7 @@ def test_queries(query, rows):
         ("'cell type' < T", "without an order", 1),
         ("n == many", "holds numbers", 1),
         ("n == 77", "no row meets", 1),
+        ("'cell type' == Tcell", "no row has the value Tcell", 1),
     ],
 )
 def test_bad_queries(query, cause, status):

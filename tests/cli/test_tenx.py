@@ -137,6 +137,25 @@ def test_files_as_people_save_them():
     assert other.var.equals(clean.var)
 
 
+@pytest.mark.parametrize(
+    "barcodes, features",
+    [
+        (",batch\nAA-1,x\nCC-1,y\n", ",gene_ids,feature_types\n{1},{0},{2}"),
+        ('"x"\n"1"\t"AA-1"\n"2"\t"CC-1"\n', "V1\tV2\tV3\n{3}\t{0}\t{1}\t{2}"),
+        ("AA-1,\rCC-1,\r", "\n{2}\t{1}\t{0}\t"),
+    ],
+)
+def test_tables_from_pandas_r_and_spreadsheets(barcodes, features):
+    rows = [(f"ENSG{i:011}", f"G{i}", "Gene Expression", i) for i in (1, 2, 3)]
+    header, line = features.split("\n")
+    text = "\n".join([header, *(line.format(*row) for row in rows)])
+    data = converted(folder(**{"barcodes.tsv": barcodes, "features.tsv": text}))[0]
+    assert data.obs_names.tolist() == ["AA-1", "CC-1"]
+    assert list(data.obs) == ["batch"] * ("batch" in barcodes)
+    var = data.var[["gene_symbols", "feature_types"]]
+    assert (list(var.itertuples(name=None)), data.var.shape[1]) == ([row[:3] for row in rows], 2)
+
+
 def test_a_folder_of_several_samples():
     folder(prefix="GSM1_")
     folder(BANNER + "3 2 1\n1 2 9\n", prefix="GSM2_")
@@ -152,7 +171,10 @@ def test_velocyto_layers_are_not_swapped():
         data = converted(source)[0]
         assert [data.layers[name][0, 1] for name in names] == [1, 2, 3]
         assert_same(data.X, data.layers["spliced"])
-    folder(name="solo/Gene/filtered")
+    assert converted("solo/Velocyto/filtered/unspliced.mtx")[0].X.sum() == 2
+    names = {"spliced.barcodes.txt": "a\nb\n", "spliced.genes.txt": "x\ny\nz\n"}
+    assert converted(folder(None, "kb", **names, **layers) + "/spliced.mtx")[0].obs_names[1] == "b"
+    folder(name="solo/GeneFull/filtered")
     data = converted("solo")[0]
     assert (data.X.sum(), data.layers["ambiguous"].sum()) == (13, 3)
 

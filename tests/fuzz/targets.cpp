@@ -147,7 +147,7 @@ void fuzz_config(std::string_view input, Context& context) {
   });
   may_refuse([&] { rows_listed_in(path, *text_list({"a", "B"}), "obs", context.report()); });
   const tenx::NameTable names(path, context);
-  require(names.columns(names.lines()).back()->read_all().size() == names.lines());
+  require(names.columns(names.lines()).back().texts->read_all().size() == names.lines());
 }
 
 /// Each item is a byte for the gap before it, and then its own bytes. zlib must give the chunk

@@ -31,8 +31,10 @@ std::map<std::string, Path> files_in(const Path& folder) {
 /// What stands around a matrix's role in its name, as GEO's sample prefix does.
 using Affixes = std::pair<std::string, std::string>;
 
-Affixes affixes_of(const std::string& name) {
+Affixes affixes_of(const std::string& name, const std::map<std::string, Path>& files) {
   const std::string stem = name.substr(0, name.rfind(".mtx"));
+  // kb-python gives each of its matrices names of its own.
+  if (files.contains(stem + ".barcodes.txt")) return {stem + ".", ""};
   for (const std::string_view role : kMatrixRoles) {
     if (const std::size_t at = stem.rfind(role); at != std::string::npos)
       return {stem.substr(0, at), stem.substr(at + role.size())};
@@ -77,9 +79,11 @@ Path names_beside(const std::map<std::string, Path>& files, const Affixes& affix
 std::vector<Path> matrix_folders(const Path& folder) {
   if (const auto own = matrix_folder_in(folder)) return {*own};
   std::vector<Path> folders;
-  for (const char* name : {"Gene", "Velocyto"}) {
-    if (const auto inner = matrix_folder_in(folder / name)) folders.push_back(*inner);
+  for (const char* name : {"Gene", "GeneFull", "GeneFull_Ex50pAS", "GeneFull_ExonOverIntron"}) {
+    if (const auto counts = matrix_folder_in(folder / name); counts && folders.empty())
+      folders.push_back(*counts);
   }
+  if (const auto layers = matrix_folder_in(folder / "Velocyto")) folders.push_back(*layers);
   return folders;
 }
 
@@ -89,10 +93,10 @@ MtxFiles mtx_files_at(const Path& path) {
   std::map<Affixes, Path> samples;
   for (const auto& [name, file] : files) {
     if (is_folder ? name.ends_with(".mtx") : file.filename() == path.filename())
-      samples.emplace(affixes_of(name), file);
+      samples.emplace(affixes_of(name, files), file);
   }
   if (!is_folder && samples.empty())
-    samples.emplace(affixes_of(lower_case(path.filename().string())), path);
+    samples.emplace(affixes_of(lower_case(path.filename().string()), files), path);
   // STARsolo puts matrices with multi-mapping reads beside the plain one.
   if (samples.contains({}))
     std::erase_if(samples, [](const auto& sample) {
@@ -114,7 +118,7 @@ MtxFiles mtx_files_at(const Path& path) {
     if (file != files.end())
       (role == "matrix" ? found.matrix : found.layers.set(role, {})) = file->second;
   }
-  if (found.matrix.empty() && found.layers.empty()) found.matrix = first;
+  if (!is_folder || (found.matrix.empty() && found.layers.empty())) found.matrix = first;
   return found;
 }
 

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "adata/formats/tenx/features.hpp"
 #include "adata/formats/tenx/matrix_market.hpp"
 #include "adata/formats/tenx/mtx_files.hpp"
@@ -25,16 +27,67 @@ Axis axis_of_cells(const Shape& shape, const NameTable& barcodes, const NameTabl
       "Give the names that belong to this matrix, one a line and nothing above them");
 }
 
-void add_names(Dataset& dataset, const std::vector<ArrayPtr>& barcodes,
-               const std::vector<ArrayPtr>& features) {
-  constexpr std::array kFeatureColumns{kIds, kSymbols, kTypes, "chromosome", "start", "end"};
-  dataset.obs.index = barcodes.front();
-  for (std::size_t i = 1; i < barcodes.size(); ++i)
-    dataset.obs.columns.set(fmt::format("column_{}", i + 1), barcodes[i]);
-  for (std::size_t i = 0; i < features.size(); ++i)
-    dataset.var.columns.set(
-        i < kFeatureColumns.size() ? kFeatureColumns.at(i) : fmt::format("column_{}", i + 1),
-        features[i]);
+using NameColumns = std::vector<NameTable::Column>;
+
+void add_further_columns(const NameColumns& columns, Mapping& table) {
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const std::string& title = columns[i].title;
+    if (columns[i].texts)
+      table.set(table.free_name(title.empty() ? fmt::format("column_{}", i + 1) : title),
+                columns[i].texts);
+  }
+}
+
+Table barcode_table(NameColumns columns) {
+  Table obs{.index = std::exchange(columns.front().texts, nullptr)};
+  add_further_columns(columns, obs.columns);
+  return obs;
+}
+
+/// What a column's title or its first value says that it is; else null.
+const char* evident_role(const NameTable::Column& column) {
+  const std::string title = lower_case(column.title);
+  const std::string& value = column.first_value;
+  if (title == "type" ||
+      (title.starts_with("feature") && title.find("type") != std::string::npos) ||
+      value == "Gene Expression" || value.ends_with(" Capture"))
+    return kTypes;
+  if (title.ends_with("id") || title.ends_with("ids") || title == "accession") return kIds;
+  if (title.find("symbol") != std::string::npos || title.find("name") != std::string::npos)
+    return kSymbols;
+  return is_ensembl_id(value) ? kIds : nullptr;
+}
+
+/// Columns whose role is not evident have Cell Ranger's order, but only the first if they have
+/// titles.
+Mapping feature_columns(NameColumns columns) {
+  constexpr std::size_t kColumnsOfMultiome = 6;
+  // R's V1, V2 and pandas' 0, 1 say nothing.
+  const bool titled = std::ranges::any_of(columns, [](const auto& column) {
+    return column.title.size() > 2 || evident_role({column.title}) != nullptr;
+  });
+  std::vector<const char*> roles{kIds, kSymbols, kTypes};
+  if (columns.size() == kColumnsOfMultiome && !titled)
+    roles.insert(roles.end(), {"chromosome", "start", "end"});
+  Mapping known;
+  for (const char* role : roles) {
+    const auto found = std::ranges::find_if(
+        columns, [&](const auto& column) { return column.texts && evident_role(column) == role; });
+    if (found != columns.end()) known.set(role, std::exchange(found->texts, nullptr));
+  }
+  Mapping var;
+  const auto candidates = std::span(columns).first(titled ? 1 : columns.size());
+  for (const char* role : roles) {
+    const auto free = std::ranges::find_if(
+        candidates, [](const auto& column) { return column.texts != nullptr; });
+    if (const Element* evident = known.find(role)) var.set(role, *evident);
+    if (!var.contains(role) && free != candidates.end())
+      var.set(role, std::exchange(free->texts, nullptr));
+  }
+  add_further_columns(columns, var);
+  if (!var.contains(kIds))
+    var.set(kIds, Element(var.contains(kSymbols) ? *var.find(kSymbols) : var.begin()->value));
+  return var;
 }
 
 Dataset read_sample(const MtxFiles& files, bool lazily, Context& context) {
@@ -46,8 +99,8 @@ Dataset read_sample(const MtxFiles& files, bool lazily, Context& context) {
   if (cells == Axis::Rows)
     context.report().info(first.filename(), "has the cells as its rows, as the names show");
   const Shape shape = cells == Axis::Rows ? header.shape : Shape{header.shape[1], header.shape[0]};
-  Dataset dataset;
-  add_names(dataset, barcodes.columns(shape[0]), features.columns(shape[1]));
+  Dataset dataset{.obs = barcode_table(barcodes.columns(shape[0])),
+                  .var = {.columns = feature_columns(features.columns(shape[1]))}};
 
   const auto read = [&](const Path& path, int which, int values) {
     const MarketHeader own = read_market_header(path);

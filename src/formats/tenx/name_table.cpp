@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "adata/formats/text/line_reader.hpp"
-#include "adata/formats/text/typed_text.hpp"
 #include "adata/model/array_views.hpp"
 #include "adata/model/sparse.hpp"
 
@@ -33,58 +32,72 @@ bool is_column_title(const std::string& cell) {
 NameTable::NameTable(const Path& path, Context& context) {
   within({path.string(), {}}, [&] {
     LineReader reader(path);
-    for (std::string text; !(text = reader.next(256 * kKiB)).empty();) {
-      context.check_cancelled();
-      if (escape_invalid_utf8(text) || text.find('\0') != std::string::npos)
-        throw Error("is not UTF-8 text", "Save it as UTF-8");
-      if (first_row_.empty()) take_first_line(text);
-      const std::vector<TypedRow> rows = filled_rows(text, separator_);
-      const auto space = context.scratch().allocate(text.size());
-      space->write(0, text_bytes(text));
-      pieces_->push_back({lines_, space->extent()});
-      lines_ += std::ssize(rows);
-      check_axes({lines_});
-    }
+    for (std::string text; !(text = reader.next(256 * kKiB)).empty();)
+      add_piece(std::move(text), context);
   });
+  may_have_header_ = !first_rows_.empty() && is_column_title(first_rows_.front().cell(0));
 }
 
-void NameTable::take_first_line(const std::string& text) {
-  const std::vector<std::string> lines = lines_of(text);
-  const auto first = std::ranges::find_if_not(lines, is_blank_line);
-  if (first == lines.end()) return;
-  const auto has = [&](char separator) { return first->find(separator) != std::string::npos; };
-  separator_ = has('\t') ? '\t' : has(',') ? ',' : has(';') ? ';' : '\t';
-  const std::vector<TypedRow> rows = filled_rows(text, separator_);
-  if (rows.empty()) return;
-  first_row_ = rows.front().cells;
-  may_have_header_ = is_column_title(first_row_.front());
-}
-
-std::vector<ArrayPtr> NameTable::columns(Index rows) const {
-  const Index skipped = lines_ - rows;
-  // R and pandas write row numbers under an empty title.
-  const std::size_t first =
-      skipped > 0 && first_row_.size() > 1 && first_row_.front().empty() ? 1 : 0;
-  std::vector<ArrayPtr> all;
-  for (std::size_t column = first; column < std::max<std::size_t>(first_row_.size(), 1); ++column) {
-    all.push_back(computed(
-        DType::String, {rows}, {},
-        [pieces = pieces_, separator = separator_, skipped, column](const Box& box) {
-          std::vector<std::string> cells;
-          const Index begin = box.start[0] + skipped;
-          auto piece = std::ranges::upper_bound(*pieces, begin, {}, &Piece::first_line);
-          for (; std::ssize(cells) < box.count[0]; ++piece) {
-            Index line = (piece - 1)->first_line;
-            for (const TypedRow& row :
-                 filled_rows(std::string(as_text((piece - 1)->text.read_all())), separator)) {
-              if (line++ >= begin && std::ssize(cells) < box.count[0])
-                cells.push_back(row.cell(column));
-            }
-          }
-          return Values(std::move(cells));
-        }));
+void NameTable::add_piece(std::string text, Context& context) {
+  context.check_cancelled();
+  if (escape_invalid_utf8(text) || text.find('\0') != std::string::npos)
+    throw Error("is not UTF-8 text", "Save it as UTF-8");
+  std::ranges::replace(text, '\r', '\n');
+  if (first_rows_.empty()) choose_separator(text);
+  const auto space = context.scratch().allocate(text.size());
+  space->write(0, text_bytes(text));
+  pieces_->push_back({lines_, space->extent()});
+  for (const TypedRow& row : filled_rows(std::move(text), separator_)) {
+    if (++lines_ <= 2) first_rows_.push_back(row);
+    for (std::size_t i = width_; i < row.cells.size(); ++i)
+      width_ = row.cells[i].empty() ? width_ : i + 1;
   }
+  check_axes({lines_});
+}
+
+void NameTable::choose_separator(const std::string& text) {
+  // R's header of one column has no separator, so the line below it is asked too.
+  std::vector<std::string> lines = lines_of(text);
+  std::erase_if(lines, is_blank_line);
+  lines.resize(2);
+  const auto has = [&](char separator) {
+    return (lines[0] + lines[1]).find(separator) != std::string::npos;
+  };
+  separator_ = has('\t') ? '\t' : has(',') ? ',' : has(';') ? ';' : '\t';
+}
+
+std::vector<NameTable::Column> NameTable::columns(Index rows) const {
+  const bool has_header = lines_ > rows;
+  const TypedRow first = rows > 0 ? first_rows_.at(has_header ? 1 : 0) : TypedRow{};
+  TypedRow titles = has_header ? first_rows_.front() : TypedRow{};
+  // R gives the names of its rows no title, and pandas an empty one.
+  if (has_header && titles.cells.size() + 1 == width_)
+    titles.cells.insert(titles.cells.begin(), "");
+  const bool is_numbered = has_header && width_ > 1 && titles.cell(0).empty() &&
+                           (first.cell(0) == "0" || first.cell(0) == "1");
+  std::vector<Column> all;
+  for (std::size_t i = is_numbered ? 1 : 0; i < width_; ++i)
+    all.push_back({titles.cell(i), first.cell(i), texts_in(i, rows)});
   return all;
+}
+
+ArrayPtr NameTable::texts_in(std::size_t column, Index rows) const {
+  const auto read = [pieces = pieces_, separator = separator_, skipped = lines_ - rows,
+                     column](const Box& box) {
+    std::vector<std::string> cells;
+    const Index begin = box.start[0] + skipped;
+    for (auto after = std::ranges::upper_bound(*pieces, begin, {}, &Piece::first_line);
+         std::ssize(cells) < box.count[0]; ++after) {
+      const Piece& piece = *(after - 1);
+      Index line = piece.first_line;
+      for (const TypedRow& row :
+           filled_rows(std::string(as_text(piece.text.read_all())), separator)) {
+        if (line++ >= begin && std::ssize(cells) < box.count[0]) cells.push_back(row.cell(column));
+      }
+    }
+    return Values(std::move(cells));
+  };
+  return computed(DType::String, {rows}, {}, read);
 }
 
 }  // namespace adata::tenx

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "adata/base/context.hpp"
+#include "adata/formats/text/typed_text.hpp"
 #include "adata/model/array.hpp"
 
 namespace adata::tenx {
@@ -15,8 +16,15 @@ class NameTable {
   bool fits(Index rows) const { return lines_ == rows || (lines_ == rows + 1 && may_have_header_); }
   Index lines() const { return lines_; }
 
-  /// As text, for a number of rows that fits.
-  std::vector<ArrayPtr> columns(Index rows) const;
+  struct Column {
+    /// Empty without a header.
+    std::string title;
+    std::string first_value;
+    ArrayPtr texts;
+  };
+
+  /// At least one, for a number of rows that fits. Row numbers are left out.
+  std::vector<Column> columns(Index rows) const;
 
  private:
   struct Piece {
@@ -24,12 +32,16 @@ class NameTable {
     Extent text;
   };
 
-  void take_first_line(const std::string& text);
+  void add_piece(std::string text, Context& context);
+  void choose_separator(const std::string& text);
+  ArrayPtr texts_in(std::size_t column, Index rows) const;
 
   std::shared_ptr<std::vector<Piece>> pieces_ = std::make_shared<std::vector<Piece>>();
   Index lines_ = 0;
   char separator_ = '\t';
-  std::vector<std::string> first_row_;
+  /// The first two.
+  std::vector<TypedRow> first_rows_;
+  std::size_t width_ = 1;
   bool may_have_header_ = false;
 };
 

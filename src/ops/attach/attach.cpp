@@ -94,21 +94,27 @@ std::vector<Selection> match_all_genes(const Table& var, const std::vector<Attac
   return selections;
 }
 
-void flag_or_drop(Dataset& dataset, Axis axis, const std::vector<std::uint8_t>& matched, bool drop,
-                  Context& context) {
+void flag_or_drop(Dataset& dataset, Axis axis, const std::vector<std::uint8_t>& matched,
+                  const AttachOptions& options, Context& context) {
   const Index unmatched = std::ranges::count(matched, 0);
   const std::string side = side_of(axis);
   const std::string which =
       counted(unmatched, axis == Axis::Rows ? "cell" : "gene") + " without a match";
-  if (drop) {
+  if (options.drop_unmatched) {
     if (unmatched == std::ssize(matched))
       throw Error({{}, side}, "no gene is in every file", "Leave out --drop-unmatched");
     dataset = selected(std::move(dataset), axis, Selection::of_flags(matched), context);
     if (unmatched > 0) context.report().left_out(side, which);
+    if (options.replace_layers)
+      (axis == Axis::Rows ? dataset.obs : dataset.var).columns.take(kAttachedColumn);
     return;
   }
   Mapping& columns = (axis == Axis::Rows ? dataset.obs : dataset.var).columns;
-  const std::string name = columns.free_name(kAttachedColumn);
+  const std::string name =
+      options.replace_layers ? kAttachedColumn : columns.free_name(kAttachedColumn);
+  if (name != kAttachedColumn)
+    context.report().renamed(join_path(side, kAttachedColumn), name,
+                             "an earlier column has the name");
   columns.set(name, in_memory(Values::of(DType::Bool, matched)));
   if (unmatched > 0) {
     context.report().warn(side,
@@ -150,8 +156,8 @@ Dataset attached(Dataset target, const std::vector<AttachSource>& sources,
 
   std::vector<std::uint8_t> matched_cells(cells.size());
   for (Index i = 0; i < cells.size(); ++i) matched_cells[i] = cells[i] != Selection::kGap ? 1 : 0;
-  flag_or_drop(target, Axis::Rows, matched_cells, options.drop_unmatched, context);
-  flag_or_drop(target, Axis::Columns, matched_genes, options.drop_unmatched, context);
+  flag_or_drop(target, Axis::Rows, matched_cells, options, context);
+  flag_or_drop(target, Axis::Columns, matched_genes, options, context);
   return target;
 }
 

@@ -24,6 +24,7 @@ constexpr const char* kSettleSamples =
 struct CellGroup {
   std::string sample;
   bool is_numbered = false;
+  std::string suffix;
   std::vector<std::int32_t> cells;
   /// Of a source's group.
   std::size_t source = 0;
@@ -41,9 +42,9 @@ struct Cells {
     std::size_t row = 0;
     for (std::string& name : read_texts(obs.index)) {
       CellName parts = parse_cell_name(name);
-      if (!samples.empty()) parts = {parts.barcode, samples[row], false, samples[row]};
+      if (!samples.empty()) parts = {parts.barcode, samples[row], false, "", samples[row]};
       const auto [entry, is_new] = known.try_emplace(parts.affixes, groups.size());
-      if (is_new) groups.push_back({parts.sample, parts.is_numbered, {}, source});
+      if (is_new) groups.push_back({parts.sample, parts.is_numbered, parts.suffix, {}, source});
       groups[entry->second].cells.push_back(static_cast<std::int32_t>(names.size()));
       group_of.push_back(entry->second);
       names.push_back(std::move(name));
@@ -81,13 +82,16 @@ class CellMatcher {
     const auto named = groups_by_name();
     std::vector<const CellGroup*> unnamed;
     for (const CellGroup& group : wanted_.groups) {
-      const auto found = named.find(plain_sample(group.sample));
+      auto found = named.find(plain_sample(group.sample));
+      if (found == named.end() && !sources_.front().key.empty())
+        found = named.find(plain_sample(group.suffix));
       if (found == named.end()) {
         unnamed.push_back(&group);
         continue;
       }
       for (const std::size_t own : found->second) is_settled_[own] = true;
       match_group(group, [&](std::size_t own) { return found->second.contains(own); });
+      check_named(group, found->second);
     }
     const std::vector<std::int32_t> by_sample = match_;
     for (const CellGroup* group : unnamed)
@@ -162,10 +166,55 @@ class CellMatcher {
     }
   }
 
-  /// Samples draw their barcodes from one list, so some agree by chance. Where no name pairs two
-  /// groups, the overlap must.
+  std::string describe_group(std::size_t offered) const {
+    return "those like " + describe_offered(offered_.groups[offered].cells.front());
+  }
+
+  /// Samples draw their barcodes from one list, so some agree by chance.
+  static bool is_chance(Index overlap, Index smaller_group) {
+    constexpr Index kEnoughToJudge = 50;
+    return overlap > 0 && smaller_group >= kEnoughToJudge && 10 * overlap < smaller_group;
+  }
+
+  Error slight_overlap(const CellGroup& group, Index overlap, std::size_t offered) const {
+    return {{{}, "obs"},
+            fmt::format("the cells like {} share only {} with {}, as two different samples might",
+                        wanted_.names[group.cells.front()], counted(overlap, "barcode"),
+                        describe_group(offered)),
+            kSettleSamples};
+  }
+
+  /// A name can be wrong too, as when keys are swapped or samples are counted from 0.
+  void check_named(const CellGroup& group, const std::set<std::size_t>& partners) const {
+    constexpr Index kEnoughToPrefer = 10;
+    std::map<std::size_t, Index> others;
+    Index overlap = 0;
+    for (const std::int32_t cell : group.cells) {
+      overlap += match_[cell] != Selection::kGap ? 1 : 0;
+      for (auto [at, end] = by_barcode_.equal_range(wanted_.barcodes[cell]); at != end; ++at)
+        ++others[offered_.group_of[at->second]];
+    }
+    Index offered = 0;
+    for (const std::size_t partner : partners)
+      offered += std::ssize(offered_.groups[partner].cells);
+    const Index smaller = std::min(std::ssize(group.cells), offered);
+    for (const auto& [other, shared] : others) {
+      if (shared < kEnoughToPrefer || shared <= 2 * overlap || 2 * overlap >= smaller ||
+          is_chance(shared, std::ssize(group.cells)))
+        continue;
+      throw Error(
+          {{}, "obs"},
+          fmt::format(
+              "by name, the cells like {} are {}; but they share {} with those, and {} with {}",
+              wanted_.names[group.cells.front()], describe_group(*partners.begin()),
+              counted(overlap, "barcode"), with_commas(shared), describe_group(other)),
+          kSettleSamples);
+    }
+    if (is_chance(overlap, smaller)) throw slight_overlap(group, overlap, *partners.begin());
+  }
+
+  /// Where no name pairs two groups, the overlap must.
   void check_unnamed(const std::vector<const CellGroup*>& unnamed) const {
-    constexpr Index kEnoughToJudge = 200;
     std::map<std::size_t, const CellGroup*> partners;
     for (const CellGroup* group : unnamed) {
       std::map<std::size_t, Index> overlaps;
@@ -174,27 +223,21 @@ class CellMatcher {
       }
       for (const auto& [own, overlap] : overlaps) {
         const CellGroup& other = offered_.groups[own];
-        const std::string theirs = "those like " + describe_offered(other.cells.front());
         const std::string& ours = wanted_.names[group->cells.front()];
         if (const auto [partner, is_first] = partners.emplace(own, group); !is_first) {
-          throw Error({{}, "obs"},
-                      fmt::format("both the cells like {} and those like {} share barcodes with {}",
-                                  wanted_.names[partner->second->cells.front()], ours, theirs),
-                      kSettleSamples);
+          throw Error(
+              {{}, "obs"},
+              fmt::format("both the cells like {} and those like {} share barcodes with {}",
+                          wanted_.names[partner->second->cells.front()], ours, describe_group(own)),
+              kSettleSamples);
         }
         const Index smaller = std::min(std::ssize(group->cells), std::ssize(other.cells));
         const auto has_name = [](const CellGroup& side) {
           return !side.sample.empty() && !side.is_numbered;
         };
         const bool names_differ = has_name(*group) && has_name(other);
-        if (names_differ ? 2 * overlap < smaller
-                         : smaller >= kEnoughToJudge && 20 * overlap < smaller) {
-          throw Error(
-              {{}, "obs"},
-              fmt::format("the cells like {} share only {} with {}, as two different samples might",
-                          ours, counted(overlap, "barcode"), theirs),
-              kSettleSamples);
-        }
+        if (is_chance(overlap, smaller) || (names_differ && 2 * overlap < smaller))
+          throw slight_overlap(*group, overlap, own);
       }
     }
   }

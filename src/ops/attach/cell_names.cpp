@@ -40,7 +40,7 @@ CellName parse_plain_name(std::string_view name) {
   const std::string run(name.substr(0, colon == std::string_view::npos ? 0 : colon));
   name.remove_prefix(colon + 1);
   if (name.ends_with(".bam")) name.remove_suffix(4);
-  return {std::string(name), run, false, run};
+  return {std::string(name), run, false, "", run};
 }
 
 }  // namespace
@@ -59,7 +59,7 @@ CellName parse_cell_name(std::string_view name) {
   const bool has_well = after.starts_with('-') || after.starts_with('.');
   after = without_separators(after);
 
-  CellName parts{std::string(bases), std::string(before), false,
+  CellName parts{std::string(bases), std::string(before), false, std::string(after),
                  std::string(before) + '\t' + std::string(after)};
   std::erase_if(parts.barcode,
                 [](char c) { return kNameSeparators.find(c) != std::string_view::npos; });

@@ -16,6 +16,8 @@ struct CellName {
   std::string sample;
   /// Whether the sample is only a number after the barcode, which every file starts again at 1.
   bool is_numbered = false;
+  /// What stands after the barcode.
+  std::string suffix;
   /// Everything but the barcode. Cells that differ in it may be of different samples.
   std::string affixes;
 };

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "adata/formats/tenx/features.hpp"
 #include "adata/model/columns.hpp"
 
 namespace adata {
 namespace {
+
+using tenx::is_ensembl_id;
 
 constexpr std::int32_t kSeveralGenes = -2;
 using GenePositions = std::unordered_map<std::string_view, std::int32_t>;
@@ -29,11 +32,6 @@ std::string_view without_number(std::string_view name, char separator) {
              : "";
 }
 
-bool is_ensembl_id(std::string_view name) {
-  constexpr std::size_t kShortestId = 15;
-  return name.starts_with("ENS") && name.size() >= kShortestId;
-}
-
 GenePositions positions_of(const std::vector<std::string>& names) {
   GenePositions positions;
   for (std::int32_t i = 0; i < std::ssize(names); ++i) {
@@ -46,6 +44,18 @@ GenePositions positions_of(const std::vector<std::string>& names) {
 std::int32_t position_of(const GenePositions& positions, std::string_view name) {
   const auto found = positions.find(name);
   return found != positions.end() ? found->second : Selection::kGap;
+}
+
+GenePositions positions_before_numbering(const std::vector<std::string>& symbols,
+                                         const GenePositions& source_symbols) {
+  GenePositions own_symbols = positions_of(symbols);
+  // TBCE-1 is what scanpy makes of a second TBCE, unless the source knows it as a gene.
+  for (const std::string& symbol : symbols) {
+    const std::string_view base = without_number(symbol, '-');
+    if (own_symbols.contains(base) && !source_symbols.contains(symbol))
+      own_symbols[base] = own_symbols[symbol] = kSeveralGenes;
+  }
+  return own_symbols;
 }
 
 }  // namespace
@@ -67,6 +77,12 @@ GeneNamesOf::GeneNamesOf(const Table& var)
     }
   }
   if (symbols.empty()) symbols = std::move(index);
+  // An antibody is often named after its gene, whose counts are not its own.
+  const std::vector<std::string> types = first_column_of(var, {"feature_types", "feature_type"});
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    if (types[i].ends_with(" Capture") || types[i] == "Peaks" || types[i] == "Custom")
+      ids[i] = symbols[i] = "";
+  }
   for (std::string& id : ids) {
     if (is_ensembl_id(id) && !without_number(id, '.').empty()) id.resize(id.rfind('.'));
   }
@@ -75,13 +91,7 @@ GeneNamesOf::GeneNamesOf(const Table& var)
 GeneMatch match_genes(const GeneNamesOf& target, const GeneNamesOf& source) {
   const GenePositions source_ids = positions_of(source.ids);
   const GenePositions source_symbols = positions_of(source.symbols);
-  GenePositions own_symbols = positions_of(target.symbols);
-  // TBCE-1 is what scanpy makes of a second TBCE, unless the source knows it as a gene.
-  for (const std::string& symbol : target.symbols) {
-    const std::string_view base = without_number(symbol, '-');
-    if (own_symbols.contains(base) && !source_symbols.contains(symbol))
-      own_symbols[base] = own_symbols[symbol] = kSeveralGenes;
-  }
+  const GenePositions own_symbols = positions_before_numbering(target.symbols, source_symbols);
 
   std::vector<std::int32_t> positions(target.ids.size(), Selection::kGap);
   std::vector<GeneRule> rules(target.ids.size(), GeneRule::None);

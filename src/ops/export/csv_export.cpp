@@ -18,10 +18,10 @@ struct Fields {
 
 class CsvWriter {
  public:
-  CsvWriter(bool verbatim, Report& report) : verbatim_(verbatim), report_(report) {}
+  CsvWriter(const CsvOptions& options, Report& report) : options_(options), report_(report) {}
 
   std::string field_of(const std::string& text) const {
-    if (verbatim_) return csv_quoted(text);
+    if (options_.verbatim) return csv_quoted(text);
     if (would_run_as_formula(text))
       report_.warn("text",
                    "an apostrophe goes before what a spreadsheet would run as a formula; "
@@ -48,7 +48,7 @@ class CsvWriter {
     for (Index row = 0; row < rows.size(); ++row) {
       for (const Fields& fields : all) {
         for (Index i = 0; i < fields.width; ++i)
-          (text += fields.texts[row * fields.width + i]) += ',';
+          (text += fields.texts[row * fields.width + i]) += options_.separator;
       }
       text.back() = '\n';
     }
@@ -56,7 +56,7 @@ class CsvWriter {
   }
 
  private:
-  bool verbatim_;
+  const CsvOptions& options_;
   Report& report_;
 };
 
@@ -83,7 +83,7 @@ void choose_columns(Sheet& sheet, const std::vector<std::string>& wanted, Contex
 
 void write_csv(Sheet sheet, const CsvOptions& options, const ByteSink& sink, Context& context) {
   if (!options.columns.empty()) choose_columns(sheet, options.columns, context);
-  const CsvWriter writer(options.verbatim, context.report());
+  const CsvWriter writer(options, context.report());
   std::vector<std::string> titles = sheet.table.columns.names();
   std::vector<Nullable> parts{as_nullable(sheet.table.index)};
   for (const auto& [name, column] : sheet.table.columns) {
@@ -97,7 +97,7 @@ void write_csv(Sheet sheet, const CsvOptions& options, const ByteSink& sink, Con
     parts.push_back(as_nullable(sheet.matrix));
   }
   std::string header = writer.field_of(sheet.table.index_name);
-  for (const std::string& title : titles) (header += ',') += writer.field_of(title);
+  for (const std::string& title : titles) (header += options.separator) += writer.field_of(title);
   sink(header + '\n');
 
   constexpr std::size_t kBytesOfAField = 64;

@@ -10,6 +10,7 @@ namespace adata {
 struct CsvOptions {
   /// Empty: all.
   std::vector<std::string> columns;
+  char separator = ',';
   Index most_rows = kMaxAxisLength;
   /// Write text as it is, even where a spreadsheet would run it.
   bool verbatim = false;

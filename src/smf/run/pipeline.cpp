@@ -101,6 +101,11 @@ class Pipeline {
         if (!first_failure) first_failure = failure;
         Report report;
         report.warn(entry.name, std::string("skipped: ") + failure.what());
+        if (std::error_code absent;
+            std::filesystem::exists(entry.value.folder / kReportFile, absent))
+          report.warn(
+              entry.value.folder.string(),
+              "still has the results of an earlier run, made with other settings or inputs");
         on_step_({entry.name, "", {}, entry.value.folder, Status::Skipped, {}, report});
       }
     }
