@@ -125,17 +125,6 @@ void File::sync() const {
 
 void start_writeback(int descriptor) { ::sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE); }
 
-std::shared_ptr<const Path> Scratch::named_folder() const {
-  std::string name = std::filesystem::absolute(folder_) / kScratchName;
-  if (::mkdtemp(name.data()) == nullptr)
-    throw system_failure("cannot create", errno, scratch_origin(folder_));
-  return {new Path(name), [](const Path* folder) {
-            std::error_code ignored;
-            std::filesystem::remove_all(*folder, ignored);
-            delete folder;
-          }};
-}
-
 std::shared_ptr<Scratch::Space> Scratch::allocate(std::uint64_t size) {
   constexpr std::uint64_t kPage = 4096;
   const std::scoped_lock lock(mutex_);

@@ -79,7 +79,7 @@ class Scratch {
   explicit Scratch(Path folder) : folder_(std::move(folder)) {}
 
   /// An empty folder in the same place, for a library that needs files with names. It is removed
-  /// with its last owner.
+  /// with its last owner or, if the process is killed, when the next one is made there.
   std::shared_ptr<const Path> named_folder() const;
 
   /// Thread-safe. The first call creates the file.

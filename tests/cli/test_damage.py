@@ -5,6 +5,7 @@ ADATA_DAMAGE_ROUNDS sets how many copies of each file are damaged.
 
 import os
 import random
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -33,7 +34,8 @@ def attempt(source):
     result = subprocess.run(
         [ADATA, *command, "-o", "out/out.h5ad"], capture_output=True, timeout=100
     )
-    message = result.stderr.decode()
+    # The C library has its say first if HDF5 has corrupted the heap.
+    message = re.sub(r"\A.*\n(?=Error: .* cannot survive)", "", result.stderr.decode())
     if result.returncode == 0:
         return message
     assert result.returncode == 1, message

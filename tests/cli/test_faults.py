@@ -151,7 +151,9 @@ def test_faults(name, inputs, record_property):
     def some(count):
         return sorted({*rng.sample(numbers, min(count, len(numbers))), *numbers[-3:]})
 
-    failing = numbers if os.environ.get("ADATA_EVERY_WRITE") else some(8)
+    # The other writes of a whole run are those of its stages.
+    every = [at for at in numbers if name != "run" or "run.json" in calls[at - 1][1]]
+    failing = every if os.environ.get("ADATA_EVERY_WRITE") else some(8)
     plan = [("error", at) for at in failing] + [("full", at) for at in some(4)]
     plan += [(int(number), at) for number in SIGNALS for at in some(2)]
     for kind, at in plan:
