@@ -23,7 +23,7 @@ SLAB = 1024
 
 def main(folder: str, cells: int = 5_000, genes: int = 33_538) -> None:
     rng = np.random.default_rng(0)
-    Path(folder).mkdir()
+    Path(folder).mkdir(exist_ok=True)
     barcodes = (
         rng.choice(np.frombuffer(b"ACGT", "S1"), (2, cells, 16)).view("S16")[..., 0].astype(str)
     )

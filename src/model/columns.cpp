@@ -152,6 +152,10 @@ ArrayPtr coded(const ArrayPtr& text, std::map<std::string, std::int64_t> codes, 
   return cast(mapped(text, DType::Int64, encode), signed_type_for(categories));
 }
 
+std::string example_names(const Array& names) {
+  return list_names(to_text(names.read_rows({0, std::min<Index>(names.length(), 3)})).strings());
+}
+
 Index count_repeats(const Array& names) {
   std::vector<std::size_t> hashes;
   for_each_block(names, [&](Range, Values values) {

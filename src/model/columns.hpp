@@ -34,6 +34,9 @@ ArrayPtr codes_among(const ArrayPtr& integers, const std::vector<std::int64_t>& 
 /// `categories`.
 ArrayPtr coded(const ArrayPtr& text, std::map<std::string, std::int64_t> codes, Index categories);
 
+/// The first few, for a message.
+std::string example_names(const Array& names);
+
 /// How many names repeat an earlier one. Reads the array, keeping eight bytes for each name.
 Index count_repeats(const Array& names);
 

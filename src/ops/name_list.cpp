@@ -8,6 +8,8 @@
 #include <unordered_set>
 
 #include "adata/formats/text/typed_text.hpp"
+#include "adata/model/array_views.hpp"
+#include "adata/model/columns.hpp"
 
 namespace adata {
 namespace {
@@ -70,14 +72,11 @@ std::vector<std::uint8_t> rows_listed_in(const Path& file, const Array& names,
     if (found.empty() && !is_blank_line(line)) unknown.push_back(line);
   }
   if (listed.empty()) {
-    const auto examples = [](const std::vector<std::string>& texts) {
-      return list_names({texts.begin(), texts.begin() + std::min<Index>(std::ssize(texts), 3)});
-    };
     throw Error({file.string(), {}},
                 unknown.empty() ? "is empty"
                                 : fmt::format("lists no name of {}; it begins with {}", side,
-                                              examples(unknown)),
-                "Give names such as " + examples(all));
+                                              example_names(*text_list(unknown))),
+                "Give names such as " + example_names(names));
   }
   if (!unknown.empty()) {
     report.warn(file.string(),

@@ -201,6 +201,19 @@ std::vector<Cohort> Experiment::cohorts() const {
   return all;
 }
 
+std::vector<Cohort> Experiment::cohorts_to_analyse() const {
+  std::vector<Cohort> all = cohorts();
+  if (!all.empty()) return all;
+  throw NothingToAnalyse("no read has passes_dedup",
+                         "Run `adata smf preprocess` with looser filters");
+}
+
+std::vector<SiteType> Experiment::access_types() const {
+  std::vector<SiteType> types = targets();
+  if (std::ranges::count(types, SiteType::GpC) > 0) std::erase(types, SiteType::CpG);
+  return types;
+}
+
 std::vector<SiteType> Experiment::targets() const {
   const auto recorded =
       schema::recorded_setting(dataset, schema::provenance_of(dataset), "mod_target_bases");

@@ -79,11 +79,17 @@ class Experiment {
   /// Those reads, by sample and then by group.
   std::vector<Cohort> cohorts() const;
 
+  /// The same for a stage, which cannot do without any.
+  std::vector<Cohort> cohorts_to_analyse() const;
+
   /// The enzyme's site types, as preprocess recorded them.
   std::vector<SiteType> targets() const;
 
   /// Their default, from the modality and the bases that have calls.
   std::vector<std::string> usual_sites() const;
+
+  /// Those of them that show access. Beside GpC, CpG is the cell's own methylation.
+  std::vector<SiteType> access_types() const;
 
   /// The offsets in a group's block of the sites of any `wanted` type, on whichever strands its
   /// reads have calls.

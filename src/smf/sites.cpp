@@ -48,6 +48,13 @@ std::vector<SiteType> site_types_named(const std::vector<std::string>& names) {
   return types;
 }
 
+std::string names_of(const std::vector<SiteType>& types) {
+  std::string names;
+  for (const SiteType type : types)
+    names += (names.empty() ? "" : ",") + std::string(name_of(type));
+  return names;
+}
+
 bool is_site(SiteType type, bool bottom, char before, char base, char after) {
   if (before == 0 || after == 0) return false;
   if (bottom) return is_site(type, false, complement(after), complement(base), complement(before));

@@ -22,6 +22,8 @@ inline constexpr std::array kSiteTypes{SiteType::GpC,    SiteType::CpG, SiteType
                                        SiteType::OtherC, SiteType::C,   SiteType::A};
 
 std::string_view name_of(SiteType type);
+/// "GpC,CpG", as a setting lists them.
+std::string names_of(const std::vector<SiteType>& types);
 SiteType site_type_named(const std::string& name);
 std::vector<SiteType> site_types_named(const std::vector<std::string>& names);
 

@@ -117,8 +117,15 @@ def test_undoes_a_split(seed):
     run("split", "in.h5ad", "--by", "part", "-o", "parts")
     ours = concat("parts/a.h5ad", "parts/b.h5ad", "--merge", "same", "--uns-merge", "same")[0]
     whole = read("whole.h5ad")
-    for slot in ("X", "layers", "var", "varm", "varp", "obsm"):
+    for slot in ("X", "layers", "var", "varm", "varp"):
         assert_same_element(getattr(ours, slot), getattr(whole, slot))
+    assert set(ours.obsm) == set(whole.obsm)
+    for key, value in whole.obsm.items():
+        # A split drops the categories that a part does not use.
+        if isinstance(value, pd.DataFrame):
+            assert ours.obsm[key].astype(object).equals(value.astype(object))
+        else:
+            assert_same_element(ours.obsm[key], value)
     assert {name: plain(ours.obs[name].dropna()) for name in ours.obs} == {
         name: plain(whole.obs[name].dropna()) for name in whole.obs
     }
@@ -164,7 +171,7 @@ def test_mixed_formats_and_dtypes_lose_nothing():
 
     files = saved(small(X=np.full((4, 3), 2**53 + 1)), small())
     message = refusal("concat", *files, "-o", "new.h5ad")
-    assert "would be rounded" in message
+    assert "new.h5ad: X: an integer beyond 2^53 would be rounded" in message
 
 
 def test_refusals():
@@ -173,7 +180,7 @@ def test_refusals():
     saved(small(obs={"batch": 1}), repeated, other)
     command = ("concat", "-o", "new.h5ad", "a.h5ad")
     assert "b.h5ad: var: has the name g0 more than once" in refusal(*command, "b.h5ad")
-    assert "x, y in c.h5ad" in refusal(*command, "c.h5ad")
+    assert "x, y, z in c.h5ad" in refusal(*command, "c.h5ad")
     assert "--label" in refusal(*command, "a.h5ad", "--label", "batch")
     assert "1 name for 2 files" in refusal(*command, "a.h5ad", "--keys", "one", status=2)
     assert concat("b.h5ad", "b.h5ad")[0].var_names.tolist() == ["g0", "g0", "g1"]

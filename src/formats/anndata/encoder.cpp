@@ -55,9 +55,16 @@ class Encoder {
         continue;
       }
       progress.begin_step(path, work_in(element));
+      write_whole(path, element);
+    }
+  }
+
+  /// A view that fails knows no element, so it is given this one's path.
+  void write_whole(const std::string& path, const Element& element) {
+    within({{}, path}, [&] {
       write(path, element);
       store_.flush();
-    }
+    });
   }
 
   void write(const std::string& path, const Element& element) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "adata/model/array_views.hpp"
+#include "adata/model/columns.hpp"
 #include "adata/model/sparse_views.hpp"
 #include "adata/ops/attach/cell_matching.hpp"
 #include "adata/ops/attach/gene_matching.hpp"
@@ -75,11 +76,11 @@ std::vector<Selection> match_all_genes(const Table& var, const std::vector<Attac
     while (next_used < used.size() && used[next_used] < source_end) ++next_used;
     if (next_used == before) continue;
     if (std::ranges::max(match.rules) < GeneRule::Symbol) {
-      throw Error(
-          {{}, "var"},
-          fmt::format("no gene matches. It has names such as {}; {} has {}", example_names(var),
-                      source.file.string(), example_names(source.dataset.var)),
-          "Check that both use one annotation, with the ids or the symbols in var");
+      throw Error({{}, "var"},
+                  fmt::format("no gene matches. It has names such as {}; {} has {}",
+                              example_names(*var.index), source.file.string(),
+                              example_names(*source.dataset.var.index)),
+                  "Check that both use one annotation, with the ids or the symbols in var");
     }
     std::ranges::transform(weakest, match.rules, weakest.begin(),
                            [](GeneRule a, GeneRule b) { return std::min(a, b); });

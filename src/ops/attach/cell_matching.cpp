@@ -277,19 +277,14 @@ class CellMatcher {
 
 }  // namespace
 
-std::string example_names(const Table& table) {
-  return list_names(
-      to_text(table.index->read_rows({0, std::min<Index>(table.length(), 3)})).strings());
-}
-
 Selection match_cells(const Table& obs, const std::vector<AttachSource>& sources,
                       const std::string& sample_column, Report& report) {
   Selection cells = CellMatcher(obs, sources, sample_column).match(report);
   if (cells.sorted_then_ordered().first.size() > 0) return cells;
   throw Error(
       {{}, "obs"},
-      fmt::format("no cell matches. It has names such as {}; {} has {}", example_names(obs),
-                  sources.front().file.string(), example_names(sources.front().dataset.obs)),
+      fmt::format("no cell matches. It has names such as {}; {} has {}", example_names(*obs.index),
+                  sources.front().file.string(), example_names(*sources.front().dataset.obs.index)),
       "Check that the files are of the same samples");
 }
 

@@ -11,7 +11,4 @@ namespace adata {
 Selection match_cells(const Table& obs, const std::vector<AttachSource>& sources,
                       const std::string& sample_column, Report& report);
 
-/// The first few names of an axis, for a message.
-std::string example_names(const Table& table);
-
 }  // namespace adata

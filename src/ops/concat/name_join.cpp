@@ -67,10 +67,7 @@ JoinedNames join_names(const std::vector<ConcatInput>& inputs, Join join, const 
   }
   if (kept.empty()) {
     const auto example = [](const ConcatInput& input) {
-      const ArrayPtr& index = input.dataset.var.index;
-      return list_names(
-                 to_text(index->read_rows({0, std::min<Index>(index->length(), 2)})).strings()) +
-             " in " + input.file;
+      return example_names(*input.dataset.var.index) + " in " + input.file;
     };
     throw Error({inputs.front().file, side},
                 fmt::format("no name is in all inputs; they have, for example, {}, and {}",

@@ -50,20 +50,12 @@ DecodeOptions decode_options(const Settings& settings) {
   return {settings.truth("hmm_use_viterbi"), static_cast<float>(threshold)};
 }
 
-/// Beside GpC, CpG is the cell's own methylation, unless the user counts it as access.
 std::vector<SiteType> access_types(const Experiment& experiment, Settings& settings) {
   std::vector<SiteType> types = site_types_named(settings.list("hmm_methbases"));
-  if (types.empty()) {
-    types = experiment.targets();
-    if (std::ranges::count(types, SiteType::GpC) > 0) std::erase(types, SiteType::CpG);
-  }
+  if (types.empty()) types = experiment.access_types();
   // A site of two types then has the emission of the narrower.
   std::ranges::sort(types);
-  types.erase(std::unique(types.begin(), types.end()), types.end());
-  std::string names;
-  for (const SiteType type : types)
-    names += (names.empty() ? "" : ",") + std::string(name_of(type));
-  settings.settle("hmm_methbases", names);
+  settings.settle("hmm_methbases", names_of(types));
   return types;
 }
 
@@ -147,11 +139,7 @@ void summarise_annotation(const Annotation& annotation, const Settings& settings
 void call_footprints(Experiment& experiment, Settings& settings, const FitPlan& plan,
                      const DecodeOptions& options, Context& context) {
   const auto annotation = std::make_shared<Annotation>(Annotation{{settings, experiment.modality}});
-  const std::vector<Cohort> cohorts = experiment.cohorts();
-  if (cohorts.empty()) {
-    throw NothingToAnalyse("no read has passes_dedup",
-                           "Run `adata smf preprocess` with looser filters");
-  }
+  const std::vector<Cohort> cohorts = experiment.cohorts_to_analyse();
   if (count_repeats(*experiment.dataset.obs.index) > 0) {
     throw Error({{}, "obs"}, "has repeated names, so a feature could not name its read",
                 "Make them unique");

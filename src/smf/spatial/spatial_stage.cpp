@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "adata/smf/preprocess/embedding.hpp"
@@ -32,23 +30,10 @@ constexpr auto kSpatialSettings = std::to_array<Setting>({
     kNoEmbedding,
 });
 
-/// Beside GpC, CpG is the cell's own methylation and no measure of access.
-std::string sites_of_access(std::vector<SiteType> targets) {
-  if (std::ranges::count(targets, SiteType::GpC) > 0) std::erase(targets, SiteType::CpG);
-  std::vector<std::string_view> names;
-  names.reserve(targets.size());
-  for (const SiteType type : targets) names.push_back(name_of(type));
-  return fmt::format("{}", fmt::join(names, ","));
-}
-
 void analyse_space(Experiment& experiment, Settings& settings, Context& context) {
-  const std::vector<Cohort> cohorts = experiment.cohorts();
-  if (cohorts.empty()) {
-    throw NothingToAnalyse("no read has passes_dedup",
-                           "Run `adata smf preprocess` with looser filters");
-  }
+  const std::vector<Cohort> cohorts = experiment.cohorts_to_analyse();
   for (const char* name : {"correlation_matrix_site_types", "autocorr_site_types"}) {
-    if (settings.list(name).empty()) settings.settle(name, sites_of_access(experiment.targets()));
+    if (settings.list(name).empty()) settings.settle(name, names_of(experiment.access_types()));
   }
   context.report().count("used_reads", std::ranges::count(experiment.used_reads(), 1));
 

@@ -3,7 +3,7 @@
 #include "adata/store/backend.hpp"
 #include "adata/store/node.hpp"
 
-// HDF5 files as stores. This is the only header of its folder that other layers include.
+// HDF5 files as stores. Other layers include only this header of its folder, and reading_state.hpp.
 namespace adata {
 
 bool is_hdf5(const Path& path);
