@@ -24,7 +24,8 @@ try_installation() {
   "$adata" diff in.loom "$2.h5ad"
   "$adata" smf run reads.bam --fasta reads.fa --modality direct -o "$2" --quiet
   "$adata" validate "$2/hmm.h5ad" --stage hmm
-  test -s "$2/report.html" && test -s "$1/share/adata/Snakefile"
+  test -s "$2/report.html"
+  test -s "$1/share/adata/Snakefile"
 
   cmake -S "$checkout/examples/library" -B "$2-example" -D CMAKE_PREFIX_PATH="$1" --log-level=WARNING >/dev/null
   cmake --build "$2-example" >/dev/null
@@ -33,10 +34,10 @@ try_installation() {
 }
 
 cpack --config "$checkout/build/release/CPackConfig.cmake" -B packages >/dev/null
-depends=$(dpkg-deb --field packages/adata_*.deb Depends)
+depends=$(dpkg-deb --field packages/adata_*.deb Depends | tr ',' '\n' | awk '{ print $1 }')
 for library in $(objdump -p "$checkout/build/release/adata" | awk '$1 == "NEEDED" { print $2 }'); do
-  package=$(dpkg-query --search "*/$library" | grep -m1 ":$(dpkg --print-architecture): " | cut -d: -f1)
-  [[ ", $depends," == *", $package"[\ ,]* ]] || { echo "The package does not depend on $package" >&2; exit 1; }
+  owners=$(dpkg-query --search "*/$library" | cut -d: -f1)
+  grep -qFx "$owners" <<<"$depends" || { echo "The package lacks $library" >&2; exit 1; }
 done
 as_root dpkg --install packages/*.deb >/dev/null
 try_installation /usr deb
