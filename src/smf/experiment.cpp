@@ -228,13 +228,19 @@ std::vector<std::string> Experiment::usual_sites() const {
   return {"GpC", "CpG"};
 }
 
-std::vector<Index> Experiment::sites_of(const ReadGroup& group, SiteFlags wanted) const {
+std::vector<SiteFlags> Experiment::called_sites(const ReadGroup& group) const {
   SiteFlags both = 0;
   for (const Index row : group.rows) both |= both_strands[row];
+  std::vector<SiteFlags> sites = group.own_sites;
+  for (std::size_t i = 0; i < sites.size(); ++i) sites[i] |= group.opposite_sites[i] & both;
+  return sites;
+}
+
+std::vector<Index> Experiment::sites_of(const ReadGroup& group, SiteFlags wanted) const {
+  const std::vector<SiteFlags> sites = called_sites(group);
   std::vector<Index> offsets;
-  for (Index i = 0; i < group.columns.size(); ++i) {
-    if (((group.own_sites[i] | (group.opposite_sites[i] & both)) & wanted) != 0)
-      offsets.push_back(i);
+  for (Index i = 0; i < std::ssize(sites); ++i) {
+    if ((sites[i] & wanted) != 0) offsets.push_back(i);
   }
   return offsets;
 }

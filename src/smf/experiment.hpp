@@ -91,8 +91,11 @@ class Experiment {
   /// Those of them that show access. Beside GpC, CpG is the cell's own methylation.
   std::vector<SiteType> access_types() const;
 
-  /// The offsets in a group's block of the sites of any `wanted` type, on whichever strands its
-  /// reads have calls.
+  /// For each column of a group's block, the types of site on whichever strands its reads have
+  /// calls.
+  std::vector<SiteFlags> called_sites(const ReadGroup& group) const;
+
+  /// The offsets in the block of those of any `wanted` type.
   std::vector<Index> sites_of(const ReadGroup& group, SiteFlags wanted) const;
 
   /// Runs of rows that share a block, each with that block's columns. X has no call outside them.

@@ -66,16 +66,9 @@ ReadCalls gather_calls(const Experiment& experiment, const Thresholds& threshold
   result.statistics.fill({zeros, zeros, zeros});
   std::vector<std::vector<Index>> offsets;
   for (const ReadGroup& group : experiment.groups) {
-    SiteFlags both = 0;
-    for (const Index row : group.rows) both |= experiment.both_strands[row];
-    std::vector<SiteFlags> types;
-    offsets.emplace_back();
-    for (Index i = 0; i < group.columns.size(); ++i) {
-      const SiteFlags flags = group.own_sites[i] | (group.opposite_sites[i] & both);
-      if ((flags & wanted) == 0) continue;
-      types.push_back(flags);
-      offsets.back().push_back(i);
-    }
+    offsets.push_back(experiment.sites_of(group, wanted));
+    std::vector<SiteFlags> types = experiment.called_sites(group);
+    std::erase_if(types, [&](SiteFlags flags) { return (flags & wanted) == 0; });
     result.groups.push_back({types, {std::ssize(group.rows), std::ssize(types)}, {}});
   }
 
