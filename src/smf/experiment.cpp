@@ -103,7 +103,8 @@ NothingToAnalyse no_calls_at(const std::vector<std::string>& site_types, const s
                           "Choose others with " + flag);
 }
 
-Experiment::Experiment(Dataset source, const std::string& stage) : dataset(std::move(source)) {
+Experiment::Experiment(Dataset source, const std::string& stage, Positions positions)
+    : dataset(std::move(source)) {
   check_keys(stage);
   const auto recorded =
       schema::recorded_setting(dataset, schema::provenance_of(dataset), "smf_modality");
@@ -114,6 +115,9 @@ Experiment::Experiment(Dataset source, const std::string& stage) : dataset(std::
     throw lacks("a dense X of floats", stage);
   x = cast(*dataset.x->as<ArrayPtr>(), DType::Float32);
   find_groups();
+  if (positions == Positions::Consecutive) {
+    for (ReadGroup& group : groups) locate(group, dataset.var);
+  }
 
   both_strands.resize(places.size());
   const std::vector<std::string> bases = dataset.obs.columns.contains("both_strands")
@@ -163,7 +167,6 @@ void Experiment::find_groups() {
                         *columns,
                         read_sites(dataset.var, reference, bottom, *columns),
                         read_sites(dataset.var, reference, !bottom, *columns)});
-      locate(groups.back(), dataset.var);
     }
     places.emplace_back(entry->second, std::ssize(groups[entry->second].rows));
     groups[entry->second].rows.push_back(row);

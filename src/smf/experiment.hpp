@@ -28,7 +28,7 @@ struct ReadGroup {
   /// other.
   std::vector<SiteFlags> own_sites;
   std::vector<SiteFlags> opposite_sites;
-  /// The contig, and the position on it of the block's first column.
+  /// The contig, and the position on it of the block's first column. Unset for Positions::Any.
   std::string contig;
   Index first_position = 0;
 };
@@ -57,9 +57,13 @@ NothingToAnalyse no_calls_at(const std::vector<std::string>& site_types, const s
 /// A stage's input, checked against the registry and sorted into groups.
 class Experiment {
  public:
+  /// Whether the work measures along the reference, and so needs every position of each block.
+  enum class Positions { Consecutive, Any };
+
   /// Throws, naming what the file lacks and the command that makes it, unless it has reached
   /// `stage`.
-  Experiment(Dataset source, const std::string& stage);
+  Experiment(Dataset source, const std::string& stage,
+             Positions positions = Positions::Consecutive);
 
   Dataset dataset;
   Modality modality;

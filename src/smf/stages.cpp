@@ -35,7 +35,7 @@ Outcome advance_stage(const StageJob& job, StageStep step, std::vector<Path> oth
   check_stage_output(job.output, inputs);
 
   Dataset dataset = within({input.string(), {}}, [&] {
-    Experiment experiment(open({input}, context), step.from);
+    Experiment experiment(open({input}, context), step.from, step.positions);
     if (experiment.places.empty())
       throw NothingToAnalyse("has no reads",
                              std::string("Give a ") + step.from + " stage that has some");

@@ -25,6 +25,7 @@ void check_stage_output(const Output& output, const std::vector<Path>& inputs);
 struct StageStep {
   const char* from;
   const char* to;
+  Experiment::Positions positions = Experiment::Positions::Consecutive;
 };
 
 /// The frame of every stage after raw: opens the job's input, lets `work` add to it, and saves it

@@ -164,6 +164,8 @@ def test_refusals():
     assert "pearson" in refusal(*command, "preprocess.h5ad", "--methods", "spearman", status=2)
     read("preprocess.h5ad")[:, ::2].write_h5ad("gappy.h5ad")
     assert "not consecutive" in refusal(*command, "gappy.h5ad")
+    read("raw.h5ad")[:, ::2].write_h5ad("gappy.h5ad")
+    assert stage("preprocess", "gappy.h5ad", output="thin.h5ad")[0].n_vars == 750
     spatial()
     assert "run them again" in run("smf", "preprocess", "spatial.h5ad", "-o", "back.h5ad").stderr
 

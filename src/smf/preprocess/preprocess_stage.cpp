@@ -137,8 +137,8 @@ std::span<const Setting> preprocess_settings() { return kPreprocessSettings; }
 
 Outcome run_preprocess(StageJob job, Context& context) {
   const SampleSheet sheet(job.settings);
-  return advance_stage(job, {"raw", "preprocess"}, sheet.files(), context,
-                       [&](Experiment& experiment) {
+  return advance_stage(job, {"raw", "preprocess", Experiment::Positions::Any}, sheet.files(),
+                       context, [&](Experiment& experiment) {
                          sheet.apply(experiment.dataset.obs, context.report());
                          settle_defaults(experiment, job.settings, context.report());
                          preprocess(experiment, job.settings, context);
