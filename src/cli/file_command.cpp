@@ -2,6 +2,7 @@
 
 #include "adata/cli/session.hpp"
 #include "adata/cli/shared_options.hpp"
+#include "adata/formats/text/input_file.hpp"
 
 namespace adata::cli {
 
@@ -22,6 +23,7 @@ int run_file_command(const Path& input, const FileArguments& arguments,
   if (arguments.style.json && output.empty())
     throw UsageError("--json needs standard output for itself", "Name an output with -o");
   Session session(arguments.resources, arguments.style.quiet || output.empty(), output);
+  const KeptPipes pipes(session.resources());
   write(session.context());
   session.end_progress();
   const Report& report = session.context().report();

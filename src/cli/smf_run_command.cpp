@@ -4,7 +4,9 @@
 #include "adata/cli/commands.hpp"
 #include "adata/cli/session.hpp"
 #include "adata/cli/shared_options.hpp"
+#include "adata/cli/signals.hpp"
 #include "adata/cli/stage_options.hpp"
+#include "adata/formats/text/input_file.hpp"
 #include "adata/smf/run/pipeline.hpp"
 
 namespace adata::cli {
@@ -37,7 +39,19 @@ void print_step(const smf::StepResult& result, bool quiet) {
   }
 }
 
+/// Pipes are read before the folder for the results is made.
+Resources in_existing_folder(Resources resources) {
+  Path& folder = resources.scratch_folder;
+  if (folder.empty()) return resources;
+  folder = std::filesystem::absolute(folder);
+  while (!std::filesystem::is_directory(folder)) folder = folder.parent_path();
+  return resources;
+}
+
 int run_all_stages(const StageArguments& arguments) {
+  // The config can name the folder for the results, so a piped one cannot wait for that.
+  const KeptPipes config_pipe(
+      {.scratch_folder = arguments.resources.scratch_folder, .stop = &stop_signal()});
   Report config_notes;
   const smf::PipelineJob job{arguments.inputs, settings_from(arguments, config_notes),
                              arguments.output.overwrite, arguments.argv};
@@ -45,6 +59,7 @@ int run_all_stages(const StageArguments& arguments) {
   if (resources.scratch_folder.empty())
     resources.scratch_folder = job.settings.text("output_directory");
   Session session(resources, arguments.style.quiet);
+  const KeptPipes pipes(in_existing_folder(session.resources()));
 
   Json steps = Json::array();
   smf::run_pipeline(job, session.resources(), [&](const smf::StepResult& result) {

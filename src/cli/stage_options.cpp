@@ -4,12 +4,14 @@
 
 #include "adata/cli/session.hpp"
 #include "adata/cli/shared_options.hpp"
+#include "adata/formats/text/input_file.hpp"
 
 namespace adata::cli {
 namespace {
 
 int run_stage(const StageArguments& arguments, RunStage stage) {
   Session session(arguments.resources, arguments.style.quiet, arguments.output.path);
+  const KeptPipes pipes(session.resources());
   const Outcome outcome =
       stage({arguments.inputs, settings_from(arguments, session.context().report()),
              arguments.output, arguments.argv},

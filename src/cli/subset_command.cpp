@@ -1,5 +1,6 @@
 #include "adata/cli/commands.hpp"
 #include "adata/cli/reshaping.hpp"
+#include "adata/formats/text/input_file.hpp"
 #include "adata/ops/subset.hpp"
 
 namespace adata::cli {
@@ -27,6 +28,7 @@ int run_subset(SubsetArguments arguments) {
     throw UsageError("subset needs exactly one of -o and --inplace", "See adata subset --help");
   Session session(arguments.resources, arguments.style.quiet,
                   in_place ? arguments.input.path : arguments.output.path);
+  const KeptPipes pipes(session.resources());
   if (in_place) aim_at_input(arguments, session.context());
   std::vector<Path> inputs{arguments.input.path, options.obs.names, options.var.names};
   std::erase(inputs, Path());

@@ -8,6 +8,7 @@
 #include <array>
 
 #include "adata/base/error.hpp"
+#include "adata/formats/text/input_file.hpp"
 
 namespace adata::schema {
 namespace {
@@ -27,10 +28,34 @@ std::string digest_of(const EVP_MD* algorithm, const std::vector<Extent>& parts)
   return fmt::format("{:02x}", fmt::join(digest.begin(), digest.begin() + size, ""));
 }
 
+/// A run with many regions records its pipes again for each, so their hashes are kept.
+std::string digest_of_pipe(const Extent& bytes) {
+  thread_local std::map<std::weak_ptr<const ByteSource>, std::string, std::owner_less<>> digests;
+  std::erase_if(digests, [](const auto& known) { return known.first.expired(); });
+  std::string& digest = digests[bytes.source];
+  if (digest.empty()) digest = digest_of(EVP_sha256(), {bytes});
+  return digest;
+}
+
+Json describe_pipe(const Path& path, const std::string& role) {
+  const Extent bytes = open_input(path).bytes;
+  return {{"path", path == "-" ? "/dev/stdin"
+                               : std::filesystem::absolute(path).lexically_normal().string()},
+          {"role", role},
+          {"exists", true},
+          {"type", "pipe"},
+          {"size", bytes.size},
+          {"hash", digest_of_pipe(bytes)},
+          {"hash_algorithm", "sha256"},
+          {"hash_bytes", bytes.size},
+          {"hash_mode", "full"}};
+}
+
 }  // namespace
 
 Json describe_input(const Path& path, const std::string& role) {
   constexpr std::uint64_t kLargestHashedWhole = 50 * kMiB;
+  if (is_pipe(path)) return describe_pipe(path, role);
   struct stat status {};
   const bool exists = ::stat(path.c_str(), &status) == 0;
   Json record{{"path", std::filesystem::absolute(path).lexically_normal().string()},

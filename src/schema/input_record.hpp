@@ -8,7 +8,8 @@
 namespace adata::schema {
 
 /// What provenance keeps of an input. Files up to 50 MiB are hashed whole, and larger ones by their
-/// first and last MiB, as smftools does.
+/// first and last MiB, as smftools does. A pipe has no time to go by, and so is always hashed
+/// whole.
 Json describe_input(const Path& path, const std::string& role);
 
 /// ISO 8601, local, with the offset.

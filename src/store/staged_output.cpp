@@ -86,6 +86,8 @@ void Destination::check() const {
   at_output(path, [&] {
     const Path target = resolved(path);
     for (const Path& input : inputs) {
+      // A pipe, such as /dev/fd/63, lies in no folder.
+      if (std::error_code nowhere; fs::canonical(input, nowhere).empty()) continue;
       if (lies_within(target, input) || lies_within(input, target) ||
           lies_within(input, with_suffix(target, kStagingSuffix))) {
         throw Error("writing here would change the input " + input.string(),

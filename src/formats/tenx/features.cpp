@@ -1,5 +1,7 @@
 #include "adata/formats/tenx/features.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 #include <unordered_map>
@@ -11,7 +13,6 @@
 namespace adata::tenx {
 namespace {
 
-/// Antibodies and the like belong to no genome, and so to every one.
 void keep_only(const Table& var, const char* column, const std::vector<std::string>& wanted,
                const std::string& flag, std::vector<std::uint8_t>& keep) {
   if (wanted.empty()) return;
@@ -27,7 +28,9 @@ void keep_only(const Table& var, const char* column, const std::vector<std::stri
                   "Give " + flag + " one of: " + list_names({present.begin(), present.end()}));
   }
   for (std::size_t i = 0; i < texts.size(); ++i) {
-    if (!texts[i].empty() && std::ranges::count(wanted, texts[i]) == 0) keep[i] = 0;
+    // Antibodies and the like belong to no genome, and so to every one.
+    const bool in_every = texts[i].empty() && std::string_view(column) == kGenome;
+    if (!in_every && std::ranges::count(wanted, texts[i]) == 0) keep[i] = 0;
   }
 }
 
@@ -46,13 +49,36 @@ ArrayPtr made_unique(const ArrayPtr& index) {
   return text_list(std::move(names));
 }
 
+/// The column that names the features.
+const char* naming_column(const Mapping& columns, std::optional<GeneNames> asked) {
+  if (!asked) return columns.contains(kIds) ? kIds : kSymbols;
+  const auto [wanted, other] =
+      *asked == GeneNames::Ids ? std::pair(kIds, kSymbols) : std::pair(kSymbols, kIds);
+  if (columns.contains(wanted)) return wanted;
+  throw Error({{}, "var"},
+              fmt::format("has no {} beside names such as {}", wanted,
+                          example_names(**find_as<ArrayPtr>(columns, other))),
+              "Leave out --var-names to get those names");
+}
+
+/// An empty name would be no name at all.
+ArrayPtr ids_where_empty(const ArrayPtr& symbols, const ArrayPtr& ids, Report& report) {
+  const Index empty = std::ranges::count(read_texts(symbols), "");
+  if (empty == 0) return symbols;
+  report.warn("var", "the id stands in for " + counted(empty, "missing symbol"));
+  return mapped(symbols, ids, DType::String, [](Values names, const Values& fallbacks) {
+    for (Index i = 0; i < names.size(); ++i) {
+      if (names.strings()[i].empty()) names.strings()[i] = fallbacks.strings()[i];
+    }
+    return names;
+  });
+}
+
 }  // namespace
 
 Dataset with_features_chosen(Dataset dataset, const ReadOptions& options, Context& context) {
   Report& report = context.report();
-  const char* naming =
-      options.gene_names == GeneNames::Symbols && dataset.var.columns.contains(kSymbols) ? kSymbols
-                                                                                         : kIds;
+  const char* naming = naming_column(dataset.var.columns, options.gene_names);
   dataset.var.index = *find_as<ArrayPtr>(dataset.var.columns, naming);
   std::vector<std::uint8_t> keep(dataset.var.length(), 1);
   keep_only(dataset.var, kGenome,
@@ -60,6 +86,9 @@ Dataset with_features_chosen(Dataset dataset, const ReadOptions& options, Contex
             "--genome", keep);
   keep_only(dataset.var, kTypes, options.feature_types, "--feature-type", keep);
   const Selection features = Selection::of_flags(keep);
+  if (features.size() == 0 && !keep.empty())
+    throw Error({{}, "var"}, "has no feature of that genome and that type",
+                "Leave out --genome or --feature-type");
   dataset =
       with_aligned(std::move(dataset), Axis::Columns,
                    [&](const std::string&, const Element& element, const std::vector<Axis>& axes) {
@@ -70,6 +99,9 @@ Dataset with_features_chosen(Dataset dataset, const ReadOptions& options, Contex
 
   Table& var = dataset.var;
   report.state("var_names", naming);
+  if (const auto* ids = find_as<ArrayPtr>(var.columns, kIds);
+      ids != nullptr && options.gene_names == GeneNames::Symbols)
+    var.index = ids_where_empty(var.index, *ids, report);
   for (const char* name : {kTypes, kGenome}) {
     if (Element* column = var.columns.find(name)) *column = categorical_of(read_texts(*column));
   }

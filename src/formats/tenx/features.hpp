@@ -15,8 +15,8 @@ inline bool is_ensembl_id(std::string_view name) {
   return name.starts_with("ENS") && name.size() >= kShortestId;
 }
 
-/// Completes a Dataset whose var has the columns above, or at least the first, and no index yet:
-/// keeps the genome and feature types that the options ask for, and names the features.
+/// Completes a Dataset whose var has the columns above, or at least one of the first two, and no
+/// index yet: keeps the genome and feature types that the options ask for, and names the features.
 Dataset with_features_chosen(Dataset dataset, const ReadOptions& options, Context& context);
 
 }  // namespace adata::tenx

@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "adata/formats/anndata/stored_sparse.hpp"
 #include "adata/formats/tenx/features.hpp"
+#include "adata/formats/tenx/further_arrays.hpp"
 #include "adata/formats/tenx/tenx.hpp"
 #include "adata/model/array_views.hpp"
 #include "adata/model/compare.hpp"
@@ -71,7 +73,8 @@ void add_target_sets(const Node& sets, Index features, Mapping& columns, Report&
 }
 
 void add_feature_columns(const Node& group, Index features, Mapping& columns, Report& report) {
-  columns.set(kIds, required_names(group, "id", features));
+  if (group.child("id") || !group.child("name"))
+    columns.set(kIds, required_names(group, "id", features));
   if (group.child("name")) columns.set(kSymbols, required_names(group, "name", features));
   for (const std::string& name : group.child_names()) {
     if (name == "id" || name == "name" || name == "_all_tag_keys") continue;
@@ -86,29 +89,55 @@ void add_feature_columns(const Node& group, Index features, Mapping& columns, Re
   }
 }
 
+/// Only what every such group has.
 Dataset read_count_group(const Node& group, Report& report) {
-  constexpr std::array<std::string_view, 8> kStandard{
-      "barcodes", "data", "features", "gene_names", "genes", "indices", "indptr", "shape"};
   const SparsePtr counts = within(group.origin(), [&] { return counts_in(group, report); });
   const Shape& shape = counts->shape();
   Dataset dataset{.x = counts, .obs = {.index = required_names(group, "barcodes", shape[0])}};
+  Mapping& columns = dataset.var.columns;
   if (const NodePtr features = group.child("features")) {
-    add_feature_columns(*features, shape[1], dataset.var.columns, report);
-  } else {
-    dataset.var.columns = {{kIds, required_names(group, "genes", shape[1])},
-                           {kSymbols, required_names(group, "gene_names", shape[1])},
-                           {kGenome, filled(Values(std::vector{group.path()}), {shape[1]})}};
+    add_feature_columns(*features, shape[1], columns, report);
+    return dataset;
   }
+  if (group.child("genes")) columns.set(kIds, required_names(group, "genes", shape[1]));
+  columns.set(kSymbols, required_names(group, "gene_names", shape[1]));
+  // CellBender's name for its group is no genome.
+  if (group.path() != "background_removed")
+    columns.set(kGenome, filled(Values(std::vector{group.path()}), {shape[1]}));
+  return dataset;
+}
+
+/// The paths of what `read_count_group` does not read.
+std::vector<std::string> further_members(const Node& group) {
+  std::set<std::string> standard{"barcodes", "data", "features", "indices", "indptr", "shape"};
+  if (!group.child("features")) standard.insert({"genes", "gene_names"});
+  std::vector<std::string> paths;
   for (const std::string& name : group.child_names()) {
-    if (std::ranges::count(kStandard, name) > 0) continue;
-    const NodePtr node = group.require(name);
-    if (const ArrayPtr column = as_column(*node, shape[0]); column && node->array()->rank() == 1) {
-      dataset.obs.columns.set(name, column);
+    if (!standard.contains(name)) paths.push_back(join_path(group.path(), name));
+  }
+  return paths;
+}
+
+/// Cell Ranger 3 and later have the first pair of names, and older versions the second.
+bool is_molecule_table(const Node& root) {
+  const std::vector<std::string> names = root.child_names();
+  const auto has = [&](const char* name) { return std::ranges::count(names, name) > 0; };
+  return root.text_attribute("filetype") == "molecule" ||
+         (has("barcode_idx") && has("feature_idx")) || (has("barcode") && has("umi"));
+}
+
+void add_root_attributes(const Node& root, Mapping& uns, Report& report) {
+  for (const std::string& name : root.attribute_names()) {
+    // Those of PyTables, which wrote the older layout.
+    if (name == "CLASS" || name == "FILTERS" || name == "PYTABLES_FORMAT_VERSION" ||
+        name == "TITLE" || name == "VERSION")
+      continue;
+    if (const ArrayPtr value = root.array_attribute(name)) {
+      mapping_at(uns, "cellranger").set(name, value);
     } else {
-      report.left_out(node->path(), "it has no value for each barcode");
+      report.left_out(name, "this attribute is no plain value or array");
     }
   }
-  return dataset;
 }
 
 /// Side by side, as Cell Ranger 3 has them.
@@ -134,35 +163,40 @@ Dataset join_genomes(const std::vector<Dataset>& genomes, Context& context) {
 }  // namespace tenx
 
 bool is_tenx_hdf5(const Path& path, Context& context) {
-  return is_hdf5(path) && !tenx::count_groups(*open_hdf5(path, context)).empty();
+  if (!is_hdf5(path)) return false;
+  const NodePtr root = open_hdf5(path, context);
+  return !tenx::count_groups(*root).empty() || tenx::is_molecule_table(*root);
 }
 
 Dataset read_tenx_hdf5(const Path& path, const ReadOptions& options, Context& context) {
   Report& report = context.report();
   const NodePtr root = open_hdf5(path, context);
   std::vector<NodePtr> groups = tenx::count_groups(*root);
-  if (groups.empty()) throw Error("has no group with barcodes and a sparse matrix", "Check --from");
-  for (const std::string& name : root->child_names()) {
-    if (std::ranges::count(groups, name, &Node::path) == 0)
-      report.left_out(name, "it is no part of the count matrix");
+  if (groups.empty() && tenx::is_molecule_table(*root)) {
+    throw Error(
+        "is Cell Ranger's molecule_info, a table with a row for each molecule, and no count matrix",
+        "Give filtered_feature_bc_matrix.h5 or raw_feature_bc_matrix.h5 from the same run");
   }
+  if (groups.empty()) throw Error("has no group with barcodes and a sparse matrix", "Check --from");
+  std::vector<std::string> further = root->child_names();
+  for (const NodePtr& group : groups) std::erase(further, group->path());
   if (const auto chosen = std::ranges::find(groups, options.genome, &Node::path);
-      chosen != groups.end())
+      chosen != groups.end()) {
+    for (const NodePtr& group : groups) {
+      if (group != *chosen) report.left_out(group->path(), "--genome chose another");
+    }
     groups = {*chosen};
+  }
 
   std::vector<Dataset> genomes;
-  genomes.reserve(groups.size());
-  for (const NodePtr& group : groups) genomes.push_back(tenx::read_count_group(*group, report));
+  for (const NodePtr& group : groups) {
+    genomes.push_back(tenx::read_count_group(*group, report));
+    for (const std::string& member : tenx::further_members(*group)) further.push_back(member);
+  }
   Dataset dataset = genomes.size() == 1 ? genomes.front() : tenx::join_genomes(genomes, context);
   dataset.source.format = "10x-h5";
-  for (const std::string& name : root->attribute_names()) {
-    // Those of PyTables, which wrote the older layout.
-    const bool is_plumbing = name == "CLASS" || name == "FILTERS" ||
-                             name == "PYTABLES_FORMAT_VERSION" || name == "TITLE" ||
-                             name == "VERSION";
-    if (const ArrayPtr value = is_plumbing ? nullptr : root->array_attribute(name))
-      mapping_at(dataset.uns, "cellranger").set(name, value);
-  }
+  tenx::add_further_arrays(*root, further, dataset, context);
+  tenx::add_root_attributes(*root, dataset.uns, report);
   return tenx::with_features_chosen(std::move(dataset), options, context);
 }
 

@@ -22,24 +22,49 @@ std::vector<std::string> words_in(std::string_view line) {
   return words;
 }
 
+/// A matrix is opened several times, and its names are found beside it.
+InputFile open_regular(const Path& path) {
+  if (!std::filesystem::is_regular_file(path))
+    throw Error("is not a regular file", "Check the path");
+  return open_input(path);
+}
+
+bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r'; }
+bool ends_field(char c) { return is_space(c) || c == '\n'; }
+
+/// In whole lines, and outside comments.
+Index count_fields(std::string_view text) {
+  Index fields = 0;
+  bool between_fields = true;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '%') at = text.find('\n', at);
+    const bool was_between = std::exchange(between_fields, ends_field(text[at]));
+    fields += was_between && !between_fields ? 1 : 0;
+  }
+  return fields;
+}
+
 /// A file, up to its first entry.
 class MarketFile {
  public:
-  explicit MarketFile(const Path& path) : lines_(path) {
+  explicit MarketFile(const Path& path) : lines_(open_regular(path)) {
     const std::vector<std::string> banner = words_in(lower_case(take_line().value_or("")));
     if (banner.size() != 5 || banner[0] != kMarketBanner)
       throw damaged("does not begin with a %%MatrixMarket line");
-    if (banner[2] != "coordinate" || banner[3] == "complex" || banner[4] != "general") {
+    header.is_array = banner[2] == "array" && banner[3] != "pattern";
+    if ((banner[2] != "coordinate" && !header.is_array) || banner[3] == "complex" ||
+        banner[4] != "general") {
       throw Error(fmt::format("is a {} {} {} matrix", printable(banner[4]), printable(banner[3]),
                               printable(banner[2])),
-                  "Write it as a general matrix of real numbers in coordinate form");
+                  "Write it as a general matrix of real numbers");
     }
     header.dtype =
         banner[3].ends_with("integer") || banner[3] == "pattern" ? DType::Int32 : DType::Float64;
     read_sizes(take_words());
     const std::vector<std::string> first = take_words();
-    header.values_per_entry = first.empty() ? 1 : static_cast<int>(first.size()) - 2;
-    if (!first.empty() &&
+    const bool has_positions = !first.empty() && !header.is_array;
+    header.values_per_entry = has_positions ? static_cast<int>(first.size()) - 2 : 1;
+    if (has_positions &&
         (banner[3] == "pattern" ? first.size() != 2 : first.size() != 3 && first.size() != 5))
       throw damaged("its first entry has " + counted(std::ssize(first), "field"));
     text_.erase(0, first.empty() ? text_.size() : line_start_);
@@ -81,11 +106,12 @@ class MarketFile {
       if (size >= 0 && size < 0x1p53 && size == std::floor(size))
         sizes.push_back(static_cast<Index>(size));
     }
-    if (words.size() != 3 || sizes.size() != 3)
-      throw damaged("has no line of rows, columns and entries");
+    if (words.size() != sizes.size() || sizes.size() != (header.is_array ? 2 : 3))
+      throw damaged(header.is_array ? "has no line of rows and columns"
+                                    : "has no line of rows, columns and entries");
     header.shape = {sizes[0], sizes[1]};
-    header.entries = sizes[2];
     check_axes(header.shape);
+    header.entries = header.is_array ? sizes[0] * sizes[1] : sizes[2];
   }
 
   LineReader lines_;
@@ -105,9 +131,16 @@ class EntryParser {
   EntryParser(const MarketHeader& header, int which, std::string_view text)
       : header_(header), which_(which), at_(text.data()), end_(text.data() + text.size()) {}
 
-  /// With the file's rows as lines.
+  /// With the file's rows as lines. In array form, `first` values came before this text, column by
+  /// column, and zeros give no entries.
   template <class T>
-  Entries parse(DType dtype) {
+  Entries parse(DType dtype, Index first) {
+    return header_.is_array ? parse_array<T>(dtype, first) : parse_coordinates<T>(dtype);
+  }
+
+ private:
+  template <class T>
+  Entries parse_coordinates(DType dtype) {
     Entries entries(dtype);
     entries.resize(std::count(at_, end_, '\n'));
     T* const values = entries.values.as<T>().data();
@@ -130,9 +163,26 @@ class EntryParser {
     return entries;
   }
 
- private:
-  static bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r'; }
-  static bool ends_field(char c) { return is_space(c) || c == '\n'; }
+  template <class T>
+  Entries parse_array(DType dtype, Index first) {
+    const Index rows = header_.shape[0];
+    Entries entries(dtype);
+    std::vector<T> values;
+    for (Index place = first; at_ < end_; ++at_) {
+      line_ = at_;
+      for (skip_spaces(); *at_ != '\n' && *at_ != '%'; ++place) {
+        const T value = number<T>();
+        // Values past the end are refused once they are all counted.
+        if (value == 0 || place >= header_.entries) continue;
+        entries.lines.push_back(static_cast<std::int32_t>(place % rows));
+        entries.indices.push_back(static_cast<std::int32_t>(place / rows));
+        values.push_back(value);
+      }
+      at_ = std::find(at_, end_, '\n');
+    }
+    entries.values = Values::of(dtype, values);
+    return entries;
+  }
 
   void skip_spaces() {
     while (is_space(*at_)) ++at_;
@@ -202,15 +252,18 @@ std::shared_ptr<const SparseReader> sort_entries(const Path& path, int which, Ax
   EntrySorter sorter(dtype, header.shape[cells == Axis::Rows ? 0 : 1], context);
   const std::size_t piece_bytes = std::clamp(context.slab_bytes() / 3, 4 * kKiB, 64 * kMiB);
   Index entries = 0;
+  Index array_values = 0;
   context.progress().expect(1);
   context.progress().begin_step(path.filename(), 1);
   OrderedQueue queue(context);
   for (std::string piece; !(piece = file.next_entries(piece_bytes)).empty();) {
-    queue.submit([&, text = std::move(piece)]() -> OrderedQueue::Finish {
+    const Index first = array_values;
+    if (header.is_array) array_values += count_fields(piece);
+    queue.submit([&, first, text = std::move(piece)]() -> OrderedQueue::Finish {
       EntryParser parser(header, which, text);
-      Entries batch = dtype == DType::Int32   ? parser.parse<std::int32_t>(dtype)
-                      : dtype == DType::Int64 ? parser.parse<std::int64_t>(dtype)
-                                              : parser.parse<double>(dtype);
+      Entries batch = dtype == DType::Int32   ? parser.parse<std::int32_t>(dtype, first)
+                      : dtype == DType::Int64 ? parser.parse<std::int64_t>(dtype, first)
+                                              : parser.parse<double>(dtype, first);
       if (cells == Axis::Columns) std::swap(batch.lines, batch.indices);
       return [&entries, count = batch.size(), finish = sorter.add(batch)] {
         entries += count;
@@ -220,6 +273,7 @@ std::shared_ptr<const SparseReader> sort_entries(const Path& path, int which, Ax
     context.progress().step_reached(file.fraction_read());
   }
   queue.drain();
+  if (header.is_array) entries = array_values;
   if (entries != header.entries)
     throw damaged(fmt::format("has {} entries, but its header says {}", with_commas(entries),
                               with_commas(header.entries)));
@@ -230,7 +284,7 @@ std::shared_ptr<const SparseReader> sort_entries(const Path& path, int which, Ax
 
 bool is_matrix_market(const Path& path) {
   try {
-    return lower_case(LineReader(path).next(64)).starts_with(kMarketBanner);
+    return lower_case(LineReader(open_regular(path)).next(64)).starts_with(kMarketBanner);
   } catch (const Error&) {
     return false;
   }
@@ -244,9 +298,10 @@ SparsePtr read_market_matrix(const Path& path, int which, Axis cells, bool lazil
                              Context& context) {
   const MarketHeader header = read_market_header(path);
   const Shape shape = cells == Axis::Rows ? header.shape : Shape{header.shape[1], header.shape[0]};
+  const auto entries = header.is_array ? std::nullopt : std::optional(header.entries);
   for (DType dtype = header.dtype;;) {
     SparsePtr matrix =
-        opened_once(sparse_view(dtype, shape, Axis::Rows, header.entries, [=](Context& own) {
+        opened_once(sparse_view(dtype, shape, Axis::Rows, entries, [=](Context& own) {
           return within({path.string(), {}},
                         [&] { return sort_entries(path, which, cells, dtype, own); });
         }));

@@ -9,6 +9,8 @@ struct MarketHeader {
   /// Int32 for "integer" and "pattern", else Float64.
   DType dtype;
   Shape shape;
+  /// Whether it lists every value, zeros too, and no positions.
+  bool is_array;
   Index entries;
   /// On each line: none in a pattern, and three in the Velocyto output of older STARsolo.
   int values_per_entry;
@@ -16,7 +18,7 @@ struct MarketHeader {
 
 bool is_matrix_market(const Path& path);
 
-/// Of a general matrix in coordinate form.
+/// Of a general matrix.
 MarketHeader read_market_header(const Path& path);
 
 /// CSR of the entries' `which`th values, with the file's axis `cells` as its rows. Repeated entries

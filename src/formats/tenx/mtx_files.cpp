@@ -2,44 +2,229 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <map>
+#include <set>
 
 #include "adata/base/error.hpp"
 
 namespace adata::tenx {
 namespace {
 
-/// In the order tried: "spliced" is also the end of "unspliced".
-constexpr std::array<std::string_view, 4> kMatrixRoles{"matrix", "unspliced", "spliced",
-                                                       "ambiguous"};
+constexpr std::array<std::string_view, 4> kTableExtensions{".tsv", ".txt", ".csv", ".bed"};
 
-/// A folder's files, by their names in lower case and without .gz.
-std::map<std::string, Path> files_in(const Path& folder) {
-  std::map<std::string, Path> files;
+/// A file's name in lower case and without .gz.
+std::string plain_name(const Path& file) {
+  std::string name = lower_case(file.filename().string());
+  if (name.ends_with(".gz")) name.resize(name.size() - 3);
+  return name;
+}
+
+/// By plain name. Of two with the same, the one that is not gzipped.
+using Listing = std::map<std::string, Path>;
+
+Listing files_in(const Path& folder) {
+  Listing files;
   std::error_code unreadable;
   for (const auto& entry :
        std::filesystem::directory_iterator(folder.empty() ? "." : folder, unreadable)) {
-    std::string name = lower_case(entry.path().filename().string());
-    const bool zipped = name.ends_with(".gz");
-    if (zipped) name.resize(name.size() - 3);
+    const std::string name = plain_name(entry);
+    const bool zipped = name.size() != entry.path().filename().string().size();
     if (!name.starts_with('.') && !(zipped && files.contains(name)))
       files[name] = folder / entry.path().filename();
   }
   return files;
 }
 
-/// What stands around a matrix's role in its name, as GEO's sample prefix does.
-using Affixes = std::pair<std::string, std::string>;
+Path file_called(const std::string& name, const Listing& files) {
+  const auto found = files.find(name);
+  return found != files.end() ? found->second : Path();
+}
 
-Affixes affixes_of(const std::string& name, const std::map<std::string, Path>& files) {
-  const std::string stem = name.substr(0, name.rfind(".mtx"));
-  // kb-python gives each of its matrices names of its own.
-  if (files.contains(stem + ".barcodes.txt")) return {stem + ".", ""};
-  for (const std::string_view role : kMatrixRoles) {
-    if (const std::size_t at = stem.rfind(role); at != std::string::npos)
-      return {stem.substr(0, at), stem.substr(at + role.size())};
+/// What stands around a layout's word in a name, as GEO's sample prefix does.
+struct Affixes {
+  std::string prefix;
+  std::string suffix;
+
+  Affixes without_separator() const {
+    return {prefix.substr(0, prefix.find_last_not_of("._-") + 1), suffix};
   }
-  return {stem + ".", ""};
+  std::size_t size() const { return prefix.size() + suffix.size(); }
+  auto operator<=>(const Affixes&) const = default;
+};
+
+/// One way to understand a matrix's name.
+struct Reading {
+  MtxFile file;
+  const CountLayout::Matrix* role;
+  Affixes affixes;
+  /// How many of the two files of names have the matrix's own affixes.
+  int own_names = 0;
+
+  Affixes sample() const { return affixes.without_separator(); }
+
+  /// The best reading has the greatest. "spliced" is also the end of "unspliced", so a longer word
+  /// wins. Without any names, a layout known by its extension is not the one to ask for.
+  auto merit() const {
+    const int found = (file.cells.empty() ? 0 : 1) + (file.features.empty() ? 0 : 1);
+    return std::tuple(found, own_names, found > 0 || file.layout->extension.empty(),
+                      count_layouts().data() - file.layout, role->word.size());
+  }
+
+  std::string name_for(std::string_view word, const Affixes& around) const {
+    const std::string whole =
+        word.starts_with('*') ? std::string(role->word).append(word.substr(1)) : std::string(word);
+    return around.prefix + whole + around.suffix;
+  }
+
+  Path names_at(const Words& words, const Affixes& around, const Listing& files) const {
+    const std::string_view only = file.layout->extension;
+    for (const std::string_view word : words) {
+      for (const std::string_view extension : kTableExtensions) {
+        if (!only.empty() && extension != only) continue;
+        Path found = file_called(name_for(word, around).append(extension), files);
+        if (!found.empty()) return found;
+      }
+    }
+    return {};
+  }
+
+  Path find_names(const Words& words, const Listing& files) {
+    const auto [bare, suffix] = sample();
+    for (const Affixes& around : {affixes, {bare + "_", suffix}, {bare + ".", suffix}}) {
+      if (Path found = names_at(words, around, files); !found.empty()) {
+        ++own_names;
+        return found;
+      }
+    }
+    // Names without any affix serve every matrix of the folder.
+    return names_at(words, {}, files);
+  }
+};
+
+Reading best_reading(const Path& matrix, const Listing& files) {
+  const std::string name = plain_name(matrix);
+  const std::string stem = name.substr(0, name.rfind(".mtx"));
+  std::vector<Reading> readings;
+  for (const CountLayout& layout : count_layouts()) {
+    for (const CountLayout::Matrix& role : layout.matrices) {
+      const std::size_t at = stem.rfind(role.word);
+      if (at == std::string::npos) continue;
+      Reading reading{{.matrix = matrix, .layer = std::string(role.layer), .layout = &layout},
+                      &role,
+                      {stem.substr(0, at), stem.substr(at + role.word.size())}};
+      reading.file.cells = reading.find_names(layout.cells, files);
+      reading.file.features = reading.find_names(layout.features, files);
+      readings.push_back(std::move(reading));
+    }
+  }
+  return std::ranges::max(readings, {}, &Reading::merit);
+}
+
+void check_names_are_there(const Reading& reading) {
+  const MtxFile& file = reading.file;
+  const CountLayout& layout = *file.layout;
+  for (const auto& [path, word] :
+       {std::pair(file.cells, layout.cells.front()), {file.features, layout.features.front()}}) {
+    if (path.empty()) {
+      Affixes around = reading.affixes;
+      if (reading.role->word.empty() && !word.starts_with('.')) around.prefix += '.';
+      const std::string name = reading.name_for(word, around)
+                                   .append(layout.extension.empty() ? ".tsv" : layout.extension);
+      throw Error("has no " + name + ", gzipped or not, beside the matrix", "Put it there");
+    }
+    // STARsolo's junctions are named by a link to SJ.out.tab, which breaks when the folder is
+    // moved.
+    if (std::filesystem::is_symlink(path) && !std::filesystem::exists(path)) {
+      throw Error(
+          {path.string(), {}},
+          "is a link to " + std::filesystem::read_symlink(path).string() + ", which is not there",
+          "Put that file in the link's place");
+    }
+  }
+}
+
+using Samples = std::map<Affixes, std::vector<Reading>>;
+
+/// A matrix beside the plain one that has no barcodes of its own is no other sample. STARsolo's
+/// matrices with multi-mapping reads are such.
+bool is_variant_of_plain(const std::vector<Reading>& sample, const Samples& samples) {
+  const auto plain = samples.find({});
+  if (plain == samples.end() || &plain->second == &sample) return false;
+  const Path& cells = sample.front().file.cells;
+  return cells.empty() || cells == plain->second.front().file.cells;
+}
+
+std::vector<Reading> only_sample_in(const Samples& samples) {
+  std::vector<std::string> names;
+  std::vector<Reading> only;
+  for (const auto& [affixes, sample] : samples) {
+    if (is_variant_of_plain(sample, samples)) continue;
+    only = sample;
+    std::set<std::string> layers;
+    for (const Reading& reading : sample) {
+      if (layers.empty() || layers.contains(reading.file.layer))
+        names.push_back(reading.file.matrix.filename());
+      layers.insert(reading.file.layer);
+    }
+  }
+  if (names.size() != 1) {
+    throw Error("has the matrices of several samples: " + list_names(names),
+                "Name one matrix file, or give them all to adata concat");
+  }
+  return only;
+}
+
+/// The chosen matrix, and the layers that have the same names.
+std::vector<Reading> sample_around(const Reading& chosen, const Samples& samples) {
+  std::vector<Reading> sample{chosen};
+  const auto siblings = samples.find(chosen.sample());
+  if (siblings == samples.end()) return sample;
+  for (const Reading& other : siblings->second) {
+    const MtxFile& file = other.file;
+    if (!file.layer.empty() && file.layer != chosen.file.layer && file.cells == chosen.file.cells &&
+        file.features == chosen.file.features)
+      sample.push_back(other);
+  }
+  return sample;
+}
+
+/// Without any affix to go by, only tables and matrices are taken for a sample's.
+bool is_named_for(const Affixes& sample, const std::string& name) {
+  if (sample.size() == 0) {
+    const std::string extension = Path(name).extension();
+    return extension == ".mtx" || std::ranges::count(kTableExtensions, extension) > 0;
+  }
+  const auto ends_word = [&](std::size_t at) {
+    return std::isalnum(static_cast<unsigned char>(name[at])) == 0;
+  };
+  return name.starts_with(sample.prefix) &&
+         (sample.prefix.empty() || ends_word(sample.prefix.size())) &&
+         name.find(sample.suffix + ".", sample.prefix.size()) != std::string::npos;
+}
+
+/// GSM1_2_barcodes.tsv is not GSM1's if there is a sample GSM1_2.
+std::vector<Path> files_of(const Affixes& own, const Samples& samples, const Listing& files) {
+  std::vector<Path> found;
+  for (const auto& file : files) {
+    const auto claims_it = [&](const auto& other) {
+      return other.first.size() > own.size() && is_named_for(other.first, file.first) &&
+             !(own.size() == 0 && is_variant_of_plain(other.second, samples));
+    };
+    if (is_named_for(own, file.first) && std::ranges::none_of(samples, claims_it))
+      found.push_back(file.second);
+  }
+  return found;
+}
+
+Path companion_of(const Path& names, const char* ending, const Listing& files) {
+  return file_called(Path(plain_name(names)).stem().string() + ending, files);
+}
+
+Path symbol_table_near(const Path& folder, const std::string& name, const Listing& files) {
+  if (name.empty()) return {};
+  const Path beside = file_called(name, files);
+  return beside.empty() ? file_called(name, files_in(folder / "..")) : beside;
 }
 
 bool has_matrix(const Path& folder) {
@@ -49,29 +234,10 @@ bool has_matrix(const Path& folder) {
 
 std::optional<Path> matrix_folder_in(const Path& folder) {
   if (has_matrix(folder)) return folder;
-  for (const char* name :
-       {"filtered_feature_bc_matrix", "filtered", "raw_feature_bc_matrix", "raw"}) {
+  for (const std::string_view name : matrix_subfolders()) {
     if (has_matrix(folder / name)) return folder / name;
   }
   return std::nullopt;
-}
-
-Path names_beside(const std::map<std::string, Path>& files, const Affixes& affixes,
-                  std::initializer_list<const char*> roles) {
-  const std::string bare = affixes.first.substr(0, affixes.first.find_last_not_of("._-") + 1);
-  // Names without any prefix serve every matrix of the folder.
-  for (const Affixes& around :
-       {affixes, {bare + "_", affixes.second}, {bare + ".", affixes.second}, {}}) {
-    for (const char* role : roles) {
-      for (const char* extension : {".tsv", ".txt", ".csv"}) {
-        const auto found = files.find(around.first + role + around.second + extension);
-        if (found != files.end()) return found->second;
-      }
-    }
-  }
-  throw Error("has no " + affixes.first + *roles.begin() + affixes.second +
-                  ".tsv, gzipped or not, beside the matrix",
-              "Put it there");
 }
 
 }  // namespace
@@ -79,47 +245,43 @@ Path names_beside(const std::map<std::string, Path>& files, const Affixes& affix
 std::vector<Path> matrix_folders(const Path& folder) {
   if (const auto own = matrix_folder_in(folder)) return {*own};
   std::vector<Path> folders;
-  for (const char* name : {"Gene", "GeneFull", "GeneFull_Ex50pAS", "GeneFull_ExonOverIntron"}) {
-    if (const auto counts = matrix_folder_in(folder / name); counts && folders.empty())
-      folders.push_back(*counts);
+  for (const std::string_view name : solo_subfolders()) {
+    const auto counts = matrix_folder_in(folder / name);
+    if (counts && (folders.empty() || name == "Velocyto")) folders.push_back(*counts);
   }
-  if (const auto layers = matrix_folder_in(folder / "Velocyto")) folders.push_back(*layers);
   return folders;
 }
 
-MtxFiles mtx_files_at(const Path& path) {
+MtxSample mtx_sample_at(const Path& path) {
   const bool is_folder = std::filesystem::is_directory(path);
-  const std::map<std::string, Path> files = files_in(is_folder ? path : path.parent_path());
-  std::map<Affixes, Path> samples;
+  const Path folder = is_folder ? path : path.parent_path();
+  const Listing files = files_in(folder);
+  Samples samples;
   for (const auto& [name, file] : files) {
-    if (is_folder ? name.ends_with(".mtx") : file.filename() == path.filename())
-      samples.emplace(affixes_of(name, files), file);
+    if (!name.ends_with(".mtx")) continue;
+    const Reading reading = best_reading(file, files);
+    samples[reading.sample()].push_back(reading);
   }
-  if (!is_folder && samples.empty())
-    samples.emplace(affixes_of(lower_case(path.filename().string()), files), path);
-  // STARsolo puts matrices with multi-mapping reads beside the plain one.
-  if (samples.contains({}))
-    std::erase_if(samples, [](const auto& sample) {
-      return sample.first.first.starts_with("uniqueandmult");
+  for (auto& sample : samples) {
+    std::ranges::stable_sort(sample.second, {}, [](const Reading& reading) {
+      return std::pair(!reading.file.layer.empty(),
+                       reading.role - reading.file.layout->matrices.data());
     });
-  if (samples.size() != 1) {
-    std::vector<std::string> names;
-    names.reserve(samples.size());
-    for (const auto& sample : samples) names.push_back(sample.second.filename());
-    throw Error("has the matrices of several samples: " + list_names(names),
-                "Name one matrix file, or give them all to adata concat");
   }
 
-  const auto& [affixes, first] = *samples.begin();
-  MtxFiles found{.barcodes = names_beside(files, affixes, {"barcodes"}),
-                 .features = names_beside(files, affixes, {"features", "genes"})};
-  for (const std::string role : {"matrix", "spliced", "unspliced", "ambiguous"}) {
-    const auto file = files.find(affixes.first + role + affixes.second + ".mtx");
-    if (file != files.end())
-      (role == "matrix" ? found.matrix : found.layers.set(role, {})) = file->second;
+  const std::vector<Reading> readings =
+      is_folder ? only_sample_in(samples) : sample_around(best_reading(path, files), samples);
+  const MtxFile& first = readings.front().file;
+  MtxSample sample{
+      .symbols = companion_of(first.features, ".names.txt", files),
+      .cell_prefixes = companion_of(first.cells, ".prefix.txt", files),
+      .symbol_table = symbol_table_near(folder, std::string(first.layout->symbol_table), files),
+      .own_files = files_of(readings.front().sample(), samples, files)};
+  for (const Reading& reading : readings) {
+    check_names_are_there(reading);
+    sample.matrices.push_back(reading.file);
   }
-  if (!is_folder || (found.matrix.empty() && found.layers.empty())) found.matrix = first;
-  return found;
+  return sample;
 }
 
 }  // namespace adata::tenx

@@ -1,27 +1,40 @@
 #pragma once
 
-#include <optional>
+#include <vector>
 
 #include "adata/base/file.hpp"
-#include "adata/base/named.hpp"
+#include "adata/formats/tenx/count_layouts.hpp"
 
 namespace adata::tenx {
 
-/// The files of one sample in one folder.
-struct MtxFiles {
-  /// Empty if there are only layers.
+/// A matrix and the files of its names.
+struct MtxFile {
   Path matrix;
-  /// STARsolo's spliced, unspliced and ambiguous.
-  Named<Path> layers;
-  Path barcodes;
+  /// Empty for X.
+  std::string layer;
+  Path cells;
   Path features;
+  const CountLayout* layout;
 };
 
-/// The folders that hold the matrices of `path`: itself, the filtered or else the raw one within
+/// The files of one sample in one folder.
+struct MtxSample {
+  /// At least one. X comes first, or the file that the user chose.
+  std::vector<MtxFile> matrices;
+  /// These three are empty unless they are there. kb-python lists the features' symbols and the
+  /// barcodes' prefixes line for line beside them, and simpleaf has a table of ids and symbols.
+  Path symbols;
+  Path cell_prefixes;
+  Path symbol_table;
+  /// What belongs to the sample by its name, whether it is listed above or not.
+  std::vector<Path> own_files;
+};
+
+/// The folders that hold the matrices of `folder`: itself, the filtered or else the raw one within
 /// it, or those of Solo.out's Gene and Velocyto. Empty if there is none.
 std::vector<Path> matrix_folders(const Path& folder);
 
 /// For a folder that has one sample, or for one matrix file among those of many.
-MtxFiles mtx_files_at(const Path& path);
+MtxSample mtx_sample_at(const Path& path);
 
 }  // namespace adata::tenx

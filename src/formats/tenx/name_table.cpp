@@ -9,33 +9,65 @@
 namespace adata::tenx {
 namespace {
 
+constexpr std::size_t kMostColumns = 1000;
+
 std::vector<TypedRow> filled_rows(std::string text, char separator) {
   std::vector<TypedRow> rows = parse_rows(std::move(text), separator);
   std::erase_if(rows, [](const TypedRow& row) { return row.is_blank(); });
   return rows;
 }
 
-/// As Cell Ranger's documents, pandas and R call these columns.
+/// As Cell Ranger's documents, Parse, pandas and R call these columns.
 bool is_column_title(const std::string& cell) {
-  constexpr std::array<std::string_view, 7> kWords{"barcode", "cell", "feature", "gene",
-                                                   "id",      "name", "symbol"};
+  constexpr std::array<std::string_view, 10> kWords{"barcode", "wells", "cell", "chrom", "contig",
+                                                    "feature", "gene",  "id",   "name",  "symbol"};
   const std::string title = lower_case(cell);
   const bool has_digit = title.find_first_of("0123456789") != std::string::npos;
-  return title.empty() || title == "x" || title == "v1" || title == "0" ||
-         (!has_digit && std::ranges::any_of(kWords, [&](std::string_view word) {
+  return title.empty() || title == "x" || title == "v1" || title == "0" || title == "chr" ||
+         title == "#chr" || (!has_digit && std::ranges::any_of(kWords, [&](std::string_view word) {
            return title.find(word) != std::string::npos;
          }));
 }
 
+/// Beyond the first column only whole titles count, since a symbol such as Bid has a word in it.
+bool is_title_of_names(const std::string& cell) {
+  constexpr std::array<std::string_view, 8> kTitles{"barcode",      "barcodes", "bc_wells",
+                                                    "cell_barcode", "cell_id",  "gene_id",
+                                                    "gene_ids",     "gene_name"};
+  return std::ranges::count(kTitles, lower_case(cell)) > 0;
+}
+
+/// What a BED file may have above its rows. A header such as #id,name is none of these.
+bool is_remark(std::string_view line) {
+  return line.starts_with("# ") || line.starts_with("track ") || line.starts_with("browser ") ||
+         (line.starts_with('#') && line.find_first_of("\t,;") == std::string_view::npos &&
+          !line.starts_with("#N/A"));
+}
+
+void drop_leading_remarks(std::string& lines) {
+  std::size_t at = 0;
+  while (at < lines.size()) {
+    const std::string_view line = std::string_view(lines).substr(at, lines.find('\n', at) - at);
+    if (!line.empty() && !is_remark(line)) break;
+    at += line.size() + 1;
+  }
+  lines.erase(0, at);
+}
+
 }  // namespace
 
-NameTable::NameTable(const Path& path, Context& context) {
+NameTable::NameTable(const Path& path, Context& context)
+    : is_bed_(lower_case(path.filename().string()).find(".bed") != std::string::npos) {
   within({path.string(), {}}, [&] {
-    LineReader reader(path);
+    if (!std::filesystem::is_regular_file(path))
+      throw Error("is not a regular file", "Check the path");
+    LineReader reader(open_input(path));
     for (std::string text; !(text = reader.next(256 * kKiB)).empty();)
       add_piece(std::move(text), context);
   });
-  may_have_header_ = !first_rows_.empty() && is_column_title(first_rows_.front().cell(0));
+  may_have_header_ =
+      !first_rows_.empty() && (is_column_title(first_rows_.front().cell(0)) ||
+                               std::ranges::any_of(first_rows_.front().cells, is_title_of_names));
 }
 
 void NameTable::add_piece(std::string text, Context& context) {
@@ -43,16 +75,37 @@ void NameTable::add_piece(std::string text, Context& context) {
   if (escape_invalid_utf8(text) || text.find('\0') != std::string::npos)
     throw Error("is not UTF-8 text", "Save it as UTF-8");
   std::ranges::replace(text, '\r', '\n');
-  if (first_rows_.empty()) choose_separator(text);
-  const auto space = context.scratch().allocate(text.size());
-  space->write(0, text_bytes(text));
-  pieces_->push_back({lines_, space->extent()});
-  for (const TypedRow& row : filled_rows(std::move(text), separator_)) {
-    if (++lines_ <= 2) first_rows_.push_back(row);
+  if (first_rows_.empty()) {
+    drop_leading_remarks(text);
+    choose_separator(text);
+  }
+  const std::vector<TypedRow> rows = filled_rows(std::move(text), separator_);
+  for (const TypedRow& row : rows) {
+    if (first_rows_.size() < 2) first_rows_.push_back(row);
     for (std::size_t i = width_; i < row.cells.size(); ++i)
       width_ = row.cells[i].empty() ? width_ : i + 1;
   }
+  if (width_ > kMostColumns)
+    throw Error("is past the limit of 1,000 columns", "Give a file with a line for each name");
+  if (!rows.empty()) spill(rows, context);
   check_axes({lines_});
+}
+
+void NameTable::spill(const std::vector<TypedRow>& rows, Context& context) {
+  std::string cells;
+  std::vector<std::size_t> starts{0};
+  for (std::size_t column = 0; column < width_; ++column) {
+    for (const TypedRow& row : rows) cells.append(row.cell(column)).push_back('\0');
+    starts.push_back(cells.size());
+  }
+  const auto space = context.scratch().allocate(cells.size());
+  space->write(0, text_bytes(cells));
+  Piece piece{lines_, std::ssize(rows), {}};
+  for (std::size_t column = 0; column < width_; ++column)
+    piece.columns.push_back(
+        space->extent().part(starts[column], starts[column + 1] - starts[column]));
+  lines_ += piece.lines;
+  pieces_->push_back(std::move(piece));
 }
 
 void NameTable::choose_separator(const std::string& text) {
@@ -60,10 +113,14 @@ void NameTable::choose_separator(const std::string& text) {
   std::vector<std::string> lines = lines_of(text);
   std::erase_if(lines, is_blank_line);
   lines.resize(2);
-  const auto has = [&](char separator) {
-    return (lines[0] + lines[1]).find(separator) != std::string::npos;
-  };
-  separator_ = has('\t') ? '\t' : has(',') ? ',' : has(';') ? ';' : '\t';
+  separator_ = is_bed_ ? ' ' : '\t';
+  for (const std::string& line : lines) {
+    for (const char separator : {'\t', ',', ';'}) {
+      if (line.find(separator) == std::string::npos) continue;
+      separator_ = separator;
+      return;
+    }
+  }
 }
 
 std::vector<NameTable::Column> NameTable::columns(Index rows) const {
@@ -77,22 +134,29 @@ std::vector<NameTable::Column> NameTable::columns(Index rows) const {
                            (first.cell(0) == "0" || first.cell(0) == "1");
   std::vector<Column> all;
   for (std::size_t i = is_numbered ? 1 : 0; i < width_; ++i)
-    all.push_back({titles.cell(i), first.cell(i), texts_in(i, rows)});
+    all.push_back({titles.cell(i), first.cell(i), texts_in(i, rows), separator_ == ';'});
+  if (const auto names = std::ranges::find_if(all, is_title_of_names, &Column::title);
+      names != all.end() && !is_column_title(all.front().title))
+    std::rotate(all.begin(), names, names + 1);
   return all;
 }
 
 ArrayPtr NameTable::texts_in(std::size_t column, Index rows) const {
-  const auto read = [pieces = pieces_, separator = separator_, skipped = lines_ - rows,
-                     column](const Box& box) {
+  const auto read = [pieces = pieces_, skipped = lines_ - rows, column](const Box& box) {
     std::vector<std::string> cells;
     const Index begin = box.start[0] + skipped;
     for (auto after = std::ranges::upper_bound(*pieces, begin, {}, &Piece::first_line);
          std::ssize(cells) < box.count[0]; ++after) {
       const Piece& piece = *(after - 1);
-      Index line = piece.first_line;
-      for (const TypedRow& row :
-           filled_rows(std::string(as_text(piece.text.read_all())), separator)) {
-        if (line++ >= begin && std::ssize(cells) < box.count[0]) cells.push_back(row.cell(column));
+      const std::string text = column < piece.columns.size()
+                                   ? std::string(as_text(piece.columns[column].read_all()))
+                                   : std::string(piece.lines, '\0');
+      std::size_t at = 0;
+      for (Index line = piece.first_line; at < text.size() && std::ssize(cells) < box.count[0];
+           ++line) {
+        const std::string_view cell(text.data() + at);
+        if (line >= begin) cells.emplace_back(cell);
+        at += cell.size() + 1;
       }
     }
     return Values(std::move(cells));

@@ -7,7 +7,7 @@
 namespace adata::tenx {
 
 /// The barcodes or features beside a matrix: a row a line, gzipped or not, with tabs, commas or
-/// semicolons. A raw matrix has millions of barcodes, so the text is kept in scratch space.
+/// semicolons. A raw matrix has millions of barcodes, so the columns are kept in scratch space.
 class NameTable {
  public:
   NameTable(const Path& path, Context& context);
@@ -15,29 +15,37 @@ class NameTable {
   /// Whether it has that many rows, perhaps under a header.
   bool fits(Index rows) const { return lines_ == rows || (lines_ == rows + 1 && may_have_header_); }
   Index lines() const { return lines_; }
+  bool is_bed() const { return is_bed_; }
 
   struct Column {
     /// Empty without a header.
     std::string title;
     std::string first_value;
     ArrayPtr texts;
+    /// As in a spreadsheet's file with semicolons.
+    bool decimal_commas = false;
   };
 
-  /// At least one, for a number of rows that fits. Row numbers are left out.
+  /// At least one, for a number of rows that fits. Row numbers are left out, and the names come
+  /// first.
   std::vector<Column> columns(Index rows) const;
 
  private:
   struct Piece {
     Index first_line;
-    Extent text;
+    Index lines;
+    /// For each column that it has, the cells, each ended by a zero byte.
+    std::vector<Extent> columns;
   };
 
   void add_piece(std::string text, Context& context);
   void choose_separator(const std::string& text);
+  void spill(const std::vector<TypedRow>& rows, Context& context);
   ArrayPtr texts_in(std::size_t column, Index rows) const;
 
   std::shared_ptr<std::vector<Piece>> pieces_ = std::make_shared<std::vector<Piece>>();
   Index lines_ = 0;
+  bool is_bed_;
   char separator_ = '\t';
   /// The first two.
   std::vector<TypedRow> first_rows_;

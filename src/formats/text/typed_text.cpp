@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include "adata/base/text.hpp"
-#include "adata/formats/format.hpp"
+#include "adata/formats/text/line_reader.hpp"
 
 namespace adata {
 std::vector<TypedRow> parse_rows(std::string text, char separator) {
@@ -42,16 +42,16 @@ void drop_byte_order_mark(std::string& text) {
 }
 
 std::string read_text_file(const Path& path) {
-  check_exists(path);
+  constexpr std::size_t kLargestTable = 64 * kMiB;
   return within({path.string(), {}}, [&] {
-    const Extent file = extent_of_file(path);
-    if (file.size > 64 * kMiB)
+    const InputFile file = open_input(path, kLargestTable);
+    const bool too_large = file.bytes.size > kLargestTable;
+    std::string text = too_large ? "" : LineReader(file).remainder(kLargestTable);
+    if (too_large || text.size() > kLargestTable)
       throw Error("is past the limit of 64 MiB for a table", "Check the path");
-    std::string text(as_text(file.read_all()));
     if (escape_invalid_utf8(text) || text.find('\0') != std::string::npos) {
       throw Error("is not UTF-8 text", "Save it as CSV UTF-8");
     }
-    drop_byte_order_mark(text);
     return text;
   });
 }

@@ -13,7 +13,7 @@ namespace adata {
 
 void drop_byte_order_mark(std::string& text);
 
-/// A UTF-8 file of up to 64 MiB, less any byte order mark.
+/// Up to 64 MiB of UTF-8 from a file or a pipe, gzipped or not, less any byte order mark.
 std::string read_text_file(const Path& path);
 
 std::string trimmed(std::string_view text);

@@ -16,8 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-htsFile* open_without_downloads(const Path& path) {
-  check_exists(path);
+htsFile* open_without_downloads(const InputFile& input, const Origin& origin) {
   static const bool configured = [] {
     hts_set_log_level(HTS_LOG_OFF);
     // Left alone, htslib asks a public server for the reference of a CRAM.
@@ -27,16 +26,16 @@ htsFile* open_without_downloads(const Path& path) {
   if (!configured) throw std::bad_alloc();
 
   // Detected first, since htslib would follow the URLs in some formats that it opens.
-  const Origin origin{path.string(), {}};
-  hFILE* stream = hopen(fs::absolute(path).c_str(), "r");
+  hFILE* stream = hopen(input.path.c_str(), "r");
   if (stream == nullptr) throw system_failure("cannot open", errno, origin);
   htsFormat format{};
   const bool aligned = hts_detect_format(stream, &format) == 0 &&
                        (format.format == bam || format.format == cram || format.format == sam);
-  htsFile* file = aligned ? hts_hopen(stream, fs::absolute(path).c_str(), "r") : nullptr;
+  htsFile* file = aligned ? hts_hopen(stream, input.path.c_str(), "r") : nullptr;
   if (file != nullptr) return file;
   hclose_abruptly(stream);
   if (aligned) throw damaged("its header cannot be read", origin);
+  if (input.bytes.size == 0) throw Error(origin, "is empty", "Check the step that wrote it");
   throw Error(origin, "is not BAM, CRAM or SAM", "Align the reads first");
 }
 
@@ -57,8 +56,9 @@ std::optional<Path> current_index(const Path& path) {
 std::vector<Path> alignment_paths(const std::vector<Path>& inputs) {
   std::vector<Path> paths;
   for (const Path& input : inputs) {
-    check_exists(input);
-    std::vector<Path> found{input};
+    // A file's name can become a barcode, and "stdin" is the better one.
+    std::vector<Path> found{input == "-" ? "/dev/stdin" : input};
+    check_exists(found.front());
     if (fs::is_directory(input)) {
       found.assign(fs::directory_iterator(input), fs::directory_iterator());
       std::erase_if(found, [](const Path& path) {
@@ -72,7 +72,7 @@ std::vector<Path> alignment_paths(const std::vector<Path>& inputs) {
       throw Error({input.string(), {}}, "holds no BAM, CRAM or SAM file",
                   "Give the folder that does");
     for (const Path& path : found) {
-      const auto is_same = [&](const Path& other) { return fs::equivalent(path, other); };
+      const auto is_same = [&](const Path& other) { return is_same_input(path, other); };
       if (std::ranges::none_of(paths, is_same)) paths.push_back(path);
     }
   }
@@ -81,11 +81,11 @@ std::vector<Path> alignment_paths(const std::vector<Path>& inputs) {
 
 AlignmentFile::AlignmentFile(const Path& path)
     : path_(path),
-      file_(open_without_downloads(path), hts_close),
+      input_(open_input(path)),
+      file_(open_without_downloads(input_, {path.string(), {}}), hts_close),
       header_(nullptr, sam_hdr_destroy),
       index_(nullptr, hts_idx_destroy),
-      iterator_(nullptr, hts_itr_destroy),
-      size_(fs::is_regular_file(path) ? static_cast<double>(fs::file_size(path)) : 0) {
+      iterator_(nullptr, hts_itr_destroy) {
   within({path.string(), {}}, [&] { read_header(); });
 }
 
@@ -129,9 +129,8 @@ void AlignmentFile::prepare(const Fasta* fasta, const std::map<int, std::vector<
 }
 
 void AlignmentFile::restrict_to(const std::map<int, std::vector<Range>>& spans) {
-  const std::optional<Path> index = current_index(path_);
-  if (index)
-    index_.reset(sam_index_load2(file_.get(), fs::absolute(path_).c_str(), index->c_str()));
+  const std::optional<Path> index = is_pipe(path_) ? std::nullopt : current_index(path_);
+  if (index) index_.reset(sam_index_load2(file_.get(), input_.path.c_str(), index->c_str()));
   if (!index_) return;
   std::vector<std::string> regions;
   for (const auto& [contig, ranges] : spans) {
@@ -161,8 +160,9 @@ Record AlignmentFile::next() {
 }
 
 double AlignmentFile::fraction_read() const {
-  if (file_->format.format != bam || size_ == 0) return 0;
-  return std::min(1.0, static_cast<double>(bgzf_tell(file_->fp.bgzf) >> 16) / size_);
+  if (file_->format.format != bam) return 0;
+  return std::min(1.0, static_cast<double>(bgzf_tell(file_->fp.bgzf) >> 16) /
+                           static_cast<double>(input_.bytes.size));
 }
 
 std::string_view text_tag(const bam1_t& record, const char* tag) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 
+#include "adata/formats/text/input_file.hpp"
 #include "adata/smf/input/fasta.hpp"
 #include "adata/smf/input/regions.hpp"
 
@@ -12,7 +13,7 @@ namespace adata::smf {
 
 using Record = std::shared_ptr<bam1_t>;
 
-/// The files themselves, and the BAM, CRAM and SAM files directly in any folders, sorted.
+/// The files and pipes themselves, and the BAM, CRAM and SAM files directly in any folders, sorted.
 std::vector<Path> alignment_paths(const std::vector<Path>& inputs);
 
 /// A BAM, CRAM or SAM file, read through htslib, which is kept from fetching any reference by
@@ -47,13 +48,13 @@ class AlignmentFile {
   void restrict_to(const std::map<int, std::vector<Range>>& spans);
 
   Path path_;
+  InputFile input_;
   std::unique_ptr<htsFile, decltype(&hts_close)> file_;
   std::unique_ptr<sam_hdr_t, decltype(&sam_hdr_destroy)> header_;
   std::unique_ptr<hts_idx_t, decltype(&hts_idx_destroy)> index_;
   std::unique_ptr<hts_itr_t, decltype(&hts_itr_destroy)> iterator_;
   std::vector<std::pair<std::string, Index>> contigs_;
   std::map<std::string, std::string, std::less<>> samples_;
-  double size_;
   Index records_read_ = 0;
 };
 

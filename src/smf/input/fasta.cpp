@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "adata/formats/format.hpp"
+#include "adata/formats/text/input_file.hpp"
 #include "adata/formats/text/typed_text.hpp"
 
 namespace adata::smf {
@@ -23,18 +23,19 @@ char upper(char c) { return static_cast<char>(std::toupper(static_cast<unsigned 
 bool has_current_index(const Path& path) {
   std::error_code absent;
   const auto indexed = fs::last_write_time(Path(path) += ".fai", absent);
-  return !absent && indexed >= fs::last_write_time(path, absent);
+  return !absent && fs::is_regular_file(path, absent) &&
+         indexed >= fs::last_write_time(path, absent);
 }
 
 }  // namespace
 
 void read_fasta(const Path& path,
                 const std::function<void(const std::string&, std::string_view)>& visit) {
-  check_exists(path);
+  const InputFile input = open_input(path);
   hts_set_log_level(HTS_LOG_OFF);
   // An absolute path cannot be taken for a URL.
-  const std::unique_ptr<BGZF, decltype(&bgzf_close)> file(
-      bgzf_open(fs::absolute(path).c_str(), "r"), bgzf_close);
+  const std::unique_ptr<BGZF, decltype(&bgzf_close)> file(bgzf_open(input.path.c_str(), "r"),
+                                                          bgzf_close);
   if (!file) throw system_failure("cannot open", errno, {path.string(), {}});
   kstring_t buffer = KS_INITIALIZE;
   const std::unique_ptr<kstring_t, decltype(&ks_free)> cleanup(&buffer, ks_free);
@@ -73,7 +74,6 @@ void read_fasta(const Path& path,
 
 Fasta::Fasta(const Path& path, const std::set<std::string>& needed, Context& context)
     : path_(path), indexed_path_(fs::absolute(path)) {
-  check_exists(path);
   hts_set_log_level(HTS_LOG_OFF);
   if (has_current_index(path))
     index_ = {fai_load3(indexed_path_.c_str(), nullptr, nullptr, 0), fai_destroy};

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <set>
 
+#include "adata/formats/text/input_file.hpp"
 #include "adata/formats/text/typed_text.hpp"
 
 namespace adata::smf {
@@ -101,7 +102,7 @@ Region parse_region(const std::string& text, const Named<Index>& lengths) {
 
 bool names_a_file(const std::string& wanted) {
   std::error_code absent;
-  return std::filesystem::is_regular_file(wanted, absent);
+  return std::filesystem::is_regular_file(wanted, absent) || is_pipe(wanted);
 }
 
 std::vector<Region> choose_regions(const std::string& wanted, const Named<Index>& contig_lengths) {

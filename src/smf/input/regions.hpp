@@ -25,6 +25,7 @@ std::vector<Region> choose_regions(const std::string& wanted, const Named<Index>
 /// Refuses more regions than one file may have columns for.
 void check_total_length(const std::vector<Region>& regions);
 
+/// A pipe counts as one.
 bool names_a_file(const std::string& wanted);
 
 }  // namespace adata::smf

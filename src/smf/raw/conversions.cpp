@@ -52,7 +52,6 @@ void write_converted_reference(const Path& fasta, const std::vector<std::string>
                                Destination output, Context& context) {
   std::set<const Conversion*> chosen;
   for (const std::string& name : conversions) chosen.insert(&conversion_named(name));
-  check_exists(fasta);
   output.inputs = {fasta};
   Index records = 0;
   const auto convert = [&](const ByteSink& sink) {

@@ -141,6 +141,8 @@ Outcome RawStage::save(ReadStore reads, const Output& output, Context& context) 
 
 Outcome run_raw(StageJob job, Context& context) {
   const Output output = job.output;
+  // Reading the headers waits for a pipe's end, which may be hours away.
+  if (std::ranges::any_of(job.inputs, is_pipe)) check_stage_output(output, job.inputs);
   const RawStage stage(std::move(job));
   check_stage_output(output, stage.inputs());
   within({stage.alignments().front().string(), {}}, [&] { check_total_length(stage.regions()); });

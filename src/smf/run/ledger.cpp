@@ -74,7 +74,9 @@ void Ledger::check_same_inputs(const Request& request, const std::vector<Path>& 
   if (overwrite_ || !is_there(path_of(request.output))) return;
   for (const Json& earlier : member_of(member_of(entries_, request.output), "inputs")) {
     const auto is_it = [&](const Json& input) {
-      return member_of(input, "path") == member_of(earlier, "path") ||
+      // A pipe's name says nothing of what comes through it.
+      return (member_of(input, "type") != "pipe" &&
+              member_of(input, "path") == member_of(earlier, "path")) ||
              is_same_content(earlier, input);
     };
     if (member_of(earlier, "role") == "alignments" &&
