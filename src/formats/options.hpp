@@ -38,8 +38,10 @@ struct WriteOptions {
   Compression compression = Compression::Default;
   /// 2 or 3. Unset: the source's if that was Zarr, else 3.
   std::optional<int> zarr_version;
-  /// The layer that becomes a loom's main matrix. Empty: X.
+  /// What becomes a loom's main matrix: a layer, or else "X" or "raw". Empty: X.
   std::string layer;
+  /// Whether the user chose X as it was read, so that it is written whatever it holds.
+  bool x_was_chosen = false;
   /// Write a loom for the SCope viewer, with these obs columns as further clusterings, and this
   /// obsm key, unless it is empty, as the embedding shown first.
   bool scope = false;

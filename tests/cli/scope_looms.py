@@ -65,6 +65,14 @@ def pyscenic(regulons=("ATF3_(+)", "TP53_(+)")):
     return members, metadata
 
 
+def aucell():
+    """What `pyscenic aucell` adds to its input: no embedding, and only thresholds in MetaData."""
+    members, metadata = pyscenic(("ATF3(+)", "TP53(+)"))
+    kept = ("col_attrs/RegulonsAUC", "row_attrs/Regulons", "col_attrs/nGene")
+    thresholds = [entry | {"motifData": ""} for entry in metadata["regulonThresholds"]]
+    return {path: members[path] for path in kept}, {"regulonThresholds": thresholds}
+
+
 def vsn():
     """Its ids are sparse, out of order and partly strings, and it was curated in the viewer."""
     members, metadata = pyscenic()

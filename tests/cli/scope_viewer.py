@@ -42,6 +42,9 @@ def check_listing(loom, metadata):
 
 def check_embeddings(loom, metadata):
     assert len(loom.ca["CellID"]) == loom.shape[1]
+    if not metadata["embeddings"]:
+        assert {"Embedding", "Embeddings_X", "Embeddings_Y"}.isdisjoint(loom.ca.keys())
+        return
     assert loom.ca["Embedding"].dtype.names == ("_X", "_Y")
     ids = [int(embedding["id"]) for embedding in metadata["embeddings"]]
     assert -1 in ids
@@ -67,6 +70,7 @@ def check_clusterings(loom, metadata):
 
 def check_annotations(loom, metadata):
     for annotation in metadata.get("annotations", []):
+        assert not annotation["name"].startswith("Clustering_")
         assert set(map(str, loom.ca[annotation["name"]])) <= set(annotation["values"])
         assert len(annotation.get("colors", annotation["values"])) == len(annotation["values"])
     for metric in metadata.get("metrics", []):

@@ -10,7 +10,7 @@ import pytest
 
 from datasets import save, small
 from looms import stored_values
-from scope_looms import pyscenic, scenic_plus, vsn, write
+from scope_looms import aucell, compressed, pyscenic, scenic_plus, vsn, write
 from scope_viewer import open_as_viewer
 from support import CORPUS, assert_same, convert, converted, corpus_files, elements, refusal
 
@@ -49,7 +49,8 @@ def assert_attributes_kept(original, copy):
 def test_round_trip(fixture, between):
     members, original = fixture()
     convert(write(members, original), between)
-    assert not convert(between, "out.loom", "--scope")["left_out"]
+    summary = convert(between, "out.loom", "--scope")
+    assert summary["left_out"] == summary["warnings"] == summary["renamed"] == []
     loom, metadata = open_as_viewer("out.loom")
     assert_attributes_kept("in.loom", "out.loom")
     for key in ("embeddings", "clusterings", "regulonThresholds"):
@@ -66,6 +67,50 @@ def test_real_round_trip(name):
     assert_attributes_kept(CORPUS / "loom" / name, "out.loom")
     for key in ("clusterings", "regulonThresholds"):
         assert metadata[key] == original[key]
+
+
+def test_aucells_output_has_no_embedding_and_goes_back():
+    members, original = aucell()
+    convert(write(members, original, compressed), "mid.h5ad")
+    summary = convert("mid.h5ad", "out.loom", "--scope")
+    assert list(elements(summary, "warnings")) == ["obsm"]
+    assert summary["left_out"] == []
+    assert open_as_viewer("out.loom")[1]["regulonThresholds"] == original["regulonThresholds"]
+    assert_attributes_kept("in.loom", "out.loom")
+
+
+def test_annotations_named_like_the_servers_clusterings():
+    members, original = pyscenic()
+    members["col_attrs/Clustering_old"] = np.array([1, 1, 1, 2, 2, 2])
+    original["annotations"] = [
+        {"name": "Clustering_old", "values": ["2", "1"], "colors": ["a", "b"]}
+    ]
+    data = imported((members, original))
+    data.obs["Clustering_0"], data.obs["clustering_0"] = list("xyxyxy"), True
+    data.obs["Clustering_score"] = 0.5
+    loom, metadata, summary = exported(data)
+    assert metadata["annotations"][0] == original["annotations"][0] | {"name": "clustering_old"}
+    assert list(loom.ca["clustering_0_1"]) == list("xyxyxy")
+    assert {"name": "Clustering_score"} in metadata["metrics"]
+    assert set(elements(summary, "renamed")) == {"obs/Clustering_old", "obs/Clustering_0"}
+
+
+def test_every_change_is_in_the_summary():
+    data = imported(vsn())
+    data.obsm["spatial"] = np.ones((6, 2))
+    data.obs["dose"] = pd.Categorical([1, 2, 1, 2, 1, 2])
+    data.uns["Genome"] = 38
+    del data.obs["Tissue"]
+    summary = exported(data, "--clusterings", "dose")[2]
+    changed = {
+        "obs/ClusterID",
+        "obs/dose",
+        "Genome",
+        "MetaData/clusterings",
+        "MetaData/annotations",
+    }
+    assert changed <= set(elements(summary, "warnings"))
+    assert {"obsm/spatial", "varm/ClusterMarkers_5"} <= set(elements(summary, "renamed"))
 
 
 def test_renumbering_takes_markers_and_curation_along():
@@ -185,6 +230,8 @@ def test_annotations_have_at_most_245_values(values, listed):
         (["a", "X_tsne"], (), "tsne"),
         (["a", "b"], (), "a"),
         (["a", "X_umap"], ("--default-embedding", "a"), "a"),
+        (["X_tSNE", "X_umap"], ("--default-embedding", "x_tsne"), "tSNE"),
+        (["X_UMAP", "X_umap"], ("--default-embedding", "X_UMAP"), "UMAP"),
     ],
 )
 def test_default_embedding(keys, flags, name):
@@ -266,7 +313,9 @@ def test_refusals_come_before_any_output():
     assert "--scope" in refusal(*EXPORT[:-1], "--clusterings", "kind", status=2)
     assert "--scope" in refusal("convert", "in.h5ad", "-o", "out.zarr", "--scope", status=2)
     save(small(obsm={"X_pca": np.ones((4, 3))}))
-    assert "nothing to show" in refusal(*EXPORT, "--dry-run")
+    assert "Add one" in refusal(*EXPORT, "--default-embedding", "X_pca", "--dry-run")
+    save(small(obsm={"X_umap": XY, "X_UMAP": XY, "X_tsne": XY}))
+    assert refusal(*EXPORT, "--default-embedding", "x_umap").endswith("one of: X_UMAP, X_umap.\n")
 
 
 @pytest.mark.parametrize("dtype, name_bytes, most", [("f4", 16, 1680), ("i8", 24, 1680)])

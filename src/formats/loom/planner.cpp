@@ -5,6 +5,7 @@
 #include "adata/base/error.hpp"
 #include "adata/formats/loom/axis_planner.hpp"
 #include "adata/formats/loom/loom.hpp"
+#include "adata/formats/loom/main_matrix.hpp"
 #include "adata/model/array_views.hpp"
 #include "adata/model/compare.hpp"
 #include "adata/model/sparse_views.hpp"
@@ -12,31 +13,6 @@
 namespace adata {
 namespace loom {
 namespace {
-
-struct MainMatrix {
-  Element values;
-  std::string source;
-};
-
-MainMatrix choose_matrix(const Dataset& dataset, const WriteOptions& options, Report& report) {
-  const std::string& asked = options.layer;
-  const std::string remedy = dataset.layers.empty()
-                                 ? "It has no layers, so leave out --layer"
-                                 : "Pass --layer one of: " + list_names(dataset.layers.names());
-  if (const Element* layer = asked.empty() ? nullptr : dataset.layers.find(asked))
-    return {*layer, "layers/" + asked};
-  if (!asked.empty() && asked != "matrix" && asked != "X") {
-    throw Error({{}, "layers"}, fmt::format("has no layer '{}'", asked), remedy);
-  }
-  if (dataset.x) return {*dataset.x, "X"};
-  if (!options.force) {
-    throw Error({{}, "X"}, "is absent, and a loom needs a main matrix",
-                dataset.layers.empty() ? "Pass --force to write one of zeros" : remedy);
-  }
-  report.warn("X", "is absent, so the main matrix is all zeros");
-  const ArrayPtr none = in_memory(Values(DType::Float32, 0));
-  return {from_triplets(none, none, none, dataset.shape()), "zeros"};
-}
 
 void plan_matrices(const Dataset& dataset, const WriteOptions& options, LoomFile& loom,
                    Context& context) {
@@ -186,7 +162,8 @@ LoomFile plan_all_but_axes(const Dataset& dataset, const WriteOptions& options, 
   plan_matrices(dataset, options, loom, context);
   report_dense_size(loom, context.report());
   plan_uns(dataset.uns, loom, context.report());
-  if (dataset.raw) context.report().left_out("raw", "a loom has one set of genes");
+  if (dataset.raw && !raw_is_main(dataset, options))
+    context.report().left_out("raw", "a loom has one set of genes");
   return loom;
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "adata/model/array_views.hpp"
+#include "adata/model/columns.hpp"
 
 namespace adata::scope {
 namespace {
@@ -53,6 +54,10 @@ Json describe_annotation(const std::string& name, std::set<std::string> values,
   return entry;
 }
 
+bool is_metric(const Array& values, const Categorical* categorical) {
+  return is_real(values.dtype()) && values.dtype() != DType::Bool && categorical == nullptr;
+}
+
 Named<Json> by_name(const Json& metadata, const char* key) {
   Named<Json> entries;
   for (const Json& entry : objects_in(metadata, key))
@@ -72,6 +77,30 @@ Json in_old_order(Named<Json> entries, const Named<Json>& old) {
 
 }  // namespace
 
+Mapping with_safe_annotation_names(const Mapping& columns, Json& metadata, Report& report) {
+  const Named<Json> old_annotations = by_name(metadata, "annotations");
+  Mapping renamed;
+  for (const auto& [name, column] : columns) {
+    const ArrayPtr values = name.starts_with(kClusteringPrefix) ? as_plain_array(column) : nullptr;
+    const bool was_listed = old_annotations.contains(name);
+    if (!values || (is_metric(*values, column.as<Categorical>()) && !was_listed)) {
+      renamed.set(name, column);
+      continue;
+    }
+    const std::string safe = unique_name("c" + name.substr(1), [&](const std::string& candidate) {
+      return columns.contains(candidate) || renamed.contains(candidate);
+    });
+    renamed.set(safe, column);
+    report.renamed("obs/" + name, "col_attrs/" + safe,
+                   "SCope would take it for one of its clusterings");
+    if (!was_listed) continue;
+    for (Json& entry : metadata["annotations"]) {
+      if (as_text(member_of(entry, "name")) == name) entry["name"] = safe;
+    }
+  }
+  return renamed;
+}
+
 void list_metrics_and_annotations(const Named<ArrayPtr>& attributes, const Mapping& columns,
                                   Json& metadata, Report& report) {
   const Named<Json> old_metrics = by_name(metadata, "metrics");
@@ -81,8 +110,7 @@ void list_metrics_and_annotations(const Named<ArrayPtr>& attributes, const Mappi
   for (const auto& [name, attribute] : attributes) {
     const auto* categorical = find_as<Categorical>(columns, name);
     const Json* old = old_annotations.find(name);
-    const bool is_number =
-        is_real(attribute->dtype()) && attribute->dtype() != DType::Bool && categorical == nullptr;
+    const bool is_number = is_metric(*attribute, categorical);
     if (is_number && (old == nullptr || old_metrics.contains(name)))
       metrics.set(name, {{"name", name}});
     if (is_number && old == nullptr) continue;

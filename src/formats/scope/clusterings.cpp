@@ -209,6 +209,10 @@ Json describe_clustering(const Clustering& clustering, std::size_t id, const Jso
     clusters.push_back(std::move(cluster));
   }
 
+  if (clustering.values.ordered || clustering.values.categories->dtype() != DType::String) {
+    report.warn("obs/" + clustering.column,
+                "as a clustering, its categories become text and are not ordered");
+  }
   const std::string group = as_text(member_of(old, "group"));
   Json entry{{"id", id},
              {"group", group.empty() ? "Clusterings" : group},

@@ -82,25 +82,33 @@ std::vector<Embedding> find_embeddings(const Mapping& obsm, const Mapping& recor
   return embeddings;
 }
 
+/// The key as typed or, failing that, the one that differs from it only in letter case.
+std::string chosen_key(const std::vector<std::string>& keys, const std::string& chosen) {
+  if (std::ranges::count(keys, chosen) > 0) return chosen;
+  std::vector<std::string> alike = keys;
+  std::erase_if(alike,
+                [&](const std::string& key) { return lower_case(key) != lower_case(chosen); });
+  if (alike.size() == 1) return alike.front();
+  throw Error({{}, "obsm"},
+              alike.empty() ? fmt::format("has no array '{}' of two columns", chosen)
+                            : fmt::format("has several arrays that '{}' could mean", chosen),
+              keys.empty()
+                  ? "Add one, as with scanpy.tl.umap, or leave out --default-embedding"
+                  : "Pass --default-embedding one of: " + list_names(alike.empty() ? keys : alike));
+}
+
+/// Empty if there is no embedding.
 std::string default_key(const std::vector<Embedding>& embeddings, const std::string& chosen) {
   std::vector<std::string> keys;
   keys.reserve(embeddings.size());
   for (const Embedding& embedding : embeddings) keys.push_back(embedding.key);
-  if (keys.empty()) {
-    throw Error({{}, "obsm"}, "has no array of two columns, so SCope would have nothing to show",
-                "Add one, as with scanpy.tl.umap, or leave out --scope");
-  }
-  if (!chosen.empty()) {
-    if (std::ranges::count(keys, chosen) > 0) return chosen;
-    throw Error({{}, "obsm"}, fmt::format("has no array '{}' of two columns", chosen),
-                "Pass --default-embedding one of: " + list_names(keys));
-  }
+  if (!chosen.empty()) return chosen_key(keys, chosen);
   const auto recorded = std::ranges::find(embeddings, kDefaultId, &Embedding::old_id);
   if (recorded != embeddings.end()) return recorded->key;
   for (const char* usual : {"X_umap", "X_tsne"}) {
     if (std::ranges::count(keys, usual) > 0) return usual;
   }
-  return keys.front();
+  return keys.empty() ? "" : keys.front();
 }
 
 /// The default gets -1, others keep a recorded id, and the rest take the lowest that are free.
@@ -117,6 +125,24 @@ void number_embeddings(std::vector<Embedding>& embeddings, const std::string& sh
     if (!embedding.id) embedding.id = next++;
   }
   std::ranges::sort(embeddings, {}, &Embedding::id);
+}
+
+/// Its entry in MetaData. Reports it if reading the loom would give it another key.
+Json describe_embedding(const Embedding& embedding, const Json& metadata, Report& report) {
+  const std::string id = std::to_string(embedding.id.value());
+  Json entry{{"id", embedding.id.value()}, {"name", embedding.name}};
+  if (embedding.old_id.empty()) {
+    if (const std::string key = embedding_key(embedding.name, id); key != embedding.key) {
+      report.renamed("obsm/" + embedding.key, "the embedding " + embedding.name,
+                     "SCope keeps no keys; it is read back as obsm/" + key);
+    }
+    return entry;
+  }
+  const Json old = object_with_id(metadata, "embeddings", embedding.old_id);
+  // R writes ids as strings, which SCope accepts here.
+  if (member_of(old, "id") == id) entry["id"] = id;
+  carry_over(old, entry, {"trajectory"}, report);
+  return entry;
 }
 
 }  // namespace
@@ -169,6 +195,13 @@ Named<Records> export_embeddings(Mapping& obsm, const Mapping& record,
                                  Report& report) {
   std::vector<Embedding> embeddings = find_embeddings(obsm, record);
   const std::string shown_first = default_key(embeddings, chosen_default);
+  if (embeddings.empty()) {
+    report.warn("obsm",
+                "has no array of two columns, so SCope will have no embedding to show; "
+                "scanpy.tl.umap adds one");
+    metadata["embeddings"] = Json::array();
+    return {};
+  }
   number_embeddings(embeddings, shown_first);
   report.state("embedding", "obsm/" + shown_first);
 
@@ -181,12 +214,7 @@ Named<Records> export_embeddings(Mapping& obsm, const Mapping& record,
     if (array->dtype() != DType::Float32) array = cast(array, DType::Float64);
     xs.fields.set(std::to_string(embedding.id.value()), at_last_axes(array, {0}));
     ys.fields.set(std::to_string(embedding.id.value()), at_last_axes(array, {1}));
-    Json entry{{"id", embedding.id.value()}, {"name", embedding.name}};
-    if (!embedding.old_id.empty()) {
-      carry_over(object_with_id(metadata, "embeddings", embedding.old_id), entry, {"trajectory"},
-                 report);
-    }
-    listed.push_back(std::move(entry));
+    listed.push_back(describe_embedding(embedding, metadata, report));
   }
   metadata["embeddings"] = std::move(listed);
 

@@ -15,7 +15,7 @@ bool is_embedding(const Element& element);
 Index import_embeddings(Dataset& dataset, const Json& metadata, Mapping& record, Report& report);
 
 /// Takes the arrays of two columns out of obsm, lists them in MetaData, and returns those three
-/// tables. `chosen_default` may be empty. Refuses if there is nothing to show.
+/// tables. `chosen_default` may be empty. With no such array, it warns and returns none.
 Named<Records> export_embeddings(Mapping& obsm, const Mapping& record,
                                  const std::string& chosen_default, Json& metadata, Report& report);
 

@@ -1,5 +1,7 @@
 #include "adata/formats/scope/markers.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "adata/model/array_views.hpp"
@@ -71,6 +73,10 @@ Named<Table> Markers::take(const Clustering& clustering, std::size_t id, const J
     const std::string ending = name.substr(mask.size());
     tables.set(std::string(kMarkersPrefix) + std::to_string(id) + ending,
                renumbered(table, name, clustering));
+    if (owner != std::to_string(id)) {
+      report_.renamed("varm/" + name, fmt::format("row_attrs/{}{}{}", kMarkersPrefix, id, ending),
+                      "SCope numbers clusterings by their position");
+    }
     if (name != mask)
       entry["clusterMarkerMetrics"].push_back(describe_metric(ending.substr(1), old));
   }
@@ -94,6 +100,8 @@ Table Markers::renumbered(const Table& table, const std::string& name,
                                        ", which gets zeros");
     }
     result.columns.set(std::to_string(cluster), values);
+    if (column && fields[cluster] != std::to_string(cluster))
+      report_.renamed("varm/" + name, "numbered by cluster", "SCope finds its columns by id");
   }
   if (!columns.empty()) {
     report_.left_out("varm/" + name,

@@ -77,6 +77,32 @@ std::optional<double> parse_number(std::string_view text) {
   return result.ec == std::errc() && result.ptr == end ? std::optional(number) : std::nullopt;
 }
 
+/// pySCENIC lists one annotation with neither a name nor values.
+bool says_nothing(const Json& value) {
+  return value.is_structured() ? std::all_of(value.begin(), value.end(), says_nothing)
+                               : as_text(value).empty() && !value.is_boolean();
+}
+
+bool is_kept_in(const Json& old, const Json& written) {
+  if (old == written || says_nothing(old)) return true;
+  if (old.is_object()) {
+    for (const auto& item : old.items()) {
+      if (!is_kept_in(item.value(), member_of(written, item.key()))) return false;
+    }
+    return true;
+  }
+  if (!old.is_array() || !written.is_array()) return false;
+  auto next = written.begin();
+  for (const Json& item : old) {
+    if (says_nothing(item)) continue;
+    next =
+        std::find_if(next, written.end(), [&](const Json& own) { return is_kept_in(item, own); });
+    if (next == written.end()) return false;
+    ++next;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::optional<std::string> metadata_text(const std::string& stored) {
@@ -147,6 +173,13 @@ void carry_over(const Json& old, Json& fresh, std::initializer_list<const char*>
       report.left_out("uns/scope/metadata",
                       "only the key " + item.key() + ", which SCope would reject there");
     }
+  }
+}
+
+void report_changes(const Json& old, const Json& written, Report& report) {
+  for (const auto& item : old.items()) {
+    if (!is_kept_in(item.value(), member_of(written, item.key())))
+      report.warn("MetaData/" + item.key(), "is changed, to fit the data and what SCope accepts");
   }
 }
 

@@ -40,4 +40,8 @@ Json object_with_id(const Json& object, const std::string& key, const std::strin
 void carry_over(const Json& old, Json& fresh, std::initializer_list<const char*> kept,
                 Report& report);
 
+/// Warns of each top-level key under which `written` lacks something that `old` had. What it only
+/// adds is no change.
+void report_changes(const Json& old, const Json& written, Report& report);
+
 }  // namespace adata::scope

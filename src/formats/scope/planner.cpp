@@ -3,21 +3,28 @@
 #include "adata/base/error.hpp"
 #include "adata/formats/loom/axis_planner.hpp"
 #include "adata/formats/loom/loom.hpp"
+#include "adata/formats/loom/main_matrix.hpp"
 #include "adata/formats/loom/planner.hpp"
 #include "adata/formats/scope/annotations.hpp"
 #include "adata/formats/scope/embeddings.hpp"
 #include "adata/formats/scope/markers.hpp"
+#include "adata/formats/scope/ranked_markers.hpp"
 #include "adata/formats/scope/regulons.hpp"
 #include "adata/formats/scope/scope.hpp"
+#include "adata/formats/scope/shown_matrix.hpp"
 #include "adata/model/array_views.hpp"
 #include "adata/model/columns.hpp"
+#include "adata/model/compare.hpp"
 #include "adata/store/hdf5/hdf5.hpp"
 
 namespace adata {
 namespace scope {
 namespace {
 
-void check_fits(const Records& records, const std::string& source) {
+void check_fits(Records records, const std::string& source) {
+  for (auto& field : records.fields) {
+    if (field.value->dtype() == DType::Bool) field.value = cast(field.value, DType::UInt8);
+  }
   const std::size_t bytes = hdf5_type_bytes(records);
   if (bytes <= kMostHdf5TypeBytes) return;
   throw Error({{}, source},
@@ -37,9 +44,8 @@ void add_table(loom::AxisPlanner& axis, const std::string& name, const std::stri
       report.left_out(path, "SCope's tables hold only named columns of numbers");
       continue;
     }
-    const ArrayPtr numbers = loom::plain_values(column, path, report);
-    records.fields.set(field,
-                       numbers->dtype() == DType::Bool ? cast(numbers, DType::UInt8) : numbers);
+    if (column.as<Nullable>() != nullptr) report.warn(path, "is written as plain numbers");
+    records.fields.set(field, loom::plain_values(column, path, report));
   }
   if (records.fields.empty()) return report.left_out(source, "it has no column of numbers");
   if (axis.add(name, source, records)) check_fits(records, source);
@@ -69,15 +75,23 @@ std::string stored_metadata(const Json& metadata) {
   return stored;
 }
 
+/// The tables of regulons and markers, in which 0 says that a gene is not one of them.
+bool is_scope_table(const std::string& name, const Element& element) {
+  return is_regulon_table(name, element) ||
+         (name.starts_with(kMarkersPrefix) && element.as<Table>() != nullptr);
+}
+
 class ScopePlanner {
  public:
-  ScopePlanner(Dataset dataset, const WriteOptions& options, Context& context)
-      : dataset_(std::move(dataset)),
-        options_(options),
+  ScopePlanner(const Dataset& dataset, WriteOptions options, Context& context)
+      : analysed_(dataset),
+        options_(std::move(options)),
         context_(context),
         report_(context.report()) {
-    if (find_as<Mapping>(dataset_.uns, "scope") != nullptr)
-      record_ = *dataset_.uns.take("scope")->as<Mapping>();
+    const auto* record = find_as<Mapping>(dataset.uns, "scope");
+    options_.layer = layer_to_show(dataset, record, options_, context);
+    dataset_ = loom::on_genes_of_main_matrix(dataset, options_, context, is_scope_table);
+    if (record != nullptr) record_ = *dataset_.uns.take("scope")->as<Mapping>();
     const std::optional<std::string> text = text_at(record_, {"metadata"});
     metadata_ = parse_metadata(text.value_or(""));
     if (text && !metadata_text(*text))
@@ -85,6 +99,7 @@ class ScopePlanner {
   }
 
   Plan plan() {
+    const Json recorded = metadata_;
     export_regulons(dataset_, record_, metadata_, report_);
     adopt_coordinate_columns();
     own_ =
@@ -102,6 +117,7 @@ class ScopePlanner {
       }
       make_text(file.globals, name);
     }
+    report_changes(recorded, metadata_, report_);
     file.globals.set("MetaData", text_scalar(stored_metadata(metadata_)));
     return loom::plan_loom_file(std::move(file), options_, context_);
   }
@@ -116,6 +132,8 @@ class ScopePlanner {
       if (const ArrayPtr pair =
               coordinates(dataset_.obs.columns.find(x), dataset_.obs.columns.find(y))) {
         dataset_.obsm.set(dataset_.obsm.free_name("X_embedding"), pair);
+        report_.renamed(fmt::format("obs/{} and obs/{}", x, y), "also an embedding",
+                        "obsm has none");
         return;
       }
     }
@@ -125,6 +143,7 @@ class ScopePlanner {
     const std::vector<Clustering> clusterings =
         take_clusterings(dataset_.obs, record_, options_.clusterings, report_);
     Markers markers(dataset_, record_, report_);
+    RankedMarkers ranked(analysed_, dataset_, context_);
     Records codes{{dataset_.obs.length()}};
     Json listed = Json::array();
     for (const Clustering& clustering : clusterings) {
@@ -132,8 +151,9 @@ class ScopePlanner {
       const Json old =
           clustering.old_id ? object_with_id(metadata_, "clusterings", *clustering.old_id) : Json();
       Json entry = describe_clustering(clustering, id, old, report_);
-      for (auto& [name, table] : markers.take(clustering, id, old, entry))
-        dataset_.varm.set(name, std::move(table));
+      Named<Table> tables = markers.take(clustering, id, old, entry);
+      if (tables.empty()) tables = ranked.take(clustering, id, entry);
+      for (auto& [name, table] : tables) dataset_.varm.set(name, std::move(table));
       listed.push_back(std::move(entry));
       codes.fields.set(std::to_string(id), cast(clustering.values.codes, DType::Int64));
       if (const Index missing = count_missing(clustering.values)) {
@@ -142,6 +162,7 @@ class ScopePlanner {
       }
     }
     markers.leave_out_the_rest();
+    ranked.leave_out_the_rest(clusterings);
     for (const Json& old : objects_in(metadata_, "clusterings")) {
       const std::string id = canonical_id(as_text(member_of(old, "id")));
       if (std::ranges::count(clusterings, std::optional(id), &Clustering::old_id) > 0) continue;
@@ -154,15 +175,18 @@ class ScopePlanner {
 
   loom::LoomAxis plan_cells() {
     loom::AxisPlanner cells(dataset_, loom::kCells, context_);
-    Mapping columns = dataset_.obs.columns;
+    Mapping columns = with_safe_annotation_names(dataset_.obs.columns, metadata_, report_);
     for (const auto& [name, records] : own_) {
       check_fits(records, name);
       cells.add(name, "SCope's own", records);
     }
     if (const Records* clusterings = own_.find("Clusterings")) {
-      cells.add("ClusterID", "SCope's own", *clusterings->fields.find("0"));
-      if (columns.take("ClusterID"))
-        report_.info("obs/ClusterID", "is written afresh from the first clustering");
+      const ArrayPtr first = *clusterings->fields.find("0");
+      cells.add("ClusterID", "SCope's own", first);
+      const std::optional<Element> old = columns.take("ClusterID");
+      if (old && (dtype_of(*old).value_or(DType::String) == DType::String ||
+                  first_difference(*old, first, {}, context_)))
+        report_.warn("obs/ClusterID", "is replaced by the ids of the first clustering");
     } else if (columns.take("Clusterings")) {
       report_.left_out("obs/Clusterings", "SCope keeps the name for its table of clusterings");
     }
@@ -182,13 +206,17 @@ class ScopePlanner {
   }
 
   /// A number where SCope expects a string breaks its listing of all looms.
-  static void make_text(Mapping& attributes, const char* name) {
-    if (const auto* array = find_as<ArrayPtr>(attributes, name))
-      attributes.set(name, to_text(*array));
+  void make_text(Mapping& attributes, const char* name) const {
+    const auto* array = find_as<ArrayPtr>(attributes, name);
+    if (array == nullptr || (*array)->dtype() == DType::String) return;
+    attributes.set(name, to_text(*array));
+    report_.warn(name, "is written as text, which SCope needs");
   }
 
+  const Dataset& analysed_;
+  /// What is left of it to be placed, on the loom's genes.
   Dataset dataset_;
-  const WriteOptions& options_;
+  WriteOptions options_;
   Context& context_;
   Report& report_;
   Mapping record_;
@@ -202,9 +230,7 @@ void leave_out_scope_tables(Dataset& dataset, Report& report) {
   for (const auto& [slot, members] :
        {std::pair{"obsm", &dataset.obsm}, std::pair{"varm", &dataset.varm}}) {
     for (const std::string& name : members->names()) {
-      const Element& element = *members->find(name);
-      const bool is_markers = name.starts_with(kMarkersPrefix) && element.as<Table>() != nullptr;
-      if (!is_markers && !is_regulon_table(name, element)) continue;
+      if (!is_scope_table(name, *members->find(name))) continue;
       members->take(name);
       report.left_out(join_path(slot, name), "a plain loom has no tables; --scope would keep it");
     }
@@ -218,10 +244,11 @@ void leave_out_scope_tables(Dataset& dataset, Report& report) {
 }  // namespace scope
 
 Plan plan_any_loom(Dataset dataset, const WriteOptions& options, Context& context) {
-  if (options.scope) return scope::ScopePlanner(std::move(dataset), options, context).plan();
+  if (options.scope) return scope::ScopePlanner(dataset, options, context).plan();
   if (find_as<Mapping>(dataset.uns, "scope") != nullptr)
     scope::leave_out_scope_tables(dataset, context.report());
-  return plan_loom(dataset, options, context);
+  return plan_loom(loom::on_genes_of_main_matrix(std::move(dataset), options, context), options,
+                   context);
 }
 
 }  // namespace adata

@@ -8,6 +8,7 @@
 #include "adata/formats/scope/embeddings.hpp"
 #include "adata/formats/scope/regulons.hpp"
 #include "adata/formats/scope/scope.hpp"
+#include "adata/formats/scope/shown_matrix.hpp"
 #include "adata/model/array_views.hpp"
 
 namespace adata {
@@ -24,7 +25,8 @@ bool has_scope_tables(const Dataset& dataset) {
          std::ranges::any_of(dataset.varm, is_scopes);
 }
 
-void interpret(Dataset& dataset, const ReadOptions& options, Report& report) {
+void interpret(Dataset& dataset, const ReadOptions& options, Context& context) {
+  Report& report = context.report();
   Mapping& globals = mapping_at(mapping_at(dataset.uns, "loom"), "attrs");
   const std::vector<std::string> names = globals.names();
   const auto spelling = std::ranges::find(names, "metadata", lower_case);
@@ -47,6 +49,7 @@ void interpret(Dataset& dataset, const ReadOptions& options, Report& report) {
   const Index embeddings = import_embeddings(dataset, metadata, record, report);
   const Index clusterings =
       import_clusterings(dataset, metadata, options.metadata_only, record, report);
+  record_lowest_values(dataset, record, context);
   dataset.uns.set("scope", std::move(record));
   dataset.source.format = "loom (SCope)";
   report.state("scope",
@@ -59,7 +62,7 @@ void interpret(Dataset& dataset, const ReadOptions& options, Report& report) {
 
 Dataset read_any_loom(const Path& path, const ReadOptions& options, Context& context) {
   Dataset dataset = read_loom(path, options, context);
-  scope::interpret(dataset, options, context.report());
+  scope::interpret(dataset, options, context);
   return dataset;
 }
 

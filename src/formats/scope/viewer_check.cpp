@@ -6,6 +6,7 @@
 #include <set>
 
 #include "adata/formats/loom/references.hpp"
+#include "adata/formats/scope/annotations.hpp"
 #include "adata/formats/scope/markers.hpp"
 #include "adata/model/array_views.hpp"
 
@@ -186,6 +187,8 @@ class ViewerCheck {
         listed.insert(as_text(value));
       }
       if (name.empty()) continue;
+      if (name.starts_with(kClusteringPrefix))
+        fails_view(path, "the server takes this name for one of its clusterings");
       const NodePtr column = root_.find("col_attrs/" + name);
       if (!column) {
         fails_view(path, "no attribute has this name");

@@ -1,0 +1,198 @@
+#include "adata/formats/loom/main_matrix.hpp"
+
+#include <fmt/core.h>
+
+#include "adata/base/error.hpp"
+#include "adata/formats/loom/name_positions.hpp"
+#include "adata/model/array_views.hpp"
+#include "adata/model/columns.hpp"
+#include "adata/model/compare.hpp"
+#include "adata/model/sparse_views.hpp"
+
+namespace adata::loom {
+namespace {
+
+constexpr const char* kRawMatrix = "raw/X";
+
+/// For each of raw's genes, its position in var or a gap.
+Selection positions_in_var(const Table& raw, const Table& var) {
+  const std::vector<std::string> names = read_texts(raw.index);
+  if (names == read_texts(var.index)) return Selection::of_range({0, var.length()}, var.length());
+  const NamePositions in_raw(raw.index);
+  const NamePositions in_var(var.index);
+  std::vector<std::int32_t> positions;
+  positions.reserve(names.size());
+  for (const std::string& name : names)
+    positions.push_back(in_raw(name) != Selection::kGap ? in_var(name) : Selection::kGap);
+  return {std::move(positions), var.length()};
+}
+
+/// Moves what lies along a Dataset's genes onto those of its raw.
+class RawAligner {
+ public:
+  RawAligner(const Dataset& dataset, const TakesZeros& takes_zeros, Context& context)
+      : raw_(dataset.raw.value()),
+        genes_(positions_in_var(raw_.var, dataset.var)),
+        takes_zeros_(takes_zeros),
+        context_(context),
+        report_(context.report()) {
+    for (std::int32_t gene = 0; gene < genes_.size(); ++gene) {
+      if (genes_[gene] == Selection::kGap) continue;
+      shared_in_raw_.push_back(gene);
+      shared_in_var_.push_back(genes_[gene]);
+    }
+  }
+
+  void align(Dataset& dataset) const {
+    dataset.var = raw_var_with_columns_of(dataset.var);
+    if (dataset.x) dataset.x = aligned("X", *dataset.x, {Axis::Columns});
+    dataset.layers = aligned_members("layers", dataset.layers, {Axis::Columns});
+    dataset.varp = aligned_members("varp", dataset.varp, {Axis::Rows, Axis::Columns});
+    dataset.varm = raw_varm_with(dataset.varm);
+    if (const Index lost = genes_.source_length() - std::ssize(shared_in_var_); lost > 0) {
+      report_.left_out("var",
+                       "only " + counted(lost, "gene") + " whose names raw lacks or repeats");
+    }
+  }
+
+ private:
+  std::string genes_only_in_raw() const {
+    return counted(genes_.size() - std::ssize(shared_in_raw_), "gene") + " of raw";
+  }
+
+  /// Zeros in place of the genes that it lacks would pass for measurements.
+  std::optional<Element> aligned(const std::string& path, Element element,
+                                 const std::vector<Axis>& axes) const {
+    try {
+      if (genes_.has_gaps()) throw Unsupported("it has nothing for " + genes_only_in_raw());
+      for (const Axis axis : axes) element = selected(element, axis, genes_, context_);
+      return element;
+    } catch (const Unsupported& failure) {
+      report_.left_out(path, failure.problem());
+      return std::nullopt;
+    }
+  }
+
+  Mapping aligned_members(const std::string& slot, const Mapping& members,
+                          const std::vector<Axis>& axes) const {
+    Mapping result;
+    for (const auto& [name, member] : members) {
+      if (auto fitting = aligned(join_path(slot, name), member, axes))
+        result.set(name, std::move(*fitting));
+    }
+    return result;
+  }
+
+  /// Reports an element that raw's of the same name replaces, unless they agree on shared genes.
+  void give_way(const std::string& path, const Element& own, const Element& of_raw) const {
+    const auto shared = [&](const Element& element, const std::vector<std::int32_t>& positions) {
+      const ArrayPtr values = as_plain_array(element);
+      return values ? selected(values, Axis::Rows, {positions, values->length()}, context_)
+                    : nullptr;
+    };
+    const ArrayPtr ours = shared(own, shared_in_var_);
+    const ArrayPtr theirs = shared(of_raw, shared_in_raw_);
+    if (shared_in_var_.empty() || !ours || !theirs || !same_values(ours, theirs, context_))
+      report_.left_out(path, "raw/" + path + " takes its place");
+  }
+
+  Table raw_var_with_columns_of(const Table& var) const {
+    Table result = raw_.var;
+    for (const auto& [name, column] : var.columns) {
+      if (const Element* of_raw = raw_.var.columns.find(name)) {
+        give_way("var/" + name, column, *of_raw);
+      } else if (auto fitting = aligned("var/" + name, column, {Axis::Rows})) {
+        result.columns.set(name, std::move(*fitting));
+      }
+    }
+    for (const auto& [name, member] : var.unlisted) result.unlisted.set(name, member);
+    return result;
+  }
+
+  Mapping raw_varm_with(const Mapping& varm) const {
+    Mapping result = raw_.varm;
+    for (const auto& [name, member] : varm) {
+      const std::string path = "varm/" + name;
+      const bool pads = genes_.has_gaps() && !shared_in_var_.empty() && takes_zeros_ &&
+                        takes_zeros_(name, member);
+      if (const Element* of_raw = raw_.varm.find(name)) {
+        give_way(path, member, *of_raw);
+      } else if (pads) {
+        result.set(name, padded(path, *member.as<Table>()));
+      } else if (auto fitting = aligned(path, member, {Axis::Rows})) {
+        result.set(name, std::move(*fitting));
+      }
+    }
+    return result;
+  }
+
+  Table padded(const std::string& path, const Table& table) const {
+    Table result{raw_.var.index_name, raw_.var.index, {}};
+    for (const auto& [name, column] : table.columns) {
+      const auto* array = column.as<ArrayPtr>();
+      result.columns.set(name, array != nullptr ? selected(*array, Axis::Rows, genes_, context_)
+                                                : selected(column, Axis::Rows, genes_, context_));
+    }
+    report_.warn(path, "gets zeros for " + genes_only_in_raw() + " that it lacks");
+    return result;
+  }
+
+  const Raw raw_;
+  const Selection genes_;
+  std::vector<std::int32_t> shared_in_raw_;
+  std::vector<std::int32_t> shared_in_var_;
+  const TakesZeros& takes_zeros_;
+  Context& context_;
+  Report& report_;
+};
+
+}  // namespace
+
+bool raw_is_main(const Dataset& dataset, const WriteOptions& options) {
+  return (options.layer == "raw" || options.layer == kRawMatrix) && dataset.raw && dataset.raw->x &&
+         !dataset.layers.contains(options.layer);
+}
+
+Mapping other_matrices(const Dataset& dataset) {
+  Mapping matrices = dataset.layers;
+  if (dataset.raw && dataset.raw->x)
+    matrices.set(matrices.contains("raw") ? kRawMatrix : "raw", *dataset.raw->x);
+  return matrices;
+}
+
+MainMatrix choose_matrix(const Dataset& dataset, const WriteOptions& options, Report& report) {
+  if (raw_is_main(dataset, options)) {
+    report.renamed(kRawMatrix, "matrix", "--layer chose it, and the loom has raw's genes");
+    return {*dataset.raw->x, kRawMatrix};
+  }
+  const std::string& asked = options.layer;
+  if (const Element* layer = asked.empty() ? nullptr : dataset.layers.find(asked)) {
+    if (asked == "raw" && dataset.raw)
+      report.warn("layers/raw", "is what --layer raw chose; --layer raw/X chooses the raw slot");
+    if (asked == "X" && dataset.x)
+      report.warn("layers/X", "is what --layer X chose; --layer matrix chooses X itself");
+    return {*layer, "layers/" + asked};
+  }
+  const Mapping others = other_matrices(dataset);
+  const std::string remedy = others.empty() ? "It has no layers and no raw, so leave out --layer"
+                                            : "Pass --layer one of: " + list_names(others.names());
+  if (!asked.empty() && asked != "matrix" && asked != "X") {
+    throw Error({{}, "layers"}, fmt::format("has no layer '{}'", asked), remedy);
+  }
+  if (dataset.x) return {*dataset.x, "X"};
+  if (!options.force) {
+    throw Error({{}, "X"}, "is absent, and a loom needs a main matrix",
+                others.empty() ? "Pass --force to write one of zeros" : remedy);
+  }
+  report.warn("X", "is absent, so the main matrix is all zeros");
+  const ArrayPtr none = in_memory(Values(DType::Float32, 0));
+  return {from_triplets(none, none, none, dataset.shape()), "zeros"};
+}
+
+Dataset on_genes_of_main_matrix(Dataset dataset, const WriteOptions& options, Context& context,
+                                const TakesZeros& takes_zeros) {
+  if (raw_is_main(dataset, options)) RawAligner(dataset, takes_zeros, context).align(dataset);
+  return dataset;
+}
+
+}  // namespace adata::loom
