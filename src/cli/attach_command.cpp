@@ -1,3 +1,5 @@
+#include <deque>
+
 #include "adata/cli/commands.hpp"
 #include "adata/cli/reshaping.hpp"
 #include "adata/ops/attach/attach.hpp"
@@ -9,24 +11,52 @@ struct AttachArguments : ReshapeArguments {
   std::vector<Path> sources;
   std::vector<std::string> keys;
   AttachOptions options;
+  bool keep_unmatched = false;
+  bool drop_unmatched = false;
 };
 
-int run_attach(const AttachArguments& arguments) {
+/// Of what reading a source has to tell, passes on what bears on its layers. The rest, such as
+/// which matrix is its X, would read as if it were said of the result.
+void tell_of_source(const Path& file, const Report& reading, Report& report) {
+  for (const Note& note : reading.notes()) {
+    const std::string element = file.string() + ": " + note.element;
+    const bool is_layer = note.element.starts_with("layers") || note.element == "matrix";
+    if (note.kind == Note::Kind::LeftOut && is_layer) {
+      report.left_out(element, note.message);
+    } else if (note.kind == Note::Kind::Warning || (note.kind == Note::Kind::Renamed && is_layer)) {
+      report.warn(element, note.message);
+    }
+  }
+}
+
+int run_attach(AttachArguments arguments) {
   if (arguments.sources.empty()) throw UsageError("no looms were given", "See adata attach --help");
   check_keys(arguments.keys, arguments.sources.size());
+  if (arguments.keep_unmatched) arguments.options.unmatched = Unmatched::Keep;
+  if (arguments.drop_unmatched) arguments.options.unmatched = Unmatched::Drop;
   Session session(arguments.resources, arguments.style.quiet, arguments.output.path);
   Context& context = session.context();
+  std::vector<Input> looms = inputs_at(arguments.sources);
+  settle_options(arguments.input.options,
+                 {{&arguments.input}, &arguments.output, addresses_of(looms)}, context);
   std::vector<Path> inputs = arguments.sources;
   inputs.insert(inputs.begin(), arguments.input.path);
   check_output(arguments.output, inputs);
 
-  Dataset target = open({arguments.input.path, arguments.input.format}, context);
+  // A context for each source keeps apart what its reader reports. The work is done in the main
+  // one.
+  std::deque<Context> readings;
+  Resources for_reading = session.resources();
+  for_reading.threads = 1;
+  Dataset target = open(arguments.input, context);
   const Outcome read{target.source.format, target.shape()};
   std::vector<AttachSource> sources;
-  for (const Path& file : arguments.sources) {
+  for (const Input& loom : looms) {
     context.check_cancelled();
     const std::string key = arguments.keys.empty() ? "" : arguments.keys[sources.size()];
-    sources.push_back({open({file, "", arguments.input.options}, context), file, key});
+    Context& reading = readings.emplace_back(for_reading);
+    sources.push_back({open(loom, reading), loom.path, key});
+    tell_of_source(loom.path, reading.report(), context.report());
   }
   Dataset result = within({arguments.input.path.string(), {}}, [&] {
     return attached(std::move(target), sources, arguments.options, context);
@@ -50,8 +80,11 @@ void add_attach(Command& parent) {
   command.list("--layers", options.layers, "Default: all that every loom has");
   command.flag("--replace-layers", options.replace_layers,
                "Replace layers that the input already has");
-  command.flag("--drop-unmatched", options.drop_unmatched,
-               "Remove cells and genes without a match, instead of flagging them");
+  command.flag("--drop-unmatched", arguments->drop_unmatched,
+               "Remove cells and genes without a match");
+  command.flag("--keep-unmatched", arguments->keep_unmatched,
+               "Keep cells without a match, with zeros and obs/attached false");
+  command.exclusive("--drop-unmatched", "--keep-unmatched");
   add_output_options(command, arguments->output);
   add_reshape_options(command, *arguments);
   command.runs([arguments] { return run_attach(*arguments); });

@@ -16,7 +16,6 @@ struct ConcatArguments : ReshapeArguments {
   std::vector<Path> inputs;
   std::vector<std::string> keys;
   ConcatOptions options;
-  std::optional<Layout> layout;
 };
 
 /// The files' bare names, or their paths if those would not tell them apart.
@@ -39,33 +38,38 @@ double parse_fill(const std::string& text) {
   return number;
 }
 
-int run_concat(const ConcatArguments& arguments) {
+int run_concat(ConcatArguments arguments) {
   const std::vector<Path>& files = arguments.inputs;
   if (files.empty()) throw UsageError("no inputs were given", "See adata concat --help");
   check_keys(arguments.keys, files.size());
+  const ConcatOptions& options = arguments.options;
+  if (!arguments.keys.empty() && options.label.empty() && !options.index_unique)
+    throw UsageError("--keys is only for use with --label or --index-unique", "Add one of them");
+  if (options.fill && options.join != Join::Outer)
+    throw UsageError("--fill-value is only for use with --join outer", "Add that, or leave it out");
   const std::vector<std::string> keys =
       arguments.keys.empty() ? default_keys(files) : arguments.keys;
   Session session(arguments.resources, arguments.style.quiet, arguments.output.path);
   Context& context = session.context();
+  std::vector<Input> sources = inputs_at(files);
+  settle_options(arguments.input.options, {addresses_of(sources), &arguments.output}, context);
   check_output(arguments.output, files);
 
-  ReadOptions reading = arguments.input.options;
-  // From looms to a loom, the main matrix stays what it is.
-  if (reading.layer.empty() &&
-      output_format(arguments.output.path, arguments.output.format).name == "loom")
-    reading.layer = "matrix";
+  std::optional<Layout> layout;
   std::vector<ConcatInput> inputs;
   std::set<std::string> formats;
   schema::SharedHistory history;
   for (std::size_t i = 0; i < files.size(); ++i) {
     context.check_cancelled();
-    inputs.push_back({open({files[i], "", reading}, context), files[i].string(), keys[i]});
+    // The layout is that of the result.
+    layout = std::exchange(sources[i].options.layout, std::nullopt);
+    inputs.push_back({open(sources[i], context), files[i].string(), keys[i]});
     formats.insert(inputs.back().dataset.source.format);
     within({files[i].string(), {}}, [&] { history.take_from(inputs.back().dataset); });
   }
-  Dataset result = concatenated(inputs, arguments.options, context);
+  Dataset result = concatenated(inputs, options, context);
   history.give_to(result, context.report());
-  if (arguments.layout) set_layout(result, *arguments.layout, context);
+  if (layout) set_layout(result, *layout, context);
   const Outcome read{.input_format = list_names({formats.begin(), formats.end()}),
                      .shape = inputs.front().dataset.shape(),
                      .further_inputs = std::ssize(files) - 1};
@@ -104,7 +108,7 @@ void add_concat(Command& parent) {
   command.choice("--uns-merge", options.uns_merge, strategies, "The same for uns");
   add_output_options(command, arguments->output);
   add_layout_option(
-      command, arguments->layout,
+      command, arguments->input.options.layout,
       "Of X and the layers (default: csr along obs, csc along var, dense if all are)");
   add_reshape_options(command, *arguments);
   command.runs([arguments] { return run_concat(*arguments); });

@@ -5,6 +5,7 @@
 #include "adata/cli/session.hpp"
 #include "adata/cli/shared_options.hpp"
 #include "adata/ops/diff.hpp"
+#include "adata/ops/option_rules.hpp"
 
 namespace adata::cli {
 namespace {
@@ -33,7 +34,8 @@ std::string fact_lines(const char* label, const std::vector<Fact>& facts) {
 
 int run_diff(DiffArguments arguments) {
   Session session(arguments.resources, arguments.style.quiet);
-  arguments.second.options = arguments.first.options;
+  settle_options(arguments.first.options, {{&arguments.first, &arguments.second}},
+                 session.context());
   const Diff result =
       diff(arguments.first, arguments.second, arguments.tolerance, session.resources());
   session.end_progress();

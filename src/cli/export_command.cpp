@@ -5,6 +5,7 @@
 #include "adata/cli/shared_options.hpp"
 #include "adata/cli/terminal.hpp"
 #include "adata/ops/export/export.hpp"
+#include "adata/ops/option_rules.hpp"
 
 namespace adata::cli {
 namespace {
@@ -37,6 +38,7 @@ void export_head(const Dataset& dataset, const ExportArguments& arguments, const
 int run_export(ExportArguments arguments, Exporter exporter) {
   arguments.output.inputs = {arguments.input.path};
   return run_file_command(arguments.input.path, arguments, [&](Context& context) {
+    settle_options(arguments.input.options, {{&arguments.input}}, context);
     const bool to_file = !arguments.output.path.empty();
     if (to_file) arguments.output.check();
     // What reading leaves out elsewhere in the file is no loss to this export.

@@ -17,11 +17,22 @@ void add_axis_option(Command& command, Axis& axis, const std::string& help) {
   command.choice<Axis, Axis>("--axis", axis, {{"obs", Axis::Rows}, {"var", Axis::Columns}}, help);
 }
 
+std::vector<Input> inputs_at(const std::vector<Path>& paths) {
+  std::vector<Input> inputs;
+  inputs.reserve(paths.size());
+  for (const Path& path : paths) inputs.push_back({path});
+  return inputs;
+}
+
+std::vector<Input*> addresses_of(std::vector<Input>& inputs) {
+  std::vector<Input*> addresses;
+  addresses.reserve(inputs.size());
+  for (Input& input : inputs) addresses.push_back(&input);
+  return addresses;
+}
+
 Dataset open_for(Input input, Output& output, Context& context) {
-  settle_options(input.options, output.options, input_format(input.path, input.format, context),
-                 output_format(output.path, output.format));
-  // Cells are cheapest to choose from sparse rows, whatever is written.
-  input.options.layout.reset();
+  settle_options(input.options, {{&input}, &output}, context);
   return open(input, context);
 }
 
@@ -35,7 +46,7 @@ void save_step(Dataset dataset, const std::string& step, const std::vector<Path>
 int finish_reshape(Dataset result, Outcome read, const std::string& step,
                    const std::vector<Path>& inputs, const ReshapeArguments& arguments,
                    Session& session) {
-  read.written = result.shape();
+  read.written = saved_shape(result, arguments.output);
   save_step(std::move(result), step, inputs, arguments.output, arguments.argv, session.context());
   session.end_progress();
   print_summary(inputs.front(), arguments.output, read, session.context().report(),

@@ -2,6 +2,7 @@
 
 #include "adata/cli/session.hpp"
 #include "adata/cli/shared_options.hpp"
+#include "adata/ops/option_rules.hpp"
 
 // What subset, split, concat and attach share.
 namespace adata::cli {
@@ -19,7 +20,10 @@ void add_reshape_options(Command& command, ReshapeArguments& arguments);
 
 void add_axis_option(Command& command, Axis& axis, const std::string& help);
 
-/// Opens the one input of a command, with its options settled as `convert` settles them.
+std::vector<Input> inputs_at(const std::vector<Path>& paths);
+std::vector<Input*> addresses_of(std::vector<Input>& inputs);
+
+/// Settles the options of a command with one input, and opens that.
 Dataset open_for(Input input, Output& output, Context& context);
 
 /// Saves the result, extending any history by this step.

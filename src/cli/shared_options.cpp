@@ -23,7 +23,7 @@ void add_input(Command& command, const std::string& name, Input& input) {
 void add_reading_options(Command& command, ReadOptions& read) {
   command.heading("Looms and 10x files");
   command.text("--layer", read.layer,
-               "The layer that becomes X or, in writing a loom, its main matrix");
+               "A loom's layer to read as X; or the layer, X or raw to write as its main matrix");
   command.text("--obs-names-attr", read.obs_names_attribute,
                "The attribute that names cells (default: CellID or the like)");
   command.text("--var-names-attr", read.var_names_attribute,

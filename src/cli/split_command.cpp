@@ -3,6 +3,7 @@
 #include "adata/base/file_name.hpp"
 #include "adata/cli/commands.hpp"
 #include "adata/cli/reshaping.hpp"
+#include "adata/formats/loom/main_matrix.hpp"
 #include "adata/formats/text/csv.hpp"
 #include "adata/ops/split.hpp"
 #include "adata/schema/provenance.hpp"
@@ -101,8 +102,14 @@ int run_split(SplitArguments arguments) {
     const Format& from = input_format(input, arguments.input.format, context);
     arguments.output.format = from.plan != nullptr ? from.name : "h5ad";
   }
+  // Reading may already spill into it.
+  const OutputFolder folder(arguments.output.path);
   Dataset dataset = open_for(arguments.input, arguments.output, context);
   const Outcome read{dataset.source.format, dataset.shape()};
+  if (arguments.axis == Axis::Columns && loom::raw_is_main(dataset, arguments.output.options)) {
+    throw UsageError("--layer raw would give every part all of raw's genes",
+                     "Convert to a loom with it first, and split that");
+  }
   Partition partition = within({input.string(), {}}, [&] {
     return Partition(std::move(dataset), arguments.axis, arguments.column, arguments.least_size,
                      context);
@@ -113,7 +120,6 @@ int run_split(SplitArguments arguments) {
                              false,
                              {input}};
 
-  const OutputFolder folder(arguments.output.path);
   for (const Output& output : outputs) check_output(output, {input});
   if (!arguments.no_manifest) manifest.check();
   NewFiles added;

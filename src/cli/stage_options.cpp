@@ -5,13 +5,15 @@
 #include "adata/cli/session.hpp"
 #include "adata/cli/shared_options.hpp"
 #include "adata/formats/text/input_file.hpp"
+#include "adata/ops/option_rules.hpp"
 
 namespace adata::cli {
 namespace {
 
-int run_stage(const StageArguments& arguments, RunStage stage) {
+int run_stage(StageArguments arguments, RunStage stage) {
   Session session(arguments.resources, arguments.style.quiet, arguments.output.path);
   const KeptPipes pipes(session.resources());
+  settle_options({}, {.output = &arguments.output}, session.context());
   const Outcome outcome =
       stage({arguments.inputs, settings_from(arguments, session.context().report()),
              arguments.output, arguments.argv},

@@ -1,5 +1,6 @@
 #include "adata/cli/commands.hpp"
 #include "adata/cli/reshaping.hpp"
+#include "adata/formats/loom/main_matrix.hpp"
 #include "adata/formats/text/input_file.hpp"
 #include "adata/ops/subset.hpp"
 
@@ -15,15 +16,19 @@ void aim_at_input(SubsetArguments& arguments, Context& context) {
   const bool is_folder = std::filesystem::is_directory(arguments.input.path);
   if (format.name != "h5ad" && !(format.name == "zarr" && is_folder))
     throw UsageError("--inplace is only for h5ad files and Zarr folders", "Name an output with -o");
+  if (!arguments.output.format.empty() && arguments.output.format != format.name)
+    throw UsageError("--to cannot change the format of --inplace", "Name an output with -o");
   arguments.output.path = arguments.input.path;
   arguments.output.format = format.name;
 }
 
 int run_subset(SubsetArguments arguments) {
-  const SubsetOptions& options = arguments.options;
+  SubsetOptions& options = arguments.options;
   const bool in_place = arguments.output.in_place;
   if (!options.obs.is_given() && !options.var.is_given())
     throw UsageError("nothing was chosen", "Pass --obs, --var, --obs-query or --var-query");
+  if (options.genes_of_raw && !options.var.is_given())
+    throw UsageError("--subset-raw is only for use with --var or --var-query", "Leave it out");
   if (in_place == !arguments.output.path.empty())
     throw UsageError("subset needs exactly one of -o and --inplace", "See adata subset --help");
   Session session(arguments.resources, arguments.style.quiet,
@@ -36,6 +41,8 @@ int run_subset(SubsetArguments arguments) {
 
   Dataset dataset = open_for(arguments.input, arguments.output, session.context());
   const Outcome read{dataset.source.format, dataset.shape()};
+  // If raw's genes are the ones written, they are the ones to choose from.
+  if (loom::raw_is_main(dataset, arguments.output.options)) options.genes_of_raw = true;
   Dataset result = within({arguments.input.path.string(), {}},
                           [&] { return subset(std::move(dataset), options, session.context()); });
   return finish_reshape(std::move(result), read, "subset", inputs, arguments, session);

@@ -17,8 +17,8 @@ struct Outcome {
   Index further_inputs = 0;
 };
 
-/// Checks that each option given has a use between these formats, and sends it where it is used.
-void settle_options(ReadOptions& read, WriteOptions& write, const Format& from, const Format& to);
+/// The cells and genes that `save` will write: raw's genes, if that is a loom's main matrix.
+Shape saved_shape(const Dataset& dataset, const Output& output);
 
 /// Converts one file. What else there is to tell about it goes to the context's report.
 Outcome convert(Input input, Output output, Context& context);

@@ -91,7 +91,13 @@ def test_a_shared_barcode_is_never_guessed():
 def test_a_sample_without_a_loom_gets_nothing_from_another():
     first = velocyto("a", BARCODES[:3])
     analysed([f"a_{BARCODES[0]}", f"c_{BARCODES[1]}"])
-    layer, data, summary = attach("a.loom")
+    message = refused("a.loom")
+    assert f"no match for 1 of its 2 cells (1 matched), such as c_{BARCODES[1]}" in message
+    assert "--drop-unmatched" in message
+    assert "--keep-unmatched" in message
+    both = ("--keep-unmatched", "--drop-unmatched")
+    refusal("attach", "in.h5ad", "a.loom", *both, "-o", "new.h5ad", status=2)
+    layer, data, summary = attach("a.loom", "--keep-unmatched")
     np.testing.assert_array_equal(layer, [first[0], [0] * 5])
     assert data.obs["attached"].tolist() == [True, False]
     assert "not measured" in elements(summary, "warnings")["obs"]
@@ -135,8 +141,8 @@ def test_replaced_layers_get_new_flags_and_antibodies_nothing():
     velocyto("b", BARCODES[1:2])
     types = ["Gene Expression", "Antibody Capture"]
     analysed([f"a_{BARCODES[0]}", f"b_{BARCODES[1]}"], ["A", "B"], var={"feature_types": types})
-    attach("a.loom")[1].write_h5ad("in.h5ad")
-    data = attach("b.loom", "--replace-layers")[1]
+    attach("a.loom", "--keep-unmatched")[1].write_h5ad("in.h5ad")
+    data = attach("b.loom", "--replace-layers", "--keep-unmatched")[1]
     assert data.obs.to_dict("list") == {"attached": [False, True]}
     assert data.var["attached"].tolist() == [True, False]
 
@@ -145,6 +151,44 @@ def test_merged_looms_and_plates():
     merged = loom("m", [f"{sample}:{BARCODES[0]}x" for sample in "ab"] + ["run:P1_A01.bam"])
     analysed([f"b_{BARCODES[0]}-1", "P1_A01", f"a_{BARCODES[0]}-1"])
     np.testing.assert_array_equal(attach("m.loom")[0], merged[[1, 2, 0]])
+
+
+@pytest.mark.parametrize("in_loom", ["run:{}x", "run:{}", "{}", "run_{}", "{}-1"])
+@pytest.mark.parametrize("numbers", [[101, 2002, 30003, 44], [0, 1, 2, 3], [7, 10**11, 10**18, 5]])
+def test_numbers_as_names(in_loom, numbers):
+    source = loom("run", [in_loom.format(number) for number in numbers])
+    analysed([str(numbers[i]) for i in (2, 0, 3)])
+    np.testing.assert_array_equal(attach("run.loom")[0], source[[2, 0, 3]])
+
+
+@pytest.mark.parametrize("form", ["{s}_{n}", "{n}_{s}", "{n}-1-{s}", "{s}_{n}-1", "{s}:{n}x"])
+@pytest.mark.parametrize("samples", [("a", "b"), ("day_1", "day_2")])
+def test_numbers_with_samples(form, samples):
+    first, second = (velocyto(sample, [1, 2, 11, 12]) for sample in samples)
+    cells = [(1, 11), (0, 11), (0, 1), (1, 2)]
+    analysed([form.format(s=samples[sample], n=number) for sample, number in cells])
+    layer = attach(*(f"{sample}.loom" for sample in samples))[0]
+    np.testing.assert_array_equal(layer, [second[2], first[2], first[0], second[1]])
+
+
+def test_numbers_that_every_sample_has_pair_none():
+    source = velocyto("stim", range(1, 9))
+    analysed([f"ctrl_{number}" for number in range(1, 9)])
+    assert "only their numbers" in refused("stim.loom")
+    np.testing.assert_array_equal(attach("stim.loom", "--keys", "ctrl")[0], source)
+    velocyto("other", range(1, 9))
+    analysed(list("123"))
+    assert "could be" in refused("stim.loom", "other.loom")
+
+
+def test_the_summary_is_of_the_result_and_not_of_the_looms():
+    velocyto("a", BARCODES[:2])
+    analysed(BARCODES[:2])
+    summary = attach("a.loom")[2]
+    assert {"X", "obs_names", "var_names"}.isdisjoint(summary)
+    assert summary["layers"] == "spliced, unspliced, matrix"
+    velocyto("a", [*BARCODES[:3], BARCODES[2]])
+    assert [name[:7] for name in elements(attach("a.loom")[2], "warnings")] == ["a.loom:"]
 
 
 def test_genes_by_id_then_by_an_unshared_symbol():

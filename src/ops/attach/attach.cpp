@@ -95,13 +95,29 @@ std::vector<Selection> match_all_genes(const Table& var, const std::vector<Attac
   return selections;
 }
 
+/// scVelo cannot tell their zeros from measured ones, and gives such cells velocities too.
+void refuse_unmatched(const Table& obs, const Selection& cells, Context& context) {
+  std::vector<std::uint8_t> is_gap(cells.size());
+  for (Index i = 0; i < cells.size(); ++i) is_gap[i] = cells[i] == Selection::kGap ? 1 : 0;
+  const Selection gaps = Selection::of_flags(is_gap);
+  if (gaps.size() == 0) return;
+  throw Error({{}, "obs"},
+              fmt::format("no match for {} of its {} ({} matched), such as {}; zeros in the new "
+                          "layers would pass for their counts",
+                          with_commas(gaps.size()), counted(cells.size(), "cell"),
+                          with_commas(cells.size() - gaps.size()),
+                          example_names(*selected(obs.index, Axis::Rows, gaps, context))),
+              "Add any missing loom, or pass --drop-unmatched to remove these cells, or "
+              "--keep-unmatched to keep them with obs/attached false");
+}
+
 void flag_or_drop(Dataset& dataset, Axis axis, const std::vector<std::uint8_t>& matched,
                   const AttachOptions& options, Context& context) {
   const Index unmatched = std::ranges::count(matched, 0);
   const std::string side = side_of(axis);
   const std::string which =
       counted(unmatched, axis == Axis::Rows ? "cell" : "gene") + " without a match";
-  if (options.drop_unmatched) {
+  if (options.unmatched == Unmatched::Drop) {
     if (unmatched == std::ssize(matched))
       throw Error({{}, side}, "no gene is in every file", "Leave out --drop-unmatched");
     dataset = selected(std::move(dataset), axis, Selection::of_flags(matched), context);
@@ -136,6 +152,7 @@ Dataset attached(Dataset target, const std::vector<AttachSource>& sources,
   std::vector<std::uint8_t> matched_genes;
   const std::vector<Selection> genes =
       match_all_genes(target.var, sources, cells, matched_genes, report);
+  if (options.unmatched == Unmatched::Refuse) refuse_unmatched(target.obs, cells, context);
 
   std::map<std::vector<const void*>, SparsePtr> made;
   for (const std::string& name : names) {

@@ -12,14 +12,16 @@ struct AttachSource {
   std::string key;
 };
 
+/// What becomes of cells without a match. Genes without one are flagged, unless it is Drop.
+enum class Unmatched { Refuse, Keep, Drop };
+
 struct AttachOptions {
   /// The obs column that names each cell's sample. Empty: the cells' own names do.
   std::string sample_column;
   /// Empty: every layer that all sources have.
   std::vector<std::string> layers;
   bool replace_layers = false;
-  /// Remove cells and genes without a match, which are otherwise only flagged.
-  bool drop_unmatched = false;
+  Unmatched unmatched = Unmatched::Refuse;
 };
 
 /// The name of the boolean column, in obs and in var, that says which have a match.

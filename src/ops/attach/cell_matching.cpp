@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -37,11 +38,15 @@ struct Cells {
   std::vector<CellGroup> groups;
 
   /// `samples`, unless empty, overrides what the names say.
-  void add(const Table& obs, const std::vector<std::string>& samples, std::size_t source) {
+  void add(std::vector<std::string> added, const std::vector<std::string>& samples,
+           std::size_t source, bool counterparts_are_numbered) {
+    const auto numbered = counterparts_are_numbered && !are_numbered(added)
+                              ? std::optional(NumberedNames(added))
+                              : std::nullopt;
     std::unordered_map<std::string, std::size_t> known;
     std::size_t row = 0;
-    for (std::string& name : read_texts(obs.index)) {
-      CellName parts = parse_cell_name(name);
+    for (std::string& name : added) {
+      CellName parts = numbered ? numbered->parse(name) : parse_cell_name(name);
       if (!samples.empty()) parts = {parts.barcode, samples[row], false, "", samples[row]};
       const auto [entry, is_new] = known.try_emplace(parts.affixes, groups.size());
       if (is_new) groups.push_back({parts.sample, parts.is_numbered, parts.suffix, {}, source});
@@ -70,8 +75,11 @@ class CellMatcher {
     const std::vector<std::string> samples =
         sample_column.empty() ? std::vector<std::string>()
                               : read_texts(column_named(obs, sample_column, "obs"));
-    wanted_.add(obs, samples, 0);
-    for (std::size_t i = 0; i < sources.size(); ++i) offered_.add(sources[i].dataset.obs, {}, i);
+    std::vector<std::string> names = read_texts(obs.index);
+    const bool wanted_are_numbered = are_numbered(names);
+    for (std::size_t i = 0; i < sources.size(); ++i)
+      offered_.add(read_texts(sources[i].dataset.obs.index), {}, i, wanted_are_numbered);
+    wanted_.add(std::move(names), samples, 0, are_numbered(offered_.names));
     for (std::int32_t cell = 0; cell < std::ssize(offered_.barcodes); ++cell)
       by_barcode_.emplace(offered_.barcodes[cell], cell);
     claimed_by_.resize(offered_.names.size(), Selection::kGap);
@@ -213,6 +221,18 @@ class CellMatcher {
     if (is_chance(overlap, smaller)) throw slight_overlap(group, overlap, *partners.begin());
   }
 
+  /// Whether its barcodes are numbers so close together that any other sample has them too.
+  bool counts_its_cells(const CellGroup& offered) const {
+    const auto is_small_number = [&](std::int32_t cell) {
+      const std::string& barcode = offered_.barcodes[cell];
+      std::size_t number = 0;
+      const char* end = barcode.data() + barcode.size();
+      const auto parsed = std::from_chars(barcode.data(), end, number);
+      return parsed.ec == std::errc() && parsed.ptr == end && number <= 4 * offered.cells.size();
+    };
+    return std::ranges::all_of(offered.cells, is_small_number);
+  }
+
   /// Where no name pairs two groups, the overlap must.
   void check_unnamed(const std::vector<const CellGroup*>& unnamed) const {
     std::map<std::size_t, const CellGroup*> partners;
@@ -238,6 +258,13 @@ class CellMatcher {
         const bool names_differ = has_name(*group) && has_name(other);
         if (is_chance(overlap, smaller) || (names_differ && 2 * overlap < smaller))
           throw slight_overlap(*group, overlap, own);
+        if (names_differ && counts_its_cells(other)) {
+          throw Error({{}, "obs"},
+                      fmt::format("the cells like {} share only their numbers with {}, as those of "
+                                  "any two samples would",
+                                  ours, describe_group(own)),
+                      kSettleSamples);
+        }
       }
     }
   }

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace adata {
 
@@ -9,7 +10,7 @@ namespace adata {
 /// barcode AAACCTGA and the sample s1.
 struct CellName {
   /// Its bases, or a long number. A name with neither, as of a plate's well, stands in whole for
-  /// its barcode, less the `run:` and `.bam` that velocyto adds.
+  /// its barcode, less the `run:`, and the `.bam` or `x`, that velocyto adds.
   std::string barcode;
   /// What stands before the barcode or else after it, less Cell Ranger's well number if there is
   /// more. It may be empty.
@@ -23,5 +24,22 @@ struct CellName {
 };
 
 CellName parse_cell_name(std::string_view name);
+
+/// Whether the cells have numbers for barcodes, as BD Rhapsody's and Baysor's do.
+bool are_numbered(const std::vector<std::string>& names);
+
+/// Reads names such as `s1_101` and `101-1` as a number and a sample. Alone they could as well be
+/// names in their own right, so it is for cells whose counterparts `are_numbered`.
+class NumberedNames {
+ public:
+  /// Of several numbers in a name, the barcode is the one that varies most among `names`.
+  explicit NumberedNames(const std::vector<std::string>& names);
+
+  CellName parse(std::string_view name) const;
+
+ private:
+  /// Which of a name's numbers is the barcode. Negative: from the end.
+  int place_ = -1;
+};
 
 }  // namespace adata
