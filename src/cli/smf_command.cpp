@@ -77,7 +77,7 @@ void add_smf(Command& parent) {
   Command raw_command =
       group.subcommand("raw", "Turn alignments into a matrix of calls",
                        "adata smf raw reads.bam --fasta ref.fa --modality direct -o raw.h5ad");
-  raw_command.paths("inputs", raw->inputs, "BAM, CRAM or SAM files, or folders of them");
+  raw_command.paths("inputs", raw->inputs, "BAM, CRAM or SAM files, folders of them, or pipes");
   add_stage_options(raw_command, raw, smf::run_raw);
 
   add_later_stage(group, {"raw", "preprocess"}, "Add binary calls, QC flags, duplicates and a UMAP",

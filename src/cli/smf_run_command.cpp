@@ -84,7 +84,7 @@ void add_smf_run(Command& parent) {
   Command command =
       parent.subcommand("run", "Make all four stages and the report, reusing what is current",
                         "adata smf run reads.bam --fasta ref.fa --modality direct -o results");
-  command.paths("inputs", arguments->inputs, "BAM, CRAM or SAM files, or folders of them");
+  command.paths("inputs", arguments->inputs, "BAM, CRAM or SAM files, folders of them, or pipes");
   command.flag("--overwrite", arguments->output.overwrite,
                "Also replace files that no earlier run made, or that were changed since");
   add_setting_options(command, *arguments);

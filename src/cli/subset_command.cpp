@@ -60,7 +60,8 @@ void add_subset(Command& parent) {
     return [&filter](const std::string& text) { filter.query = parse_query(text); };
   };
   add_input(command, "input", arguments->input);
-  command.path("--obs", options.obs.names, "A file with the name of a cell on each line");
+  command.path("--obs", options.obs.names,
+               "A file with a cell's name on each line, or - for standard input");
   command.path("--var", options.var.names, "The same for genes");
   command.value("-q,--obs-query", "QUERY", query_of(options.obs),
                 "A condition on the columns of obs");

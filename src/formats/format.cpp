@@ -9,6 +9,7 @@
 #include "adata/formats/loom/loom.hpp"
 #include "adata/formats/scope/scope.hpp"
 #include "adata/formats/tenx/tenx.hpp"
+#include "adata/formats/text/input_file.hpp"
 #include "adata/store/zarr/zarr.hpp"
 
 namespace adata {
@@ -45,6 +46,8 @@ void check_exists(const Path& path) {
 
 const Format& input_format(const Path& path, std::string_view name, Context& context) {
   const Origin origin{path.string(), {}};
+  if (is_pipe(path) && !std::filesystem::is_regular_file(path))
+    throw Error(origin, "is a pipe, and a dataset is read from a file", "Save it as one first");
   check_exists(path);
   for (const Format& format : kFormats) {
     if (format.read == nullptr) continue;

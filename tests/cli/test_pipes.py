@@ -92,6 +92,11 @@ def test_a_bad_list_is_blamed(source, cause, cells):
     assert cause in said
 
 
+@pytest.mark.parametrize("name", ["-", "<(cat in.h5ad)"])
+def test_a_dataset_from_a_pipe_is_refused(name, cells):
+    assert "is a pipe" in shell(f"adata convert {name} -o out.h5ad", status=1).stderr
+
+
 def test_a_gzipped_list_that_is_cut_short(cells):
     Path("names.gz").write_bytes(gzip.compress(b"0\n1\n")[:-5])
     assert "cut short" in refusal("subset", "in.h5ad", "--obs", "names.gz", "-o", "out.h5ad")

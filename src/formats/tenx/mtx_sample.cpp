@@ -183,12 +183,12 @@ Dataset read_mtx_sample(const MtxSample& sample, bool lazily, UnreadFiles& unrea
                         Context& context) {
   std::vector<MtxFile> files = sample.matrices;
   const MtxFile& first = sample.matrices.front();
-  const auto apart = std::ranges::stable_partition(files, [&](const MtxFile& file) {
+  const auto apart = std::stable_partition(files.begin(), files.end(), [&](const MtxFile& file) {
     return file.cells == first.cells && file.features == first.features;
   });
   SampleReader reader(lazily, unread, context);
-  Dataset dataset = reader.read({files.begin(), apart.begin()});
-  for (const MtxFile& file : apart)
+  Dataset dataset = reader.read({files.begin(), apart});
+  for (const MtxFile& file : std::span(apart, files.end()))
     add_layers_by_barcode(dataset, reader.read({&file, 1}), file, context);
   split_usa_columns(dataset, context);
 
