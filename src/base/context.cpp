@@ -44,9 +44,9 @@ void Progress::step_reached(double fraction) const {
 }
 
 Context::Context(const Resources& resources)
-    : threads_(threads_for(resources)),
+    : resources_(resources),
+      threads_(threads_for(resources)),
       memory_(resources.memory > 0 ? resources.memory : threads_ * kDefaultMemoryPerThread),
-      stop_(resources.stop),
       progress_(resources),
       scratch_(scratch_folder_for(resources)),
       pool_(threads_ - 1) {}

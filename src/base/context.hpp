@@ -6,6 +6,7 @@
 #include <string>
 
 #include "adata/base/file.hpp"
+#include "adata/base/input_watch.hpp"
 #include "adata/base/pool.hpp"
 #include "adata/base/report.hpp"
 
@@ -48,6 +49,8 @@ class Context {
  public:
   explicit Context(const Resources& resources = {});
 
+  /// As they were given.
+  const Resources& resources() const { return resources_; }
   unsigned threads() const { return threads_; }
 
   /// Jobs that one queue keeps in flight: two a thread, so that none idles while results drain.
@@ -56,19 +59,23 @@ class Context {
   /// The most data that one job should yield. Half the budget is left for the jobs' working space.
   std::size_t slab_bytes() const { return memory_ / (2 * window()); }
 
-  bool cancelled() const { return stop_ != nullptr && stop_->load(std::memory_order_relaxed) != 0; }
+  bool cancelled() const {
+    return resources_.stop != nullptr && resources_.stop->load(std::memory_order_relaxed) != 0;
+  }
   void check_cancelled() const;
 
   Pool& pool() { return pool_; }
   Scratch& scratch() { return scratch_; }
   Report& report() { return report_; }
+  InputWatch& inputs() { return inputs_; }
   Progress& progress() { return progress_; }
 
  private:
+  Resources resources_;
   unsigned threads_;
   std::size_t memory_;
-  const std::atomic<int>* stop_;
   Report report_;
+  InputWatch inputs_;
   Progress progress_;
   Scratch scratch_;
   Pool pool_;

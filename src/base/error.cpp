@@ -48,6 +48,11 @@ Error damaged(std::string problem, const Origin& origin) {
   return {origin, std::move(problem), "The file is damaged: copy or export it again"};
 }
 
+Error changed_while_read(const Origin& origin) {
+  return {origin, "was changed or removed while it was being read",
+          "Try again once nothing writes to it"};
+}
+
 Error system_failure(std::string_view action, int error_number, const Origin& origin) {
   return {origin, fmt::format("{}: {}", action, std::generic_category().message(error_number)),
           remedy_for(error_number)};

@@ -54,6 +54,8 @@ class Cancelled : public std::exception {
 /// Stored bytes contradict their format.
 Error damaged(std::string problem, const Origin& origin = {});
 
+Error changed_while_read(const Origin& origin = {});
+
 /// A system call failed with the given errno; `action` reads like "cannot write".
 Error system_failure(std::string_view action, int error_number, const Origin& origin = {});
 

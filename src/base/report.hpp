@@ -45,7 +45,8 @@ class Report {
 
   void error(std::string element, std::string message);
 
-  /// From now on `attempt` records errors instead of throwing them, as validation needs.
+  /// From now on `attempt` records errors instead of throwing them. Validation needs that, and so
+  /// has a Context of its own.
   void collect_errors() { collecting_ = true; }
 
   /// Runs `work`, placing its errors at `origin`. Returns false if one was collected.

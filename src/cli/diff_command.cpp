@@ -40,18 +40,28 @@ int run_diff(DiffArguments arguments) {
       diff(arguments.first, arguments.second, arguments.tolerance, session.resources());
   session.end_progress();
 
-  const bool same =
-      result.differences.empty() && (!arguments.strict || result.changes_of_form.empty());
+  const bool same = result.is_same() && (!arguments.strict || result.changes_of_form.empty());
+
   if (arguments.style.json) {
+    // What was not compared is in both lists, as it stands in the way of calling the files the
+    // same.
+    Json differences = facts_json(result.differences);
+    const Json not_compared = facts_json(result.not_compared);
+    differences.insert(differences.end(), not_compared.begin(), not_compared.end());
     print_data(json_text({{"same", same},
-                          {"differences", facts_json(result.differences)},
+                          {"differences", std::move(differences)},
+                          {"not_compared", not_compared},
                           {"changes_of_form", facts_json(result.changes_of_form)}},
                          2) +
                "\n");
   } else if (!arguments.style.quiet) {
+    const bool only_unread = result.differences.empty() && !result.not_compared.empty();
     print_data(fact_lines("Differs", result.differences) +
+               fact_lines("Not compared", result.not_compared) +
                fact_lines("Form", result.changes_of_form) +
-               (same ? "The content is the same.\n" : "The files differ.\n"));
+               (same          ? "The content is the same.\n"
+                : only_unread ? "No values differ, but not everything could be compared.\n"
+                              : "The files differ.\n"));
   }
   return same ? 0 : 1;
 }

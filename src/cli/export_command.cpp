@@ -29,10 +29,11 @@ void export_dataframe(const Dataset& dataset, const ExportArguments& arguments,
   write_csv(sheet_at(dataset, arguments.element, context), options, sink, context);
 }
 
-template <void (*Write)(const Element&, const ByteSink&, Context&)>
+template <void (*Write)(const Element&, const std::string&, const ByteSink&, Context&)>
 void export_head(const Dataset& dataset, const ExportArguments& arguments, const ByteSink& sink,
                  Context& context) {
-  Write(head_of(element_at(dataset, arguments.element), arguments.head, context), sink, context);
+  Write(head_of(element_at(dataset, arguments.element), arguments.head, context), arguments.element,
+        sink, context);
 }
 
 int run_export(ExportArguments arguments, Exporter exporter) {
@@ -41,14 +42,18 @@ int run_export(ExportArguments arguments, Exporter exporter) {
     settle_options(arguments.input.options, {{&arguments.input}}, context);
     const bool to_file = !arguments.output.path.empty();
     if (to_file) arguments.output.check();
-    // What reading leaves out elsewhere in the file is no loss to this export.
-    Session reading(arguments.resources, /*quiet=*/true, arguments.output.path);
-    const Dataset dataset = open(arguments.input, reading.context());
+    // What reading leaves out elsewhere in the file is no loss to this export, so it has its own
+    // report.
+    Context reading(context.resources());
+    const Dataset dataset = open(arguments.input, reading);
     const auto write = [&](const ByteSink& sink) {
-      within({arguments.input.path.string(), arguments.element},
-             [&] { exporter(dataset, arguments, sink, context); });
+      reading.inputs().guard([&] {
+        within({arguments.input.path.string(), arguments.element},
+               [&] { exporter(dataset, arguments, sink, context); });
+      });
     };
     to_file ? save_bytes(arguments.output, write, context) : write(print_data);
+    pass_on_notes(reading.report(), arguments.element, arguments.csv.columns, context.report());
   });
 }
 

@@ -3,6 +3,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstring>
 
@@ -36,14 +37,17 @@ std::array<struct sigaction, NSIG> earlier_actions{};
 }
 
 void on_crash(int number) {
-  if (is_reading_hdf5()) give_up_on(hdf5_reading().file);
+  if (Hdf5Reading::is_this_thread()) give_up_on(Hdf5Reading::file());
   ::sigaction(number, &earlier_actions[number], nullptr);
   static_cast<void>(::raise(number));
 }
 
 void on_second_of_work(int /*number*/) {
-  const char* file = hdf5_reading().file;
-  if (file != nullptr && ++hdf5_reading().seconds > kMostSecondsOfOneRead) give_up_on(file);
+  const int interrupted_errno = errno;
+  const char* file = Hdf5Reading::file();
+  if (file != nullptr && Hdf5Reading::seconds_since_first_asked() > kMostSecondsOfOneRead)
+    give_up_on(file);
+  errno = interrupted_errno;
 }
 
 }  // namespace

@@ -20,8 +20,6 @@ Resources tied_to_process(Resources resources, ProgressBar& bar, const Path& out
 }  // namespace
 
 Session::Session(Resources resources, bool quiet, const Path& output)
-    : bar_(!quiet),
-      resources_(tied_to_process(std::move(resources), bar_, output)),
-      context_(resources_) {}
+    : bar_(!quiet), context_(tied_to_process(std::move(resources), bar_, output)) {}
 
 }  // namespace adata::cli

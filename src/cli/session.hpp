@@ -12,14 +12,13 @@ class Session {
   explicit Session(Resources resources = {}, bool quiet = true, const Path& output = {});
 
   Context& context() { return context_; }
-  const Resources& resources() const { return resources_; }
+  const Resources& resources() const { return context_.resources(); }
 
   /// Call before printing.
   void end_progress() { bar_.erase(); }
 
  private:
   ProgressBar bar_;
-  Resources resources_;
   Context context_;
 };
 

@@ -126,8 +126,7 @@ int run_split(SplitArguments arguments) {
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     added.expect(outputs[i].path);
     added.expect(schema::sidecar_path(outputs[i].path));
-    Dataset part =
-        within({input.string(), {}}, [&] { return partition.part(partition.groups()[i]); });
+    Dataset part = within({input.string(), {}}, [&] { return partition.part(i); });
     save_step(std::move(part), "split", {input}, outputs[i], arguments.argv, context);
   }
   if (!arguments.no_manifest && !arguments.output.dry_run)

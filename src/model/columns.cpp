@@ -142,6 +142,15 @@ ArrayPtr codes_among(const ArrayPtr& integers, const std::vector<std::int64_t>& 
               signed_type_for(std::ssize(values)));
 }
 
+ArrayPtr recoded(const ArrayPtr& codes, std::vector<std::int64_t> new_codes, Index categories) {
+  const auto translate = [table = std::move(new_codes)](Values values) {
+    for (std::int64_t& code : values.as<std::int64_t>()) code = code < 0 ? -1 : table.at(code);
+    return values;
+  };
+  return cast(mapped(cast(codes, DType::Int64), DType::Int64, translate),
+              signed_type_for(categories));
+}
+
 ArrayPtr coded(const ArrayPtr& text, std::map<std::string, std::int64_t> codes, Index categories) {
   const auto encode = [known = std::move(codes)](const Values& values) {
     Values result(DType::Int64, values.size());

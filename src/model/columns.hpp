@@ -30,6 +30,9 @@ Categorical as_categorical(const Nullable& text);
 /// Codes that give each integer its position among `values`, or -1.
 ArrayPtr codes_among(const ArrayPtr& integers, const std::vector<std::int64_t>& values);
 
+/// Each code's entry in `new_codes`, in the narrowest type for `categories`. -1 stays.
+ArrayPtr recoded(const ArrayPtr& codes, std::vector<std::int64_t> new_codes, Index categories);
+
 /// The code of each text, every one of which must be in `codes`, in the narrowest type for
 /// `categories`.
 ArrayPtr coded(const ArrayPtr& text, std::map<std::string, std::int64_t> codes, Index categories);

@@ -94,8 +94,9 @@ void compare_dense(const Array& a, const Array& b, Tolerance tolerance, Context&
   queue.drain();
 }
 
-/// Gives both blocks the entries that either has, as zeros where need be.
-void align_entries(SparseBlock& a, SparseBlock& b) {
+/// Gives two sorted blocks the entries that either has, as zeros where need be.
+std::pair<SparseBlock, SparseBlock> with_entries_aligned(const SparseBlock& a,
+                                                         const SparseBlock& b) {
   std::vector<std::int64_t> offsets{0};
   Buffer<std::int32_t> indices;
   std::vector<std::int64_t> from_a;
@@ -110,8 +111,8 @@ void align_entries(SparseBlock& a, SparseBlock& b) {
     }
     offsets.push_back(std::ssize(indices));
   }
-  a = {a.lines, offsets, indices, gather(a.values, from_a)};
-  b = {b.lines, std::move(offsets), std::move(indices), gather(b.values, from_b)};
+  return {{a.lines, offsets, indices, gather(a.values, from_a)},
+          {b.lines, offsets, indices, gather(b.values, from_b)}};
 }
 
 SparseBlock lines_from(const SparseBlock& block, Range lines) {
@@ -121,6 +122,33 @@ SparseBlock lines_from(const SparseBlock& block, Range lines) {
   for (const std::int64_t offset : offsets) part.offsets.push_back(offset - offsets.front());
   append(part.indices, std::span(block.indices).subspan(offsets.front(), part.entries()));
   return part;
+}
+
+/// The values that a sorted line has at one index, and a word on it if they are several.
+std::string entries_at(const SparseBlock& block, Index line, std::int32_t index) {
+  const auto [first, last] =
+      std::equal_range(block.indices.begin() + block.offsets[line],
+                       block.indices.begin() + block.offsets[line + 1], index);
+  const Range own{first - block.indices.begin(), last - block.indices.begin()};
+  const Values values =
+      own.empty() ? Values::zeros(block.values.dtype(), 1) : slice(block.values, own);
+  return (own.size() > 1 ? "the entries " : "") + list_names(to_text(values).strings());
+}
+
+/// Repeated entries are compared one by one, since their sum is not what they hold.
+std::optional<Difference> difference_in(SparseBlock a, SparseBlock b, Tolerance tolerance) {
+  if (a.offsets == b.offsets && a.indices == b.indices &&
+      !first_mismatch(a.values, b.values, tolerance))
+    return std::nullopt;
+  sort_lines(a);
+  sort_lines(b);
+  const auto [left, right] = with_entries_aligned(a, b);
+  const auto at = first_mismatch(left.values, right.values, tolerance);
+  if (!at) return std::nullopt;
+  const Index line = std::ranges::upper_bound(left.offsets, *at) - left.offsets.begin() - 1;
+  const std::int32_t index = left.indices[*at];
+  return Difference{
+      {a.lines.begin + line, index}, entries_at(a, line, index), entries_at(b, line, index)};
 }
 
 void compare_sparse(const SparseMatrix& a, const SparseMatrix& b, Tolerance tolerance,
@@ -134,14 +162,10 @@ void compare_sparse(const SparseMatrix& a, const SparseMatrix& b, Tolerance tole
           {rest.begin, std::min(reader_b->slab_from(rest.begin, bytes).end, rest.end)}, bytes);
       SparseBlock left = lines_from(block, right.lines);
       rest.begin = right.lines.end;
-      if (left.offsets != right.offsets || left.indices != right.indices)
-        align_entries(left, right);
-      const auto at = first_mismatch(left.values, right.values, tolerance);
-      if (!at) continue;
-      const Index line = std::ranges::upper_bound(left.offsets, *at) - left.offsets.begin() - 1;
-      Shape position{left.lines.begin + line, left.indices[*at]};
-      if (a.major() == Axis::Columns) std::ranges::reverse(position);
-      return reporting(position, left.values, right.values, *at);
+      std::optional<Difference> found = difference_in(std::move(left), std::move(right), tolerance);
+      if (!found) continue;
+      if (a.major() == Axis::Columns) std::ranges::reverse(found->position);
+      return [where = std::move(*found)] { throw Found(where); };
     }
     return nullptr;
   });

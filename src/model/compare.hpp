@@ -20,7 +20,8 @@ struct Difference {
 };
 
 /// Where two arrays or sparse matrices of one shape first differ in value, in the order that the
-/// first is stored. Layout and dtype do not count, NaN equals NaN, and no integer is rounded.
+/// first is stored. Layout, dtype and the order of entries do not count, NaN equals NaN, and no
+/// integer is rounded. Repeated entries do not equal their sum.
 std::optional<Difference> first_difference(const Element& first, const Element& second,
                                            Tolerance tolerance, Context& context);
 

@@ -24,6 +24,8 @@ struct Source {
   bool old_layout = false;
   /// Whether obs or var could not be read, so that positions stand in for its names.
   bool names_are_positions = false;
+  /// As the user named it.
+  std::string file;
 };
 
 /// An AnnData object as descriptions: what every reader yields and every writer takes.

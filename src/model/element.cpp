@@ -13,6 +13,7 @@ std::optional<Shape> shape_of(const Element& element) {
   return std::visit(Overloaded{
                         [](const ArrayPtr& array) -> Result { return array->shape(); },
                         [](const SparsePtr& matrix) -> Result { return matrix->shape(); },
+                        [](const WideSparse& matrix) -> Result { return matrix.shape; },
                         [](const Categorical& column) -> Result { return column.codes->shape(); },
                         [](const Nullable& column) -> Result { return column.values->shape(); },
                         [](const Records& records) -> Result { return records.shape; },
@@ -51,6 +52,7 @@ double work_in(const Element& element) {
     return work;
   };
   if (const auto* mapping = element.as<Mapping>()) return members(*mapping);
+  if (const auto* wide = element.as<WideSparse>()) return 2 * work_in(wide->values);
   if (const auto* table = element.as<Table>())
     return work_in(table->index) + members(table->columns);
 
@@ -73,6 +75,7 @@ std::string_view describe_kind(const Element& element) {
           [](const Null&) { return "None"; },
           [](const ArrayPtr& array) { return array->rank() == 0 ? "a scalar" : "an array"; },
           [](const SparsePtr&) { return "a sparse matrix"; },
+          [](const WideSparse&) { return "a sparse matrix with a side of over 2^31-1"; },
           [](const Categorical&) { return "a categorical"; },
           [](const Nullable&) { return "a nullable array"; },
           [](const Table&) { return "a dataframe"; },

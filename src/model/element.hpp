@@ -14,7 +14,25 @@ struct Element;
 using Mapping = Named<Element>;
 
 /// Python's None.
-struct Null {};
+struct Null {
+  /// Whether its source had it in AnnData's encoding, which anndata reads only from 0.12 on.
+  bool encoded = false;
+};
+
+/// pandas' two string dtypes, by what they show for missing text. anndata reads them only from 0.11
+/// on, so text is written as one only if its source had it so.
+enum class StringDtype { None, WithNa, WithNan };
+
+/// A sparse matrix whose lines are too long for the indices of a SparseBlock, as are those with a
+/// place for each base of a genome. Both parts have a row for each line, with all of its entries at
+/// index 0, so that whatever is done to whole rows is done to the two alike.
+struct WideSparse {
+  Shape shape;
+  Axis major;
+  SparsePtr values;
+  /// Int64: where each value lies in its line.
+  SparsePtr indices;
+};
 
 struct Categorical {
   ArrayPtr codes;       ///< Signed positions in `categories`; -1 is missing.
@@ -25,6 +43,7 @@ struct Categorical {
 struct Nullable {
   ArrayPtr values;
   ArrayPtr missing;  ///< Bool, of the same shape. The value under a true is meaningless.
+  StringDtype string_dtype = StringDtype::None;
 };
 
 /// A dataframe. Its columns are 1-D arrays, categoricals and nullables as long as the index.
@@ -35,6 +54,7 @@ struct Table {
   /// Opaque members of the stored table that are no columns. anndata ignores them; copies keep
   /// them.
   Mapping unlisted;
+  StringDtype index_dtype = StringDtype::None;
 
   Index length() const { return index->length(); }
 };
@@ -55,8 +75,8 @@ struct Opaque {
 };
 
 /// Anything that a slot of a Dataset can hold. Copies are cheap and share their sources.
-struct Element : std::variant<Null, ArrayPtr, SparsePtr, Categorical, Nullable, Table, Records,
-                              Mapping, Opaque> {
+struct Element : std::variant<Null, ArrayPtr, SparsePtr, WideSparse, Categorical, Nullable, Table,
+                              Records, Mapping, Opaque> {
   using variant::variant;
 
   template <class Kind>
@@ -90,7 +110,7 @@ Mapping& mapping_at(Mapping& parent, const std::string& name);
 /// A table's is rows x columns. Null, mappings and opaque elements have none.
 std::optional<Shape> shape_of(const Element& element);
 
-/// That of an array or a sparse matrix.
+/// That of an array or a SparseMatrix.
 std::optional<DType> dtype_of(const Element& element);
 
 /// Whether it is a sparse matrix or a 2-D array, of real numbers.

@@ -105,9 +105,7 @@ class EntrySorter::Runs : public SparseReader {
     Entries entries(dtype);
     entries.reserve(offsets[lines.end] - offsets[lines.begin]);
     for (const Run& run : runs) run.append_lines(lines, entries);
-    SparseBlock block = group_by_line(entries, lines);
-    make_canonical(block);
-    return block;
+    return group_by_line(entries, lines);
   }
 
   DType dtype;

@@ -27,13 +27,14 @@ struct Entries {
 SparseBlock group_by_line(const Entries& entries, Range lines);
 
 /// An external sort from entries in any order to a matrix readable by lines. Each batch is sorted
-/// into a run on disk, and a read gathers its lines from every run.
+/// into a run on disk, and a read gathers its lines from every run. Within a line, entries keep the
+/// order in which they were added.
 class EntrySorter {
  public:
   EntrySorter(DType dtype, Index lines, Context& context);
 
-  /// Sorts and spills a batch on any thread. The result must run on the sorter's own thread, whose
-  /// order decides the order in which repeated entries add up.
+  /// Sorts and spills a batch on any thread. The result must run on the sorter's own thread, and
+  /// the batch counts as added then.
   OrderedQueue::Finish add(const Entries& batch) const;
 
   std::shared_ptr<const SparseReader> finish();

@@ -166,7 +166,8 @@ class ChosenEntries : public SparseReader {
     block.values.resize(kept);
   }
 
-  /// A line is sorted by setting a bit for each entry, unless it has too few to be worth the scan.
+  /// A canonical line stays so, and any other keeps its order. A line is sorted by setting a bit
+  /// for each entry, unless it has too few to be worth the scan.
   template <class Word>
   void reorder(SparseBlock& block) const {
     const std::span<const Word> values = std::as_const(block.values).template as<Word>();
@@ -179,17 +180,21 @@ class ChosenEntries : public SparseReader {
     Index entry = 0;
     for (std::size_t line = 1; line < block.offsets.size(); ++line) {
       const Index before = std::ssize(indices);
+      const bool canonical =
+          indices_ascend(std::span(block.indices).subspan(entry, block.offsets[line] - entry));
       for (; entry < block.offsets[line]; ++entry) {
         for (std::int32_t i = first_[block.indices[entry]]; i != Selection::kGap; i = next_[i]) {
-          by_index[i] = values[entry];
+          canonical ? static_cast<void>(by_index[i] = values[entry])
+                    : sorted.push_back(values[entry]);
           indices.push_back(i);
         }
       }
+      block.offsets[line] = std::ssize(indices);
+      if (!canonical) continue;
       const auto own = std::span(indices).subspan(before);
       16 * own.size() < bits.size() ? static_cast<void>(std::ranges::sort(own))
                                     : sort_by_bits(own, bits);
       for (const std::int32_t index : own) sorted.push_back(by_index[index]);
-      block.offsets[line] = std::ssize(indices);
     }
     block.indices = std::move(indices);
     block.values.resize(std::ssize(sorted));

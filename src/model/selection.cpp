@@ -14,7 +14,16 @@ namespace {
 Nullable select_nullable(const Nullable& column, Axis axis, const Selection& selection,
                          Context& context) {
   return {selected(column.values, axis, selection, context),
-          selected(column.missing, axis, selection, context, one_value(DType::Bool, 1))};
+          selected(column.missing, axis, selection, context, one_value(DType::Bool, 1)),
+          column.string_dtype};
+}
+
+WideSparse select_wide(WideSparse matrix, Axis axis, const Selection& selection) {
+  if (axis != matrix.major) throw Unsupported("its long side cannot be cut");
+  matrix.shape[axis == Axis::Rows ? 0 : 1] = selection.size();
+  for (SparsePtr* part : {&matrix.values, &matrix.indices})
+    *part = selected(*part, Axis::Rows, selection);
+  return matrix;
 }
 
 Element select_array(const ArrayPtr& array, Axis axis, const Selection& selection,
@@ -95,6 +104,7 @@ Element selected(const Element& element, Axis axis, const Selection& selection, 
   const Overloaded select{
       [&](const ArrayPtr& array) { return select_array(array, axis, selection, context); },
       [&](const SparsePtr& matrix) -> Element { return selected(matrix, axis, selection); },
+      [&](const WideSparse& matrix) -> Element { return select_wide(matrix, axis, selection); },
       [&](const Nullable& column) -> Element {
         return select_nullable(column, axis, selection, context);
       },

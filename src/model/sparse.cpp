@@ -4,29 +4,26 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 #include "adata/base/error.hpp"
 
 namespace adata {
 namespace {
 
-bool ascends(std::span<const std::int32_t> indices) {
-  int descents = 0;  // No early exit, so that the loop vectorises.
-  for (std::size_t i = 1; i < indices.size(); ++i) descents |= indices[i - 1] >= indices[i] ? 1 : 0;
-  return descents == 0;
-}
-
-/// Cell Ranger stores every line backwards, which needs no sort.
-void reverse_descending_lines(SparseBlock& block) {
-  with_word_type(block.values.dtype(), [&]<class Word>(Word) {
-    for (std::size_t i = 1; i < block.offsets.size(); ++i) {
-      const Index first = block.offsets[i - 1];
-      const auto indices = std::span(block.indices).subspan(first, block.offsets[i] - first);
-      if (std::ranges::adjacent_find(indices, std::less_equal()) != indices.end()) continue;
-      std::ranges::reverse(indices);
-      std::ranges::reverse(block.values.as<Word>().subspan(first, indices.size()));
-    }
-  });
+template <class Word>
+void sort_line(std::span<std::int32_t> indices, std::span<Word> values) {
+  if (std::ranges::is_sorted(indices)) return;
+  // Cell Ranger stores every line backwards, which needs no sort.
+  if (std::ranges::adjacent_find(indices, std::less_equal()) == indices.end()) {
+    std::ranges::reverse(indices);
+    std::ranges::reverse(values);
+    return;
+  }
+  std::vector<std::pair<std::int32_t, Word>> line(indices.size());
+  for (std::size_t i = 0; i < line.size(); ++i) line[i] = {indices[i], values[i]};
+  std::ranges::stable_sort(line, {}, [](const auto& entry) { return entry.first; });
+  for (std::size_t i = 0; i < line.size(); ++i) std::tie(indices[i], values[i]) = line[i];
 }
 
 template <class T>
@@ -43,22 +40,17 @@ T sum_of(T a, T b, DType dtype) {
 }
 
 template <class T>
-void sort_and_sum(SparseBlock& block) {
+void sum_repeats(SparseBlock& block) {
   const std::span<T> values = block.values.as<T>();
-  std::vector<std::pair<std::int32_t, T>> line;
   std::int64_t next = 0;
   std::int64_t kept = 0;
   for (std::size_t i = 1; i < block.offsets.size(); ++i) {
-    line.clear();
-    for (; next < block.offsets[i]; ++next) line.emplace_back(block.indices[next], values[next]);
-    // Stable, so that floats add up in the order stored.
-    std::ranges::stable_sort(line, {}, [](const auto& entry) { return entry.first; });
-    for (const auto& [index, value] : line) {
-      if (kept > block.offsets[i - 1] && block.indices[kept - 1] == index) {
-        values[kept - 1] = sum_of(values[kept - 1], value, block.values.dtype());
+    for (; next < block.offsets[i]; ++next) {
+      if (kept > block.offsets[i - 1] && block.indices[kept - 1] == block.indices[next]) {
+        values[kept - 1] = sum_of(values[kept - 1], values[next], block.values.dtype());
       } else {
-        block.indices[kept] = index;
-        values[kept++] = value;
+        block.indices[kept] = block.indices[next];
+        values[kept++] = values[next];
       }
     }
     block.offsets[i] = kept;
@@ -76,10 +68,17 @@ void check_axes(const Shape& shape) {
   }
 }
 
+bool indices_ascend(std::span<const std::int32_t> line) {
+  int descents = 0;  // No early exit, so that the loop vectorises.
+  for (std::size_t i = 1; i < line.size(); ++i) descents |= line[i - 1] >= line[i] ? 1 : 0;
+  return descents == 0;
+}
+
 bool indices_ascend(const SparseBlock& block) {
   for (std::size_t i = 1; i < block.offsets.size(); ++i) {
     const Index first = block.offsets[i - 1];
-    if (!ascends(std::span(block.indices).subspan(first, block.offsets[i] - first))) return false;
+    if (!indices_ascend(std::span(block.indices).subspan(first, block.offsets[i] - first)))
+      return false;
   }
   return true;
 }
@@ -102,14 +101,25 @@ void append_lines(SparseBlock& block, const SparseBlock& source, Range part) {
   block.values.append(source.values, entries);
 }
 
+void sort_lines(SparseBlock& block) {
+  with_word_type(block.values.dtype(), [&]<class Word>(Word) {
+    for (std::size_t i = 1; i < block.offsets.size(); ++i) {
+      const Index first = block.offsets[i - 1];
+      const Index count = block.offsets[i] - first;
+      sort_line(std::span(block.indices).subspan(first, count),
+                block.values.as<Word>().subspan(first, count));
+    }
+  });
+}
+
 void make_canonical(SparseBlock& block) {
   if (indices_ascend(block)) return;
-  reverse_descending_lines(block);
+  sort_lines(block);
   if (indices_ascend(block)) return;
   switch (block.values.dtype()) {
-    case DType::Complex64: return sort_and_sum<std::complex<float>>(block);
-    case DType::Complex128: return sort_and_sum<std::complex<double>>(block);
-    default: with_real_type(block.values.dtype(), [&]<class T>(T) { sort_and_sum<T>(block); });
+    case DType::Complex64: return sum_repeats<std::complex<float>>(block);
+    case DType::Complex128: return sum_repeats<std::complex<double>>(block);
+    default: with_real_type(block.values.dtype(), [&]<class T>(T) { sum_repeats<T>(block); });
   }
 }
 

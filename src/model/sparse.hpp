@@ -23,7 +23,9 @@ inline constexpr Index kMaxAxisLength = std::numeric_limits<std::int32_t>::max()
 /// Refuses a matrix with a longer axis.
 void check_axes(const Shape& shape);
 
-/// Consecutive lines. Within each, indices ascend and none repeats.
+/// Consecutive lines, with their entries as the source has them: in any order, and perhaps several
+/// at one index. The value there is their sum, but some tools keep a record in each. Code that
+/// needs one entry at a position reads the matrix through `merged`.
 struct SparseBlock {
   Range lines;
   /// Line `lines.begin + i` has the entries offsets[i] to offsets[i + 1]; offsets[0] is 0.
@@ -34,8 +36,9 @@ struct SparseBlock {
   Index entries() const { return offsets.back(); }
 };
 
-/// Whether the block is as it should be, with indices that ascend within each line.
+/// Whether the block is *canonical*: within each line, indices ascend and none repeats.
 bool indices_ascend(const SparseBlock& block);
+bool indices_ascend(std::span<const std::int32_t> line);
 
 /// The line of each entry.
 Buffer<std::int32_t> lines_of_entries(const SparseBlock& block);
@@ -43,7 +46,10 @@ Buffer<std::int32_t> lines_of_entries(const SparseBlock& block);
 /// Adds the entries of some lines, counted from the start of `source`. `lines` is left as it is.
 void append_lines(SparseBlock& block, const SparseBlock& source, Range part);
 
-/// Sorts each line that needs it and sums repeated entries, as SciPy does.
+/// Sorts each line by index. Repeated entries stay, in their order.
+void sort_lines(SparseBlock& block);
+
+/// Sorts each line and sums repeated entries, as SciPy does.
 void make_canonical(SparseBlock& block);
 
 /// The state needed to read one matrix. Its methods are thread-safe.

@@ -178,6 +178,19 @@ SparsePtr mapped(const SparsePtr& matrix, DType dtype,
   });
 }
 
+SparsePtr merged(const SparsePtr& matrix) {
+  return edited(matrix, matrix->dtype(), matrix->shape(), make_canonical);
+}
+
+SparsePtr merged(const SparsePtr& matrix, const Origin& origin, Report& report) {
+  return edited(matrix, matrix->dtype(), matrix->shape(), [origin, &report](SparseBlock& block) {
+    const Index stored = block.entries();
+    within(origin, [&] { make_canonical(block); });
+    if (block.entries() < stored)
+      report.warn(origin.element, "has several entries at one position, and they are added up");
+  });
+}
+
 SparsePtr shifted(const SparsePtr& matrix, Index first, Index width) {
   return edited(matrix, matrix->dtype(), {matrix->lines(), width}, [first](SparseBlock& block) {
     for (std::int32_t& index : block.indices) index += static_cast<std::int32_t>(first);
@@ -220,7 +233,7 @@ SparsePtr from_triplets(const ArrayPtr& rows, const ArrayPtr& columns, const Arr
 }
 
 ArrayPtr densified(const SparsePtr& matrix, Context& context) {
-  return std::make_shared<Densified>(matrix, context);
+  return std::make_shared<Densified>(merged(matrix), context);
 }
 
 }  // namespace adata

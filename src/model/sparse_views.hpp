@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adata/base/error.hpp"
 #include "adata/model/element.hpp"
 
 // Sparse matrices defined in terms of other matrices. None reads until it is opened.
@@ -27,6 +28,11 @@ SparsePtr as_sparse(const Element& matrix, Axis major);
 SparsePtr mapped(const SparsePtr& matrix, DType dtype,
                  const std::function<Values(Values)>& transform);
 
+/// The same values in canonical blocks: sorted, and with repeated entries added up.
+SparsePtr merged(const SparsePtr& matrix);
+/// The same for a matrix whose entries are the user's. If any do add up, reading it warns of that.
+SparsePtr merged(const SparsePtr& matrix, const Origin& origin, Report& report);
+
 /// CSR as the columns from `first` on of a matrix that is `width` wide.
 SparsePtr shifted(const SparsePtr& matrix, Index first, Index width);
 
@@ -35,12 +41,11 @@ SparsePtr opened_once(const SparsePtr& matrix);
 
 SparsePtr cast(const SparsePtr& matrix, DType dtype);
 
-/// CSR from three 1-D arrays of one length. Positions must be whole and within `shape`; repeated
-/// ones add up.
+/// CSR from three 1-D arrays of one length. Positions must be whole and within `shape`.
 SparsePtr from_triplets(const ArrayPtr& rows, const ArrayPtr& columns, const ArrayPtr& values,
                         const Shape& shape);
 
-/// The matrix with its zeros spelled out.
+/// The merged matrix with its zeros spelled out.
 ArrayPtr densified(const SparsePtr& matrix, Context& context);
 
 }  // namespace adata

@@ -6,17 +6,21 @@
 namespace adata {
 
 struct Diff {
-  /// One for each element whose content differs, saying where it first does.
+  /// One for each element whose values or behaviour differ, saying where they first do.
   std::vector<Fact> differences;
-  /// Elements with equal values in another form: another dtype, index name or order of columns.
+  /// What a reader left out of either file.
+  std::vector<Fact> not_compared;
+  /// Equal content in another form, such as a wider dtype, or the place that a loom has for it.
   std::vector<Fact> changes_of_form;
+
+  /// Only then is either file a safe stand-in for the other.
+  bool is_same() const { return differences.empty() && not_compared.empty(); }
 };
 
-/// Compares two files as AnnData, whatever their formats and layouts, reading each value once. An
-/// element that only one of them has, or that could not be read from one, is a difference.
+/// Compares two files as AnnData, whatever their formats and layouts.
 Diff diff(const Input& first, const Input& second, Tolerance tolerance, const Resources& resources);
 
-/// Whether `diff` would find no difference between two elements.
+/// Whether two elements hold equal values, even if their types differ.
 bool same_content(const Element& first, const Element& second, Context& context);
 
 }  // namespace adata

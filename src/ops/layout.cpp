@@ -15,7 +15,9 @@ void set_layout(Dataset& dataset, Layout layout, Context& context) {
     if (view.as<Null>() == nullptr) {
       matrix = view;
     } else if (layout == Layout::Dense) {
-      if (sparse != nullptr) matrix = view = densified(*sparse, context);
+      if (sparse != nullptr)
+        matrix = view =
+            densified(merged(*sparse, {dataset.source.file, path}, context.report()), context);
     } else if (sparse != nullptr || is_real_matrix(matrix)) {
       matrix = view = as_sparse(matrix, layout == Layout::Csr ? Axis::Rows : Axis::Columns);
     } else {

@@ -8,7 +8,8 @@ namespace adata {
 Dataset open(const Input& input, Context& context) {
   const Format& format = input_format(input.path, input.format, context);
   return within({input.path.string(), {}}, [&] {
-    Dataset dataset = format.read(input.path, input.options, context);
+    Dataset dataset = context.inputs().explaining(
+        [&] { return format.read(input.path, input.options, context); });
     if (input.options.layout) set_layout(dataset, *input.options.layout, context);
     return dataset;
   });

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "adata/formats/format.hpp"
+#include "adata/model/sparse_views.hpp"
 #include "adata/store/hdf5/hdf5.hpp"
 #include "adata/store/zarr/zarr.hpp"
 
@@ -49,6 +50,11 @@ Outline outline_of(const std::string& name, const Element& element) {
             set(matrix->major() == Axis::Rows ? "csr_matrix" : "csc_matrix",
                 std::string(name_of(matrix->dtype())),
                 matrix->entries() ? counted(*matrix->entries(), "stored value") : "");
+          },
+          [&](const WideSparse& matrix) {
+            outline = outline_of(
+                name, matrix.major == Axis::Rows ? matrix.values : transposed(matrix.values));
+            outline.shape = matrix.shape;
           },
           [&](const Categorical& column) {
             set("categorical", dtype_name(*column.categories),

@@ -29,18 +29,22 @@ void check_output(const Output& output, const std::vector<Path>& inputs) {
 void save(Dataset dataset, const Output& output, const std::vector<Path>& inputs,
           Context& context) {
   check_output(output, inputs);
-  const Plan plan = within({inputs.empty() ? "" : inputs.front().string(), {}}, [&] {
-    return output_format(output.path, output.format)
-        .plan(std::move(dataset), output.options, context);
+  std::optional<StagedOutput> staged;
+  context.inputs().guard([&] {
+    const Plan plan = within({inputs.empty() ? "" : inputs.front().string(), {}}, [&] {
+      return output_format(output.path, output.format)
+          .plan(std::move(dataset), output.options, context);
+    });
+    if (output.in_place) refuse_losses(output.path, context.report());
+    if (output.dry_run) return;
+    staged.emplace(destination_of(output, inputs));
+    within({output.path.string(), {}}, [&] { plan(staged->path()); });
+    staged->sync();
   });
-  if (output.in_place) refuse_losses(output.path, context.report());
-  if (output.dry_run) return;
-
-  const StagedOutput staged(destination_of(output, inputs));
-  within({output.path.string(), {}}, [&] { plan(staged.path()); });
-  staged.sync();
+  if (!staged) return;
   context.check_cancelled();
-  staged.commit();
+  context.inputs().forget(output.path);
+  staged->commit();
 }
 
 }  // namespace adata

@@ -1,9 +1,12 @@
 #include "adata/ops/split.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "adata/model/array_views.hpp"
 #include "adata/model/columns.hpp"
+#include "adata/model/dealt.hpp"
 #include "adata/model/sparse_views.hpp"
 #include "adata/ops/subset.hpp"
 
@@ -56,28 +59,41 @@ Selection Partition::find_groups(const std::string& column, Index least_size) {
 /// Stored so that the positions of a group are cheap to read on their own.
 Element Partition::sorted(const std::string& path, const Element& element,
                           const std::vector<Axis>& axes) const {
-  if (const auto* matrix = element.as<SparsePtr>())
-    return opened_once(std::get<SparsePtr>(
-        select_aligned(path, reoriented(*matrix, axes.front()), axes, order_, context_)));
   if (const auto* array = element.as<ArrayPtr>(); array != nullptr && axes.front() == Axis::Columns)
     return permuted(selected(permuted(*array, {1, 0}), Axis::Rows, order_, context_), {1, 0});
-  return select_aligned(path, element, axes, order_, context_);
+  Element all = select_aligned(path, element, axes, order_, context_);
+  if (auto* matrix = all.as<SparsePtr>()) *matrix = opened_once(*matrix);
+  if (auto* wide = all.as<WideSparse>()) {
+    wide->values = opened_once(wide->values);
+    wide->indices = opened_once(wide->indices);
+  }
+  return all;
 }
 
-Dataset Partition::part(const Group& group) {
-  const Selection own = Selection::of_range(group.positions, order_.size());
-  Dataset part = with_aligned(dataset_, axis_,
-                              [&](const std::string& path, const Element& element,
-                                  const std::vector<Axis>& axes) -> Element {
-                                if (!sorted_.contains(path))
-                                  sorted_.emplace(path, sorted(path, element, axes));
-                                const Element& all = sorted_.at(path);
-                                if (all.as<Null>() != nullptr) return all;
-                                Element cut = select_aligned(path, all, axes, own, context_);
-                                if (const auto* matrix = element.as<SparsePtr>())
-                                  return as_sparse(cut, (*matrix)->major());
-                                return cut;
-                              });
+Element Partition::share_of(const std::string& path, const Element& element,
+                            const std::vector<Axis>& axes, std::size_t group) {
+  const auto* matrix = element.as<SparsePtr>();
+  if (matrix != nullptr && axes == std::vector{other((*matrix)->major())}) {
+    if (!dealt_.contains(path)) {
+      std::vector<Range> stretches(groups_.size());
+      std::ranges::transform(groups_, stretches.begin(), &Group::positions);
+      dealt_.emplace(path, dealt(*matrix, order_, stretches));
+    }
+    return dealt_.at(path)[group];
+  }
+  if (!sorted_.contains(path)) sorted_.emplace(path, sorted(path, element, axes));
+  const Element& all = sorted_.at(path);
+  if (all.as<Null>() != nullptr) return all;
+  return select_aligned(path, all, axes,
+                        Selection::of_range(groups_[group].positions, order_.size()), context_);
+}
+
+Dataset Partition::part(std::size_t group) {
+  Dataset part = with_aligned(
+      dataset_, axis_,
+      [&](const std::string& path, const Element& element, const std::vector<Axis>& axes) {
+        return share_of(path, element, axes, group);
+      });
   drop_unused_categories(part, axis_, context_);
   return part;
 }

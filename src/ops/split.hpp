@@ -7,7 +7,7 @@
 namespace adata {
 
 /// A Dataset cut along one axis by the values of a column. However many parts are written, each
-/// matrix is read once: unless the values already come in runs, it is sorted into scratch space.
+/// matrix is read once: unless its lines already come group by group, it goes to scratch space.
 class Partition {
  public:
   struct Group {
@@ -24,12 +24,15 @@ class Partition {
   /// In the order in which their labels first occur.
   const std::vector<Group>& groups() const { return groups_; }
 
-  Dataset part(const Group& group);
+  /// Takes a position in `groups()`.
+  Dataset part(std::size_t group);
 
  private:
   Selection find_groups(const std::string& column, Index least_size);
   Element sorted(const std::string& path, const Element& element,
                  const std::vector<Axis>& axes) const;
+  Element share_of(const std::string& path, const Element& element, const std::vector<Axis>& axes,
+                   std::size_t group);
 
   Dataset dataset_;
   Axis axis_;
@@ -37,6 +40,8 @@ class Partition {
   std::vector<Group> groups_;
   Selection order_;
   std::map<std::string, Element> sorted_;
+  /// The parts of the sparse matrices that are cut across their lines.
+  std::map<std::string, std::vector<SparsePtr>> dealt_;
 };
 
 }  // namespace adata

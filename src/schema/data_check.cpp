@@ -62,25 +62,30 @@ class DataCheck {
     });
   }
 
+  void scans(const std::string& path, const SparseMatrix& matrix) {
+    report_.attempt({{}, path}, [&] {
+      scan(*matrix.open(context_), matrix.lines(), context_,
+           [](const SparseBlock&) { return nullptr; });
+    });
+  }
+
   void check_kind(const std::string& /*path*/, const Null& /*none*/) {}
   void check_kind(const std::string& path, const ArrayPtr& array) { decodes(path, *array); }
 
   void check_kind(const std::string& path, const SparsePtr& matrix) {
     const auto* stored = dynamic_cast<const anndata::StoredSparse*>(matrix.get());
-    if (stored == nullptr) {
-      report_.attempt({{}, path}, [&] {
-        scan(*matrix->open(context_), matrix->lines(), context_,
-             [](const SparseBlock&) { return nullptr; });
-      });
-      return;
-    }
+    if (stored == nullptr) return scans(path, *matrix);
     decodes(path + "/data", *stored->parts().data);
     const bool sound = report_.attempt({{}, path}, [&] {
-      if (!stored->is_canonical(context_))
+      if (const auto survey = stored->survey(context_); !survey.canonical || survey.has_unused)
         report_.warn(path + "/indices", "some are unsorted, repeated or unused");
     });
     // Bad pointers end that pass before it reaches the indices.
     if (!sound) report_.attempt({{}, path}, [&] { stored->check_index_range(); });
+  }
+
+  void check_kind(const std::string& path, const WideSparse& matrix) {
+    for (const SparsePtr& part : {matrix.values, matrix.indices}) scans(path, *part);
   }
 
   void check_kind(const std::string& path, const Categorical& column) {

@@ -31,6 +31,7 @@ std::optional<std::string> registry_dtype(const std::string& written) {
 std::string live_dtype(const Element& element) {
   if (const auto dtype = dtype_of(element))
     return dtype == DType::String ? "object" : std::string(name_of(*dtype));
+  if (const auto* wide = element.as<WideSparse>()) return live_dtype(wide->values);
   if (const auto* nullable = element.as<Nullable>())
     return nullable_name(nullable->values->dtype());
   if (element.as<Categorical>() != nullptr) return "category";

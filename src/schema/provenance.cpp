@@ -1,8 +1,10 @@
 #include "adata/schema/provenance.hpp"
 
 #include <sys/utsname.h>
+#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <array>
 
 #include "adata/base/error.hpp"
 #include "adata/base/version.hpp"
@@ -122,17 +124,45 @@ bool may_replace_sidecar(const Path& path, bool overwrite) {
   }
 }
 
-}  // namespace
+constexpr const char* kSidecarEnding = ".schema.yaml";
 
-Path sidecar_path(const Path& output) {
-  Path path = output.has_filename() ? output : output.parent_path();
+Path without_format_endings(Path path) {
   if (const std::string outer = lower_case(path.extension().string());
       outer == ".gz" || outer == ".zip")
     path.replace_extension();
   if (const std::string inner = lower_case(path.extension().string());
       inner == ".h5ad" || inner == ".zarr")
     path.replace_extension();
-  return path += ".schema.yaml";
+  return path;
+}
+
+/// Whether another file in the folder has a claim to the same sidecar.
+bool has_namesake(const Path& file, const Path& stem) {
+  return std::ranges::any_of(std::array{".h5ad", ".h5ad.gz", ".zarr", ".zarr.zip", ".zip"},
+                             [&](const char* ending) {
+                               const Path other = Path(stem) += ending;
+                               std::error_code absent;
+                               return other != file && std::filesystem::exists(other, absent);
+                             });
+}
+
+bool describes(const Path& sidecar, const Path& file) {
+  try {
+    const Path written = YAML::LoadFile(sidecar)["output_path"].as<std::string>();
+    return (written.has_filename() ? written : written.parent_path()).filename() == file.filename();
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+Path sidecar_path(const Path& output) {
+  const Path file = output.has_filename() ? output : output.parent_path();
+  const Path stem = without_format_endings(file);
+  const Path usual = Path(stem) += kSidecarEnding;
+  if (!has_namesake(file, stem) || describes(usual, file)) return usual;
+  return Path(file) += file == stem ? std::string(".1") + kSidecarEnding : kSidecarEnding;
 }
 
 void save_with_provenance(Dataset dataset, const Step& step, const Output& output,

@@ -25,7 +25,8 @@ struct Step {
 void save_with_provenance(Dataset dataset, const Step& step, const Output& output,
                           Context& context);
 
-/// "x.schema.yaml" for x.h5ad, x.h5ad.gz, x.zarr or x.zarr.zip.
+/// "x.schema.yaml" for x.h5ad, x.h5ad.gz, x.zarr or x.zarr.zip. Beside another of those, and unless
+/// that sidecar is already its own, the output keeps its whole name: "x.zarr.schema.yaml".
 Path sidecar_path(const Path& output);
 
 }  // namespace adata::schema

@@ -68,9 +68,7 @@ std::vector<Note> findings_in(const Report& report) {
   return errors;
 }
 
-}  // namespace
-
-Validated validate(const Validation& validation, Context& context) {
+Validated collect_findings(const Validation& validation, Context& context) {
   std::optional<Registry> own;
   if (!validation.registry.empty()) own = load_registry(validation.registry);
   if (!validation.stage.empty())
@@ -111,6 +109,15 @@ Validated validate(const Validation& validation, Context& context) {
     report.attempt(file, [&] { check_keys(*dataset, validation, own, result, report); });
   }
   result.findings = findings_in(report);
+  return result;
+}
+
+}  // namespace
+
+Validated validate(const Validation& validation, const Context& context) {
+  Context own(context.resources());
+  Validated result;
+  own.inputs().guard([&] { result = collect_findings(validation, own); });
   return result;
 }
 

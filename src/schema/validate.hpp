@@ -23,6 +23,7 @@ struct Validated {
 };
 
 /// Checks a file's encoding, all of its data, and its keys. Damage is a finding, not an exception.
-Validated validate(const Validation& validation, Context& context);
+/// It uses only the resources of `context`, whose report stays as it is.
+Validated validate(const Validation& validation, const Context& context);
 
 }  // namespace adata::schema

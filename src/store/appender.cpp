@@ -33,8 +33,8 @@ void Appender::finish() {
   // Arrays shorter than a chunk have not been created yet, and get a chunk that fits them.
   if (sinks_.empty()) {
     for (std::size_t i = 0; i < targets_.size(); ++i) {
-      store_.add_array(targets_[i].path, in_memory(cast(std::move(staged_[i]), stored_type(i))), {},
-                       {.unlimited_axis = 0});
+      store_.add_array(targets_[i].path, in_memory(cast(std::move(staged_[i]), stored_type(i))),
+                       targets_[i].attributes, {.unlimited_axis = 0});
     }
     return;
   }
@@ -50,7 +50,7 @@ void Appender::submit_staged() {
                          .fields = {{"", in_memory(Values(stored_type(i), 0))}},
                          .codecs = store_.backend().codecs_for(size_of(stored_type(i)), true),
                          .unlimited_axis = 0};
-    sinks_.push_back(store_.backend().add_array(targets_[i].path, spec, {}));
+    sinks_.push_back(store_.backend().add_array(targets_[i].path, spec, targets_[i].attributes));
   }
   const Box block{{submitted_}, {staged_.front().size()}};
   submitted_ += block.count[0];

@@ -13,6 +13,7 @@ class Appender {
     DType dtype;
     /// A type to convert to on the way, if any.
     std::optional<DType> stored_as;
+    Attributes attributes;
   };
 
   Appender(StoreWriter& store, std::vector<Target> targets);

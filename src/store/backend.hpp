@@ -70,6 +70,8 @@ class StoreBackend {
   virtual std::unique_ptr<ArraySink> add_array(const std::string& path, const ArraySpec& spec,
                                                const Attributes& attributes) = 0;
 
+  /// An array that stands for None, in the form that anndata gives it in this kind of store.
+  virtual void add_none(const std::string& path, const Attributes& attributes) = 0;
   /// Copies a complete array, or a group of arrays, without decoding it.
   virtual void copy(const std::string& from, const std::string& to) = 0;
 

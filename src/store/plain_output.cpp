@@ -7,7 +7,7 @@
 namespace adata {
 
 void save_bytes(const Destination& destination, const std::function<void(const ByteSink&)>& write,
-                const Context& context) {
+                Context& context) {
   const Origin origin{destination.path.string(), {}};
   const StagedOutput staged(destination);
   const auto file =
@@ -22,14 +22,17 @@ void save_bytes(const Destination& destination, const std::function<void(const B
     within(origin, [&] { file->write(size, bytes); });
     size += bytes.size();
   };
-  write([&](std::string_view bytes) {
+  const auto hold = [&](std::string_view bytes) {
     held += bytes;
     std::size_t done = 0;
     for (; held.size() - done > kMiB; done += kMiB) put(std::string_view(held).substr(done, kMiB));
     held.erase(0, done);
+  };
+  context.inputs().guard([&] {
+    write(hold);
+    put(held);
+    staged.sync();
   });
-  put(held);
-  staged.sync();
   context.check_cancelled();
   staged.commit();
 }

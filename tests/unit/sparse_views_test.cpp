@@ -75,7 +75,7 @@ RC_GTEST_PROP(SparseViews, RepeatedTripletsAddUp, ()) {
   const SparsePtr matrix = from_triplets(in_memory(Values::of(DType::Int64, rows)),
                                          in_memory(Values::of(DType::Int64, columns)),
                                          in_memory(Values::of(DType::Float64, weights)), shape);
-  RC_ASSERT(scanned(*matrix, context) == expected);
+  RC_ASSERT(scanned(*merged(matrix), context) == expected);
 }
 
 TEST(SparseBlock, RefusesASumThatOverflows) {

@@ -1,6 +1,7 @@
 #include "adata/formats/anndata/anndata.hpp"
 
 #include "adata/formats/anndata/dataset_decoder.hpp"
+#include "adata/formats/anndata/element_decoder.hpp"
 #include "adata/formats/anndata/encoder.hpp"
 #include "adata/formats/anndata/storable.hpp"
 #include "adata/store/hdf5/hdf5.hpp"
@@ -27,9 +28,9 @@ Plan plan_store(Dataset dataset, const anndata::StoreRules& rules, CreateStore c
 bool is_h5ad(const Path& path, Context& context) {
   if (!is_hdf5(path)) return false;
   const NodePtr root = open_hdf5(path, context);
-  const auto encoding = root->text_attribute("encoding-type");
-  return encoding ? encoding == "anndata"
-                  : root->child("X") || (root->child("obs") && root->child("var"));
+  const std::string encoding = anndata::encoding_of(*root);
+  return !encoding.empty() ? encoding == "anndata"
+                           : root->child("X") || (root->child("obs") && root->child("var"));
 }
 
 Dataset read_h5ad(const Path& path, const ReadOptions& options, Context& context) {
@@ -39,6 +40,8 @@ Dataset read_h5ad(const Path& path, const ReadOptions& options, Context& context
 }
 
 Dataset read_zarr(const Path& path, const ReadOptions& options, Context& context) {
+  // It looks at every file of a folder, which a description can do without.
+  if (!options.metadata_only) context.inputs().add(path);
   const OpenedZarr store = open_zarr(path, context);
   Dataset dataset = anndata::decode_dataset(*store.root, options, context);
   dataset.source.format = "zarr";

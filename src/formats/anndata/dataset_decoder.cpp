@@ -7,6 +7,7 @@
 
 #include "adata/formats/anndata/element_decoder.hpp"
 #include "adata/formats/anndata/legacy_layout.hpp"
+#include "adata/formats/anndata/usable.hpp"
 #include "adata/model/array_views.hpp"
 
 namespace adata::anndata {
@@ -18,16 +19,18 @@ class DatasetDecoder {
       : root_(root), elements_(options, context), report_(context.report()) {}
 
   Dataset decode() {
-    const auto encoding = root_.text_attribute("encoding-type");
-    if (encoding ? encoding != "anndata" : !root_.child("X") && !root_.child("obs")) {
+    const std::string encoding = elements_.checked_encoding_of(root_);
+    const bool marked = !encoding.empty();
+    if (marked ? encoding != "anndata" : !root_.child("X") && !root_.child("obs")) {
       throw Error(root_.origin(),
-                  encoding ? "holds " + *encoding + ", not anndata" : "holds no AnnData",
+                  marked ? "holds " + encoding + ", not anndata" : "holds no AnnData",
                   "Give a file or store that anndata wrote");
     }
-    if (encoding && root_.text_attribute("encoding-version") != "0.1.0")
+    if (marked && root_.text_attribute("encoding-version") != "0.1.0")
       report_.violation("", "has an unknown encoding-version");
     elements_.report_other_attributes(root_);
-    Dataset dataset{.source = {.old_layout = !encoding}};
+
+    Dataset dataset{.source = {.old_layout = !marked, .file = root_.origin().file}};
     report_.attempt(at("X"), [&] { dataset.x = matrix("X"); });
     dataset.obs = table_or_positions("obs", dataset.x, 0);
     dataset.var = table_or_positions("var", dataset.x, 1);
@@ -43,6 +46,7 @@ class DatasetDecoder {
       apply_categories_from_uns(dataset, root_.origin());
     }
     move_neighbour_graphs(dataset, report_);
+    rename_unfit_graphs(dataset, report_);
     keep_unknown_members(root_, dataset.uns);
     return dataset;
   }
@@ -102,9 +106,29 @@ class DatasetDecoder {
   Mapping mapping(const std::string& path) {
     const std::optional<Element> element = slot(path);
     if (!element) return {};
-    if (const auto* members = element->as<Mapping>()) return *members;
+    if (const auto* members = element->as<Mapping>())
+      return path == "uns" ? *members : flattened(path, *members);
     if (const auto* records = element->as<Records>()) return mapping_from_records(*records);
     throw wrong_kind(path, *element, "a mapping");
+  }
+
+  /// A name with a slash was stored as groups within groups, which only uns can really have.
+  Mapping flattened(const std::string& path, const Mapping& members) const {
+    Mapping flat;
+    for (const auto& [name, member] : members) {
+      const auto* group = member.as<Mapping>();
+      if (group == nullptr) {
+        flat.set(name, member);
+        continue;
+      }
+      const std::string own = join_path(path, name);
+      report_.violation(
+          own, "is a group of elements, as a / in a name makes one, and anndata refuses it");
+      if (group->empty()) report_.left_out(own, "it is an empty group");
+      for (auto& [inner, element] : flattened(own, *group))
+        flat.set(join_path(name, inner), std::move(element));
+    }
+    return flat;
   }
 
   std::optional<Raw> raw() {
@@ -112,6 +136,7 @@ class DatasetDecoder {
     const bool grouped = group && group->is_group();
     if (grouped) {
       read_.insert("raw");
+      elements_.report_other_attributes(*group);
     } else if (const auto other = slot("raw")) {
       throw wrong_kind("raw", *other, "a group");
     }

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <set>
 
 #include "adata/formats/anndata/stored_sparse.hpp"
+#include "adata/formats/r_values.hpp"
 #include "adata/model/array_views.hpp"
 #include "adata/model/columns.hpp"
 
@@ -22,11 +24,34 @@ bool is_true(const ArrayPtr& flag) {
 
 ArrayPtr from_r_codes(const ArrayPtr& codes) {
   return mapped(cast(codes, DType::Int64), DType::Int64, [](Values values) {
-    constexpr std::int64_t kNa = std::numeric_limits<std::int32_t>::min();
     for (std::int64_t& code : values.as<std::int64_t>())
-      code = code == kNa ? -1 : std::max(code, kNa) - 1;
+      code = code == kIntegerNa ? -1 : std::max(code, kIntegerNa) - 1;
     return values;
   });
+}
+
+/// Codes as 64-bit integers, with -1 for NaN and for R's NA.
+Values plain_codes(Values stored) {
+  const Values exact = cast(std::move(stored), DType::Float64);
+  Values codes = cast(exact, DType::Int64);
+  for (Index i = 0; i < codes.size(); ++i) {
+    if (const double code = exact.as<double>()[i]; std::isnan(code) || code == kIntegerNa)
+      codes.as<std::int64_t>()[i] = -1;
+  }
+  return codes;
+}
+
+/// SeuratDisk stores a factor's labels where anndata 0.7 did, but without the link to them.
+NodePtr unlinked_labels(const Node& table, const std::string& name, const ArrayPtr& codes) {
+  NodePtr labels = is_real(codes->dtype()) ? table.find("__categories/" + name) : nullptr;
+  if (!labels || labels->is_group()) return nullptr;
+  const Stored stored = labels->content();
+  if (stored.kind != Stored::Kind::Simple || stored.shape.size() > 1) return nullptr;
+  const auto is_no_code = [count = static_cast<double>(volume(stored.shape))](double code) {
+    return !std::isnan(code) && code != kIntegerNa &&
+           (code < -1 || code >= count || code != std::floor(code));
+  };
+  return any_value<double>(*codes, DType::Float64, is_no_code) ? nullptr : labels;
 }
 
 std::vector<std::string> column_order(const Node& table) {
@@ -42,6 +67,10 @@ void check_is_group(const Node& node) {
 
 }  // namespace
 
+std::string encoding_of(const Node& node) {
+  return lower_case(node.text_attribute("encoding-type").value_or(""));
+}
+
 Categorical make_categorical(const ArrayPtr& codes, ArrayPtr categories, bool ordered,
                              const Origin& origin) {
   if (categories->rank() == 0) categories = in_memory(categories->read_all());
@@ -51,7 +80,7 @@ Categorical make_categorical(const ArrayPtr& codes, ArrayPtr categories, bool or
   const Index count = categories->length();
   const DType dtype = is_signed(codes->dtype()) ? codes->dtype() : signed_type_for(count);
   const auto check = [origin, count, dtype](Values stored) {
-    Values numbers = cast(std::move(stored), DType::Int64);
+    Values numbers = plain_codes(std::move(stored));
     for (const std::int64_t code : numbers.as<std::int64_t>()) {
       if (code < -1 || code >= count) {
         throw damaged(fmt::format("has the code {}, but only {} categories", code, count), origin);
@@ -87,7 +116,7 @@ Element ElementDecoder::decode(const Node& node) const {
       {"bytes", "0.2.0", &ElementDecoder::decode_array},
   }};
   return within(node.origin(), [&]() -> Element {
-    const std::string type = node.text_attribute("encoding-type").value_or("");
+    const std::string type = checked_encoding_of(node);
     const std::string version = node.text_attribute("encoding-version").value_or("");
     const auto* known = std::ranges::find(kEncodings, type, &Encoding::type);
     if (known == kEncodings.end() || (!type.empty() && version > known->newest_version)) {
@@ -135,28 +164,71 @@ void ElementDecoder::report_other_attributes(const Node& node) const {
   }
 }
 
+std::string ElementDecoder::checked_encoding_of(const Node& node) const {
+  std::string type = encoding_of(node);
+  if (const auto stored = node.text_attribute("encoding-type"); stored.value_or("") != type)
+    report_.violation(node.path(),
+                      "has the encoding-type " + *stored + ", which should be in lower case");
+  return type;
+}
+
+void ElementDecoder::report_all_but(const Node& group,
+                                    std::initializer_list<std::string_view> parts) const {
+  for (const std::string& name : group.child_names()) {
+    if (std::ranges::count(parts, name) == 0) {
+      report_.left_out(join_path(group.path(), name), "it is no part of its group's encoding");
+    } else if (const NodePtr part = group.child(name); !part->is_group()) {
+      report_other_attributes(*part);
+    }
+  }
+}
+
+/// An array has no room for the labels of an HDF5 enumeration. A list becomes what R means by it.
+Element ElementDecoder::decode_values(const Node& node) const {
+  const Stored stored = node.content();
+  if (std::ranges::all_of(stored.fields, &Labels::empty, &StoredField::labels))
+    return stored.element();
+  if (stored.kind == Stored::Kind::Simple && stored.shape.size() == 1) {
+    report_.info(node.path(), "is an HDF5 enumeration, and is read with its labels");
+    return r_integers(stored.fields[0], r_marks(node));
+  }
+  report_.left_out(node.path(), "only the labels of its HDF5 enumeration; the numbers are kept");
+  return stored.element();
+}
+
+/// anndata marks all that it writes, and would not take the smallest int32 for NA.
+Element ElementDecoder::with_r_types(const Node& node, const ArrayPtr& column) const {
+  RMarks marks = r_marks(node);
+  marks.without_na = metadata_only_ || (!marks.declares_na && !encoding_of(node).empty());
+  Element typed = is_integer(column->dtype()) ? r_integers({"", column}, marks) : column;
+  if (typed.as<Nullable>() != nullptr)
+    report_.info(node.path(), "R's NA is read as a missing value");
+  return typed;
+}
+
 Element ElementDecoder::decode_unmarked(const Node& node) const {
   if (!node.is_group()) {
-    const Stored stored = node.content();
+    Element element = decode_values(node);
     // Before 0.7 a string was a list of one with a fixed width.
-    if (stored.kind == Stored::Kind::Simple && stored.fields[0].padded_text &&
-        node.path().starts_with("uns/") && stored.shape == Shape{1}) {
-      return squeezed(stored.fields[0].array, 0);
+    if (const auto* array = element.as<ArrayPtr>();
+        array != nullptr && node.path().starts_with("uns/") && (*array)->shape() == Shape{1} &&
+        node.content().fields[0].padded_text) {
+      return squeezed(*array, 0);
     }
-    return stored.element();
+    return element;
   }
   if (const auto format = node.text_attribute("h5sparse_format")) {
     if (format != "csr" && format != "csc")
       throw damaged("has the unknown sparse format " + *format);
-    return decode_sparse(node, format == "csr" ? Axis::Rows : Axis::Columns, report_);
+    return format == "csr" ? decode_csr(node) : decode_csc(node);
   }
   return node.text_attribute("_index") ? decode_table(node) : decode_mapping(node);
 }
 
 Element ElementDecoder::decode_array(const Node& node) const {
   if (node.is_group()) throw damaged("is a group, but its encoding needs an array");
-  Element element = node.content().element();
-  const auto type = node.text_attribute("encoding-type");
+  Element element = decode_values(node);
+  const std::string type = encoding_of(node);
   if ((type == "string" || type == "string-array") && dtype_of(element) != DType::String) {
     report_.violation(node.path(), "is marked as text, but is not");
   }
@@ -169,12 +241,14 @@ Element ElementDecoder::decode_array(const Node& node) const {
 }
 
 Element ElementDecoder::decode_csr(const Node& node) const {
+  report_all_but(node, {"data", "indices", "indptr"});
   return decode_sparse(node, Axis::Rows, report_);
 }
 Element ElementDecoder::decode_csc(const Node& node) const {
+  report_all_but(node, {"data", "indices", "indptr"});
   return decode_sparse(node, Axis::Columns, report_);
 }
-Element ElementDecoder::decode_null(const Node& /*node*/) const { return Null{}; }
+Element ElementDecoder::decode_null(const Node& /*node*/) const { return Null{.encoded = true}; }
 
 Element ElementDecoder::decode_mapping(const Node& node) const {
   check_is_group(node);
@@ -195,9 +269,10 @@ Element ElementDecoder::decode_table(const Node& node) const {
   Table table{index_name == "_index" ? "" : index_name, as_plain_array(index), {}};
   if (!table.index || table.index->rank() != 1)
     throw damaged("is not a list of names", index_origin);
+  if (const auto* text = index.as<Nullable>()) table.index_dtype = text->string_dtype;
   if (const Index missing = count_missing(index)) {
-    report_.warn(index_origin.element,
-                 fmt::format("has {}, now empty", counted(missing, "missing name")));
+    report_.left_out(index_origin.element, fmt::format("only that it has {}, now empty",
+                                                       counted(missing, "missing name")));
   }
 
   std::set<std::string> listed{index_name.substr(0, index_name.find('/'))};
@@ -249,10 +324,15 @@ std::optional<Element> ElementDecoder::decode_column(const Node& table,
   // In 0.7 a categorical is its codes, with a reference to the categories.
   const NodePtr node = table.require(name);
   const std::optional<std::string> target = node->text_attribute("categories");
-  if (!target) return (*codes)->rank() == 0 ? in_memory((*codes)->read_all()) : *codes;
+  const ArrayPtr list = (*codes)->rank() == 0 ? in_memory((*codes)->read_all()) : *codes;
   const NodePtr categories =
-      table.require(target->substr(std::min(target->find("__categories/"), target->size())));
-  return make_categorical(*codes, categories->array(),
+      target
+          ? table.require(target->substr(std::min(target->find("__categories/"), target->size())))
+          : unlinked_labels(table, name, list);
+  if (!categories) return with_r_types(*node, list);
+  if (!target)
+    report_.info(node->path(), "its codes are given their labels from " + categories->path());
+  return make_categorical(list, categories->array(),
                           is_true(categories->array_attribute("ordered")), node->origin());
 }
 
@@ -263,6 +343,7 @@ ArrayPtr ElementDecoder::decode_plain(const Node& node) const {
 }
 
 Element ElementDecoder::decode_categorical(const Node& node) const {
+  report_all_but(node, {"codes", "categories", "ordered"});
   ArrayPtr codes = node.require("codes")->array();
   const ArrayPtr categories = decode_plain(*node.require("categories"));
   if (!is_integer(codes->dtype())) report_.violation(node.path() + "/codes", "are not integers");
@@ -282,13 +363,14 @@ Element ElementDecoder::decode_categorical(const Node& node) const {
 }
 
 Element ElementDecoder::decode_nullable(const Node& node) const {
+  report_all_but(node, {"values", "mask"});
   ArrayPtr values = node.require("values")->array();
   const ArrayPtr mask = node.require("mask")->array();
   if (mask->shape() != values->shape() || !is_real(mask->dtype())) {
     throw damaged("has a mask that does not fit its values");
   }
   if (mask->dtype() != DType::Bool) report_.violation(node.path() + "/mask", "is not boolean");
-  const auto type = node.text_attribute("encoding-type");
+  const std::string type = encoding_of(node);
   const DType dtype = values->dtype();
   if (type == "nullable-boolean"   ? dtype != DType::Bool
       : type == "nullable-integer" ? !is_integer(dtype)
@@ -297,7 +379,10 @@ Element ElementDecoder::decode_nullable(const Node& node) const {
                       fmt::format("are {}, which the encoding does not allow", name_of(dtype)));
   }
   if (type == "nullable-boolean" && is_real(values->dtype())) values = cast(values, DType::Bool);
-  const Nullable column{values, cast(mask, DType::Bool)};
+  Nullable column{values, cast(mask, DType::Bool)};
+  if (dtype == DType::String)
+    column.string_dtype =
+        node.text_attribute("na-value") == "NaN" ? StringDtype::WithNan : StringDtype::WithNa;
   if (is_complex(values->dtype())) throw damaged("has complex values under a mask");
   // R may store integers as doubles, and for those NaN says the same as a mask.
   return is_float(values->dtype()) ? Element(as_plain_array(column)) : column;

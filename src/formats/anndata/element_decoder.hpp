@@ -10,7 +10,9 @@ namespace adata::anndata {
 class ElementDecoder {
  public:
   ElementDecoder(const ReadOptions& options, Context& context)
-      : overview_only_(options.overview_only), report_(context.report()) {}
+      : metadata_only_(options.metadata_only),
+        overview_only_(options.overview_only),
+        report_(context.report()) {}
 
   /// A node of unknown encoding becomes Opaque.
   Element decode(const Node& node) const;
@@ -21,6 +23,9 @@ class ElementDecoder {
 
   /// Reports the attributes of a known element that are no part of its encoding.
   void report_other_attributes(const Node& node) const;
+
+  /// `encoding_of`, with another letter case reported as a violation.
+  std::string checked_encoding_of(const Node& node) const;
 
  private:
   Element decode_unmarked(const Node& node) const;
@@ -35,14 +40,21 @@ class ElementDecoder {
 
   std::optional<Element> decode_column(const Node& table, const std::string& name) const;
   void keep_unlisted(const Node& member, const std::string& name, Table& table) const;
+  void report_all_but(const Node& group, std::initializer_list<std::string_view> parts) const;
+  Element decode_values(const Node& node) const;
+  Element with_r_types(const Node& node, const ArrayPtr& column) const;
   ArrayPtr decode_plain(const Node& node) const;
   Opaque decode_opaque(const Node& node) const;
 
+  bool metadata_only_;
   bool overview_only_;
   Report& report_;
 };
 
-/// Checks the codes against the categories as they are read.
+/// A node's encoding-type in lower case, or nothing.
+std::string encoding_of(const Node& node);
+
+/// Checks the codes against the categories as they are read. R's NA and NaN are missing, as -1 is.
 Categorical make_categorical(const ArrayPtr& codes, ArrayPtr categories, bool ordered,
                              const Origin& origin);
 

@@ -4,6 +4,7 @@
 
 #include "adata/formats/anndata/sparse_encoder.hpp"
 #include "adata/model/array_views.hpp"
+#include "adata/model/stacked.hpp"
 
 namespace adata::anndata {
 namespace {
@@ -14,9 +15,24 @@ Attributes marked(const char* type, const char* version, Attributes more = {}) {
   return more;
 }
 
-const char* encoding_of(const Array& array) {
+const char* array_encoding_of(const Array& array) {
   if (array.dtype() == DType::String) return array.rank() == 0 ? "string" : "string-array";
   return array.rank() == 0 ? "numeric-scalar" : "array";
+}
+
+Attributes marks_of(const Nullable& column) {
+  const DType dtype = column.values->dtype();
+  if (dtype != DType::String)
+    return marked(dtype == DType::Bool ? "nullable-boolean" : "nullable-integer", "0.1.0");
+  return marked(
+      "nullable-string-array", "0.1.0",
+      {{"na-value", text_scalar(column.string_dtype == StringDtype::WithNan ? "NaN" : "NA")}});
+}
+
+Element index_of(const Table& table) {
+  if (table.index_dtype == StringDtype::None) return table.index;
+  return Nullable{to_text(table.index), filled(one_value(DType::Bool, 0), table.index->shape()),
+                  table.index_dtype};
 }
 
 class Encoder {
@@ -71,20 +87,27 @@ class Encoder {
     std::visit([&](const auto& kind) { write_kind(path, kind); }, element);
   }
 
-  /// In Zarr's form, the only store that keeps None.
   void write_kind(const std::string& path, const Null& /*none*/) {
-    store_.add_array(path, bool_scalar(false), marked("null", "0.1.0"));
+    store_.backend().add_none(path, marked("null", "0.1.0"));
   }
 
   void write_kind(const std::string& path, const ArrayPtr& array) {
-    store_.add_array(path, array, marked(encoding_of(*array), "0.2.0"));
+    store_.add_array(path, array, marked(array_encoding_of(*array), "0.2.0"));
+  }
+
+  void add_sparse_group(const std::string& path, const Shape& shape, Axis major) {
+    store_.add_group(path, marked(major == Axis::Rows ? "csr_matrix" : "csc_matrix", "0.1.0",
+                                  {{"shape", in_memory(Values::of(DType::Int64, shape))}}));
   }
 
   void write_kind(const std::string& path, const SparsePtr& matrix) {
-    const ArrayPtr shape = in_memory(Values::of(DType::Int64, matrix->shape()));
-    store_.add_group(path, marked(matrix->major() == Axis::Rows ? "csr_matrix" : "csc_matrix",
-                                  "0.1.0", {{"shape", shape}}));
+    add_sparse_group(path, matrix->shape(), matrix->major());
     encode_sparse(path, *matrix, store_, options_.most_entries_for_int32);
+  }
+
+  void write_kind(const std::string& path, const WideSparse& matrix) {
+    add_sparse_group(path, matrix.shape, matrix.major);
+    encode_sparse(path, matrix, store_);
   }
 
   void write_kind(const std::string& path, const Categorical& column) {
@@ -95,8 +118,7 @@ class Encoder {
   }
 
   void write_kind(const std::string& path, const Nullable& column) {
-    const bool boolean = column.values->dtype() == DType::Bool;
-    store_.add_group(path, marked(boolean ? "nullable-boolean" : "nullable-integer", "0.1.0"));
+    store_.add_group(path, marks_of(column));
     write_kind(path + "/values", column.values);
     write_kind(path + "/mask", column.missing);
   }
@@ -106,7 +128,7 @@ class Encoder {
     store_.add_group(path, marked("dataframe", "0.2.0",
                                   {{"_index", text_scalar(index)},
                                    {"column-order", text_list(table.columns.names())}}));
-    write_kind(join_path(path, index), table.index);
+    write(join_path(path, index), index_of(table));
     for (const auto& [name, column] : table.columns) {
       if (name != index) write(join_path(path, name), column);
     }

@@ -6,7 +6,8 @@
 
 namespace adata::anndata {
 
-/// Writes a Dataset that has been through `make_storable`, in the encodings of anndata 0.8.
+/// Writes a Dataset that has been through `make_storable`. It uses the encodings of anndata 0.8,
+/// and later ones only for what had them in its source.
 void encode(const Dataset& dataset, StoreWriter& store, const WriteOptions& options);
 
 }  // namespace adata::anndata

@@ -9,14 +9,14 @@ namespace {
 
 struct TooManyEntries : std::exception {};
 
-void stream_entries(const std::string& path, const SparseMatrix& matrix, const SparseReader& reader,
-                    DType index_type, Index most_entries, StoreWriter& store) {
+/// Writes the values of a matrix to the first target, and its indices to the second if there is
+/// one. Returns where each line starts.
+ArrayPtr stream_lists(const std::vector<Appender::Target>& targets, const SparseReader& reader,
+                      Index lines, Index most_entries, StoreWriter& store) {
   Context& context = store.context();
   std::vector<std::int64_t> offsets{0};
-  Appender appender(
-      store, {{path + "/data", matrix.dtype()}, {path + "/indices", DType::Int32, index_type}});
-
-  scan(reader, matrix.lines(), context, [&](SparseBlock read) -> OrderedQueue::Finish {
+  Appender appender(store, targets);
+  scan(reader, lines, context, [&](SparseBlock read) -> OrderedQueue::Finish {
     return [&, block = std::move(read)] {
       const Index before = offsets.back();
       if (block.entries() > most_entries - before) throw TooManyEntries();
@@ -26,11 +26,19 @@ void stream_entries(const std::string& path, const SparseMatrix& matrix, const S
       appender.append({block.values.bytes(), std::as_bytes(std::span(block.indices))},
                       block.entries());
       context.progress().step_reached(static_cast<double>(block.lines.end) /
-                                      static_cast<double>(matrix.lines()));
+                                      static_cast<double>(lines));
     };
   });
   appender.finish();
-  store.add_array(path + "/indptr", in_memory(cast(Values::of(DType::Int64, offsets), index_type)));
+  return in_memory(Values::of(DType::Int64, offsets));
+}
+
+void stream_entries(const std::string& path, const SparseMatrix& matrix, const SparseReader& reader,
+                    DType index_type, Index most_entries, StoreWriter& store) {
+  const ArrayPtr offsets = stream_lists(
+      {{path + "/data", matrix.dtype()}, {path + "/indices", DType::Int32, index_type}}, reader,
+      matrix.lines(), most_entries, store);
+  store.add_array(path + "/indptr", cast(offsets, index_type));
 }
 
 /// False, having written nothing, unless the stored chunks are just what we would have to write.
@@ -44,7 +52,7 @@ bool copy_stored_parts(const std::string& path, const SparseMatrix& matrix, Stor
       index_type == DType::Int64 ||
       (index_type == DType::Int32 && parts.data->length() <= most_entries_for_int32);
   if (!wide_enough || !store.copies_chunks_of(*parts.data) ||
-      !store.copies_chunks_of(*parts.indices) || !stored->is_canonical(store.context())) {
+      !store.copies_chunks_of(*parts.indices) || stored->survey(store.context()).has_unused) {
     return false;
   }
   store.add_array(path + "/data", parts.data);
@@ -70,6 +78,15 @@ void encode_sparse(const std::string& path, const SparseMatrix& matrix, StoreWri
     }
   }
   stream_entries(path, matrix, *reader, DType::Int64, std::numeric_limits<Index>::max(), store);
+}
+
+void encode_sparse(const std::string& path, const WideSparse& matrix, StoreWriter& store) {
+  const auto stream = [&](const char* name, const SparseMatrix& part) {
+    return stream_lists({{join_path(path, name), part.dtype()}}, *part.open(store.context()),
+                        part.lines(), std::numeric_limits<Index>::max(), store);
+  };
+  stream("data", *matrix.values);
+  store.add_array(path + "/indptr", stream("indices", *matrix.indices));
 }
 
 }  // namespace adata::anndata

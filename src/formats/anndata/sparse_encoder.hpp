@@ -9,5 +9,6 @@ namespace adata::anndata {
 /// SciPy needs: int32, or int64 if there are more than `most_entries_for_int32` entries.
 void encode_sparse(const std::string& path, const SparseMatrix& matrix, StoreWriter& store,
                    Index most_entries_for_int32);
+void encode_sparse(const std::string& path, const WideSparse& matrix, StoreWriter& store);
 
 }  // namespace adata::anndata

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "adata/base/error.hpp"
+#include "adata/formats/anndata/usable.hpp"
 #include "adata/model/array_views.hpp"
 #include "adata/model/columns.hpp"
 #include "adata/model/compare.hpp"
@@ -110,7 +111,8 @@ class Rewriter {
     Mapping kept;
     for (auto& [name, element] : members) {
       const std::string member = join_path(path, name);
-      if (element.as<Null>() != nullptr && !rules_.keeps_none) {
+      if (const auto* none = element.as<Null>();
+          none != nullptr && !none->encoded && !rules_.keeps_none) {
         report_.left_out(member, "it is None, which anndata before 0.12 cannot read");
         continue;
       }
@@ -121,6 +123,7 @@ class Rewriter {
       if (element.as<Opaque>() != nullptr)
         report_.info(member, "its encoding is unknown, so it is copied as it is");
       rewrite_nullable_text(member, element);
+      if (auto* column = element.as<Categorical>()) mend_categories(member, *column, report_);
       kept.set(name, std::move(element));
     }
     members = std::move(kept);
@@ -136,7 +139,9 @@ class Rewriter {
 
   void rewrite_nullable_text(const std::string& path, Element& element) const {
     const auto* column = element.as<Nullable>();
-    if (column == nullptr || column->values->dtype() != DType::String) return;
+    if (column == nullptr || column->values->dtype() != DType::String ||
+        column->string_dtype != StringDtype::None)
+      return;
     if (count_missing(element) == 0) {
       element = ArrayPtr(column->values);
       return;
@@ -153,6 +158,7 @@ class Rewriter {
 }  // namespace
 
 void make_storable(Dataset& dataset, const StoreRules& rules, Context& context) {
+  mend_slots(dataset, context);
   const Rewriter rewriter(rules, context);
   rewriter.rewrite("obs", dataset.obs);
   rewriter.rewrite("var", dataset.var);

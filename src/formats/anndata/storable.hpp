@@ -13,14 +13,14 @@ struct StoreRules {
   bool flat_record_fields = false;
   /// Whether names become those of files, which some systems do not tell apart by case.
   bool names_are_files = false;
-  /// Whether only versions of anndata that know None can open it anyway.
+  /// Whether only versions of anndata that know None can open it anyway, whatever the source was.
   bool keeps_none = false;
   /// Whether a record's type must fit HDF5's limit.
   bool limited_records = false;
 };
 
-/// Rewrites a Dataset into what the store can hold and every anndata from 0.8 on reads, and reports
-/// each change: names that cannot be stored, text with missing values, and None.
+/// Rewrites a Dataset into what the store can hold, and into what every anndata that could have
+/// read its source reads. It reports each change.
 void make_storable(Dataset& dataset, const StoreRules& rules, Context& context);
 
 }  // namespace adata::anndata

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "adata/model/array_views.hpp"
+#include "adata/model/stacked.hpp"
 
 namespace adata::anndata {
 namespace {
@@ -20,7 +21,7 @@ Error index_off_axis(std::int64_t index, Index length, const Origin& group) {
 
 class StoredLines : public SparseReader {
  public:
-  /// Without `data`, blocks have no values and are left as stored.
+  /// Without `data`, blocks have no values.
   StoredLines(const StoredSparse& matrix, ArrayPtr data, Origin origin)
       : data_(std::move(data)),
         indices_(matrix.parts().indices),
@@ -54,7 +55,6 @@ class StoredLines : public SparseReader {
     block.offsets.reserve(lines.size() + 1);
     for (Index line = lines.begin; line <= lines.end; ++line)
       block.offsets.push_back(offsets_[line] - stored.begin);
-    if (data_) within(origin_, [&] { make_canonical(block); });
     return block;
   }
 
@@ -109,53 +109,7 @@ ArrayPtr list_of_numbers(const Node& group, const char* name, bool real) {
   return array;
 }
 
-}  // namespace
-
-Shape sparse_shape(const ArrayPtr& stated) {
-  if (!stated || volume(stated->shape()) != 2 || !is_real(stated->dtype())) {
-    throw damaged("lacks a shape of two numbers");
-  }
-  const Values lengths = cast(stated->read_all(), DType::Int64);
-  Shape shape(lengths.as<std::int64_t>().begin(), lengths.as<std::int64_t>().end());
-  if (shape[0] < 0 || shape[1] < 0) throw damaged("has the impossible shape " + describe(shape));
-  check_axes(shape);
-  return shape;
-}
-
-StoredSparse::StoredSparse(Parts parts, Shape shape, Axis major, Origin origin)
-    : SparseMatrix(parts.data->dtype(), std::move(shape), major, parts.data->length()),
-      parts_(std::move(parts)),
-      origin_(std::move(origin)) {}
-
-std::shared_ptr<const SparseReader> StoredSparse::open(Context& /*context*/) const {
-  return std::make_shared<StoredLines>(*this, parts_.data, origin_);
-}
-
-bool StoredSparse::is_canonical(Context& context) const {
-  const StoredLines reader(*this, nullptr, origin_);
-  bool canonical = reader.entries() == parts_.data->length();
-  scan(reader, lines(), context, [&](const SparseBlock& block) {
-    return [&canonical, ascending = indices_ascend(block)] { canonical = canonical && ascending; };
-  });
-  return canonical;
-}
-
-void StoredSparse::check_index_range() const {
-  for_each_block(*cast(parts_.indices, DType::Int64), [&](Range, const Values& indices) {
-    const auto [lowest, highest] = std::ranges::minmax(indices.as<std::int64_t>());
-    if (lowest < 0 || highest >= line_length())
-      throw index_off_axis(lowest < 0 ? lowest : highest, line_length(), origin_);
-  });
-}
-
-SparsePtr decode_sparse(const Node& group, Axis major, Report& report) {
-  const ArrayPtr stated = group.array_attribute("shape");
-  return decode_sparse(group,
-                       sparse_shape(stated ? stated : group.array_attribute("h5sparse_shape")),
-                       major, report);
-}
-
-SparsePtr decode_sparse(const Node& group, const Shape& shape, Axis major, Report& report) {
+StoredSparse::Parts parts_of(const Node& group, const Shape& shape, Axis major, Report& report) {
   StoredSparse::Parts parts{list_of_numbers(group, "data", false),
                             list_of_numbers(group, "indices", true),
                             list_of_numbers(group, "indptr", true)};
@@ -174,7 +128,81 @@ SparsePtr decode_sparse(const Node& group, const Shape& shape, Axis major, Repor
         fmt::format("has {} indices for {} values", parts.indices->length(), parts.data->length()),
         part_of(group.origin(), "indices"));
   }
-  return std::make_shared<StoredSparse>(std::move(parts), shape, major, group.origin());
+  return parts;
+}
+
+WideSparse wide_matrix(const StoredSparse::Parts& parts, const Shape& shape, Axis major,
+                       const Origin& origin) {
+  const Index length = shape[major == Axis::Rows ? 1 : 0];
+  const ArrayPtr indices =
+      mapped(cast(parts.indices, DType::Int64), DType::Int64, [=](Values values) {
+        for (const std::int64_t index : values.as<std::int64_t>()) {
+          if (index < 0 || index >= length) throw index_off_axis(index, length, origin);
+        }
+        return values;
+      });
+  const ArrayPtr zeros = filled(Values::zeros(DType::Int32, 1), indices->shape());
+  const auto by_line = [&](const ArrayPtr& list) {
+    return std::make_shared<StoredSparse>(StoredSparse::Parts{list, zeros, parts.indptr},
+                                          Shape{parts.indptr->length() - 1, 1}, Axis::Rows, origin);
+  };
+  return {shape, major, by_line(parts.data), by_line(indices)};
+}
+
+}  // namespace
+
+Shape sparse_shape(const ArrayPtr& stated) {
+  if (!stated || volume(stated->shape()) != 2 || !is_real(stated->dtype())) {
+    throw damaged("lacks a shape of two numbers");
+  }
+  const Values lengths = cast(stated->read_all(), DType::Int64);
+  Shape shape(lengths.as<std::int64_t>().begin(), lengths.as<std::int64_t>().end());
+  if (shape[0] < 0 || shape[1] < 0) throw damaged("has the impossible shape " + describe(shape));
+  return shape;
+}
+
+StoredSparse::StoredSparse(Parts parts, Shape shape, Axis major, Origin origin)
+    : SparseMatrix(parts.data->dtype(), std::move(shape), major, parts.data->length()),
+      parts_(std::move(parts)),
+      origin_(std::move(origin)) {}
+
+std::shared_ptr<const SparseReader> StoredSparse::open(Context& /*context*/) const {
+  return std::make_shared<StoredLines>(*this, parts_.data, origin_);
+}
+
+StoredSparse::Survey StoredSparse::survey(Context& context) const {
+  const StoredLines reader(*this, nullptr, origin_);
+  bool canonical = true;
+  scan(reader, lines(), context, [&](const SparseBlock& block) {
+    return [&canonical, ascending = indices_ascend(block)] { canonical = canonical && ascending; };
+  });
+  return {canonical, reader.entries() != parts_.data->length()};
+}
+
+void StoredSparse::check_index_range() const {
+  for_each_block(*cast(parts_.indices, DType::Int64), [&](Range, const Values& indices) {
+    const auto [lowest, highest] = std::ranges::minmax(indices.as<std::int64_t>());
+    if (lowest < 0 || highest >= line_length())
+      throw index_off_axis(lowest < 0 ? lowest : highest, line_length(), origin_);
+  });
+}
+
+Element decode_sparse(const Node& group, Axis major, Report& report) {
+  const ArrayPtr stated = group.array_attribute("shape");
+  const Shape shape = sparse_shape(stated ? stated : group.array_attribute("h5sparse_shape"));
+  if (std::ranges::max(shape) <= kMaxAxisLength) return decode_sparse(group, shape, major, report);
+  if (shape[major == Axis::Rows ? 0 : 1] > kMaxAxisLength) {
+    throw Unsupported(
+        fmt::format("has the shape {}, and so pointers past the limit of 2^31-1", describe(shape)),
+        "Store it along its other axis");
+  }
+  return wide_matrix(parts_of(group, shape, major, report), shape, major, group.origin());
+}
+
+SparsePtr decode_sparse(const Node& group, const Shape& shape, Axis major, Report& report) {
+  check_axes(shape);
+  return std::make_shared<StoredSparse>(parts_of(group, shape, major, report), shape, major,
+                                        group.origin());
 }
 
 }  // namespace adata::anndata

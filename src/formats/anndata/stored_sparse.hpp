@@ -5,7 +5,7 @@
 
 namespace adata::anndata {
 
-/// A CSR or CSC group. Reading checks its pointers and indices, and sorts and sums where needed.
+/// A CSR or CSC group. Reading checks its pointers and indices, and changes no entry.
 class StoredSparse : public SparseMatrix {
  public:
   struct Parts {
@@ -20,10 +20,13 @@ class StoredSparse : public SparseMatrix {
 
   std::shared_ptr<const SparseReader> open(Context& context) const override;
 
-  /// Whether the parts are already what we would write: indices that ascend within each line, and
-  /// nothing beyond the last. Reads the indices.
-  bool is_canonical(Context& context) const;
-
+  struct Survey {
+    bool canonical;
+    /// Whether the arrays go on beyond the last line's end.
+    bool has_unused;
+  };
+  /// Reads and checks the pointers and the indices.
+  Survey survey(Context& context) const;
   /// Throws if an index lies off its axis, whatever the pointers say.
   void check_index_range() const;
 
@@ -32,10 +35,10 @@ class StoredSparse : public SparseMatrix {
   Origin origin_;
 };
 
-/// Checks what can be checked from metadata alone.
-SparsePtr decode_sparse(const Node& group, Axis major, Report& report);
+/// A SparseMatrix or a WideSparse. Checks what can be checked from metadata alone.
+Element decode_sparse(const Node& group, Axis major, Report& report);
 
-/// The same for a group that keeps its shape elsewhere than in an attribute.
+/// The same for a group that keeps its shape elsewhere than in an attribute, and is not wide.
 SparsePtr decode_sparse(const Node& group, const Shape& shape, Axis major, Report& report);
 
 /// Throws unless it is two possible lengths. It may be null.

@@ -64,10 +64,14 @@ bool exceeds_float64(const Element& column) {
          });
 }
 
+SparsePtr as_graph(const Element& matrix) {
+  const auto* stored = matrix.as<SparsePtr>();
+  return stored != nullptr ? *stored : as_sparse(matrix, Axis::Rows);
+}
+
 bool has_weights_past_float64(const Element& graph, Context& context) {
   if (dtype_of(graph) != DType::Int64 && dtype_of(graph) != DType::UInt64) return false;
-  const auto* stored = graph.as<SparsePtr>();
-  const SparsePtr weights = stored != nullptr ? *stored : as_sparse(graph, Axis::Rows);
+  const SparsePtr weights = as_graph(graph);
   return !same_values(weights, cast(cast(weights, DType::Float64), weights->dtype()), context);
 }
 
@@ -105,11 +109,12 @@ ArrayPtr plain_values(const Element& element, const std::string& source, Report&
                     text ? "empty text" : "NaN, which makes it float64",
                     !text && exceeds_float64(element) ? " and rounds values past 2^53" : ""));
   }
-  if (const auto* categorical = element.as<Categorical>();
-      categorical != nullptr && categorical->ordered) {
-    report.warn(source, "a loom does not keep the order of its categories");
-  }
+
   return values;
+}
+
+Element recordable(const Element& element, const ArrayPtr& plain) {
+  return count_missing(element) > 0 && exceeds_float64(element) ? plain : element;
 }
 
 AxisPlanner::AxisPlanner(const Dataset& dataset, const AxisNames& axis, Context& context)
@@ -184,11 +189,18 @@ Named<ArrayPtr> AxisPlanner::add_columns(const Mapping& columns) {
     if (placed_columns_.contains(name)) continue;
     const std::string source = join_path(axis_.table, name);
     const ArrayPtr values = plain_values(column, source, context_.report());
-    if (const auto stored = values ? add(original_name(name), source, values) : std::nullopt) {
+    if (const auto stored =
+            values ? add(original_name(name), source, recordable(column, values)) : std::nullopt) {
       placed.set(*stored, values);
     }
   }
   return placed;
+}
+
+bool AxisPlanner::add_array(const std::string& name, const std::string& source, Element element) {
+  const std::optional<std::string> stored = add(name, source, std::move(element));
+  if (stored) arrays_.insert(*stored);
+  return stored.has_value();
 }
 
 void AxisPlanner::add_arrays(const Mapping& arrays) {
@@ -198,7 +210,7 @@ void AxisPlanner::add_arrays(const Mapping& arrays) {
     const std::string source = join_path(axis_.arrays, name);
     const auto* table = element.as<Table>();
     if (const ArrayPtr matrix = table != nullptr ? numeric_matrix(*table) : nullptr) {
-      if (add(name, source, matrix)) {
+      if (add_array(name, source, matrix)) {
         report.left_out(source, "only its column names, as a plain loom holds it as an array: " +
                                     list_names(table->columns.names()));
       }
@@ -206,7 +218,7 @@ void AxisPlanner::add_arrays(const Mapping& arrays) {
       report.left_out(
           source, "a plain loom holds a dataframe only if one type of number fits all its columns");
     } else if (const ArrayPtr values = plain_values(element, source, report)) {
-      add(name, source, values);
+      add_array(name, source, recordable(element, values));
     }
   }
 }
@@ -224,12 +236,12 @@ LoomAxis AxisPlanner::finish() const {
       if (has_weights_past_float64(element, context_))
         context_.report().warn(source, "weights are float64, which rounds those past 2^53");
       graphs.add(name, source,
-                 element.as<SparsePtr>() != nullptr ? element : as_sparse(element, Axis::Rows));
+                 merged(as_graph(element), {dataset_.source.file, source}, context_.report()));
     } else {
       context_.report().left_out(source, "a loom's graphs are matrices of real numbers");
     }
   }
-  LoomAxis axis{attributes_.members(), {}};
+  LoomAxis axis{attributes_.members(), arrays_, {}};
   for (const auto& [name, graph] : graphs.members()) axis.graphs.set(name, *graph.as<SparsePtr>());
   return axis;
 }

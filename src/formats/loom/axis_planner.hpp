@@ -31,6 +31,7 @@ class AxisPlanner {
   LoomAxis finish() const;
 
  private:
+  bool add_array(const std::string& name, const std::string& source, Element element);
   void name_cells();
   void name_genes();
   void place_index(const std::string& name);
@@ -45,10 +46,15 @@ class AxisPlanner {
   ArrayPtr index_;
   /// Columns that are already there as a name attribute.
   std::set<std::string> placed_columns_;
+  std::set<std::string> arrays_;
 };
 
 /// A column or array as a loom can hold it, warning of what that changes. If it cannot, null, and
 /// it is reported as left out.
 ArrayPtr plain_values(const Element& element, const std::string& source, Report& report);
+
+/// What to give the writer for an element with these plain values: the element, so that its type is
+/// recorded, unless the values were rounded and would then pass for exact.
+Element recordable(const Element& element, const ArrayPtr& plain);
 
 }  // namespace adata::loom

@@ -51,8 +51,10 @@ class AxisReader {
     }
     Element element = stored.kind == Stored::Kind::Compound
                           ? table_of(stored, dataset)
-                          : typed_values(stored.fields[0], type_marks(dataset));
-    const bool is_column = element.as<Table>() == nullptr && stored.fields[0].array->rank() == 1;
+                          : leftovers_.types().restored(
+                                typed_values(stored.fields[0], type_marks(dataset)), dataset);
+    const bool is_column = element.as<Table>() == nullptr && stored.fields[0].array->rank() == 1 &&
+                           !has_recorded_shape(dataset);
     Mapping& slot = is_column ? result_.table.columns : result_.arrays;
     const std::string key = slot.free_name(name);
     slot.set(key, std::move(element));
@@ -75,15 +77,18 @@ class AxisReader {
       report_.info(dataset.path(),
                    fmt::format("transposed, as its second axis is the {}s", axis_.noun));
     }
+    if (has_recorded_shape(dataset)) return true;
     for (StoredField& field : stored.fields) field.array = squeezed(field.array, 1);
     return true;
   }
 
   Table table_of(const Stored& stored, const Node& dataset) const {
-    const TypeMarks marks = type_marks(dataset);
+    const RMarks marks = type_marks(dataset);
     Table table;
     const auto add = [&](const std::string& name, const ArrayPtr& array, const Labels& labels) {
-      table.columns.set(table.columns.free_name(name), typed_values({name, array, labels}, marks));
+      table.columns.set(
+          table.columns.free_name(name),
+          leftovers_.types().restored(typed_values({name, array, labels}, marks), dataset, name));
     };
     for (const StoredField& field : stored.fields) {
       const std::string path = join_path(dataset.path(), field.name);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "adata/model/array_views.hpp"
+#include "adata/model/columns.hpp"
 #include "adata/model/compare.hpp"
 #include "adata/model/sparse_views.hpp"
 
@@ -56,9 +57,10 @@ SparsePtr from_edges(const ArrayPtr& from, const ArrayPtr& to, const ArrayPtr& w
   const Shape shape{length, length};
   SparsePtr graph = from_triplets(from, to, weights, shape);
   if (checking == nullptr || !is_integer(weights->dtype())) return graph;
-  const SparsePtr sums = from_triplets(from, to, cast(weights, DType::Float64), shape);
+  SparsePtr wide = from_triplets(from, to, cast(weights, DType::Float64), shape);
+  const SparsePtr sums = merged(wide);
   return same_values(sums, cast(cast(sums, weights->dtype()), DType::Float64), *checking) ? graph
-                                                                                          : sums;
+                                                                                          : wide;
 }
 
 struct Graph {
@@ -69,10 +71,12 @@ struct Graph {
 };
 
 /// Without a context to check in, nothing but metadata is read.
-Graph read_graph(const Node& graph, const AxisNames& axis, Index length, Context* checking) {
+Graph read_graph(const Node& graph, const AxisNames& axis, Index length, const TypeRestorer& types,
+                 Context* checking) {
   const ArrayPtr from = edge_list(graph, "a");
   const ArrayPtr to = edge_list(graph, "b");
-  const ArrayPtr weights = edge_list(graph, "w");
+  const ArrayPtr stored = edge_list(graph, "w");
+  const ArrayPtr weights = as_plain_array(types.restored(stored, *graph.require("w")));
   if (from->length() != to->length() || from->length() != weights->length()) {
     throw Unsupported(fmt::format("has a, b and w of unequal lengths ({}, {} and {})",
                                   from->length(), to->length(), weights->length()));
@@ -103,9 +107,10 @@ Mapping read_graphs(const Node& root, const AxisNames& axis, Index length,
   bool any_shifted = false;
   std::vector<std::string> ambiguous;
   const auto read = [&](const std::string& name, const NodePtr& node) {
-    const Graph graph = read_graph(*node, axis, length, options.metadata_only ? nullptr : &context);
+    const Graph graph = read_graph(*node, axis, length, leftovers.types(),
+                                   options.metadata_only ? nullptr : &context);
     const std::string key = graphs.free_name(name);
-    graphs.set(key, graph.matrix);
+    graphs.set(key, merged(graph.matrix, node->origin(), report));
     if (key != name) report.renamed(node->path(), join_path(axis.pairs, key), "the name is taken");
     if (graph.shifted)
       report.info(node->path(), "vertices numbered from 1 were shifted to start at 0");
@@ -113,7 +118,8 @@ Mapping read_graphs(const Node& root, const AxisNames& axis, Index length,
     if (graph.ambiguous) ambiguous.push_back(node->path());
 
     leftovers.for_each_member(node, [&](const std::string& part, const NodePtr& member) {
-      if (part != "a" && part != "b" && part != "w") leftovers.keep(member);
+      part == "a" || part == "b" || part == "w" ? leftovers.keep_attributes_of(*member)
+                                                : leftovers.keep(member);
     });
   };
   leftovers.for_each_member(root.child(axis.graphs), read);

@@ -17,7 +17,7 @@ void set_at_path(Mapping& mapping, const std::string& path, Element element) {
 }
 
 /// SCope's MetaData is JSON, in which a decoded `&quot;` would end a string.
-Element global_value(const std::string& name, const Stored& stored, const TypeMarks& marks) {
+Element global_value(const std::string& name, const Stored& stored, const RMarks& marks) {
   if (name == "MetaData") {
     if (auto text = text_of(stored.element())) return text_scalar(std::move(*text));
   }
@@ -65,7 +65,12 @@ Element Leftovers::read_tree(const NodePtr& node) {
   if (!node->is_group()) {
     keep_attributes_of(*node);
     const std::string name = node->path().substr(node->path().rfind('/') + 1);
-    return global_value(name, node->content(), type_marks(*node));
+    const Stored stored = node->content();
+    const bool keeps_shape = has_recorded_shape(*node) && stored.kind == Stored::Kind::Simple;
+    const RMarks marks = type_marks(*node);
+    return types_.restored(
+        keeps_shape ? typed_values(stored.fields[0], marks) : global_value(name, stored, marks),
+        *node);
   }
   Mapping members;
   for_each_member(node, [&](const std::string& name, const NodePtr& member) {

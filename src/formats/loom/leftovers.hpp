@@ -3,6 +3,8 @@
 #include <functional>
 
 #include "adata/base/report.hpp"
+#include "adata/formats/loom/recorded_types.hpp"
+#include "adata/formats/options.hpp"
 #include "adata/store/node.hpp"
 
 namespace adata::loom {
@@ -10,7 +12,8 @@ namespace adata::loom {
 /// Walks a loom's groups, and keeps whatever has no slot of its own for `uns["loom"]`.
 class Leftovers {
  public:
-  explicit Leftovers(Report& report) : report_(report) {}
+  Leftovers(const ReadOptions& options, Context& context)
+      : types_(options.metadata_only, context), report_(context.report()) {}
 
   /// Visits the members of a group, if it exists. One that proves Unsupported is left out by name.
   void for_each_member(const NodePtr& group,
@@ -38,8 +41,10 @@ class Leftovers {
   Mapping& kept() { return kept_; }
 
   Report& report() { return report_; }
+  const TypeRestorer& types() const { return types_; }
 
  private:
+  TypeRestorer types_;
   Report& report_;
   Mapping kept_;
 };

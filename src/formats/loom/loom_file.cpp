@@ -4,9 +4,11 @@
 #include <map>
 
 #include "adata/formats/loom/axis_names.hpp"
+#include "adata/formats/loom/recorded_types.hpp"
 #include "adata/formats/loom/references.hpp"
 #include "adata/formats/loom/typed_values.hpp"
 #include "adata/model/array_views.hpp"
+#include "adata/model/columns.hpp"
 #include "adata/model/sparse_views.hpp"
 #include "adata/store/appender.hpp"
 #include "adata/store/hdf5/hdf5.hpp"
@@ -15,9 +17,10 @@
 namespace adata::loom {
 namespace {
 
-Attributes marks_for(DType dtype) {
-  if (dtype != DType::Int32) return {};
-  return {{kWithoutNaMark, int_scalar(1)}};
+Attributes marks_for(const Element& element, DType stored) {
+  Attributes marks = record_type_of(element);
+  if (stored == DType::Int32) marks.set(kWithoutNaMark, int_scalar(1));
+  return marks;
 }
 
 /// loompy's validator rejects HDF5's boolean type.
@@ -43,23 +46,24 @@ class LoomWriter {
     }
     progress().expect(work);
 
-    write_matrix("matrix", loom_.matrix);
+    write_matrix("matrix", loom_.matrix, loom_.matrix_source);
     store_.add_group("layers");
-    for (const auto& [name, layer] : loom_.layers) write_matrix("layers/" + name, layer);
+    for (const auto& [name, layer] : loom_.layers)
+      write_matrix("layers/" + name, layer, {loom_.matrix_source.file, "layers/" + name});
     write_axis(kCells, loom_.cells);
     write_axis(kGenes, loom_.genes);
 
     progress().begin_step("attrs", 0);
     Mapping globals = loom_.globals;
     globals.set("LOOM_SPEC_VERSION", text_scalar("3.0.0"));
-    write_value("attrs", globals);
-    for (const auto& [name, extra] : loom_.extras) write_value(name, extra);
+    write_tree("attrs", globals);
+    for (const auto& [name, extra] : loom_.extras) write_tree(name, extra);
   }
 
  private:
   Progress& progress() { return store_.context().progress(); }
 
-  void write_matrix(const std::string& path, const Element& matrix) {
+  void write_matrix(const std::string& path, const Element& matrix, const Origin& source) {
     // Twice loompy's side. With that, HDF5's bookkeeping takes most of the time and a third of the
     // file.
     constexpr Index kChunkSide = 128;
@@ -75,34 +79,46 @@ class LoomWriter {
                              .unlimited_axis = 1};
     const DType dtype = stored_type(dtype_of(matrix).value());
     if (const auto* sparse = matrix.as<SparsePtr>()) {
-      add_as_dense(store_, path, *cast(transposed(*sparse), dtype), marks_for(dtype), hints);
+      const SparsePtr values = merged(*sparse, source, store_.context().report());
+      add_as_dense(store_, path, *cast(transposed(values), dtype), marks_for(matrix, dtype), hints);
     } else {
-      store_.add_array(path, as_stored(transposed(*matrix.as<ArrayPtr>())), marks_for(dtype),
-                       hints);
+      store_.add_array(path, as_stored(transposed(*matrix.as<ArrayPtr>())),
+                       marks_for(matrix, dtype), hints);
       store_.flush();
     }
   }
 
   void write_axis(const AxisNames& names, const LoomAxis& axis) {
     progress().begin_step(names.attributes, work_in(axis.attributes));
-    write_value(names.attributes, axis.attributes);
+    store_.add_group(names.attributes);
+    for (const auto& [name, value] : axis.attributes) {
+      const Shape shape = shape_of(value).value();
+      const bool like_a_column = volume({shape.begin() + 1, shape.end()}) == 1;
+      write_value(join_path(names.attributes, name), value,
+                  like_a_column && axis.arrays.contains(name));
+    }
     store_.flush();
     store_.add_group(names.graphs);
     for (const auto& [name, graph] : axis.graphs) write_graph(join_path(names.graphs, name), graph);
   }
 
-  void write_value(const std::string& path, const Element& value) {
-    if (const auto* array = value.as<ArrayPtr>()) {
-      return store_.add_array(path, as_stored(*array), marks_for((*array)->dtype()));
-    }
+  void write_value(const std::string& path, const Element& value, bool keeps_shape) {
     if (const auto* records = value.as<Records>()) {
       Records stored = *records;
       for (auto& field : stored.fields) field.value = as_stored(field.value);
-      return store_.add_records(path, stored, marks_for(DType::Int32));
+      return store_.add_records(path, stored, marks_for(value, DType::Int32));
     }
+    const ArrayPtr array = as_plain_array(value);
+    Attributes marks = marks_for(value, array->dtype());
+    if (keeps_shape) record_shape(marks);
+    store_.add_array(path, as_stored(array), marks);
+  }
+
+  void write_tree(const std::string& path, const Element& value) {
+    const auto* members = value.as<Mapping>();
+    if (members == nullptr) return write_value(path, value, shape_of(value) == Shape{1});
     store_.add_group(path);
-    for (const auto& [name, member] : *value.as<Mapping>())
-      write_value(join_path(path, name), member);
+    for (const auto& [name, member] : *members) write_tree(join_path(path, name), member);
   }
 
   void write_graph(const std::string& path, const SparsePtr& graph) {
@@ -110,9 +126,13 @@ class LoomWriter {
     store_.add_group(path);
     const DType weight = graph->dtype() == DType::Float32 ? DType::Float32 : DType::Float64;
     const bool by_rows = graph->major() == Axis::Rows;
-    Appender edges(store_, {{path + (by_rows ? "/a" : "/b"), DType::Int32},
-                            {path + (by_rows ? "/b" : "/a"), DType::Int32},
-                            {path + "/w", weight}});
+    Appender edges(store_,
+                   {{path + (by_rows ? "/a" : "/b"), DType::Int32},
+                    {path + (by_rows ? "/b" : "/a"), DType::Int32},
+                    {path + "/w",
+                     weight,
+                     {},
+                     weight == graph->dtype() ? Attributes() : record_dtype(graph->dtype())}});
     Context& context = store_.context();
     scan(*cast(graph, weight)->open(context), graph->lines(), context, [&](SparseBlock read) {
       Buffer<std::int32_t> line_of_each = lines_of_entries(read);

@@ -1,13 +1,18 @@
 #pragma once
 
 #include "adata/formats/options.hpp"
+
+#include <set>
+
 #include "adata/model/element.hpp"
 
 namespace adata::loom {
 
 struct LoomAxis {
-  /// Arrays, and for SCope records, in types that a loom can hold.
+  /// Arrays, columns and, for SCope, records, of values that a loom can hold.
   Mapping attributes;
+  /// Those of them that came from obsm or varm.
+  std::set<std::string> arrays;
   Named<SparsePtr> graphs;
 };
 
@@ -15,6 +20,7 @@ struct LoomAxis {
 struct LoomFile {
   /// Dense or sparse, cells x genes.
   Element matrix;
+  Origin matrix_source;
   Mapping layers;
   LoomAxis cells;
   LoomAxis genes;

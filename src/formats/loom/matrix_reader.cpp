@@ -17,10 +17,15 @@ Element as_cells_by_genes(const ArrayPtr& stored, Layout layout) {
   return transposed(sparsified(stored, layout == Layout::Csr ? Axis::Columns : Axis::Rows));
 }
 
+ArrayPtr read_matrix(const Node& dataset, Leftovers& leftovers) {
+  return std::get<ArrayPtr>(
+      leftovers.types().restored(typed_matrix(dataset, leftovers.report()), dataset));
+}
+
 Named<ArrayPtr> read_layers(const Node& root, const Shape& shape, Leftovers& leftovers) {
   Named<ArrayPtr> layers;
   const auto read = [&](const std::string& name, const Node& dataset, bool nested) {
-    const ArrayPtr layer = typed_matrix(dataset, leftovers.report());
+    const ArrayPtr layer = read_matrix(dataset, leftovers);
     if (layer->shape() != shape) {
       throw Error(dataset.origin(),
                   fmt::format("has shape {}, but the matrix has {}", describe(layer->shape()),
@@ -58,7 +63,7 @@ Shape read_matrices(const Node& root, const ReadOptions& options, Dataset& datas
   if (!main_node)
     throw Error(root.origin(), "has no /matrix, so it is not a loom", "Leave out --from");
   leftovers.keep_attributes_of(*main_node);
-  const ArrayPtr main = typed_matrix(*main_node, report);
+  const ArrayPtr main = read_matrix(*main_node, leftovers);
   Named<ArrayPtr> layers = read_layers(root, main->shape(), leftovers);
 
   const std::optional<std::string> chosen = choose_layer(root, layers, options.layer);

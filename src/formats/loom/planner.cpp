@@ -23,6 +23,7 @@ void plan_matrices(const Dataset& dataset, const WriteOptions& options, LoomFile
                 "Choose another with --layer");
   }
   loom.matrix = main.values;
+  loom.matrix_source = {dataset.source.file, main.source};
   report.state("matrix", main.source);
 
   FlatNames layers("layers", report);
@@ -77,7 +78,8 @@ void report_dense_size(const LoomFile& loom, Report& report) {
 std::optional<Element> free_value(const Element& element, const std::string& source,
                                   Report& report) {
   if (element.as<Records>() != nullptr) return element;
-  if (const ArrayPtr values = plain_values(element, source, report)) return values;
+  if (const ArrayPtr values = plain_values(element, source, report))
+    return recordable(element, values);
   return std::nullopt;
 }
 

@@ -69,8 +69,8 @@ bool is_loom(const Path& path, Context& context) {
 Dataset read_loom(const Path& path, const ReadOptions& options, Context& context) {
   using namespace loom;  // NOLINT(google-build-using-namespace)
   const NodePtr root = open_hdf5(path, context);
-  Leftovers leftovers(context.report());
-  Dataset dataset{.source = {"loom"}};
+  Leftovers leftovers(options, context);
+  Dataset dataset{.source = {.format = "loom", .file = path.string()}};
 
   const Shape shape = read_matrices(*root, options, dataset, leftovers, context);
   AxisAttributes cells = read_axis(*root, kCells, shape[0], cell_naming(options), leftovers);

@@ -1,34 +1,27 @@
 #pragma once
 
 #include "adata/base/report.hpp"
+#include "adata/formats/r_values.hpp"
 #include "adata/store/node.hpp"
 
 // What a loom's stored values mean: text with references, and R's factors, logicals and NAs.
 namespace adata::loom {
 
-/// What a dataset's own HDF5 attributes say about its integers.
-struct TypeMarks {
-  bool logical = false;
-  bool declares_na = false;
-  /// Written by a program that has no NA, so the smallest int32 is only a number.
-  bool without_na = false;
-};
-
 /// The attribute with which we mark int32 datasets as `without_na`.
 inline constexpr const char* kWithoutNaMark = "adata-without-NA";
 
-TypeMarks type_marks(const Node& dataset);
+RMarks type_marks(const Node& dataset);
 
 /// Whether an HDF5 attribute is a type mark or a timestamp, rather than data.
 bool is_bookkeeping(std::string_view attribute_name);
 
 /// An array, or for one axis perhaps a categorical or nullable. Integers may be read to find NAs.
-Element typed_values(const StoredField& field, const TypeMarks& marks);
+Element typed_values(const StoredField& field, const RMarks& marks);
 
 /// A matrix, which is too large to search for NAs unless it declares them.
 ArrayPtr typed_matrix(const Node& dataset, Report& report);
 
 /// A global attribute or other free-standing value, with a list of one as a scalar.
-Element typed_global(const Stored& stored, const TypeMarks& marks);
+Element typed_global(const Stored& stored, const RMarks& marks);
 
 }  // namespace adata::loom

@@ -51,7 +51,8 @@ ArrayPtr required_names(const Node& group, const char* name, Index length) {
 /// Stored as CSC of features x cells, which is CSR of cells x features.
 SparsePtr counts_in(const Node& group, Report& report) {
   const Shape shape = anndata::sparse_shape(group.require("shape")->array());
-  return anndata::decode_sparse(group, {shape[1], shape[0]}, Axis::Rows, report);
+  return merged(anndata::decode_sparse(group, {shape[1], shape[0]}, Axis::Rows, report),
+                group.origin(), report);
 }
 
 /// Each lists the positions of its features.

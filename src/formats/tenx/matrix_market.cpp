@@ -307,7 +307,7 @@ SparsePtr read_market_matrix(const Path& path, int which, Axis cells, bool lazil
         }));
     try {
       if (!lazily) matrix->open(context);
-      return matrix;
+      return merged(matrix, {path.string(), path.filename().string()}, context.report());
     } catch (const NeedsWiderType& wider) {
       dtype = wider.dtype;
     }

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "adata/base/error.hpp"
+#include "adata/base/text.hpp"
 
 namespace adata::tenx {
 namespace {

@@ -167,8 +167,9 @@ Dataset attached(Dataset target, const std::vector<AttachSource>& sources,
       shares.push_back({&layers[i], sources[i].dataset.obs.length(), genes[i]});
     SparsePtr& layer = made[identities];
     if (!layer)
-      layer = selected(std::get<SparsePtr>(stack_matrices(shares, std::nullopt, context)),
-                       Axis::Rows, cells);
+      layer = selected(
+          std::get<SparsePtr>(stack_matrices("layers/" + name, shares, std::nullopt, context)),
+          Axis::Rows, cells);
     target.layers.set(name, layer);
   }
 

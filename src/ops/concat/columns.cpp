@@ -67,11 +67,7 @@ class CategoryUnion {
     std::vector<std::int64_t> codes;
     for (const std::string& name : read_texts(as_type(part.categories, dtype_)))
       codes.push_back(codes_.at(name));
-    const auto translate = [table = std::move(codes)](Values values) {
-      for (std::int64_t& code : values.as<std::int64_t>()) code = code < 0 ? -1 : table.at(code);
-      return values;
-    };
-    return cast(mapped(cast(part.codes, DType::Int64), DType::Int64, translate), code_type());
+    return adata::recoded(part.codes, std::move(codes), all_.size());
   }
 
  private:
@@ -125,6 +121,11 @@ Element stack_plain(const ColumnShares& shares, DType dtype) {
   }
   if (!nullable) return stacked(std::move(values));
   Nullable column{stacked(std::move(values)), stacked(std::move(missing))};
+  for (const auto& share : shares) {
+    const auto* own = share.value != nullptr ? share.value->as<Nullable>() : nullptr;
+    if (own != nullptr && column.string_dtype == StringDtype::None)
+      column.string_dtype = own->string_dtype;
+  }
   if (!is_float(dtype) && !is_complex(dtype)) return column;
   return mapped(column.values, column.missing, dtype,
                 [nan = one_value(dtype, NAN)](Values all, const Values& gaps) {

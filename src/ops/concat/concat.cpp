@@ -114,6 +114,7 @@ class Concatenation {
     Table table = stack_tables(along_, tables, context_);
     index_ = table.index = stacked(std::move(names));
     table.index_name = shared_index_name(&Dataset::obs);
+    table.index_dtype = inputs_.front().dataset.obs.index_dtype;
     if (!options_.label.empty()) {
       if (table.columns.contains(options_.label))
         throw Error({inputs_.front().file, join_path(along_, options_.label)},
@@ -166,7 +167,7 @@ class Concatenation {
   }
 
   /// X and the layer that it came from give one view, so that it is still encoded once.
-  Element stack_layer(const std::string& /*path*/, const Members& members) {
+  Element stack_layer(const std::string& path, const Members& members) {
     std::vector<MatrixShare> shares;
     std::vector<const void*> identities;
     for (std::size_t i = 0; i < members.size(); ++i) {
@@ -174,16 +175,18 @@ class Concatenation {
       identities.push_back(members[i] != nullptr ? identity_of(*members[i]) : nullptr);
     }
     if (!layers_.contains(identities))
-      layers_.emplace(identities, stack_matrices(shares, options_.fill, context_));
+      layers_.emplace(identities, stack_matrices(path, shares, options_.fill, context_));
     return layers_.at(identities);
   }
 
   Element stack_embedding(const std::string& path, const Members& members) {
     std::vector<Share<Table>> tables;
+    std::vector<Share<Element>> matrices;
     std::set<Index> widths;
     bool all_tables = true;
     for (std::size_t i = 0; i < members.size(); ++i) {
       tables.push_back({members[i] != nullptr ? members[i]->as<Table>() : nullptr, rows_in(i)});
+      matrices.push_back({members[i], rows_in(i)});
       if (members[i] == nullptr) continue;
       all_tables = all_tables && tables.back().value != nullptr;
       widths.insert(width_of(*members[i]));
@@ -191,15 +194,17 @@ class Concatenation {
     if (all_tables) {
       Table table = stack_tables(path, tables, context_);
       table.index = index_;
+      table.index_dtype = inputs_.front().dataset.obs.index_dtype;
       return table;
     }
+    if (*widths.rbegin() > kMaxAxisLength) return stack_wide(matrices);
     const Index width = options_.join == Join::Inner ? *widths.begin() : *widths.rbegin();
     std::vector<MatrixShare> shares;
     for (std::size_t i = 0; i < members.size(); ++i)
       shares.push_back(
           {members[i], rows_in(i),
            Selection::of_range({0, width}, members[i] != nullptr ? width_of(*members[i]) : width)});
-    Element result = stack_matrices(shares, options_.fill, context_);
+    Element result = stack_matrices(path, shares, options_.fill, context_);
     if (width < *widths.rbegin())
       report_.left_out(
           path, fmt::format("its columns after the first {}, which not every input has", width));
@@ -246,6 +251,7 @@ class Concatenation {
     };
     result.var = {shared_index_name(&Dataset::var), shared_.names,
                   merge(across_, [](const Dataset& side) { return &side.var.columns; })};
+    result.var.index_dtype = inputs_.front().dataset.var.index_dtype;
     result.varm = merge(across_ + "m", [](const Dataset& side) { return &side.varm; });
     result.varp = merge(across_ + "p", [](const Dataset& side) { return &side.varp; });
   }

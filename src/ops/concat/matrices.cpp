@@ -43,8 +43,8 @@ SparsePtr as_csr(const Element& matrix) {
   return as_sparse(matrix, Axis::Rows);
 }
 
-ArrayPtr dense_part(const MatrixShare& share, DType dtype, Shape shape, double fill,
-                    Context& context) {
+ArrayPtr dense_part(const std::string& path, const MatrixShare& share, DType dtype, Shape shape,
+                    double fill, Context& context) {
   shape[0] = share.rows;
   if (shape.size() > 1) shape[1] = share.columns.size();
   const auto padding = [&] {
@@ -53,7 +53,8 @@ ArrayPtr dense_part(const MatrixShare& share, DType dtype, Shape shape, double f
   if (share.matrix == nullptr) return filled(padding(), std::move(shape));
   const auto* sparse = share.matrix->as<SparsePtr>();
   ArrayPtr array = widened(
-      sparse != nullptr ? densified(as_csr(*sparse), context) : *share.matrix->as<ArrayPtr>(),
+      sparse != nullptr ? densified(merged(as_csr(*sparse), {{}, path}, context.report()), context)
+                        : *share.matrix->as<ArrayPtr>(),
       dtype);
   if (array->rank() > 1)
     array = selected(array, Axis::Columns, share.columns, context,
@@ -64,8 +65,8 @@ ArrayPtr dense_part(const MatrixShare& share, DType dtype, Shape shape, double f
 
 }  // namespace
 
-Element stack_matrices(const std::vector<MatrixShare>& shares, std::optional<double> fill,
-                       Context& context) {
+Element stack_matrices(const std::string& path, const std::vector<MatrixShare>& shares,
+                       std::optional<double> fill, Context& context) {
   const auto is_padded = [](const MatrixShare& share) {
     return share.matrix == nullptr || share.columns.has_gaps();
   };
@@ -83,13 +84,13 @@ Element stack_matrices(const std::vector<MatrixShare>& shares, std::optional<dou
     std::vector<ArrayPtr> parts;
     parts.reserve(shares.size());
     for (const MatrixShare& share : shares)
-      parts.push_back(dense_part(share, dtype, shape, padding, context));
+      parts.push_back(dense_part(path, share, dtype, shape, padding, context));
     return stacked(std::move(parts));
   }
   std::vector<SparsePtr> parts;
   for (const MatrixShare& share : shares) {
     if (is_padded(share) && padding != 0) {
-      parts.push_back(as_csr(dense_part(share, dtype, shape, padding, context)));
+      parts.push_back(as_csr(dense_part(path, share, dtype, shape, padding, context)));
     } else if (share.matrix == nullptr) {
       parts.push_back(no_entries(dtype, {share.rows, share.columns.size()}));
     } else {
@@ -98,6 +99,35 @@ Element stack_matrices(const std::vector<MatrixShare>& shares, std::optional<dou
     }
   }
   return stacked(std::move(parts));
+}
+
+WideSparse stack_wide(const std::vector<Share<Element>>& shares) {
+  std::optional<Index> width;
+  std::optional<DType> dtype;
+  for (const auto& share : shares) {
+    if (share.value == nullptr) continue;
+    const auto* own = share.value->as<WideSparse>();
+    if (own == nullptr || own->major != Axis::Rows ||
+        own->shape[1] != width.value_or(own->shape[1]))
+      throw Unsupported(
+          "its width differs between the inputs, so its columns are not the same places");
+    width = own->shape[1];
+    dtype = joint_type(dtype.value_or(own->values->dtype()), own->values->dtype());
+    if (dtype == DType::String) throw Unsupported("no dtype holds its values from all inputs");
+  }
+  const auto stack = [&](SparsePtr WideSparse::*part, DType joint) {
+    std::vector<SparsePtr> parts;
+    parts.reserve(shares.size());
+    for (const auto& [matrix, rows] : shares)
+      parts.push_back(matrix != nullptr ? widened(matrix->as<WideSparse>()->*part, joint)
+                                        : no_entries(joint, {rows, 1}));
+    return stacked(std::move(parts));
+  };
+  const SparsePtr values = stack(&WideSparse::values, dtype.value());
+  return {{values->lines(), width.value()},
+          Axis::Rows,
+          values,
+          stack(&WideSparse::indices, DType::Int64)};
 }
 
 SparsePtr block_diagonal(const std::vector<MatrixShare>& shares) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "adata/model/selection.hpp"
+#include "adata/ops/concat/columns.hpp"
 
 namespace adata {
 
@@ -15,10 +16,13 @@ struct MatrixShare {
 /// The rows of all parts in a dtype that holds them all: CSR if any part is sparse, else an array.
 /// Gaps and absent parts get `fill`; without one, zero if sparse and else NaN. Parts that cannot be
 /// joined are Unsupported.
-Element stack_matrices(const std::vector<MatrixShare>& shares, std::optional<double> fill,
-                       Context& context);
+Element stack_matrices(const std::string& path, const std::vector<MatrixShare>& shares,
+                       std::optional<double> fill, Context& context);
 
 /// Square matrices along the diagonal of a CSR matrix. Their `columns` are not used.
 SparsePtr block_diagonal(const std::vector<MatrixShare>& shares);
+
+/// Matrices of which at least one is wide. Throws Unsupported unless all are, and equally so.
+WideSparse stack_wide(const std::vector<Share<Element>>& shares);
 
 }  // namespace adata

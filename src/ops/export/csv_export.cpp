@@ -84,14 +84,21 @@ void choose_columns(Sheet& sheet, const std::vector<std::string>& wanted, Contex
 void write_csv(Sheet sheet, const CsvOptions& options, const ByteSink& sink, Context& context) {
   if (!options.columns.empty()) choose_columns(sheet, options.columns, context);
   const CsvWriter writer(options, context.report());
-  std::vector<std::string> titles = sheet.table.columns.names();
+  std::vector<std::string> titles;
   std::vector<Nullable> parts{as_nullable(sheet.table.index)};
   for (const auto& [name, column] : sheet.table.columns) {
-    if (shape_of(column).value_or(Shape()).size() != 1 || column.as<Records>() != nullptr)
-      throw Error("its column " + name + " has more than one value in a row",
+    if (shape_of(column).value_or(Shape()).size() == 1 && column.as<Records>() == nullptr) {
+      titles.push_back(name);
+      parts.push_back(as_nullable(column));
+    } else if (options.columns.empty()) {
+      context.report().left_out(join_path(sheet.path, name), "it has no single value in each row");
+    } else {
+      throw Error("its column " + name + " has no single value in each row",
                   "Choose the others with --columns");
-    parts.push_back(as_nullable(column));
+    }
   }
+  for (const auto& member : options.columns.empty() ? sheet.table.unlisted : Mapping())
+    context.report().left_out(join_path(sheet.path, member.name), "it is no column of the table");
   if (sheet.matrix) {
     titles = read_texts(sheet.matrix_columns);
     parts.push_back(as_nullable(sheet.matrix));

@@ -1,4 +1,7 @@
 #include "adata/formats/text/typed_text.hpp"
+
+#include <algorithm>
+
 #include "adata/model/array_views.hpp"
 #include "adata/model/columns.hpp"
 #include "adata/model/selection.hpp"
@@ -32,6 +35,27 @@ const Table* axis_of_columns(const Dataset& dataset, const std::vector<std::stri
                                                            : nullptr;
 }
 
+/// The paths in a Dataset to which an element that a reader names may have been bound. None if the
+/// name does not tell, as that of a file in a folder does not.
+std::vector<std::vector<std::string>> places_of(const std::string& element) {
+  const Named<std::vector<std::string>> loom_groups{
+      {"matrix", {"X", "layers"}},    {"col_attrs", {"obs", "obsm"}},
+      {"row_attrs", {"var", "varm"}}, {"col_graphs", {"obsp"}},
+      {"col_edges", {"obsp"}},        {"row_graphs", {"varp"}},
+      {"row_edges", {"varp"}},        {"attrs", {"uns"}}};
+  std::vector<std::string> steps = steps_in(element);
+  if (steps.empty()) return {{"uns"}};
+  if (steps.front() == "X" || slots_of(Dataset{.raw = Raw()}).contains(steps.front()))
+    return {steps};
+  std::vector<std::vector<std::string>> places;
+  const auto* slots = loom_groups.find(steps.front());
+  for (const std::string& slot : slots != nullptr ? *slots : std::vector<std::string>()) {
+    places.push_back(steps);
+    places.back().front() = slot;
+  }
+  return places;
+}
+
 }  // namespace
 
 Element element_at(const Dataset& dataset, const std::string& path) {
@@ -52,16 +76,18 @@ Element element_at(const Dataset& dataset, const std::string& path) {
 
 Sheet sheet_at(const Dataset& dataset, const std::string& path, Context& context) {
   Element element = element_at(dataset, path);
-  if (const auto* table = element.as<Table>()) return {*table};
+  if (const auto* table = element.as<Table>()) return {path, *table};
   const Shape shape = shape_of(element).value_or(Shape());
   const auto* records = element.as<Records>();
+  if (element.as<WideSparse>() != nullptr)
+    throw Error("has too many columns for a table", "Export it as sparse");
   if (shape.empty() || shape.size() > (records != nullptr ? 1 : 2))
     throw Error("is " + std::string(describe_kind(element)) + " without rows and columns",
                 "Export one of its members, or export it as an array");
   const std::vector<std::string> steps = steps_in(path);
   const Table* rows = axis_of_rows(dataset, steps);
-  Sheet sheet{rows != nullptr ? Table{rows->index_name, rows->index}
-                              : Table{"", positions_as_names(shape[0])}};
+  Sheet sheet{path, rows != nullptr ? Table{rows->index_name, rows->index}
+                                    : Table{"", positions_as_names(shape[0])}};
   if (records != nullptr) {
     for (const auto& [name, field] : records->fields) sheet.table.columns.set(name, field);
   } else if (shape.size() == 1) {
@@ -69,8 +95,11 @@ Sheet sheet_at(const Dataset& dataset, const std::string& path, Context& context
   } else {
     const Table* columns = axis_of_columns(dataset, steps);
     const auto* sparse = element.as<SparsePtr>();
-    sheet.matrix = sparse != nullptr ? densified(reoriented(*sparse, Axis::Rows), context)
-                                     : as_plain_array(element);
+    sheet.matrix =
+        sparse != nullptr
+            ? densified(merged(reoriented(*sparse, Axis::Rows), {{}, path}, context.report()),
+                        context)
+            : as_plain_array(element);
     sheet.matrix_columns = columns != nullptr ? columns->index : positions_as_names(shape[1]);
   }
   return sheet;
@@ -80,6 +109,23 @@ Element head_of(const Element& element, Index rows, Context& context) {
   const Shape shape = shape_of(element).value_or(Shape());
   if (shape.empty() || rows >= shape[0]) return element;
   return selected(element, Axis::Rows, Selection::of_range({0, rows}, shape[0]), context);
+}
+
+void pass_on_notes(const Report& reading, const std::string& path,
+                   const std::vector<std::string>& columns, Report& report) {
+  const std::vector<std::string> wanted = steps_in(path);
+  const auto bears_on_it = [&](const std::vector<std::string>& place) {
+    const auto [rest, rest_wanted] = std::ranges::mismatch(place, wanted);
+    if (rest == place.end()) return true;
+    return rest_wanted == wanted.end() &&
+           (columns.empty() || std::ranges::count(columns, *rest) > 0);
+  };
+  for (const Note& note : reading.notes()) {
+    const auto places = places_of(note.element);
+    if (!places.empty() && std::ranges::none_of(places, bears_on_it)) continue;
+    if (note.kind == Note::Kind::Warning) report.warn(note.element, note.message);
+    if (note.kind == Note::Kind::LeftOut) report.left_out(note.element, note.message);
+  }
 }
 
 }  // namespace adata

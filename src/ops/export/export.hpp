@@ -21,6 +21,7 @@ Element element_at(const Dataset& dataset, const std::string& path);
 
 /// What a CSV file shows: an index, and beside it either columns or a matrix.
 struct Sheet {
+  std::string path;
   Table table;
   ArrayPtr matrix;
   ArrayPtr matrix_columns;
@@ -32,13 +33,20 @@ Sheet sheet_at(const Dataset& dataset, const std::string& path, Context& context
 /// The first `rows` of anything that has rows.
 Element head_of(const Element& element, Index rows, Context& context);
 
+/// Copies the warnings and omissions of a reader that bear on the element at `path`, or on those of
+/// its columns that are named.
+void pass_on_notes(const Report& reading, const std::string& path,
+                   const std::vector<std::string>& columns, Report& report);
+
 /// With the index first, and missing values empty.
 void write_csv(Sheet sheet, const CsvOptions& options, const ByteSink& sink, Context& context);
 
 /// Any array, column or sparse matrix, as a dense .npy that needs no pickle.
-void write_npy(const Element& element, const ByteSink& sink, Context& context);
+void write_npy(const Element& element, const std::string& path, const ByteSink& sink,
+               Context& context);
 
 /// A sparse matrix or a real 2-D array, in coordinate form.
-void write_mtx(const Element& element, const ByteSink& sink, Context& context);
+void write_mtx(const Element& element, const std::string& path, const ByteSink& sink,
+               Context& context);
 
 }  // namespace adata

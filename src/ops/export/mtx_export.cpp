@@ -21,12 +21,12 @@ void append_market_value(std::string& text, T value) {
 }
 
 template <class T>
-std::string market_lines(const SparseBlock& block, Axis major) {
+std::string market_lines(const SparseBlock& block, std::span<const std::int64_t> indices,
+                         Axis major) {
   std::string text;
   for (Index line = 0; line < block.lines.size(); ++line) {
     for (Index entry = block.offsets[line]; entry < block.offsets[line + 1]; ++entry) {
-      std::pair<Index, Index> position{block.lines.begin + line + 1,
-                                       Index{block.indices[entry]} + 1};
+      std::pair<Index, Index> position{block.lines.begin + line + 1, indices[entry] + 1};
       if (major == Axis::Columns) std::swap(position.first, position.second);
       fmt::format_to(std::back_inserter(text), FMT_COMPILE("{} {}"), position.first,
                      position.second);
@@ -37,24 +37,37 @@ std::string market_lines(const SparseBlock& block, Axis major) {
   return text;
 }
 
-std::string entries_as_text(const SparseBlock& block, Axis major) {
+/// The indices of a wide matrix's block come from a reader of their own.
+std::string entries_as_text(const SparseBlock& block, const SparseReader* wide_indices,
+                            Axis major) {
+  const std::vector<std::int32_t> own(block.indices.begin(), block.indices.end());
+  const Values listed = wide_indices != nullptr ? wide_indices->read_all(block.lines).values
+                                                : cast(Values::of(DType::Int32, own), DType::Int64);
+  const auto indices = listed.as<std::int64_t>();
   switch (block.values.dtype()) {
-    case DType::Complex64: return market_lines<std::complex<float>>(block, major);
-    case DType::Complex128: return market_lines<std::complex<double>>(block, major);
+    case DType::Complex64: return market_lines<std::complex<float>>(block, indices, major);
+    case DType::Complex128: return market_lines<std::complex<double>>(block, indices, major);
     default:
       return with_real_type(block.values.dtype(),
-                            [&]<class T>(T) { return market_lines<T>(block, major); });
+                            [&]<class T>(T) { return market_lines<T>(block, indices, major); });
   }
 }
 
 }  // namespace
 
-void write_mtx(const Element& element, const ByteSink& sink, Context& context) {
+void write_mtx(const Element& element, const std::string& /*path*/, const ByteSink& sink,
+               Context& context) {
   const auto* sparse = element.as<SparsePtr>();
-  if (sparse == nullptr && !is_real_matrix(element))
+  const auto* wide = element.as<WideSparse>();
+  if (sparse == nullptr && wide == nullptr && !is_real_matrix(element))
     throw Error("is " + std::string(describe_kind(element)) + ", not a matrix of numbers",
                 "Export it as an array or a dataframe");
-  const SparsePtr matrix = sparse != nullptr ? *sparse : as_sparse(element, Axis::Rows);
+  const SparsePtr matrix = wide != nullptr     ? wide->values
+                           : sparse != nullptr ? *sparse
+                                               : as_sparse(element, Axis::Rows);
+  const auto wide_indices = wide != nullptr ? wide->indices->open(context) : nullptr;
+  const Axis major = wide != nullptr ? wide->major : matrix->major();
+  const Shape shape = shape_of(element).value();
   const auto reader = matrix->open(context);
   Index entries = 0;
   scan(*reader, matrix->lines(), context, [&](const SparseBlock& block) {
@@ -65,11 +78,11 @@ void write_mtx(const Element& element, const ByteSink& sink, Context& context) {
                    is_complex(dtype) ? "complex"
                    : is_float(dtype) ? "real"
                                      : "integer",
-                   matrix->shape()[0], matrix->shape()[1], entries));
+                   shape[0], shape[1], entries));
   // Text takes about four times the room of the entries.
   scan(*reader, matrix->lines(), context,
        [&](const SparseBlock& block) {
-         return [&sink, text = entries_as_text(block, matrix->major())] { sink(text); };
+         return [&sink, text = entries_as_text(block, wide_indices.get(), major)] { sink(text); };
        },
        {.slab_bytes = context.slab_bytes() / 4});
 }

@@ -41,10 +41,14 @@ void write_npy_text(const Array& array, const ByteSink& sink, const Context& con
 
 }  // namespace
 
-void write_npy(const Element& element, const ByteSink& sink, Context& context) {
+void write_npy(const Element& element, const std::string& path, const ByteSink& sink,
+               Context& context) {
   const auto* sparse = element.as<SparsePtr>();
-  const ArrayPtr array = sparse != nullptr ? densified(reoriented(*sparse, Axis::Rows), context)
-                                           : as_plain_array(element);
+  const ArrayPtr array =
+      sparse != nullptr
+          ? densified(merged(reoriented(*sparse, Axis::Rows), {{}, path}, context.report()),
+                      context)
+          : as_plain_array(element);
   if (!array)
     throw Error("is " + std::string(describe_kind(element)) + ", not an array",
                 "Export one of its members, or a dataframe");

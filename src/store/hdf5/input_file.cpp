@@ -1,20 +1,11 @@
 #include "adata/store/hdf5/input_file.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <cerrno>
+
 #include "adata/base/page_cache.hpp"
-#include "adata/store/hdf5/reading_state.hpp"
-
-namespace adata {
-namespace {
-
-Hdf5Reading current_reading;
-thread_local int reads_of_this_thread = 0;
-
-}  // namespace
-
-Hdf5Reading& hdf5_reading() { return current_reading; }
-bool is_reading_hdf5() { return reads_of_this_thread > 0; }
-
-}  // namespace adata
 
 namespace adata::hdf5 {
 namespace {
@@ -35,10 +26,16 @@ bool addresses_are_usual(hid_t file) {
   return address_size == 8 && length_size == 8 && user_block == 0;
 }
 
+/// File systems word their lack in many ways, and HDF5 knows only one of them.
+bool has_locks(const Path& path) {
+  const File file(path, O_RDONLY | O_NONBLOCK);
+  return ::flock(file.descriptor(), LOCK_SH | LOCK_NB) == 0 || errno == EWOULDBLOCK;
+}
+
+/// The lock keeps us from reading a file that is being written, but many cluster disks have none.
 Handle open_read_only(const Path& path) {
   const Handle access = file_access();
-  // Locks keep us from reading a file that is being written, but many cluster disks have none.
-  checked(H5Pset_file_locking(access, true, true));
+  checked(H5Pset_file_locking(access, has_locks(path), true));
   return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access), "cannot open");
 }
 
@@ -54,17 +51,6 @@ InputFile::InputFile(const Path& path, Context& context)
   link_access_ = Handle(H5Pcreate(H5P_LINK_ACCESS));
   checked(H5Pset_elink_cb(link_access_, refuse_external_link, nullptr));
   usual_addresses_ = addresses_are_usual(file_.get()->file);
-}
-
-ReadLock::ReadLock(const InputFile& file)
-    : outer_file_(current_reading.file.exchange(file.printable_name_.c_str())) {
-  current_reading.seconds = 0;
-  ++reads_of_this_thread;
-}
-
-ReadLock::~ReadLock() {
-  --reads_of_this_thread;
-  current_reading.file = outer_file_;
 }
 
 Handle InputFile::open(const std::string& address) const {

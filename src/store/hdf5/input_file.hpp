@@ -7,6 +7,7 @@
 #include "adata/base/context.hpp"
 #include "adata/base/reopenable.hpp"
 #include "adata/store/hdf5/library.hpp"
+#include "adata/store/hdf5/reading_state.hpp"
 #include "adata/store/node.hpp"
 
 namespace adata::hdf5 {
@@ -51,17 +52,14 @@ class InputFile {
   Context& context_;
 };
 
-/// The Lock for calls that read a file, which says so in hdf5_reading().
+/// The Lock for calls that read a file, which says so through Hdf5Reading.
 class ReadLock {
  public:
-  explicit ReadLock(const InputFile& file);
-  ReadLock(const ReadLock&) = delete;
-  ReadLock& operator=(const ReadLock&) = delete;
-  ~ReadLock();
+  explicit ReadLock(const InputFile& file) : reading_(file.printable_name_.c_str()) {}
 
  private:
   Lock lock_;
-  const char* outer_file_;
+  Hdf5Reading reading_;
 };
 
 }  // namespace adata::hdf5

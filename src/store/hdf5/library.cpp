@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <string>
 
 #include "adata/base/bytes.hpp"
+#include "adata/base/text.hpp"
 #include "adata/store/hdf5/filters.hpp"
+#include "adata/store/hdf5/hdf5.hpp"
 
 namespace adata::hdf5 {
 namespace {
@@ -19,6 +22,13 @@ std::recursive_mutex& library_mutex() {
 struct Cause {
   std::string description;
   int error_number = 0;
+  /// Every frame's description, in lower case.
+  std::string story;
+
+  bool tells_of(std::initializer_list<std::string_view> phrases) const {
+    return std::ranges::any_of(
+        phrases, [&](std::string_view phrase) { return story.find(phrase) != std::string::npos; });
+  }
 };
 
 herr_t note_cause(unsigned /*depth*/, const H5E_error2_t* frame, void* found) {
@@ -26,6 +36,7 @@ herr_t note_cause(unsigned /*depth*/, const H5E_error2_t* frame, void* found) {
   Cause& cause = *static_cast<Cause*>(found);
   const std::string description = frame->desc != nullptr ? frame->desc : "";
   if (cause.description.empty()) cause.description = description;
+  cause.story += lower_case(description) + "\n";
   // HDF5 passes a system call's errno on only inside its text.
   const std::size_t at = description.rfind(kErrno);
   if (at != std::string::npos && cause.error_number == 0) {
@@ -58,6 +69,17 @@ Error last_failure(std::string_view action) {
     return Error("another program has it open for writing", "Close it there first");
   }
   if (cause.error_number != 0) return system_failure(action, cause.error_number);
+  if (cause.tells_of({"already open for write"})) {
+    return Error("it is marked as open in a program that writes to it",
+                 "Close it there first; if that program has ended, run h5clear -s on the file");
+  }
+  // HDF5 says these of a header whose checksum, if it has one, was right.
+  if (cause.tells_of({"bad version number for", "bad superblock version", "unknown datatype class",
+                      "unknown chunk index type", "fail if unknown"})) {
+    return Error(
+        fmt::format("needs a newer HDF5 library than this adata's {}", hdf5_version()),
+        "Write it again with h5py's libver='v110' or older, or build adata with a newer HDF5");
+  }
   const std::string problem =
       fmt::format("{}: {}", action, cause.description.substr(0, cause.description.find(':')));
   return action == "cannot write" ? Error(problem) : damaged(problem);

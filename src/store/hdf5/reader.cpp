@@ -153,6 +153,7 @@ std::string hdf5_version() {
 
 NodePtr open_hdf5(const Path& path, Context& context) {
   const Origin origin{path.string(), {}};
+  context.inputs().add(path);
   return within(origin, [&] {
     return std::make_shared<hdf5::Hdf5Node>(std::make_shared<hdf5::InputFile>(path, context), "/",
                                             origin);

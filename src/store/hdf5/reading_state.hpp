@@ -1,21 +1,29 @@
 #pragma once
 
-#include <atomic>
-
 // The HDF5 library trusts what a file says of itself, and on some damage it crashes or loops for
 // ever. This lets a program's signal handlers tell that from a fault of its own.
 namespace adata {
 
-struct Hdf5Reading {
-  /// The printable name of the file that the library is reading now, or null.
-  std::atomic<const char*> file = nullptr;
-  /// Zeroed whenever a read begins. A watchdog may count it up.
-  std::atomic<int> seconds = 0;
+/// Says, for as long as it lives, that this thread is in the library reading a file. Only one
+/// thread at a time may hold any.
+class Hdf5Reading {
+ public:
+  explicit Hdf5Reading(const char* printable_name);
+  Hdf5Reading(const Hdf5Reading&) = delete;
+  Hdf5Reading& operator=(const Hdf5Reading&) = delete;
+  ~Hdf5Reading();
+
+  // These are safe to call in a signal handler.
+
+  /// The file that the library is reading now, or null.
+  static const char* file();
+  static bool is_this_thread();
+  /// The processor time that the reading thread has spent on the present read since this was first
+  /// asked of it. Other threads' work does not count, nor does waiting for the disk.
+  static double seconds_since_first_asked();
+
+ private:
+  const char* outer_file_;
 };
-
-Hdf5Reading& hdf5_reading();
-
-/// Whether it is this thread that is reading.
-bool is_reading_hdf5();
 
 }  // namespace adata

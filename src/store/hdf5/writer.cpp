@@ -249,6 +249,20 @@ class Hdf5Backend : public StoreBackend {
     return create_dataset(path, spec, attributes);
   }
 
+  void add_none(const std::string& path, const Attributes& attributes) override {
+    within({{}, path}, [&] {
+      const Lock lock;
+      const Handle nothing(H5Screate(H5S_NULL));
+      const Handle naming = utf8_names(H5P_LINK_CREATE);
+      const Handle creation = timeless(H5P_DATASET_CREATE);
+      Handle dataset(
+          H5Dcreate2(file_, path.c_str(), H5T_IEEE_F32LE, nothing, naming, creation, H5P_DEFAULT),
+          kCannotWrite);
+      write_attributes(dataset, attributes);
+      dataset.close();
+    });
+  }
+
   /// Not by H5Ocopy, which crashes if a write fails.
   void copy(const std::string& from, const std::string& to) override {
     Written original = written_.at(from);

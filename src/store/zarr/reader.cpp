@@ -63,7 +63,14 @@ class ZarrNode : public Node {
     if (!is_group_) return {};
     return within(origin(), [&] {
       std::vector<std::string> names = store_->keys->list(path());
-      std::erase_if(names, [&](const std::string& name) { return !has_child(name); });
+      std::erase_if(names, [&](const std::string& name) {
+        if (has_child(name)) return false;
+        // Hidden files are the metadata of version 2, and the litter of file managers.
+        if (!name.empty() && !name.starts_with('.') && name != "zarr.json")
+          store_->context.report().left_out(join_path(path(), name),
+                                            "it lies in the store, but is no Zarr group or array");
+        return true;
+      });
       return names;
     });
   }

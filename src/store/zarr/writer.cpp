@@ -6,6 +6,7 @@
 #include <map>
 
 #include "adata/model/array_json.hpp"
+#include "adata/model/array_views.hpp"
 #include "adata/store/zarr/array_writer.hpp"
 #include "adata/store/zarr/zarr.hpp"
 
@@ -54,6 +55,10 @@ class ZarrBackend : public StoreBackend {
     return write_array(root_ / path, path, spec, version_, [this, path](Json metadata) {
       nodes_.at(path).metadata = std::move(metadata);
     });
+  }
+
+  void add_none(const std::string& path, const Attributes& attributes) override {
+    add_array(path, {.fields = {{"", bool_scalar(false)}}}, attributes)->close({});
   }
 
   void copy(const std::string& from, const std::string& to) override {

@@ -1,0 +1,217 @@
+#include "adata/ops/diff/differ.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "adata/model/array_views.hpp"
+#include "adata/model/columns.hpp"
+#include "adata/ops/diff/text_difference.hpp"
+#include "adata/store/zarr/zarr.hpp"
+
+namespace adata {
+namespace {
+
+bool is_column(const Element& element) {
+  return element.as<Categorical>() != nullptr || element.as<Nullable>() != nullptr;
+}
+
+/// That of an array, a matrix or a nullable.
+std::optional<DType> value_type_of(const Element& element) {
+  const auto* nullable = element.as<Nullable>();
+  return nullable != nullptr ? nullable->values->dtype() : dtype_of(element);
+}
+
+std::string form_of(const Element& element) {
+  const auto dtype = value_type_of(element);
+  if (!dtype) return std::string(describe_kind(element));
+  return fmt::format("{}{}", element.as<Nullable>() != nullptr ? "nullable " : "", name_of(*dtype));
+}
+
+/// Text with missing values is written as a categorical unless it has one of pandas' string dtypes.
+bool may_stand_for_categorical(const Element& element) {
+  const auto* text = element.as<Nullable>();
+  return element.as<Categorical>() != nullptr ||
+         (text != nullptr && text->values->dtype() == DType::String &&
+          text->string_dtype == StringDtype::None);
+}
+
+/// Booleans pick rows where numbers count them, and categories have an order and colours.
+bool behave_alike(const Element& a, const Element& b) {
+  if (a.as<Categorical>() != nullptr || b.as<Categorical>() != nullptr)
+    return may_stand_for_categorical(a) && may_stand_for_categorical(b);
+  return (value_type_of(a) == DType::Bool) == (value_type_of(b) == DType::Bool);
+}
+
+/// A name that a store cannot hold is also found under the one that a writer would have given it.
+template <class T>
+std::string partner_of(const std::string& name, const Named<T>& own, const Named<T>& other) {
+  if (other.contains(name)) return name;
+  for (const std::string& base : {replace_all(name, '/', '_'), zarr_name_for(name)}) {
+    std::string stored = own.free_name(base);
+    if (base != name && other.contains(stored)) return stored;
+  }
+  return name;
+}
+
+Element content_of(const Opaque& opaque) {
+  const auto members = [](const Named<Opaque>& named) -> Element {
+    Mapping mapping;
+    for (const auto& [name, member] : named) mapping.set(name, member);
+    return mapping;
+  };
+  return std::visit(Overloaded{members, [](const auto& values) -> Element { return values; }},
+                    opaque.content);
+}
+
+/// Where SCope's MetaData lies, once it is read as SCope's or as any other global.
+bool holds_metadata(const std::string& path) {
+  return path == "uns/scope/metadata" || path == "uns/MetaData";
+}
+
+}  // namespace
+
+void Differ::compare(const std::string& path, const Element& a, const Element& b) {
+  const auto has_values = [](const Element& element) {
+    return dtype_of(element) || is_column(element);
+  };
+  if (holds_metadata(path)) {
+    const auto first = json_in(a);
+    const auto second = json_in(b);
+    if (first && second) {
+      if (auto where = json_difference(*first, *second)) differs(path, std::move(*where));
+      return;
+    }
+  }
+  if (has_values(a) && has_values(b)) return compare_arrays(path, a, b);
+  if (a.index() != b.index()) return differs_in(path, "kind", describe_kind(a), describe_kind(b));
+  if (const auto* mapping = a.as<Mapping>()) compare_members(path, *mapping, *b.as<Mapping>());
+  if (const auto* table = a.as<Table>()) compare_tables(path, *table, *b.as<Table>());
+  if (const auto* matrix = a.as<WideSparse>()) compare_wide(path, *matrix, *b.as<WideSparse>());
+  if (const auto* records = a.as<Records>())
+    compare_members(path, records->fields, b.as<Records>()->fields);
+  if (const auto* opaque = a.as<Opaque>()) {
+    compare_members(path, opaque->attributes, b.as<Opaque>()->attributes);
+    compare(path, content_of(*opaque), content_of(*b.as<Opaque>()));
+  }
+}
+
+void Differ::differs(const std::string& path, std::string how) {
+  result_.differences.push_back({path, std::move(how)});
+}
+
+void Differ::differs_in(const std::string& path, const char* what, std::string_view a,
+                        std::string_view b) {
+  differs(path, fmt::format("{}: {} against {}", what, a, b));
+}
+
+void Differ::changes(const std::string& path, const std::string& a, const std::string& b) {
+  if (a != b) result_.changes_of_form.push_back({path, fmt::format("{} against {}", a, b)});
+}
+
+template <class T>
+void Differ::compare_members(const std::string& path, const Named<T>& a, const Named<T>& b) {
+  std::map<std::string, std::string> renamed_in_a;
+  for (const auto& member : b) renamed_in_a[partner_of(member.name, b, a)] = member.name;
+  std::set<std::string> paired;
+  for (const auto& [name, member] : a) {
+    const std::string partner =
+        renamed_in_a.contains(name) ? renamed_in_a[name] : partner_of(name, a, b);
+    if (!b.contains(partner) || !paired.insert(partner).second) {
+      differs(join_path(path, name), "only in the first");
+      continue;
+    }
+    changes(join_path(path, name), "named " + name, "named " + partner);
+    compare(join_path(path, name), member, *b.find(partner));
+  }
+  for (const auto& member : b) {
+    if (!paired.contains(member.name)) differs(join_path(path, member.name), "only in the second");
+  }
+}
+
+void Differ::compare_tables(const std::string& path, const Table& a, const Table& b) {
+  if (a.length() != b.length())
+    return differs_in(path, "rows", with_commas(a.length()), with_commas(b.length()));
+  compare_values(join_path(path, "(index)"), to_text(a.index), to_text(b.index), {});
+  changes(path, "index named '" + a.index_name + "'", "index named '" + b.index_name + "'");
+  std::vector<std::string> first = a.columns.names();
+  std::vector<std::string> second = b.columns.names();
+  if (first != second) {
+    std::ranges::sort(first);
+    std::ranges::sort(second);
+    if (first == second)
+      result_.changes_of_form.push_back({path, "the columns are in another order"});
+  }
+  compare_members(path, a.columns, b.columns);
+  compare_members(path, a.unlisted, b.unlisted);
+}
+
+void Differ::compare_wide(const std::string& path, const WideSparse& a, const WideSparse& b) {
+  if (a.shape != b.shape) return differs_in(path, "shape", describe(a.shape), describe(b.shape));
+  context_.progress().begin_step(path, work_in(a));
+  const auto agree = [&](SparsePtr WideSparse::*part, const char* what, Tolerance tolerance) {
+    const auto at = first_difference(a.*part, b.*part, tolerance, context_);
+    if (at)
+      differs(path,
+              fmt::format("the {} of {} {}: {}", what, a.major == Axis::Rows ? "row" : "column",
+                          at->position[0], text_difference(at->first, at->second)));
+    return !at;
+  };
+  if (agree(&WideSparse::indices, "indices", {}) &&
+      agree(&WideSparse::values, "values", tolerance_))
+    compare_types(path, a.values, b.values);
+}
+
+void Differ::compare_arrays(const std::string& path, const Element& a, const Element& b) {
+  if (shape_of(a) != shape_of(b))
+    return differs_in(path, "shape", describe(shape_of(a).value()), describe(shape_of(b).value()));
+  context_.progress().begin_step(path, work_in(a));
+  const bool any_column = is_column(a) || is_column(b);
+  if (any_column && (a.as<SparsePtr>() != nullptr || b.as<SparsePtr>() != nullptr))
+    return differs_in(path, "kind", describe_kind(a), describe_kind(b));
+  if (any_column ? compare_columns(path, a, b) : compare_values(path, a, b, tolerance_))
+    compare_types(path, a, b);
+}
+
+void Differ::compare_types(const std::string& path, const Element& a, const Element& b) {
+  if (types_count_ && !behave_alike(a, b)) return differs_in(path, "type", form_of(a), form_of(b));
+  changes(path, form_of(a), form_of(b));
+}
+
+/// Masks and values are compared apart, so that no integer passes through a float.
+bool Differ::compare_columns(const std::string& path, const Element& a, const Element& b) {
+  const Nullable left = as_nullable(a);
+  const Nullable right = as_nullable(b);
+  if (const auto at = first_difference(left.missing, right.missing, {}, context_)) {
+    differs(path, fmt::format("at [{}]: missing only in the {}", fmt::join(at->position, ", "),
+                              at->first == "True" ? "first" : "second"));
+    return false;
+  }
+  const auto* first = a.as<Categorical>();
+  const auto* second = b.as<Categorical>();
+  const bool are_labels = first != nullptr || second != nullptr;
+  if (!compare_values(path, left.values, right.values, are_labels ? Tolerance{} : tolerance_))
+    return false;
+  if (first == nullptr || second == nullptr) return true;
+  if (first->ordered != second->ordered) differs(path, "only one is ordered");
+  if (first->categories->shape() != second->categories->shape()) {
+    differs_in(path, "categories", with_commas(first->categories->length()),
+               with_commas(second->categories->length()));
+    return false;
+  }
+  return compare_values(join_path(path, "(categories)"), first->categories, second->categories, {});
+}
+
+bool Differ::compare_values(const std::string& path, const Element& a, const Element& b,
+                            Tolerance tolerance) {
+  const auto at = first_difference(a, b, tolerance, context_);
+  if (!at) return true;
+  const std::string place =
+      at->position.empty() ? "" : fmt::format("at [{}]: ", fmt::join(at->position, ", "));
+  differs(path, place + text_difference(at->first, at->second));
+  return false;
+}
+
+}  // namespace adata

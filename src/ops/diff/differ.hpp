@@ -1,0 +1,41 @@
+#pragma once
+
+#include "adata/ops/diff.hpp"
+
+namespace adata {
+
+/// Compares elements that lie at the same path, reading each value once, and adds what it finds to
+/// a Diff.
+class Differ {
+ public:
+  /// With `types_count`, equal values that would behave otherwise are a difference: booleans
+  /// against numbers, or a categorical against plain values.
+  Differ(Diff& result, Tolerance tolerance, bool types_count, Context& context)
+      : result_(result), tolerance_(tolerance), types_count_(types_count), context_(context) {}
+
+  void compare(const std::string& path, const Element& a, const Element& b);
+
+ private:
+  void differs(const std::string& path, std::string how);
+  void differs_in(const std::string& path, const char* what, std::string_view a,
+                  std::string_view b);
+  void changes(const std::string& path, const std::string& a, const std::string& b);
+
+  template <class T>
+  void compare_members(const std::string& path, const Named<T>& a, const Named<T>& b);
+  void compare_tables(const std::string& path, const Table& a, const Table& b);
+  void compare_wide(const std::string& path, const WideSparse& a, const WideSparse& b);
+  void compare_arrays(const std::string& path, const Element& a, const Element& b);
+  void compare_types(const std::string& path, const Element& a, const Element& b);
+  // These two say whether the values are equal.
+  bool compare_columns(const std::string& path, const Element& a, const Element& b);
+  bool compare_values(const std::string& path, const Element& a, const Element& b,
+                      Tolerance tolerance);
+
+  Diff& result_;
+  Tolerance tolerance_;
+  bool types_count_;
+  Context& context_;
+};
+
+}  // namespace adata

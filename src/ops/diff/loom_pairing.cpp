@@ -1,0 +1,141 @@
+#include "adata/ops/diff/loom_pairing.hpp"
+
+#include <algorithm>
+
+#include "adata/model/array_views.hpp"
+#include "adata/model/columns.hpp"
+
+namespace adata {
+namespace {
+
+struct PairedAxis {
+  const char* name;
+  Table Dataset::*table;
+  std::string ReadOptions::*attribute;
+};
+
+constexpr std::array<PairedAxis, 2> kPairedAxes{
+    {{"obs", &Dataset::obs, &ReadOptions::obs_names_attribute},
+     {"var", &Dataset::var, &ReadOptions::var_names_attribute}}};
+
+/// The columns of `table` under which the loom writer may have put the names of `other`.
+std::vector<std::string> name_columns(const Table& table, const Table& other) {
+  std::vector<std::string> names = table.columns.names();
+  std::erase_if(names, [&](const std::string& name) {
+    constexpr std::array<std::string_view, 4> kWritten{"CellID", "Gene", "Accession", "var_names"};
+    return name != other.index_name && std::ranges::count(kWritten, name) == 0;
+  });
+  return names;
+}
+
+bool same_text(const Element& a, const Element& b, Context& context) {
+  const ArrayPtr first = as_plain_array(a);
+  const ArrayPtr second = as_plain_array(b);
+  return first && second && same_values(to_text(first), to_text(second), context);
+}
+
+/// Whether `name` is `base`, perhaps with the suffix that a taken name gets.
+bool is_called(const std::string& name, const std::string& base) {
+  return name == base ||
+         (name.starts_with(base + "_") && name.size() > base.size() + 1 &&
+          name.find_first_not_of("0123456789", base.size() + 1) == std::string::npos);
+}
+
+}  // namespace
+
+std::optional<ReadOptions> options_for_names_of(const Dataset& other, const Dataset& loom,
+                                                ReadOptions options, Diff& result,
+                                                Context& context) {
+  bool changed = false;
+  for (const PairedAxis& axis : kPairedAxes) {
+    const Table& own = loom.*axis.table;
+    const Table& wanted = other.*axis.table;
+    const std::vector<std::string> names = name_columns(own, wanted);
+    if (names.empty() || same_text(own.index, wanted.index, context)) continue;
+    const auto found = std::ranges::find_if(names, [&](const std::string& name) {
+      return same_text(*own.columns.find(name), wanted.index, context);
+    });
+    if (found == names.end()) continue;
+    options.*axis.attribute = *found;
+    changed = true;
+    result.changes_of_form.push_back(
+        {axis.name,
+         "the names are the loom's " + *found + ", where a reader takes its " + own.index_name});
+  }
+  if (!options.var_names_attribute.empty()) options.gene_names.reset();
+  return changed ? std::optional(options) : std::nullopt;
+}
+
+void set_aside_repeated_names(Dataset& own, const Dataset& other, Diff& result, Context& context) {
+  for (const PairedAxis& axis : kPairedAxes) {
+    Table& table = own.*axis.table;
+    const Table& others = other.*axis.table;
+    for (const std::string& name : name_columns(table, others)) {
+      if (others.columns.contains(name)) continue;
+      const Element& column = *table.columns.find(name);
+      const bool is_index = same_text(column, others.index, context);
+      const auto twin =
+          is_index ? others.columns.end()
+                   : std::ranges::find_if(others.columns, [&](const Mapping::Entry& entry) {
+                       return table.columns.contains(entry.name) &&
+                              same_text(column, entry.value, context);
+                     });
+      if (!is_index && twin == others.columns.end()) continue;
+      result.changes_of_form.push_back(
+          {join_path(axis.name, name),
+           "only in one, where it repeats " + (is_index ? "the names" : twin->name)});
+      table.columns.take(name);
+    }
+  }
+}
+
+void pair_matrices(Dataset& loom, const Dataset& other, Tolerance tolerance, Diff& result,
+                   Context& context) {
+  // The reader makes a displaced main matrix the layer `matrix`, and the writer a displaced X the
+  // layer `X`.
+  std::vector<std::string> displaced;
+  for (const char* base : {"X", "matrix"}) {
+    for (const auto& layer : loom.layers) {
+      if (is_called(layer.name, base) && !other.layers.contains(layer.name))
+        displaced.push_back(layer.name);
+    }
+  }
+  if (displaced.empty() || !loom.x || !other.x || !dtype_of(*other.x)) return;
+
+  const auto equal = [&](const Element& a, const Element& b) {
+    return shape_of(a) == shape_of(b) &&
+           (identity_of(a) == identity_of(b) || !first_difference(a, b, tolerance, context));
+  };
+  const auto repeats_a_paired_layer = [&](const Element& matrix) {
+    return std::ranges::any_of(loom.layers, [&](const Mapping::Entry& layer) {
+      return other.layers.contains(layer.name) && equal(matrix, layer.value);
+    });
+  };
+  if (!equal(*loom.x, *other.x) && repeats_a_paired_layer(*loom.x)) {
+    loom.x = loom.layers.take(displaced.front());
+    result.changes_of_form.push_back(
+        {"X", "is what a reader of the loom takes for layers/" + displaced.front()});
+    displaced.erase(displaced.begin());
+  }
+  for (const std::string& name : displaced) {
+    if (!repeats_a_paired_layer(*loom.layers.find(name))) continue;
+    loom.layers.take(name);
+    result.changes_of_form.push_back(
+        {"layers/" + name, "only in the loom, where it repeats another layer"});
+  }
+}
+
+void move_globals_to_uns(Dataset& dataset) {
+  if (find_as<Mapping>(dataset.uns, "loom") == nullptr) return;
+  Mapping from_loom = mapping_at(dataset.uns, "loom");
+  dataset.uns.take("loom");
+  Mapping& globals = mapping_at(from_loom, "attrs");
+  globals.take("LOOM_SPEC_VERSION");
+  for (const std::string& name : globals.names()) {
+    if (!dataset.uns.contains(name)) dataset.uns.set(name, globals.take(name).value());
+  }
+  if (globals.empty()) from_loom.take("attrs");
+  if (!from_loom.empty()) dataset.uns.set("loom", std::move(from_loom));
+}
+
+}  // namespace adata
