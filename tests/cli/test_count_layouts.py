@@ -165,6 +165,12 @@ def test_parse(matrix, genes):
     assert_counts(mouse, COUNTS[:, 1::2], SYMBOLS[1::2])
 
 
+def test_numbers_that_could_mean_two_things_stay_text():
+    rows = [f"{cell};{i}.200;{i},200;{i / 8 + 1}" for i, cell in enumerate(CELLS, 1)]
+    obs = converted(write(tenx("in"), {"barcodes.tsv": ["cell;a;b;c", *rows]}))[0].obs
+    assert obs.iloc[0].tolist() == ["1.200", "1,200", 1.125]
+
+
 SPANS = [("1", 100, 700), ("1", 100000, 100500), ("2", 100, 700), ("2", 5, 3_000_000_000)]
 SPAN_NAMES = [f"{chromosome}:{start}-{end}" for chromosome, start, end in SPANS]
 

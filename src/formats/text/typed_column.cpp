@@ -45,6 +45,9 @@ struct ColumnKinds {
     integers = integers && !is_label && number_in<std::int64_t>(text);
     reals = reals && (is_missing || (!is_label && !is_long_id && real_in(text, decimal_commas)));
     truths = truths && (says_true(text) || says_false(text));
+    if (const std::size_t point = text.find('.'); point != std::string::npos)
+      (text.size() - point == 4 && !text.starts_with("0.") ? may_group_thousands
+                                                           : has_decimal_points) = true;
     has_values = has_values || !is_missing;
     if (distinct.size() <= kMostCategories) distinct.insert(text);
   }
@@ -54,6 +57,8 @@ struct ColumnKinds {
   bool reals = true;
   bool truths = true;
   bool has_values = false;
+  bool may_group_thousands = false;
+  bool has_decimal_points = false;
   std::unordered_set<std::string> distinct;
 };
 
@@ -80,7 +85,10 @@ Element typed_column(const ArrayPtr& texts, bool decimal_commas) {
       return number_in<std::int64_t>(text).value();
     });
   }
-  if (kinds.reals) {
+  // Where decimals have commas, 1.200 is over a thousand.
+  const bool is_ambiguous =
+      decimal_commas && kinds.may_group_thousands && !kinds.has_decimal_points;
+  if (kinds.reals && !is_ambiguous) {
     return parsed_as<double>(DType::Float64, texts, [=](const std::string& text) {
       return real_in(text, decimal_commas).value_or(NAN);
     });
