@@ -54,6 +54,7 @@ int run_attach(AttachArguments arguments) {
   for (const Input& loom : looms) {
     context.check_cancelled();
     const std::string key = arguments.keys.empty() ? "" : arguments.keys[sources.size()];
+    context.inputs().add(loom.path);
     Context& reading = readings.emplace_back(for_reading);
     sources.push_back({open(loom, reading), loom.path, key});
     tell_of_source(loom.path, reading.report(), context.report());
