@@ -113,6 +113,25 @@ def test_waiting_for_a_writer_can_be_interrupted(cells):
     assert sorted(os.listdir()) == ["fifo", "in.h5ad"]
 
 
+@pytest.mark.parametrize(
+    "command, changed, piped",
+    [
+        ("subset in --obs fifo", "in/matrix.mtx", "in/barcodes.tsv"),
+        ("subset in --obs fifo", "in/features.tsv", "in/barcodes.tsv"),
+        (RAW + " sim.sam --fasta fifo", "sim.sam", "sim.fa"),
+    ],
+)
+def test_an_input_that_changes_while_a_pipe_is_awaited(command, changed, piped, alignments):
+    os.mkdir("in")
+    Path("in/matrix.mtx").write_text("%%MatrixMarket matrix array integer general\n1 1\n5\n")
+    for name in ("barcodes", "features"):
+        Path(f"in/{name}.tsv").write_text("a\n")
+    writer = f"(exec > fifo; echo >> {changed}; cat {piped})"
+    said = shell(f"mkfifo fifo; {writer} & adata {command} -o out.h5ad", status=1).stderr
+    assert f"{changed}: was changed" in said
+    assert not Path("out.h5ad").exists()
+
+
 @pytest.mark.parametrize("way", WAYS)
 def test_regions(way, alignments):
     command = RAW + " sim.bam --fasta sim.fa --regions {} -o "

@@ -68,9 +68,10 @@ bool is_tenx_mtx(const Path& path, Context& /*context*/) {
 }
 
 Dataset read_tenx_mtx(const Path& path, const ReadOptions& options, Context& context) {
-  Dataset dataset = std::filesystem::is_directory(path)
-                        ? tenx::read_matrix_folder(path, options.metadata_only, context)
-                        : tenx::read_matrix_file(path, options.metadata_only, context);
+  const auto read =
+      std::filesystem::is_directory(path) ? tenx::read_matrix_folder : tenx::read_matrix_file;
+  Dataset dataset;
+  context.inputs().guard([&] { dataset = read(path, options.metadata_only, context); });
   if (!dataset.x)
     tenx::set_x_from_layers(dataset, tenx::usual_layers_for_x(dataset.layers), context.report());
   dataset.source.format = "10x-mtx";

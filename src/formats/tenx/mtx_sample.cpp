@@ -49,6 +49,7 @@ class SampleReader {
 
   /// Matrices that all have the first one's files of names.
   Dataset read(std::span<const MtxFile> files) {
+    for (const MtxFile& file : files) context_.inputs().add(file.matrix);
     const MtxFile& first = files.front();
     const MarketHeader header = read_market_header(first.matrix);
     const NameTable cells(unread_.take(first.cells), context_);

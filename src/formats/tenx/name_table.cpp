@@ -58,6 +58,7 @@ void drop_leading_remarks(std::string& lines) {
 
 NameTable::NameTable(const Path& path, Context& context)
     : is_bed_(lower_case(path.filename().string()).find(".bed") != std::string::npos) {
+  context.inputs().add(path);
   within({path.string(), {}}, [&] {
     if (!std::filesystem::is_regular_file(path))
       throw Error("is not a regular file", "Check the path");

@@ -105,6 +105,7 @@ std::vector<Path> RawStage::inputs() const {
 
 ReadStore RawStage::collect(const std::vector<Region>& regions, Context& context) const {
   const Settings& settings = job_.settings;
+  for (const Path& path : inputs()) context.inputs().add(path);
   std::set<std::string> records = cram_contigs_;
   for (const Region& region : regions)
     records.insert({region.contig, region.contig + std::string(kUnconvertedSuffix)});
@@ -112,8 +113,11 @@ ReadStore RawStage::collect(const std::vector<Region>& regions, Context& context
   if (!settings.text("fasta").empty()) fasta.emplace(settings.text("fasta"), records, context);
   const DecodingRules rules{modality_, settings.list("mod_codes"), conversion_,
                             settings.truth("input_already_demuxed"), fasta ? &*fasta : nullptr};
-  ReadStore reads = collect_reads(files_, regions, !settings.text("alignment_regions_bed").empty(),
-                                  rules, context);
+  ReadStore reads;
+  context.inputs().guard([&] {
+    reads = collect_reads(files_, regions, !settings.text("alignment_regions_bed").empty(), rules,
+                          context);
+  });
 
   Report& report = context.report();
   report.state("modality", settings.text("smf_modality"));
