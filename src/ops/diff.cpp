@@ -4,6 +4,7 @@
 
 #include "adata/ops/diff/differ.hpp"
 #include "adata/ops/diff/loom_pairing.hpp"
+#include "adata/ops/diff/scope_pairing.hpp"
 
 namespace adata {
 namespace {
@@ -13,7 +14,7 @@ struct DiffSide {
   DiffSide(const char* name, Input given, const Resources& resources)
       : which(name), input(std::move(given)), context(resources), dataset(open(input, context)) {}
 
-  bool is_loom() const { return dataset.source.format.starts_with("loom"); }
+  bool is_loom() const { return is_from_loom(dataset); }
 
   void read_by_names_of(const DiffSide& other, Diff& result) {
     if (auto options = options_for_names_of(other.dataset, dataset, input.options, result, context))
@@ -43,6 +44,7 @@ void pair_up(DiffSide& a, DiffSide& b, Tolerance tolerance, Diff& result) {
     if (own->is_loom()) pair_matrices(own->dataset, other->dataset, tolerance, result, a.context);
     move_globals_to_uns(own->dataset);
   }
+  pair_scope_records(a.dataset, b.dataset, result, a.context);
 }
 
 }  // namespace

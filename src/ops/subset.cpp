@@ -111,6 +111,7 @@ Dataset selected(Dataset dataset, Axis axis, const Selection& selection, Context
 
 Dataset subset(Dataset dataset, const SubsetOptions& options, Context& context) {
   Report& report = context.report();
+  for (const Path& list : {options.obs.names, options.var.names}) context.inputs().add(list);
   if (options.obs.is_given()) {
     const Selection cells = positions_meeting(options.obs, dataset.obs, "obs", report);
     dataset = selected(std::move(dataset), Axis::Rows, cells, context);

@@ -1,5 +1,8 @@
 """Reading h5ad, sound and damaged, and what copies of it keep."""
 
+from pathlib import Path
+
+import anndata
 import h5py
 import numpy as np
 import pandas as pd
@@ -17,6 +20,7 @@ from support import (
     read,
     refusal,
     replace,
+    run,
 )
 
 COPY = ("convert", "in.h5ad", "-o", "out.h5ad")
@@ -62,19 +66,15 @@ def test_plugin_filters(plugin):
     assert list(result.uns["words"]) == ["word"] * 500
 
 
-@pytest.mark.parametrize("target", ["out.h5ad", "out.loom"])
 @pytest.mark.parametrize("index_type", ["u1", "i4", "u4", "i8"])
-def test_unsorted_and_repeated_indices_are_summed(index_type, target):
+def test_indices_of_any_type_are_read_and_unused_ones_dropped(index_type):
     with h5py.File(save(small(2, 3)), "r+") as file:
         replace(file, "X/data", np.array([1, 2, 4, 0, 9], "f4"))
         replace(file, "X/indices", np.array([2, 0, 2, 1, 0], index_type))
         replace(file, "X/indptr", np.array([0, 3, 4], "u8"))
-    convert("in.h5ad", target)
-    convert(target, "final.h5ad")
-    x = read("final.h5ad").X
-    assert_same(x, np.array([[2, 0, 5], [0, 0, 0]], "f4"))
-    assert x.has_canonical_format
-    with h5py.File("final.h5ad") as file:
+    assert_same(converted("in.h5ad")[0].X, np.array([[2, 0, 5], [0, 0, 0]], "f4"))
+    with h5py.File("out.h5ad") as file:
+        assert file["X/indices"][:].tolist() == [2, 0, 2, 1]
         assert file["X/indices"].dtype == file["X/indptr"].dtype == "i4"
 
 
@@ -106,18 +106,74 @@ def test_damage_is_named(path, values, problem):
     assert f"in.h5ad: {problem}" in refusal(*COPY)
 
 
-def test_nullable_text_and_none_become_what_every_anndata_reads():
+@pytest.mark.parametrize("hop", [("a.h5ad",), ("a.zarr",), ("a.zarr", "--zarr-format", 2)])
+def test_none_and_string_dtypes_keep_their_encodings(hop):
     with h5py.File(save(small(obs={"note": list("abcd")})), "r+") as file:
-        for path, mask in [("obs/_index", [0, 0, 0, 0]), ("obs/note", [0, 1, 0, 0])]:
+        for path, mask, shown in [("obs/_index", [0] * 4, "NaN"), ("obs/note", [0, 1, 0, 0], "NA")]:
             del file[path]
             group = mark(file.create_group(path), "nullable-string-array")
             group["values"], group["mask"] = text("w", "", "y", "x"), np.array(mask, bool)
+            group.attrs["na-value"] = shown
         mark(file.create_dataset("uns/base", data=h5py.Empty("f4")), "null")
-    result, summary = converted("in.h5ad")
-    assert list(result.obs_names) == ["w", "", "y", "x"]
-    assert list(result.obs["note"].cat.categories) == ["w", "x", "y"]
-    assert list(result.obs["note"].cat.codes) == [0, -1, 2, 1]
-    assert list(elements(summary, "left_out")) == ["uns/base"]
+    assert not convert("in.h5ad", *hop)["left_out"]
+    assert not convert(hop[0], "out.h5ad")["left_out"]
+    run("diff", "in.h5ad", "out.h5ad", "--strict")
+    run("subset", "out.h5ad", "-q", "obs_names != y", "--inplace")
+    with h5py.File("out.h5ad") as file:
+        assert file["uns/base"].shape is None
+        assert file["uns/base"].attrs["encoding-type"] == "null"
+        assert file["obs/note/mask"][:].tolist() == [False, True, False]
+        assert [file[f"obs/{name}"].attrs["na-value"] for name in ("_index", "note")] == [
+            "NaN",
+            "NA",
+        ]
+
+
+@pytest.mark.newest
+@pytest.mark.parametrize("hop", [("a.h5ad",), ("a.zarr",), ("a.zarr", "--zarr-format", 2)])
+def test_an_object_from_scanpy_equals_its_copy(hop):
+    import scanpy
+
+    data = small(obs={"note": pd.array(["a", None, "", "d"], "string")})
+    data.obs["plain"] = pd.array(["w", "x", None, "z"], "str")
+    data.var_names = data.var_names.astype("string")
+    scanpy.pp.log1p(data)
+    with anndata.settings.override(allow_write_nullable_strings=True):
+        data.write_h5ad("in.h5ad", convert_strings_to_categoricals=False)
+    convert("in.h5ad", *hop)
+    run("concat", hop[0], "in.h5ad", "--uns-merge", "same", "-o", "both.h5ad")
+    source, copy, both = read("in.h5ad"), read(hop[0]), read("both.h5ad")
+    assert copy.uns["log1p"] == both.uns["log1p"] == {"base": None}
+    pd.testing.assert_frame_equal(copy.obs, source.obs)
+    pd.testing.assert_frame_equal(both.obs, pd.concat([source.obs, source.obs]))
+    pd.testing.assert_index_equal(copy.var_names, source.var_names)
+
+
+def test_an_unmarked_none_is_not_given_an_encoding_that_old_readers_lack():
+    with h5py.File(save(small()), "r+") as file:
+        file["uns/nothing"] = h5py.Empty("f4")
+    assert list(elements(converted("in.h5ad")[1], "left_out")) == ["uns/nothing"]
+
+
+@pytest.mark.parametrize(
+    "path, value",
+    [
+        ("X/note", np.arange(3)),
+        ("obs/kind/note", np.arange(3)),
+        ("uns/grid", np.array([[1, 2]], h5py.enum_dtype({"a": 1, "b": 2}))),
+    ],
+)
+def test_whatever_is_not_read_is_named(path, value):
+    with h5py.File(save(small(obs={"kind": pd.Categorical(list("abab"))})), "r+") as file:
+        file[path] = value
+    assert list(elements(converted("in.h5ad")[1], "left_out")) == [path]
+
+
+def test_a_stray_file_in_a_zarr_store_is_named():
+    convert(save(small()), "in.zarr")
+    Path("in.zarr/uns/notes.txt").write_text("kept by hand")
+    Path("in.zarr/.DS_Store").write_text("")
+    assert list(elements(converted("in.zarr")[1], "left_out")) == ["uns/notes.txt"]
 
 
 def test_unknown_encodings_are_copied_as_they_are():

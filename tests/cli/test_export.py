@@ -2,14 +2,17 @@
 
 import csv
 import io
+import json
 
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
 import scipy.io
 
 from datasets import Maker, save, small
-from support import assert_same, dense, refusal, run
+from looms import new_loom
+from support import assert_same, dense, elements, refusal, run
 
 
 def rows_of(*arguments):
@@ -76,3 +79,25 @@ def test_refusals():
     assert "input" in refusal(
         "export", "dataframe", "in.h5ad", "obs", "-o", "in.h5ad", "--overwrite"
     )
+
+
+def test_columns_that_are_not_exported_are_named():
+    with h5py.File(save(small(obs={"n": range(4)})), "r+") as file:
+        for path in ("obs/ragged", "var/ragged"):
+            file.create_dataset(path, (4 - path.startswith("var"),), h5py.vlen_dtype("i4"))
+        file["obs/future"], file["obs/unlisted"] = np.ones(4), np.ones(2)
+        file["obs/future"].attrs.update({"encoding-type": "new", "encoding-version": "1"})
+        file["obs"].attrs["column-order"] = ["n", "ragged", "future"]
+        file["var"].attrs["column-order"] = ["ragged"]
+    export = ("export", "dataframe", "in.h5ad", "obs", "-o", "out.csv", "--json", "--overwrite")
+    summary = json.loads(run(*export).stdout)
+    assert set(elements(summary, "left_out")) == {"obs/ragged", "obs/future", "obs/unlisted"}
+    assert list(pd.read_csv("out.csv", index_col=0)) == ["n"]
+    assert not json.loads(run(*export, "-c", "n").stdout)["left_out"]
+
+
+def test_so_are_the_attributes_of_a_loom():
+    with new_loom() as loom:
+        loom.create_dataset("col_attrs/ragged", (4,), h5py.vlen_dtype("i4"))
+    assert "Left out: col_attrs/ragged" in run("export", "dataframe", "in.loom", "obs").stderr
+    assert run("export", "dataframe", "in.loom", "var").stderr == ""

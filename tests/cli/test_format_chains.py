@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import scipy.sparse
 
-from datasets import Maker, assert_same_dataset, save, small
+from datasets import Maker, assert_same_dataset, assert_same_element, save, small
 from support import assert_same, convert, converted, dense, elements, read
 
 HOPS = [
@@ -79,25 +79,31 @@ def test_looms_lose_only_what_they_name(seed):
     data = maker.dataset()
     codec = maker.pick(["gzip", "gzip", "lzf", "none"])
     summary = convert(through_stores(maker, save(data), 1), "out.loom", "--compression", codec)
-    left_out = elements(summary, "left_out")
+    left_out, warnings = elements(summary, "left_out"), elements(summary, "warnings")
     result, _ = converted("out.loom", "--dense")
 
-    assert_same(result.X, without_booleans(data.X))
+    assert_same(result.X, data.X)
     for name in filter(None, data.layers):
-        assert_same(result.layers[name], without_booleans(data.layers[name]))
+        assert_same(result.layers[name], data.layers[name])
     for axis in ("obs", "var"):
         ours, theirs = getattr(result, axis), getattr(data, axis)
         assert ours.index.tolist() == theirs.index.tolist()
         for name in theirs if len(theirs) else ():
-            assert_same(ours[name], as_a_loom_holds(theirs[name].values))
+            if "rounds" in warnings.get(f"{axis}/{name}", ""):
+                assert_same(ours[name], as_a_loom_holds(theirs[name].values))
+            else:
+                assert_same_element(ours[name].values, theirs[name].values)
         for name, value in getattr(data, axis + "m").items():
             if isinstance(value, np.ndarray):
-                assert_same(getattr(result, axis + "m")[name], without_booleans(value))
+                assert_same(getattr(result, axis + "m")[name], value)
             else:
                 assert f"{axis}m/{name}" in left_out
         for name, graph in getattr(data, axis + "p").items():
-            weights = dense(graph).astype("f4" if graph.dtype == "f4" else "f8")
-            np.testing.assert_array_equal(dense(getattr(result, axis + "p")[name]), weights)
+            ours = getattr(result, axis + "p")[name]
+            if f"{axis}p/{name}" in warnings:
+                np.testing.assert_array_equal(dense(ours).astype("f8"), dense(graph).astype("f8"))
+            else:
+                assert_same(ours, dense(graph).astype("f4" if graph.dtype == "f2" else graph.dtype))
     for name in data.uns:
         assert (name in result.uns["loom"]["attrs"]) != (f"uns/{name}" in left_out)
     assert ("raw" in left_out) == (data.raw is not None)
@@ -106,6 +112,10 @@ def test_looms_lose_only_what_they_name(seed):
         with loompy.connect("out.loom", "r") as loom:
             assert_same(loom[:, :], without_booleans(data.X).T)
             assert list(loom.ca["CellID"]) == list(data.obs_names)
+            for name in data.obs:
+                expected = as_a_loom_holds(data.obs[name].values)
+                if expected.dtype != object:
+                    assert_same(loom.ca[name], expected)
 
 
 def contents(path):

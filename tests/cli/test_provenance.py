@@ -111,3 +111,15 @@ def test_only_a_sidecar_is_replaced_by_a_sidecar():
     Path("out.schema.yaml").write_text("my own notes")
     assert "already exists" in record_step(save(small()), "out.h5ad", "load", "stage", status=1)
     assert sorted(os.listdir()) == ["in.h5ad", "out.schema.yaml"]
+
+
+@pytest.mark.parametrize("source, target", [("raw.h5ad", "raw.zarr"), ("raw.zarr", "raw.h5ad")])
+def test_a_namesake_gets_a_sidecar_of_its_own(source, target):
+    record_step(save(at_stage("raw")), source, "load", "stage", "smf_modality", "direct")
+    original = Path("raw.schema.yaml").read_text()
+    for _ in range(2):
+        run("subset", source, "-q", "obs_names != nobody", "-o", target, "--overwrite")
+        assert Path("raw.schema.yaml").read_text() == original
+        assert yaml.safe_load(Path(f"{target}.schema.yaml").read_text())["output_path"] == target
+    run("subset", source, "-q", "obs_names != nobody", "--inplace")
+    assert len(list(Path().glob("*.schema.yaml"))) == 2

@@ -3,6 +3,7 @@
 //   ADATA_FAULT=KIND:N   at the Nth call: "error" fails it alone, "full" fails it and every later
 //                        one that needs room, and a signal's number is raised
 //   ADATA_FAULT_LOG=F    lists the calls in a file, with their paths
+//   ADATA_NO_LOCKS=N     fails every lock with this errno
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -74,6 +75,12 @@ int ftruncate(int file, off_t size) noexcept {
 int ftruncate64(int file, off64_t size) noexcept { return ftruncate(file, size); }
 int mkdir(const char* path, mode_t mode) noexcept {
   return fails("mkdir", path) ? -1 : real(mkdir, "mkdir")(path, mode);
+}
+int flock(int file, int operation) noexcept {
+  const char* error = std::getenv("ADATA_NO_LOCKS");
+  if (error == nullptr) return static_cast<int>(::syscall(SYS_flock, file, operation));
+  errno = std::stoi(error);
+  return -1;
 }
 int fsync(int file) { return fails("sync", file) ? -1 : real(fsync, "fsync")(file); }
 int syncfs(int file) noexcept { return fails("sync", file) ? -1 : real(syncfs, "syncfs")(file); }

@@ -77,12 +77,6 @@ std::optional<double> parse_number(std::string_view text) {
   return result.ec == std::errc() && result.ptr == end ? std::optional(number) : std::nullopt;
 }
 
-/// pySCENIC lists one annotation with neither a name nor values.
-bool says_nothing(const Json& value) {
-  return value.is_structured() ? std::all_of(value.begin(), value.end(), says_nothing)
-                               : as_text(value).empty() && !value.is_boolean();
-}
-
 bool is_kept_in(const Json& old, const Json& written) {
   if (old == written || says_nothing(old)) return true;
   if (old.is_object()) {
@@ -104,6 +98,11 @@ bool is_kept_in(const Json& old, const Json& written) {
 }
 
 }  // namespace
+
+bool says_nothing(const Json& value) {
+  return value.is_structured() ? std::all_of(value.begin(), value.end(), says_nothing)
+                               : as_text(value).empty() && !value.is_boolean();
+}
 
 std::optional<std::string> metadata_text(const std::string& stored) {
   if (is_json_object(stored)) return stored;

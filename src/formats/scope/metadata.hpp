@@ -18,6 +18,9 @@ Json parse_metadata(const std::string& text);
 
 bool has_known_key(const Json& metadata);
 
+/// Whether it holds only nulls and empty text, as does the one annotation that pySCENIC lists.
+bool says_nothing(const Json& value);
+
 /// The objects in the list `key`.
 std::vector<Json> objects_in(const Json& object, const std::string& key);
 

@@ -7,6 +7,10 @@
 // aside unless its values were found elsewhere, and each step is listed as a change of form.
 namespace adata {
 
+inline bool is_from_loom(const Dataset& dataset) {
+  return dataset.source.format.starts_with("loom");
+}
+
 /// Options with which a loom's axes get the names that `other` has, if that takes other attributes
 /// than those that it was read by.
 std::optional<ReadOptions> options_for_names_of(const Dataset& other, const Dataset& loom,

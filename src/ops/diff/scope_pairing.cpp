@@ -1,0 +1,219 @@
+#include "adata/ops/diff/scope_pairing.hpp"
+
+#include <algorithm>
+
+#include "adata/formats/scope/metadata.hpp"
+#include "adata/model/array_views.hpp"
+#include "adata/ops/diff/loom_pairing.hpp"
+#include "adata/ops/diff/text_difference.hpp"
+
+namespace adata {
+namespace {
+
+const Mapping& members_at(const Mapping& parent, std::string_view name) {
+  static const Mapping kNone;
+  const auto* members = find_as<Mapping>(parent, name);
+  return members != nullptr ? *members : kNone;
+}
+
+/// `uns["scope"]` has a record with a `name` and a `key` for each embedding and clustering, by id.
+const Mapping& records_of(const Dataset& dataset, std::string_view list) {
+  return members_at(members_at(dataset.uns, "scope"), list);
+}
+
+std::string id_of(const Json& entry) {
+  return scope::canonical_id(scope::as_text(member_of(entry, "id")));
+}
+
+Json without_blanks(const Json& value) {
+  if (!value.is_structured()) return value;
+  Json kept = value.is_object() ? Json::object() : Json::array();
+  for (const auto& item : value.items()) {
+    if (value.is_array()) {
+      kept.push_back(without_blanks(item.value()));
+    } else if (!scope::says_nothing(item.value())) {
+      kept[item.key()] = without_blanks(item.value());
+    }
+  }
+  return kept;
+}
+
+/// A cluster's id is only its place in the order of the categories, and is renumbered freely.
+Json clusters_in_order(const Json& clustering) {
+  std::vector<Json> clusters = scope::objects_in(clustering, "clusters");
+  std::ranges::stable_sort(clusters, scope::id_less, id_of);
+  for (Json& cluster : clusters) {
+    const std::string description = scope::as_text(member_of(cluster, "description"));
+    cluster["description"] = description.empty() ? id_of(cluster) : description;
+    cluster.erase("id");
+  }
+  return clusters;
+}
+
+Json entry_in_one_spelling(Json entry, const std::string& list) {
+  if (list == "embeddings") entry["id"] = id_of(entry);
+  if (list == "clusterings") {
+    entry["clusters"] = clusters_in_order(entry);
+    entry.erase("id");
+  }
+  if (list == "annotations" && entry.contains("values")) {
+    Json texts = Json::array();
+    for (const Json& value : entry["values"]) texts.push_back(scope::as_text(value));
+    entry["values"] = std::move(texts);
+  }
+  return without_blanks(entry);
+}
+
+constexpr std::array<const char*, 4> kListsByName{"embeddings", "clusterings", "annotations",
+                                                  "metrics"};
+
+Json in_one_spelling(const std::string& text, const Dataset& dataset) {
+  const Json stored = scope::parse_metadata(text);
+  Json metadata = without_blanks(stored);
+  for (const char* list : kListsByName) {
+    if (metadata.contains(list) && !metadata[list].is_array()) continue;
+    Json by_name = Json::object();
+    for (Json entry : scope::objects_in(stored, list)) {
+      if (scope::says_nothing(entry)) continue;
+      std::string name = scope::as_text(member_of(entry, "name"));
+      if (name.empty())
+        name = text_at(records_of(dataset, list), {id_of(entry), "name"}).value_or("");
+      entry.erase("name");
+      name = unique_name(name, [&](const std::string& taken) { return by_name.contains(taken); });
+      by_name[name] = entry_in_one_spelling(std::move(entry), list);
+    }
+    metadata[list] = std::move(by_name);
+  }
+  return metadata;
+}
+
+/// Whether an entry's name is all in that of a column or an embedding. "tSNE (default)" is not, as
+/// its key has lost the brackets.
+bool names_an_element(const Dataset& dataset, const std::string& list, const std::string& name) {
+  if (list != "embeddings") return dataset.obs.columns.contains(name);
+  return dataset.obsm.contains(name) || dataset.obsm.contains("X_" + name);
+}
+
+/// Whether the writer makes this member of an entry from the data alone.
+bool is_derived(const std::string& key, const Json& value) {
+  const auto all = [&](auto test) {
+    return value.is_array() && std::all_of(value.begin(), value.end(), test);
+  };
+  if (key == "clusters") return all([](const Json& cluster) { return cluster.size() == 1; });
+  if (key == "clusterMarkerMetrics") {
+    return all([](const Json& metric) {
+      return std::count(metric.begin(), metric.end(), member_of(metric, "accessor")) ==
+             std::ssize(metric);
+    });
+  }
+  return key == "id" || key == "values" || (key == "group" && value == "Clusterings");
+}
+
+/// The writer lists an annotation's further values after those that were there.
+bool extends(const Json& values, const Json& earlier) {
+  return values.is_array() && earlier.is_array() && values.size() > earlier.size() &&
+         std::equal(earlier.begin(), earlier.end(), values.begin());
+}
+
+Json without_derived(Json metadata, const Dataset& dataset, const Json& other) {
+  for (const char* list : kListsByName) {
+    if (!metadata[list].is_object()) continue;
+    const Json entries = metadata[list];
+    for (const auto& named : entries.items()) {
+      const Json& twin = member_of(member_of(other, list), named.key());
+      if (twin.is_null() && !names_an_element(dataset, list, named.key())) continue;
+      Json& entry = metadata[list][named.key()];
+      for (const auto& item : named.value().items()) {
+        if (!twin.contains(item.key()) && is_derived(item.key(), item.value()))
+          entry.erase(item.key());
+      }
+      if (extends(member_of(entry, "values"), member_of(twin, "values")))
+        entry["values"] = twin["values"];
+      if (twin.is_null() && entry.empty()) metadata[list].erase(named.key());
+    }
+  }
+  return metadata;
+}
+
+void pair_metadata(Dataset& a, Dataset& b, Diff& result) {
+  const auto text_in = [](const Dataset& dataset) -> std::optional<std::string> {
+    const Element* stored = find_at(dataset.uns, {"scope", "metadata"});
+    if (stored == nullptr) return "{}";
+    return json_in(*stored).value_or(Json()).is_object() ? text_of(*stored) : std::nullopt;
+  };
+  const auto first = text_in(a);
+  const auto second = text_in(b);
+  if (!first || !second) return;
+  const Json of_a = in_one_spelling(*first, a);
+  const Json of_b = in_one_spelling(*second, b);
+  const Json rest_of_a = without_derived(of_a, a, of_b);
+  const Json rest_of_b = without_derived(of_b, b, of_a);
+  if (!json_difference(rest_of_a, rest_of_b) &&
+      json_difference(parse_json(*first), parse_json(*second)))
+    result.changes_of_form.push_back(
+        {"uns/scope/metadata", "describes the same content in other words"});
+  mapping_at(a.uns, "scope").set("metadata", text_scalar(json_text(rest_of_a)));
+  mapping_at(b.uns, "scope").set("metadata", text_scalar(json_text(rest_of_b)));
+}
+
+/// An embedding's key is made from its name, and so gains an `X_` that it may have lacked.
+void pair_embeddings(Dataset& own, const Dataset& other, Diff& result) {
+  const Mapping& records = records_of(own, "embeddings");
+  for (const std::string& id : records.names()) {
+    const std::string key = text_at(records, {id, "key"}).value_or("");
+    const std::string name = text_at(records, {id, "name"}).value_or("");
+    for (const std::string& earlier : {name, "X_" + name}) {
+      if (!own.obsm.contains(key) || other.obsm.contains(key) || own.obsm.contains(earlier) ||
+          !other.obsm.contains(earlier))
+        continue;
+      own.obsm.set(earlier, own.obsm.take(key).value());
+      result.changes_of_form.push_back({"obsm/" + earlier, "is read from a SCope loom as " + key});
+    }
+  }
+}
+
+void set_aside_cluster_id(Dataset& own, const Dataset& other, Diff& result, Context& context) {
+  const auto* ids = find_as<ArrayPtr>(own.obs.columns, "ClusterID");
+  const auto* first = find_as<Categorical>(
+      own.obs.columns, text_at(records_of(own, "clusterings"), {"0", "key"}).value_or(""));
+  if (ids == nullptr || first == nullptr || other.obs.columns.contains("ClusterID") ||
+      first_difference(*ids, first->codes, {}, context))
+    return;
+  own.obs.columns.take("ClusterID");
+  result.changes_of_form.push_back(
+      {"obs/ClusterID", "only in one, where it repeats the first clustering"});
+}
+
+/// They say where the reader put things and what it saw, and all of that is compared in its place.
+void set_aside_reader_records(Dataset& a, Dataset& b, Diff& result, Context& context) {
+  for (const char* name : {"embeddings", "clusterings", "lowest_values"}) {
+    const std::optional<Element> first = mapping_at(a.uns, "scope").take(name);
+    const std::optional<Element> second = mapping_at(b.uns, "scope").take(name);
+    if (first && second && !same_content(*first, *second, context))
+      result.changes_of_form.push_back(
+          {join_path("uns/scope", name), "the reader's own records differ"});
+  }
+}
+
+}  // namespace
+
+void pair_scope_records(Dataset& a, Dataset& b, Diff& result, Context& context) {
+  const auto has_record = [](const Dataset& dataset) {
+    return find_as<Mapping>(dataset.uns, "scope") != nullptr;
+  };
+  // A plain loom beside AnnData that has a record has lost that record.
+  const auto can_stand_for = [&](const Dataset& own, const Dataset& other) {
+    if (has_record(own)) return true;
+    return has_record(other) && !own.uns.contains("scope") &&
+           (!is_from_loom(own) || is_from_loom(other));
+  };
+  if (!can_stand_for(a, b) || !can_stand_for(b, a)) return;
+  for (const auto& [own, other] : {std::pair(&a, &b), std::pair(&b, &a)}) {
+    pair_embeddings(*own, *other, result);
+    set_aside_cluster_id(*own, *other, result, context);
+  }
+  pair_metadata(a, b, result);
+  set_aside_reader_records(a, b, result, context);
+}
+
+}  // namespace adata
