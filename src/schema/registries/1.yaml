@@ -141,6 +141,16 @@ stages:
         requires: [[obs.Reference, obs.Strand]]
         required: false
         notes: The two joined. Every analysis runs within one value of it.
+      Total_*_site_in_whole_read:
+        dtype: int
+        created_by: adata smf raw
+        required: false
+        notes: For GpC, CpG, C and A, the sites that have a call, inside the region or not.
+      Modified_*_site_in_whole_read:
+        dtype: int
+        created_by: adata smf raw
+        required: false
+        notes: Those of them whose call is above 0.5.
       pair_state:
         dtype: category
         created_by: adata smf raw

@@ -57,6 +57,10 @@ class MoleculeDecoder {
     if (rules_.modality == Modality::Direct) {
       if (const auto reason = call_from_tags()) return *reason;
     }
+    MoleculeFacts& facts = molecule_.facts;
+    const bool both = std::string_view(facts.both_strands) != "none";
+    facts.site_counts = count_sites(molecule_.calls, molecule_.reference, both || !facts.bottom,
+                                    both || facts.bottom);
     return std::move(molecule_);
   }
 

@@ -6,6 +6,7 @@
 #include "adata/smf/raw/conversions.hpp"
 #include "adata/smf/raw/deamination.hpp"
 #include "adata/smf/raw/read_labels.hpp"
+#include "adata/smf/raw/site_counts.hpp"
 #include "adata/smf/sites.hpp"
 
 namespace adata::smf {
@@ -29,6 +30,7 @@ struct MoleculeFacts {
   Index longest_insertion = 0;
   Index longest_deletion = 0;
   StrandEvidence evidence;
+  SiteCounts site_counts{};
 };
 
 struct Molecule {

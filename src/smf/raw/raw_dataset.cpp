@@ -206,6 +206,15 @@ Mapping obs_columns(const Placed& placed, Modality modality, const std::string& 
       per_row(placed, DType::Float64, [](const Block&, const ReadRow& row) { return row.signal; }));
   obs.number("max_insertion_length", &MoleculeFacts::longest_insertion);
   obs.number("max_deletion_length", &MoleculeFacts::longest_deletion);
+  for (const SiteType type : {SiteType::GpC, SiteType::CpG, SiteType::C, SiteType::A}) {
+    const auto at = static_cast<std::size_t>(type);
+    obs.number(
+        fmt::format("Modified_{}_site_in_whole_read", name_of(type)).c_str(),
+        [at](Facts f) { return f.site_counts.at(at).modified; }, DType::Int64);
+    obs.number(
+        fmt::format("Total_{}_site_in_whole_read", name_of(type)).c_str(),
+        [at](Facts f) { return f.site_counts.at(at).called; }, DType::Int64);
+  }
   if (modality != Modality::Deaminase) return obs.columns;
 
   obs.number(

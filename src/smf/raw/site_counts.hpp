@@ -1,0 +1,23 @@
+#pragma once
+
+#include "adata/base/shape.hpp"
+#include "adata/smf/raw/base_mods.hpp"
+#include "adata/smf/sites.hpp"
+
+namespace adata::smf {
+
+/// A whole molecule's calls at one type of site, whatever part of it a region holds.
+struct SiteCount {
+  std::int32_t called = 0;
+  /// Those above one half.
+  std::int32_t modified = 0;
+};
+
+/// By SiteType.
+using SiteCounts = std::array<SiteCount, kSiteTypes.size()>;
+
+/// `calls` and `reference` run along the same span. Sites count on the strands that are set.
+SiteCounts count_sites(std::span<const Call> calls, std::string_view reference, bool top,
+                       bool bottom);
+
+}  // namespace adata::smf
