@@ -36,11 +36,11 @@ Named<Range> blocks_of(const Categorical& labels) {
   return blocks;
 }
 
-std::vector<SiteFlags> read_sites(const Table& var, const std::string& reference, bool bottom,
+std::vector<SiteFlags> read_sites(const Table& var, const std::string& reference, Strand strand,
                                   Range columns) {
   std::vector<SiteFlags> flags(columns.size());
   for (const SiteType type : kSiteTypes) {
-    const std::string name = site_column(reference, bottom, type);
+    const std::string name = site_column(reference, strand, type);
     const auto* mask = find_as<ArrayPtr>(var.columns, name);
     if (mask == nullptr || (*mask)->dtype() != DType::Bool) throw lacks("var/" + name, "raw");
     const Values sites = (*mask)->read_rows(columns);
@@ -154,9 +154,11 @@ void Experiment::find_groups() {
   std::map<std::string, std::size_t> numbers;
   for (Index row = 0; row < std::ssize(references); ++row) {
     const std::string& reference = references[row];
-    const bool bottom = strands[row] == "bottom";
-    const auto [entry, is_new] =
-        numbers.emplace(reference_strand(reference, bottom), groups.size());
+    const bool both = strands[row] == name_of(Strand::Both);
+    const bool bottom = strands[row] == name_of(Strand::Bottom);
+    const Strand own = both ? Strand::Both : strand_of(bottom);
+    const Strand opposite = both ? Strand::Both : strand_of(!bottom);
+    const auto [entry, is_new] = numbers.emplace(reference_strand(reference, own), groups.size());
     if (is_new) {
       const Range* columns = blocks.find(reference);
       if (columns == nullptr)
@@ -165,8 +167,8 @@ void Experiment::find_groups() {
       groups.push_back({entry->first,
                         {},
                         *columns,
-                        read_sites(dataset.var, reference, bottom, *columns),
-                        read_sites(dataset.var, reference, !bottom, *columns)});
+                        read_sites(dataset.var, reference, own, *columns),
+                        read_sites(dataset.var, reference, opposite, *columns)});
     }
     places.emplace_back(entry->second, std::ssize(groups[entry->second].rows));
     groups[entry->second].rows.push_back(row);

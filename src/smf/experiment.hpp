@@ -25,7 +25,7 @@ struct ReadGroup {
   /// Its block.
   Range columns;
   /// For each column of the block, the types of site there on the reads' own strand, and on the
-  /// other.
+  /// other. For reads with calls on both strands, each holds the sites of either.
   std::vector<SiteFlags> own_sites;
   std::vector<SiteFlags> opposite_sites;
   /// The contig, and the position on it of the block's first column. Unset for Positions::Any.

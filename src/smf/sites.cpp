@@ -55,9 +55,16 @@ std::string names_of(const std::vector<SiteType>& types) {
   return names;
 }
 
-bool is_site(SiteType type, bool bottom, char before, char base, char after) {
+std::string_view name_of(Strand strand) {
+  return strand == Strand::Top ? "top" : strand == Strand::Bottom ? "bottom" : "both";
+}
+
+bool is_site(SiteType type, Strand strand, char before, char base, char after) {
   if (before == 0 || after == 0) return false;
-  if (bottom) return is_site(type, false, complement(after), complement(base), complement(before));
+  if (strand != Strand::Top &&
+      is_site(type, Strand::Top, complement(after), complement(base), complement(before)))
+    return true;
+  if (strand == Strand::Bottom) return false;
   if (type == SiteType::A) return base == 'A';
   if (base != 'C') return false;
   const SiteType context = before == 'G' ? (after == 'G' ? SiteType::Ambiguous : SiteType::GpC)
@@ -65,14 +72,14 @@ bool is_site(SiteType type, bool bottom, char before, char base, char after) {
   return type == SiteType::C || type == context;
 }
 
-std::string reference_strand(std::string_view reference, bool bottom) {
-  return fmt::format("{}_{}", reference, bottom ? "bottom" : "top");
+std::string reference_strand(std::string_view reference, Strand strand) {
+  return fmt::format("{}_{}", reference, name_of(strand));
 }
 
-std::string site_column(std::string_view reference, bool bottom, SiteType type) {
+std::string site_column(std::string_view reference, Strand strand, SiteType type) {
   // Mended here, as the writer would, so that later stages find the column.
   return replace_all(
-      replace_all(fmt::format("{}_{}_site", reference_strand(reference, bottom), name_of(type)),
+      replace_all(fmt::format("{}_{}_site", reference_strand(reference, strand), name_of(type)),
                   '/', '_'),
       '\\', '_');
 }

@@ -27,17 +27,24 @@ std::string names_of(const std::vector<SiteType>& types);
 SiteType site_type_named(const std::string& name);
 std::vector<SiteType> site_types_named(const std::vector<std::string>& names);
 
-/// Whether the middle of three top-strand bases is such a site on the given strand. A zero stands
-/// for what lies beyond the reference, so that its first and last base are never sites.
-bool is_site(SiteType type, bool bottom, char before, char base, char after);
-
 char complement(char base);
 
+/// The strand that a molecule's calls are on. A PacBio or duplex read has calls on both, and which
+/// way it happens to be aligned means nothing.
+enum class Strand { Top, Bottom, Both };
+
+constexpr Strand strand_of(bool bottom) { return bottom ? Strand::Bottom : Strand::Top; }
+std::string_view name_of(Strand strand);
+
+/// Whether the middle of three top-strand bases is such a site on the given strand. A zero stands
+/// for what lies beyond the reference, so that its first and last base are never sites.
+bool is_site(SiteType type, Strand strand, char before, char base, char after);
+
 /// "amp_top".
-std::string reference_strand(std::string_view reference, bool bottom);
+std::string reference_strand(std::string_view reference, Strand strand);
 
 /// "amp_top_GpC_site".
-std::string site_column(std::string_view reference, bool bottom, SiteType type);
+std::string site_column(std::string_view reference, Strand strand, SiteType type);
 
 /// The var column that says which block a position is in, by the name that obs.Reference has for
 /// it.

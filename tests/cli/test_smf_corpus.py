@@ -95,6 +95,7 @@ def test_fiber_seq_on_a_region(name, reads):
     data, summary = preprocess()
     assert data.shape == (reads, 8430)
     assert summary["passes_qc"] > 0.7 * reads
+    assert set(data.obs["Strand"]) == ({"both"} if name == "NAPA.bam" else {"top", "bottom"})
     # PacBio calls A on both strands, and so has about twice the sites.
     sites = data.obs["Total_A_site_in_read"] / data.obs["Valid_A_site_in_read_vs_reference"]
     strands = sites.median() / data.var["chr19:47511391-47519820_top_A_site"].sum()

@@ -107,6 +107,37 @@ def test_pairs():
     assert data.obs.loc["p", facts].tolist() == [0, 18, 24, 30, 3]
 
 
+def test_what_was_not_sequenced():
+    records = [
+        record("apart", TOP[19:], 19, 0x41),
+        record("apart", TOP[:5], 0, 0x81),
+        record("nested", TOP, 0, 0x41),
+        record("nested", TOP[5:9], 5, 0x81),
+        record("skip", TOP[:4] + TOP[6:10] + TOP[20:], cigar="4M2N4M10N4M"),
+        record("deletion", TOP[:4] + TOP[20:], cigar="4M16D4M"),
+    ]
+    obs = raw("deaminase", write_sam(records))[0].obs
+    gaps = {name: [*range(*row)] for name, row in obs.filter(like="unsequenced").T.items()}
+    assert gaps == {
+        "apart": [*range(5, 19)],
+        "nested": [],
+        "skip": [*range(10, 20)],
+        "deletion": [],
+    }
+
+
+def test_reads_with_calls_on_both_strands_are_one_group():
+    tags = ["MM:Z:A+a.,1;T-a.,0;", "ML:B:C,255,255"]
+    records = [record(f"r{flag}", REFERENCE, flag=flag, tags=tags) for flag in (0, 16)]
+    data, _ = raw("direct", write_sam(records))
+    assert set(data.obs["Reference_strand"]) == {"amp_both"}
+    assert (
+        list(np.flatnonzero(data.var["amp_both_A_site"]))
+        == sorted(positions("A") + positions("T"))[1:-1]
+    )
+    assert calls(data, "r0").keys() == calls(data, "r16").keys()
+
+
 def test_skipped_reads_are_counted_by_reason():
     good = ["MM:Z:A+a.,1;", "ML:B:C,255"]
     records = [

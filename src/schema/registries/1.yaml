@@ -134,7 +134,7 @@ stages:
         dtype: category
         created_by: adata smf raw
         required: false
-        notes: The strand that carries the calls, top or bottom.
+        notes: The strand that carries the calls, top or bottom, or both for a read such as PacBio's.
       Reference_strand:
         dtype: category
         created_by: adata smf raw
@@ -151,6 +151,16 @@ stages:
         created_by: adata smf raw
         required: false
         notes: Those of them whose call is above 0.5.
+      unsequenced_start:
+        dtype: int
+        created_by: adata smf raw
+        required: false
+        notes: Where the gap between mates, or the longest N of a CIGAR, begins, counted from 0.
+      unsequenced_end:
+        dtype: int
+        created_by: adata smf raw
+        required: false
+        notes: One past its end. The two are equal where there is no gap.
       pair_state:
         dtype: category
         created_by: adata smf raw

@@ -103,7 +103,7 @@ class FeatureReader {
   Index kind_ = 0;
 };
 
-std::string bed_line(const std::string& contig, const std::string& read, bool bottom,
+std::string bed_line(const std::string& contig, const std::string& read, const std::string& strand,
                      const std::vector<Range>& blocks) {
   constexpr std::size_t kLongestName = 255;
   const Index start = blocks.front().begin;
@@ -115,8 +115,10 @@ std::string bed_line(const std::string& contig, const std::string& read, bool bo
   }
   return fmt::format("{0}\t{1}\t{2}\t{3}\t0\t{4}\t{1}\t{2}\t0\t{5}\t{6}\t{7}\n", contig, start,
                      blocks.back().end, bed_text(read, "_.:/-").substr(0, kLongestName),
-                     bottom ? '-' : '+', blocks.size(), fmt::join(sizes, ","),
-                     fmt::join(starts, ","));
+                     strand == "top"      ? '+'
+                     : strand == "bottom" ? '-'
+                                          : '.',
+                     blocks.size(), fmt::join(sizes, ","), fmt::join(starts, ","));
 }
 
 struct BedLine {
@@ -154,8 +156,7 @@ void write_bed(const BedJob& job, Destination output, Context& context) {
       const auto row = rows.find(names[read]);
       if (row == rows.end()) return;
       const std::size_t group = experiment.places[row->second].first;
-      const std::string line =
-          bed_line(contigs[group], names[read], strands[row->second] == "bottom", blocks);
+      const std::string line = bed_line(contigs[group], names[read], strands[row->second], blocks);
       if (!space || line.size() > space->extent().size - used) {
         space = context.scratch().allocate(std::max(line.size(), kMiB));
         used = 0;

@@ -46,6 +46,7 @@ AlignedRead::AlignedRead(const bam1_t& source)
   for (std::size_t i = 0; i < sequence.size(); ++i) sequence[i] = seq_nt16_str[bam_seqi(packed, i)];
 
   Index query = 0;
+  sequenced.push_back(span);
   for (const std::uint32_t item : cigar_of(record)) {
     const int operation = bam_cigar_op(item);
     const Index length = bam_cigar_oplen(item);
@@ -58,6 +59,8 @@ AlignedRead::AlignedRead(const bam1_t& source)
     hard_clipped = hard_clipped || (operation == BAM_CHARD_CLIP && length > 0);
     query += (bam_cigar_type(operation) & 1) != 0 ? length : 0;
     span.end += (bam_cigar_type(operation) & 2) != 0 ? length : 0;
+    if (operation == BAM_CREF_SKIP) sequenced.push_back({span.end, span.end});
+    sequenced.back().end = span.end;
   }
   if (query != std::ssize(sequence)) throw damaged("its CIGAR and its sequence differ in length");
 }

@@ -25,6 +25,8 @@ struct AlignedRead {
   std::string sequence;
   Range span;
   std::vector<Match> matches;
+  /// The span, less what the CIGAR skips with N. A deleted base counts, as the read shows its loss.
+  std::vector<Range> sequenced;
   Index mapped_length = 0;
   Index longest_insertion = 0;
   Index longest_deletion = 0;

@@ -13,7 +13,7 @@ namespace adata::smf {
 namespace {
 
 std::string suffix_of(const Conversion& conversion, bool bottom) {
-  return reference_strand(fmt::format("_{}", conversion.name), bottom);
+  return reference_strand(fmt::format("_{}", conversion.name), strand_of(bottom));
 }
 
 /// The bottom strand keeps top-strand coordinates: it is converted, not reverse-complemented.

@@ -20,10 +20,26 @@ const char* pair_state_of(const Mates& mates) {
                                                                            : "discordant";
 }
 
+/// Empty, at the molecule's end, if there is none.
+Range longest_gap(const Mates& mates) {
+  std::vector<Range> parts;
+  for (const AlignedRead& mate : mates)
+    parts.insert(parts.end(), mate.sequenced.begin(), mate.sequenced.end());
+  std::ranges::sort(parts, {}, &Range::begin);
+  Range longest{0, 0};
+  Index reached = parts.front().end;
+  for (const Range part : parts) {
+    if (part.begin - reached > longest.size()) longest = {reached, part.begin};
+    reached = std::max(reached, part.end);
+  }
+  return longest.empty() ? Range{reached, reached} : longest;
+}
+
 MoleculeFacts measure(const Mates& mates, const Contig& contig) {
   MoleculeFacts facts{.name = molecule_name(mates.front().record),
                       .pair_state = pair_state_of(mates),
                       .span = mates.front().span,
+                      .unsequenced = longest_gap(mates),
                       .reference_length = contig.length,
                       .read_quality = median_quality(mates),
                       .mapping_quality = mates.front().record.core.qual};
@@ -59,8 +75,9 @@ class MoleculeDecoder {
     }
     MoleculeFacts& facts = molecule_.facts;
     const bool both = std::string_view(facts.both_strands) != "none";
-    facts.site_counts = count_sites(molecule_.calls, molecule_.reference, both || !facts.bottom,
-                                    both || facts.bottom);
+    facts.site_counts =
+        count_sites(molecule_.calls, molecule_.reference, both || facts.strand == Strand::Top,
+                    both || facts.strand == Strand::Bottom);
     return std::move(molecule_);
   }
 
@@ -110,7 +127,7 @@ class MoleculeDecoder {
   /// Only where the reference has the target base, so that a native T is never taken for a changed
   /// C.
   void call_changes(const Conversion& change, Call if_changed) {
-    const bool bottom = molecule_.facts.bottom;
+    const bool bottom = molecule_.facts.strand == Strand::Bottom;
     const char base = bottom ? complement(change.base) : change.base;
     std::array<Call, 256> by_read_base{};
     by_read_base.fill(kNoCall);
@@ -146,7 +163,7 @@ class MoleculeDecoder {
   void call_deamination() {
     constexpr Conversion kDeamination{"", 'C', 'T'};
     const StrandEvidence& evidence = molecule_.facts.evidence = strand_evidence(kDeamination);
-    molecule_.facts.bottom = evidence.bottom > evidence.top;
+    molecule_.facts.strand = strand_of(evidence.bottom > evidence.top);
     if (evidence.bottom != evidence.top) call_changes(kDeamination, kCertain);
   }
 
@@ -160,8 +177,8 @@ class MoleculeDecoder {
         contig_.name.is_derived ? contig_.name.conversion : rules_.conversion;
     molecule_.facts.dataset = conversion != nullptr ? conversion->name : "unconverted";
     if (conversion == nullptr) return;
-    molecule_.facts.bottom =
-        contig_.name.is_derived ? contig_.name.bottom : is_bisulfite_bottom(*conversion);
+    molecule_.facts.strand =
+        strand_of(contig_.name.is_derived ? contig_.name.bottom : is_bisulfite_bottom(*conversion));
     call_changes(*conversion, 0);
   }
 
@@ -201,8 +218,9 @@ class MoleculeDecoder {
 
   std::optional<SkipReason> call_from_tags() {
     const AlignedRead& first = mates_.front();
-    molecule_.facts.bottom = has_flag(first, BAM_FREVERSE) !=
-                             (has_flag(first, BAM_FPAIRED) && has_flag(first, BAM_FREAD2));
+    molecule_.facts.strand =
+        strand_of(has_flag(first, BAM_FREVERSE) !=
+                  (has_flag(first, BAM_FPAIRED) && has_flag(first, BAM_FREAD2)));
     bool both_a = false;
     bool both_c = false;
     for (const AlignedRead& mate : mates_) {
@@ -216,6 +234,8 @@ class MoleculeDecoder {
       both_c |= mods->on_opposite_c;
     }
     if (both_a || both_c) molecule_.facts.both_strands = !both_c ? "A" : !both_a ? "C" : "A+C";
+    // Where A is called it is the enzyme's mark, and so decides.
+    if (molecule_.calls_a ? both_a : both_c) molecule_.facts.strand = Strand::Both;
     if (std::ranges::all_of(molecule_.calls, [](Call call) { return call == kNoCall; }))
       return "no_calls";
     return std::nullopt;

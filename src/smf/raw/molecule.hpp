@@ -18,10 +18,12 @@ struct MoleculeFacts {
   const char* pair_state = "single";
   /// The conversion, for that modality.
   std::string_view dataset;
-  bool bottom = false;
+  Strand strand = Strand::Top;
   /// The bases, "A", "C" or "A+C", that have calls on the other strand too.
   const char* both_strands = "none";
   Range span;
+  /// The longest stretch of the span that no read covers: the gap between mates, or a CIGAR's N.
+  Range unsequenced;
   Index read_length = 0;
   Index mapped_length = 0;
   Index reference_length = 0;

@@ -175,9 +175,9 @@ Mapping obs_columns(const Placed& placed, Modality modality, const std::string& 
   obs.label("Barcode", [](const Block&, Facts f) { return f.labels.barcode; });
   obs.label("Sample", [](const Block&, Facts f) { return f.labels.sample; });
   obs.label("Reference", [](const Block& block, Facts) { return block.region.label; });
-  obs.label("Strand", [](const Block&, Facts f) { return f.bottom ? "bottom" : "top"; });
+  obs.label("Strand", [](const Block&, Facts f) { return std::string(name_of(f.strand)); });
   obs.label("Reference_strand", [](const Block& block, Facts f) {
-    return reference_strand(block.region.label, f.bottom);
+    return reference_strand(block.region.label, f.strand);
   });
   obs.label("pair_state", [](const Block&, Facts f) { return f.pair_state; });
   obs.label("demux_type", [](const Block&, Facts f) { return f.labels.demux_type; });
@@ -195,6 +195,10 @@ Mapping obs_columns(const Placed& placed, Modality modality, const std::string& 
   obs.number("mapping_quality", &MoleculeFacts::mapping_quality);
   obs.number("reference_start", [](Facts f) { return f.span.begin; });
   obs.number("reference_end", [](Facts f) { return f.span.end; });
+  obs.number(
+      "unsequenced_start", [](Facts f) { return f.unsequenced.begin; }, DType::Int64);
+  obs.number(
+      "unsequenced_end", [](Facts f) { return f.unsequenced.end; }, DType::Int64);
   obs.ratio("read_length_to_reference_length_ratio", &MoleculeFacts::read_length,
             &MoleculeFacts::reference_length);
   obs.ratio("mapped_length_to_reference_length_ratio", &MoleculeFacts::mapped_length,
@@ -247,6 +251,13 @@ bool any_overlap(const std::vector<Block>& blocks) {
          }) != spans.end();
 }
 
+std::vector<Strand> strands_with_masks(const Block& block) {
+  std::vector strands{Strand::Top, Strand::Bottom};
+  const auto has_both = [](const ReadRow& row) { return row.facts.strand == Strand::Both; };
+  if (std::ranges::any_of(block.rows, has_both)) strands.push_back(Strand::Both);
+  return strands;
+}
+
 Table var_table(const Placed& placed) {
   const auto position = [placed](std::size_t i, Index offset) {
     return placed->blocks[i].region.span.begin + offset;
@@ -262,7 +273,7 @@ Table var_table(const Placed& placed) {
   for (std::size_t block = 0; block < placed->blocks.size(); ++block) {
     const Region& region = placed->blocks[block].region;
     const Box own{{placed->first_columns[block]}, {region.span.size()}};
-    for (const bool bottom : {false, true}) {
+    for (const Strand strand : strands_with_masks(placed->blocks[block])) {
       for (const SiteType type : kSiteTypes) {
         const ArrayPtr mask = computed(DType::Bool, var.index->shape(), {}, [=](const Box& box) {
           Values sites = Values::zeros(DType::Bool, box.count[0]);
@@ -270,11 +281,11 @@ Table var_table(const Placed& placed) {
           for (Index column = part.begin; column < part.end; ++column) {
             const char* bases = &placed->blocks[block].sequence[column - own.start[0]];
             sites.as<bool>()[column - box.start[0]] =
-                is_site(type, bottom, bases[0], bases[1], bases[2]);
+                is_site(type, strand, bases[0], bases[1], bases[2]);
           }
           return sites;
         });
-        var.columns.set(site_column(region.label, bottom, type),
+        var.columns.set(site_column(region.label, strand, type),
                         confined_to(mask, {own}, Values::zeros(DType::Bool, 1)));
       }
     }

@@ -20,7 +20,7 @@ SiteCounts count_sites(std::span<const Call> calls, std::string_view reference, 
       continue;
     }
     for (const SiteType type : kSiteTypes) {
-      if (is_site(type, on_bottom, reference[i - 1], base, reference[i + 1])) add(type);
+      if (is_site(type, strand_of(on_bottom), reference[i - 1], base, reference[i + 1])) add(type);
     }
   }
   return counts;
