@@ -10,6 +10,7 @@
 #include "adata/model/columns.hpp"
 #include "adata/schema/history.hpp"
 #include "adata/schema/stage_check.hpp"
+#include "adata/smf/grouping.hpp"
 
 namespace adata::smf {
 namespace {
@@ -194,11 +195,10 @@ std::vector<std::uint8_t> Experiment::used_reads() const {
 
 std::vector<Cohort> Experiment::cohorts() const {
   const std::vector<std::uint8_t> used = used_reads();
-  const std::vector<std::string> samples = texts("Sample");
+  const std::vector<std::string> samples = cohort_labels(dataset);
   std::map<std::pair<std::string, std::size_t>, std::vector<Index>> rows;
   for (Index row = 0; row < std::ssize(places); ++row) {
-    if (used[row] == 1)
-      rows[{samples[row].empty() ? "unknown" : samples[row], places[row].first}].push_back(row);
+    if (used[row] == 1) rows[{samples[row], places[row].first}].push_back(row);
   }
   std::vector<Cohort> all;
   all.reserve(rows.size());

@@ -35,6 +35,7 @@ struct ReadGroup {
 
 /// The reads of one sample and reference strand that later stages use.
 struct Cohort {
+  /// With its values in the columns of --group-by, if there are any.
   std::string sample;
   /// Its position in Experiment::groups.
   std::size_t group = 0;

@@ -40,7 +40,10 @@ Outcome advance_stage(const StageJob& job, StageStep step, std::vector<Path> oth
       throw NothingToAnalyse("has no reads",
                              std::string("Give a ") + step.from + " stage that has some");
     warn_of_later_stages(experiment.dataset, step.to, context.report());
+    make_read_names_unique(experiment.dataset.obs, context.report());
+    record_grouping(job.settings, experiment.dataset);
     work(experiment);
+    check_grouping(experiment.dataset);
     return std::move(experiment.dataset);
   });
   Outcome outcome{dataset.source.format, dataset.shape(), "read", "position"};

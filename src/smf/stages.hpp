@@ -2,7 +2,7 @@
 
 #include "adata/ops/convert.hpp"
 #include "adata/smf/experiment.hpp"
-#include "adata/smf/input/settings.hpp"
+#include "adata/smf/grouping.hpp"
 
 // Single-molecule footprinting: from alignments through the registry's stages.
 namespace adata::smf {

@@ -102,6 +102,12 @@ def test_fiber_seq_on_a_region(name, reads):
     assert strands == pytest.approx(2 if name == "NAPA.bam" else 1, abs=0.2)
 
 
+def test_quasr_needs_its_fasta():
+    bam = SMF / "field/krebs_CTCF_amplicon.bam"
+    flags = ("--modality", "conversion", "--regions", "chr1:31210126-31210626", "-o", "raw.h5ad")
+    assert "Pass --fasta" in refusal("smf", "raw", bam, *flags)
+
+
 def test_smftools_own_files():
     (packaged,) = (SMF / "smftools").glob("F1_hybrid*")
     assert "it lacks layers/raw_mods" in refusal("smf", "preprocess", packaged, "-o", "out.h5ad")

@@ -144,6 +144,9 @@ def test_skipped_reads_are_counted_by_reason():
         record("good", REFERENCE, tags=good),
         record("draft", REFERENCE, tags=["Mm:Z:A+a?,1;", "Ml:B:C,255"]),
         *(record("other", REFERENCE, flag=flag, tags=good) for flag in (4, 256, 2048)),
+        *(record("flagged", REFERENCE, flag=flag, tags=good) for flag in (0x200, 0x400, 0x400)),
+        record("parent", REFERENCE, tags=[*good, "dx:i:-1"]),
+        record("duplex", REFERENCE, tags=[*good, "dx:i:1"]),
         record("length", REFERENCE, tags=[*good, "MN:i:99"]),
         record("clipped", REFERENCE, cigar="5H24M", tags=good),
         record("overrun", REFERENCE, tags=["MM:Z:A+a,99;", "ML:B:C,1"]),
@@ -158,12 +161,84 @@ def test_skipped_reads_are_counted_by_reason():
         "unmapped": 1,
         "secondary": 1,
         "supplementary": 1,
+        "failed_qc": 1,
+        "marked_duplicate": 2,
+        "duplex_parent": 1,
         "stale_tags": 4,
         "no_calls": 1,
         "unclassified": 1,
     }
     write_sam([record("bare", REFERENCE)])
     assert "1 no calls" in refusal(*RAW, "direct", "--overwrite")
+
+
+def test_mates_of_pairs_that_share_a_name():
+    def mate(position, flag, other):
+        line = record("same", TOP[position : position + 5], position, flag)
+        return line.replace("\t*\t0\t0\t", f"\t=\t{other + 1}\t0\t")
+
+    records = [mate(0, 0x43, 19), mate(3, 0x43, 10), mate(10, 0x83, 3), mate(19, 0x83, 0)]
+    obs = raw("deaminase", write_sam(records))[0].obs
+    assert obs[["reference_start", "reference_end"]].values.tolist() == [[3, 15], [0, 24]]
+
+
+@pytest.mark.parametrize(
+    "tags, codes, expected",
+    [
+        # PacBio tests one strand for 5mC, and both for 5hmC.
+        ("MM:Z:C+m?,0;C+h?,0;G-h?,0; ML:B:C,200,9,4", "m,h", {1: 210 / 256}),
+        ("MM:Z:C+m?,0;C+h?,0;G-h?,0; ML:B:C,200,9,4", "h", {1: 9.5 / 256, 2: 4.5 / 256}),
+        ("MM:Z:C+m?,0;G-m?,0; ML:B:C,200,4", "m,h", {1: 200.5 / 256, 2: 4.5 / 256}),
+        ("MM:Z:C+m?,0,1;", "m", {1: 1, 6: 1}),
+        ("MM:Z:C+27551?,0;A+28871?,0; ML:B:C,9,4", "a,m", {1: 9.5 / 256, 0: 4.5 / 256}),
+        ("MM:Z:C+mh?,0; ML:B:C,9,4", "76792", {1: 4.5 / 256}),
+    ],
+)
+def test_modification_tags(tags, codes, expected):
+    write_sam([record("r", REFERENCE, tags=tags.split())])
+    assert calls(raw("direct", "in.sam", "--mod-codes", codes)[0], "r") == expected
+
+
+@pytest.mark.parametrize("md", [None, "mismatches", "matches"])
+def test_deaminated_bases_written_as_y_and_r(md):
+    def coded(name, base, code, places, flag):
+        bases = "".join(code if i in places else known for i, known in enumerate(REFERENCE))
+        runs = [str(len(run)) for run in bases.split(code)]
+        tag = "MD:Z:" + (base.join(runs) if md == "mismatches" else "24")
+        return record(name, bases, flag=flag, tags=[tag])
+
+    write_sam([coded("top", "C", "Y", (3, 9), 16), coded("bottom", "G", "R", (2, 8), 0)])
+    data, _ = raw("deaminase", fasta=None if md else "ref.fa")
+    assert list(data.obs["Strand"]) == ["top", "bottom"]
+    assert calls(data, "top") == dict.fromkeys(positions("C"), 0) | {3: 1, 9: 1}
+    assert calls(data, "bottom") == dict.fromkeys(positions("G"), 0) | {2: 1, 8: 1}
+
+
+@pytest.mark.parametrize("modality", ["conversion", "deaminase"])
+def test_md_tags_of_a_converted_genome_are_refused(modality):
+    bases = "ACG" + TOP[3:]
+    write_sam([record("r", bases, tags=["MD:Z:24", "YD:Z:f"])])
+    assert "Pass --fasta" in refusal(*RAW[:5], "--modality", modality)
+    expected = calls(raw(modality)[0], "r")
+    Path("true.sam").write_bytes(samtools("calmd", "in.sam", "ref.fa"))
+    assert calls(raw(modality, "true.sam", fasta=None)[0], "r") == expected
+
+
+@pytest.mark.parametrize(
+    "modality, bases, tags, cause",
+    [
+        ("direct", REFERENCE, [], "no MM tags"),
+        ("direct", REFERENCE, ["MM:Z:C+21839?,0;"], "have C+21839, and --mod-codes is a,m,h"),
+        ("direct", REFERENCE.replace("C", "Y"), [], "--modality deaminase"),
+        ("direct", TOP, ["XR:Z:CT"], "--modality conversion"),
+        ("direct", REFERENCE, ["MM:Z:A+a,0;", "MN:i:99"], "trimmed"),
+        ("deaminase", REFERENCE, ["MM:Z:A+a,0;"], "--modality direct"),
+        ("conversion", REFERENCE[1:] + "A", [], "ref.fa: does not match 1 of the 1 read"),
+    ],
+)
+def test_the_cause_is_named_when_no_read_is_of_use(modality, bases, tags, cause):
+    write_sam([record("r", bases, tags=tags)])
+    assert cause in refusal(*RAW, modality)
 
 
 def test_labels():

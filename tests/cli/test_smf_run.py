@@ -59,6 +59,19 @@ def test_repeats_only_what_it_must():
     assert made(*flags) == STEPS
 
 
+def test_a_changed_store_of_models_is_noticed():
+    made()
+    run("convert", "out/hmm.h5ad", "-o", "models.zarr")
+    assert made("--models", "models.zarr") == STEPS[3:]
+    assert made("--models", "models.zarr") == []
+    column = Path("models.zarr/uns/hmm_models")
+    shutil.rmtree(column / "leave_protected")
+    shutil.copytree(
+        column / "leave_accessible", column / "leave_protected", copy_function=shutil.copy
+    )
+    assert made("--models", "models.zarr") == STEPS[3:]
+
+
 def test_resumes_after_a_failure_or_a_kill():
     assert "no read passes" in run(*COMMAND, "--mapped-length", "5000,none", status=1).stderr
     assert made() == STEPS[1:]

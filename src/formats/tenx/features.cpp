@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <set>
-#include <unordered_map>
 
 #include "adata/model/array_views.hpp"
 #include "adata/model/columns.hpp"
 #include "adata/model/selection.hpp"
+#include "adata/model/unique_names.hpp"
 
 namespace adata::tenx {
 namespace {
@@ -32,21 +32,6 @@ void keep_only(const Table& var, const char* column, const std::vector<std::stri
     const bool in_every = texts[i].empty() && std::string_view(column) == kGenome;
     if (!in_every && std::ranges::count(wanted, texts[i]) == 0) keep[i] = 0;
   }
-}
-
-/// As anndata's var_names_make_unique: a repeat gets the first of -1, -2, ... that is free.
-ArrayPtr made_unique(const ArrayPtr& index) {
-  std::vector<std::string> names = read_texts(index);
-  std::set<std::string> taken(names.begin(), names.end());
-  std::unordered_map<std::string, int> repeats;
-  for (std::string& name : names) {
-    const auto [entry, is_first] = repeats.try_emplace(name, 0);
-    if (is_first) continue;
-    do {
-      name = entry->first + "-" + std::to_string(++entry->second);
-    } while (!taken.insert(name).second);
-  }
-  return text_list(std::move(names));
 }
 
 /// The column that names the features.

@@ -124,7 +124,7 @@ stages:
         dtype: category
         created_by: adata smf raw
         required: false
-        notes: The read group's sample, else the barcode.
+        notes: The read group's alias or sample, else the barcode. Different files and barcodes are kept apart.
       Reference:
         dtype: category
         created_by: adata smf raw
@@ -217,6 +217,11 @@ stages:
         created_by: adata smf raw
         required: false
         notes: A, C or AC, by what the reads have calls for.
+      group_by:
+        dtype: string
+        created_by: adata smf raw
+        required: false
+        notes: The columns of obs that divide each sample, if a stage was given any.
 
   preprocess:
     command: adata smf preprocess

@@ -39,6 +39,7 @@ constexpr auto kHmmSettings = std::to_array<Setting>({
      "Join features of a group across gaps up to this"},
     {"hmm_layers", "--feature-layers", List, "",
      "Dense layers to add, such as putative_nucleosome, posterior_modified or all"},
+    kGroupBy,
 });
 
 DecodeOptions decode_options(const Settings& settings) {
@@ -140,10 +141,6 @@ void call_footprints(Experiment& experiment, Settings& settings, const FitPlan& 
                      const DecodeOptions& options, Context& context) {
   const auto annotation = std::make_shared<Annotation>(Annotation{{settings, experiment.modality}});
   const std::vector<Cohort> cohorts = experiment.cohorts_to_analyse();
-  if (count_repeats(*experiment.dataset.obs.index) > 0) {
-    throw Error({{}, "obs"}, "has repeated names, so a feature could not name its read",
-                "Make them unique");
-  }
 
   Progress& progress = context.progress();
   progress.expect(3);

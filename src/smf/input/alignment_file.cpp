@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "adata/formats/format.hpp"
+#include "adata/base/error.hpp"
 
 namespace adata::smf {
 namespace {
@@ -53,32 +53,6 @@ std::optional<Path> current_index(const Path& path) {
 
 }  // namespace
 
-std::vector<Path> alignment_paths(const std::vector<Path>& inputs) {
-  std::vector<Path> paths;
-  for (const Path& input : inputs) {
-    // A file's name can become a barcode, and "stdin" is the better one.
-    std::vector<Path> found{input == "-" ? "/dev/stdin" : input};
-    check_exists(found.front());
-    if (fs::is_directory(input)) {
-      found.assign(fs::directory_iterator(input), fs::directory_iterator());
-      std::erase_if(found, [](const Path& path) {
-        const std::string extension = lower_case(path.extension().string());
-        return path.filename().string().starts_with('.') ||
-               (extension != ".bam" && extension != ".cram" && extension != ".sam");
-      });
-      std::ranges::sort(found);
-    }
-    if (found.empty())
-      throw Error({input.string(), {}}, "holds no BAM, CRAM or SAM file",
-                  "Give the folder that does");
-    for (const Path& path : found) {
-      const auto is_same = [&](const Path& other) { return is_same_input(path, other); };
-      if (std::ranges::none_of(paths, is_same)) paths.push_back(path);
-    }
-  }
-  return paths;
-}
-
 AlignmentFile::AlignmentFile(const Path& path)
     : path_(path),
       input_(open_input(path)),
@@ -99,12 +73,13 @@ void AlignmentFile::read_header() {
   if (contigs_.empty())
     throw Error("names no reference, so its reads are not aligned", "Align them first");
 
-  kstring_t sample = KS_INITIALIZE;
-  const std::unique_ptr<kstring_t, decltype(&ks_free)> cleanup(&sample, ks_free);
+  kstring_t value = KS_INITIALIZE;
+  const std::unique_ptr<kstring_t, decltype(&ks_free)> cleanup(&value, ks_free);
   for (int i = 0; i < sam_hdr_count_lines(header_.get(), "RG"); ++i) {
-    const char* id = sam_hdr_line_name(header_.get(), "RG", i);
-    if (id != nullptr && sam_hdr_find_tag_pos(header_.get(), "RG", i, "SM", &sample) == 0)
-      samples_[id] = ks_c_str(&sample);
+    const auto field = [&](const char* key) -> std::string {
+      return sam_hdr_find_tag_pos(header_.get(), "RG", i, key, &value) == 0 ? ks_c_str(&value) : "";
+    };
+    read_groups_.push_back({field("ID"), field("SM"), field("LB"), field("al"), field("BC")});
   }
 }
 

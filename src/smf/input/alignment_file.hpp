@@ -13,8 +13,15 @@ namespace adata::smf {
 
 using Record = std::shared_ptr<bam1_t>;
 
-/// The files and pipes themselves, and the BAM, CRAM and SAM files directly in any folders, sorted.
-std::vector<Path> alignment_paths(const std::vector<Path>& inputs);
+/// An @RG line. A field that it lacks is empty.
+struct ReadGroupLine {
+  std::string id;
+  std::string sample;
+  std::string library;
+  /// The name that dorado's sample sheet gave the barcode.
+  std::string alias;
+  std::string index_sequence;
+};
 
 /// A BAM, CRAM or SAM file, read through htslib, which is kept from fetching any reference by
 /// itself.
@@ -29,8 +36,7 @@ class AlignmentFile {
   /// In the order that records number them.
   const std::vector<std::pair<std::string, Index>>& contigs() const { return contigs_; }
 
-  /// The SM of each read group that has one.
-  const std::map<std::string, std::string, std::less<>>& samples() const { return samples_; }
+  const std::vector<ReadGroupLine>& read_groups() const { return read_groups_; }
 
   /// Call once, before `next`. A CRAM needs the FASTA. If the file has an index, reading is
   /// restricted to the spans given for each contig number, unless there are none.
@@ -54,7 +60,7 @@ class AlignmentFile {
   std::unique_ptr<hts_idx_t, decltype(&hts_idx_destroy)> index_;
   std::unique_ptr<hts_itr_t, decltype(&hts_itr_destroy)> iterator_;
   std::vector<std::pair<std::string, Index>> contigs_;
-  std::map<std::string, std::string, std::less<>> samples_;
+  std::vector<ReadGroupLine> read_groups_;
   Index records_read_ = 0;
 };
 

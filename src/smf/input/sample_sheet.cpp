@@ -3,12 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "adata/formats/text/typed_text.hpp"
 #include "adata/model/array_views.hpp"
 #include "adata/model/columns.hpp"
 #include "adata/schema/registry.hpp"
+#include "adata/smf/grouping.hpp"
+#include "adata/smf/input/barcodes.hpp"
 
 namespace adata::smf {
 namespace {
@@ -76,6 +79,50 @@ SampleSheet::SampleSheet(const Settings& settings) : path_(settings.text(kSample
     }
     columns_.set(name, std::move(values));
   }
+  // The sheets of MinKNOW and dorado call a sample's name its alias.
+  if (const auto alias = table->header.find("alias"); alias && *alias != key_position) {
+    aliases_ = *columns_.find(table->header.cells[*alias]);
+    if (!columns_.contains("Sample")) columns_.set("Sample", aliases_);
+  }
+}
+
+std::vector<std::optional<Index>> SampleSheet::match(const std::vector<std::string>& keys,
+                                                     const Table& obs) const {
+  const std::string column = lower_case(key_column_);
+  const bool names_barcodes = column == "sample" || column == "barcode";
+  std::map<std::string, Index> by_alias;
+  for (Index row = 0; row < std::ssize(aliases_); ++row) by_alias.emplace(aliases_[row], row);
+  // A bare number is never a barcode's: some sheets count their samples from 0.
+  std::map<int, std::vector<Index>> by_number;
+  for (const auto& [key, row] : rows_) {
+    if (const auto number = barcode_number(key);
+        number && lower_case(key).starts_with(kBarcodeWord))
+      by_number[*number].push_back(row);
+  }
+  const std::vector<std::string> barcodes = read_texts(*obs.columns.find("Barcode"));
+  const std::vector<std::string> samples = read_texts(*obs.columns.find("Sample"));
+  std::map<std::optional<int>, std::set<std::string>> samples_of_number;
+  for (std::size_t i = 0; i < keys.size(); ++i)
+    samples_of_number[barcode_number(barcodes[i])].insert(samples[i]);
+
+  const auto row_of = [&](const std::string& key,
+                          const std::string& barcode) -> std::optional<Index> {
+    if (const Index* row = rows_.find(key)) return *row;
+    if (!names_barcodes) return std::nullopt;
+    if (const Index* row = rows_.find(barcode)) return *row;
+    if (const auto alias = by_alias.find(barcode); alias != by_alias.end()) return alias->second;
+    // Only if the number means one thing on both sides, or two plates would be pooled.
+    const std::optional<int> number = barcode_number(barcode);
+    const auto rows = number ? by_number.find(*number) : by_number.end();
+    if (rows != by_number.end() && rows->second.size() == 1 &&
+        samples_of_number[number].size() == 1)
+      return rows->second.front();
+    return std::nullopt;
+  };
+  std::vector<std::optional<Index>> rows;
+  rows.reserve(keys.size());
+  for (std::size_t i = 0; i < keys.size(); ++i) rows.push_back(row_of(keys[i], barcodes[i]));
+  return rows;
 }
 
 void SampleSheet::apply(Table& obs, Report& report) const {
@@ -89,10 +136,11 @@ void SampleSheet::apply(Table& obs, Report& report) const {
                 "Match on one of: " + list_names(names));
 
   const std::vector<std::string> keys = read_texts(*obs.columns.find(*name));
+  const std::vector<std::optional<Index>> rows = match(keys, obs);
   std::set<std::string> unmatched;
   Index matched = 0;
-  for (const std::string& key : keys)
-    rows_.contains(key) ? ++matched : unmatched.insert(key).second;
+  for (std::size_t i = 0; i < keys.size(); ++i)
+    rows[i] ? ++matched : unmatched.insert(keys[i]).second;
   const std::string examples = list_names(
       {unmatched.begin(), std::next(unmatched.begin(), std::min<Index>(std::ssize(unmatched), 5))});
   if (matched == 0)
@@ -107,11 +155,12 @@ void SampleSheet::apply(Table& obs, Report& report) const {
     std::vector<std::string> values = column == "Sample" ? read_texts(*obs.columns.find(column))
                                                          : std::vector<std::string>(keys.size());
     for (std::size_t i = 0; i < keys.size(); ++i) {
-      if (const Index* row = rows_.find(keys[i]); row != nullptr && !by_row[*row].empty())
+      if (const std::optional<Index> row = rows[i]; row && !by_row[*row].empty())
         values[i] = by_row[*row];
     }
     obs.columns.set(column, categorical_of(values));
   }
+  report_samples(obs, report);
 }
 
 }  // namespace adata::smf

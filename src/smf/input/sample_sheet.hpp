@@ -26,11 +26,16 @@ class SampleSheet {
   }
 
  private:
+  /// Each read's row: that of its key, or else of its barcode in another spelling.
+  std::vector<std::optional<Index>> match(const std::vector<std::string>& keys,
+                                          const Table& obs) const;
+
   Path path_;
   std::string key_column_;
   /// Each key's row.
   Named<Index> rows_;
   Named<std::vector<std::string>> columns_;
+  std::vector<std::string> aliases_;
 };
 
 }  // namespace adata::smf

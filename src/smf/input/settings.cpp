@@ -125,10 +125,14 @@ const Setting& Settings::setting(const std::string& name) const {
   return *found;
 }
 
-std::string Settings::text(const std::string& name) const {
+std::string Settings::as_typed(const std::string& name) const {
   const std::string* value = settled_.contains(name) ? settled_.find(name) : given_.find(name);
-  const std::string chosen = value != nullptr ? *value : setting(name).fallback;
-  return is_none(chosen) ? "" : chosen;
+  return value != nullptr ? *value : setting(name).fallback;
+}
+
+std::string Settings::text(const std::string& name) const {
+  const std::string value = as_typed(name);
+  return is_none(value) && !literal_.contains(name) ? "" : value;
 }
 
 bool Settings::truth(const std::string& name) const { return parse_truth(text(name)).value(); }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <optional>
+#include <set>
 #include <span>
 
 #include "adata/base/file.hpp"
@@ -51,12 +52,17 @@ class Settings {
   /// Replaces a default that depends on the data, so that the history records what was used.
   void settle(const std::string& name, std::string value);
 
+  /// Makes "none" a name like any other for this setting.
+  void take_literally(const std::string& name) { literal_.insert(name); }
+
   /// Whether the user gave it, even as "none".
   bool is_given(const std::string& name) const { return given_.contains(name); }
 
   const Named<std::string>& given() const { return given_; }
   void forget(const std::string& name) { given_.take(name); }
 
+  /// The value even if it is "none".
+  std::string as_typed(const std::string& name) const;
   /// Empty for none.
   std::string text(const std::string& name) const;
   bool truth(const std::string& name) const;
@@ -79,6 +85,7 @@ class Settings {
   std::span<const Setting> known_;
   Named<std::string> given_;
   Named<std::string> settled_;
+  std::set<std::string> literal_;
   std::vector<Path> config_files_;
 };
 

@@ -71,6 +71,7 @@ constexpr auto kPreprocessSettings = std::to_array<Setting>({
     kNoEmbedding,
     kSampleSheet,
     kSampleSheetColumn,
+    kGroupBy,
 });
 
 /// Sets the defaults that depend on the modality, or on what the reads have calls for.
@@ -140,6 +141,8 @@ Outcome run_preprocess(StageJob job, Context& context) {
   return advance_stage(job, {"raw", "preprocess", Experiment::Positions::Any}, sheet.files(),
                        context, [&](Experiment& experiment) {
                          sheet.apply(experiment.dataset.obs, context.report());
+                         recognise_control_named_none(experiment.dataset.obs, job.settings,
+                                                      context.report());
                          settle_defaults(experiment, job.settings, context.report());
                          preprocess(experiment, job.settings, context);
                        });

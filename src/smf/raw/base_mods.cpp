@@ -1,6 +1,7 @@
 #include "adata/smf/raw/base_mods.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <charconv>
 
@@ -18,7 +19,28 @@ struct ModGroup {
   /// Whether the bases that it does not list are unmodified, rather than unknown.
   bool implicit;
   std::string_view skips;
+  /// Whether a chosen code is m or a, the mark of a methyltransferase.
+  bool has_methyl = false;
+
+  char modified_base() const { return opposite ? complement(base) : base; }
 };
+
+/// The letter that the specification gives a ChEBI number, or else the code itself.
+std::string_view as_letter(std::string_view code) {
+  using Names = std::pair<std::string_view, std::string_view>;
+  static constexpr std::array<Names, 10> kLetters{{{"27551", "m"},
+                                                   {"76792", "h"},
+                                                   {"76794", "f"},
+                                                   {"76793", "c"},
+                                                   {"16964", "g"},
+                                                   {"80961", "e"},
+                                                   {"17477", "b"},
+                                                   {"28871", "a"},
+                                                   {"44605", "o"},
+                                                   {"18107", "n"}}};
+  const auto* found = std::ranges::find(kLetters, code, &Names::first);
+  return found == kLetters.end() ? code : found->second;
+}
 
 std::optional<ModGroup> parse_group(std::string_view text,
                                     const std::vector<std::string>& chosen_codes) {
@@ -41,9 +63,41 @@ std::optional<ModGroup> parse_group(std::string_view text,
   if (codes.empty() || (!is_number && !all_are(::isalpha))) return std::nullopt;
   for (const std::size_t step = is_number ? codes.size() : 1; !codes.empty();
        codes.remove_prefix(step)) {
-    group.chosen.push_back(std::ranges::count(chosen_codes, codes.substr(0, step)) > 0);
+    const std::string_view code = as_letter(codes.substr(0, step));
+    group.chosen.push_back(std::ranges::count(chosen_codes, code, as_letter) > 0);
+    group.has_methyl |= group.chosen.back() && (code == "m" || code == "a");
   }
   return group;
+}
+
+/// PacBio gives 5hmC for both strands, but 5mC for one. A strand that was not tested for the methyl
+/// mark would read as unmethylated, so it gets no calls.
+void drop_untested_strands(std::vector<ModGroup>& groups) {
+  const auto is_tested = [&](char base, bool opposite) {
+    return std::ranges::any_of(groups, [&](const ModGroup& group) {
+      return group.has_methyl && group.modified_base() == base && group.opposite == opposite;
+    });
+  };
+  for (ModGroup& group : groups) {
+    const char base = group.modified_base();
+    if (!is_tested(base, group.opposite) && is_tested(base, !group.opposite))
+      group.chosen.assign(group.chosen.size(), false);
+  }
+}
+
+std::optional<std::vector<ModGroup>> parse_groups(std::string_view mm,
+                                                  const std::vector<std::string>& chosen_codes) {
+  constexpr std::size_t kMostGroups = 256;  // Each takes a pass over the read.
+  std::vector<ModGroup> groups;
+  while (!mm.empty()) {
+    const std::string_view text = mm.substr(0, mm.find(';'));
+    mm.remove_prefix(std::min(text.size() + 1, mm.size()));
+    std::optional<ModGroup> group = parse_group(text, chosen_codes);
+    if (!group || groups.size() == kMostGroups) return std::nullopt;
+    groups.push_back(std::move(*group));
+  }
+  drop_untested_strands(groups);
+  return groups;
 }
 
 /// The positions in SEQ of the group's base, in the order sequenced.
@@ -66,8 +120,8 @@ void add_probability(Call& call, unsigned more) {
 }
 
 /// Takes the group's values off the front of `ml`. False if they or the skips do not fit.
-bool apply_group(const ModGroup& group, const std::vector<std::uint32_t>& positions,
-                 std::span<const std::uint8_t>& ml, std::vector<Call>& calls) {
+bool apply_group(const ModGroup& group, const std::vector<std::uint32_t>& positions, Scores& ml,
+                 std::vector<Call>& calls) {
   const bool any_chosen = std::ranges::count(group.chosen, true) > 0;
   if (any_chosen && group.implicit) {
     for (const std::uint32_t position : positions) add_probability(calls[position], 0);
@@ -79,12 +133,13 @@ bool apply_group(const ModGroup& group, const std::vector<std::uint32_t>& positi
     const auto parsed = std::from_chars(at + 1, end, skip);
     next += skip;
     if (*at != ',' || parsed.ec != std::errc() || next >= positions.size() ||
-        ml.size() < group.chosen.size())
+        (ml && ml->size() < group.chosen.size()))
       return false;
     for (std::size_t code = 0; code < group.chosen.size(); ++code) {
-      if (group.chosen[code]) add_probability(calls[positions[next]], 2U * ml[code] + 1);
+      if (group.chosen[code])
+        add_probability(calls[positions[next]], ml ? 2U * (*ml)[code] + 1 : kCertain);
     }
-    ml = ml.subspan(group.chosen.size());
+    if (ml) ml = ml->subspan(group.chosen.size());
     at = parsed.ptr;
   }
   return true;
@@ -92,29 +147,25 @@ bool apply_group(const ModGroup& group, const std::vector<std::uint32_t>& positi
 
 }  // namespace
 
-std::optional<BaseMods> decode_base_mods(std::string_view mm, std::span<const std::uint8_t> ml,
-                                         std::string_view sequence, bool reversed,
+std::optional<BaseMods> decode_base_mods(std::string_view mm, Scores ml, std::string_view sequence,
+                                         bool reversed,
                                          const std::vector<std::string>& chosen_codes) {
-  constexpr int kMostGroups = 256;  // Each takes a pass over the read.
+  const std::optional<std::vector<ModGroup>> groups = parse_groups(mm, chosen_codes);
+  if (!groups) return std::nullopt;
   BaseMods mods{std::vector<Call>(sequence.size(), kNoCall)};
   bool any_chosen = false;
-  for (int groups = 1; !mm.empty(); ++groups) {
-    const std::string_view text = mm.substr(0, mm.find(';'));
-    mm.remove_prefix(std::min(text.size() + 1, mm.size()));
-    const std::optional<ModGroup> group = parse_group(text, chosen_codes);
-    if (!group || groups > kMostGroups ||
-        !apply_group(*group, occurrences(group->base, sequence, reversed), ml, mods.calls)) {
+  for (const ModGroup& group : *groups) {
+    if (!apply_group(group, occurrences(group.base, sequence, reversed), ml, mods.calls))
       return std::nullopt;
-    }
-    if (std::ranges::count(group->chosen, true) == 0) continue;
+    if (std::ranges::count(group.chosen, true) == 0) continue;
     any_chosen = true;
-    const char modified = group->opposite ? complement(group->base) : group->base;
+    const char modified = group.modified_base();
     mods.on_a |= modified == 'A';
     mods.on_c |= modified == 'C';
-    mods.on_opposite_a |= group->opposite && modified == 'A';
-    mods.on_opposite_c |= group->opposite && modified == 'C';
+    mods.on_opposite_a |= group.opposite && modified == 'A';
+    mods.on_opposite_c |= group.opposite && modified == 'C';
   }
-  if (!ml.empty()) return std::nullopt;
+  if (ml && !ml->empty()) return std::nullopt;
   if (!any_chosen) mods.calls.clear();
   return mods;
 }

@@ -27,10 +27,14 @@ struct BaseMods {
   bool on_opposite_c = false;
 };
 
+/// ML. Without it, every base that MM lists is modified for certain.
+using Scores = std::optional<std::span<const std::uint8_t>>;
+
 /// `sequence` is SEQ, which is the reverse complement of what was sequenced if `reversed`. A code
-/// is a letter or a ChEBI number. Nothing if the tags are malformed or do not fit the sequence.
-std::optional<BaseMods> decode_base_mods(std::string_view mm, std::span<const std::uint8_t> ml,
-                                         std::string_view sequence, bool reversed,
+/// is a letter or a ChEBI number, and the two names of one modification are equal. Nothing if the
+/// tags are malformed or do not fit the sequence.
+std::optional<BaseMods> decode_base_mods(std::string_view mm, Scores ml, std::string_view sequence,
+                                         bool reversed,
                                          const std::vector<std::string>& chosen_codes);
 
 }  // namespace adata::smf

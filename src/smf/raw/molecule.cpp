@@ -4,6 +4,7 @@
 
 #include "adata/base/error.hpp"
 #include "adata/smf/raw/aligned_read.hpp"
+#include "adata/smf/raw/tag_columns.hpp"
 
 namespace adata::smf {
 namespace {
@@ -68,6 +69,8 @@ class MoleculeDecoder {
 
   std::variant<Molecule, SkipReason> decode() {
     if (!find_reference()) return "no_reference";
+    if (rules_.fasta != nullptr && is_unlike_reference()) return "unlike_reference";
+    if (rules_.modality == Modality::Deaminase) resolve_ambiguity_codes();
     if (rules_.modality == Modality::Deaminase) call_deamination();
     if (rules_.modality == Modality::Conversion) call_conversion();
     if (rules_.modality == Modality::Direct) {
@@ -75,9 +78,13 @@ class MoleculeDecoder {
     }
     MoleculeFacts& facts = molecule_.facts;
     const bool both = std::string_view(facts.both_strands) != "none";
-    facts.site_counts =
-        count_sites(molecule_.calls, molecule_.reference, both || facts.strand == Strand::Top,
-                    both || facts.strand == Strand::Bottom);
+    facts.site_counts = count_molecule_sites(molecule_.calls, molecule_.reference,
+                                             both || facts.strand == Strand::Top,
+                                             both || facts.strand == Strand::Bottom);
+    for (const std::string& tag : rules_.tags) {
+      std::string& value = facts.tags.emplace_back(typed_tag(mates_.front().record, tag));
+      if (value.empty()) value = typed_tag(mates_.back().record, tag);
+    }
     return std::move(molecule_);
   }
 
@@ -107,6 +114,43 @@ class MoleculeDecoder {
       });
     }
     return true;
+  }
+
+  /// No chemistry turns a purine into a pyrimidine or back. Half the bases of an unrelated sequence
+  /// differ in that way, and a few in a hundred of a noisy read's, so the line is drawn halfway.
+  bool is_unlike_reference() const {
+    constexpr Index kFewestToJudge = 20;
+    static constexpr auto kRings = [] {
+      std::array<std::uint8_t, 256> rings{};
+      rings['C'] = rings['T'] = 1;
+      rings['A'] = rings['G'] = 2;
+      return rings;
+    }();
+    Index alike = 0;
+    Index unlike = 0;
+    for (const AlignedRead& mate : mates_) {
+      for_each_base(mate, [&](Index at, Index query) {
+        const int product = kRings[static_cast<unsigned char>(molecule_.reference[at])] *
+                            kRings[static_cast<unsigned char>(mate.sequence[query])];
+        alike += static_cast<Index>(product == 1 || product == 4);
+        unlike += static_cast<Index>(product == 2);
+      });
+    }
+    return alike + unlike >= kFewestToJudge && 3 * unlike > alike;
+  }
+
+  /// DAF-seq pipelines write a deaminated C as Y, and on the bottom strand a G as R. An MD tag may
+  /// count either as a match, which puts it in the reference.
+  void resolve_ambiguity_codes() {
+    for (AlignedRead& mate : mates_) {
+      if (mate.sequence.find('Y') == std::string::npos &&
+          mate.sequence.find('R') == std::string::npos)
+        continue;
+      mate.sequence = replace_all(replace_all(std::move(mate.sequence), 'Y', 'T'), 'R', 'A');
+      std::string& reference = molecule_.reference;
+      if (rules_.fasta == nullptr)
+        reference = replace_all(replace_all(std::move(reference), 'Y', 'C'), 'R', 'G');
+    }
   }
 
   /// Where mates overlap, a call beats none, and unequal calls leave none. Probabilities on the
@@ -208,10 +252,12 @@ class MoleculeDecoder {
       return std::nullopt;
 
     const std::uint8_t* ml = bam_aux_get(&record, draft_names ? "Ml" : "ML");
-    const bool is_bytes = ml != nullptr && ml[0] == 'B' && ml[1] == 'C';
     constexpr std::size_t kArrayHeader = 6;
-    const auto scores =
-        is_bytes ? std::span(ml + kArrayHeader, bam_auxB_len(ml)) : std::span<const std::uint8_t>();
+    Scores scores;
+    if (ml != nullptr) {
+      if (ml[0] != 'B' || (ml[1] != 'C' && bam_auxB_len(ml) > 0)) return std::nullopt;
+      scores = std::span(ml + kArrayHeader, bam_auxB_len(ml));
+    }
     return decode_base_mods(mm, scores, mate.sequence, has_flag(mate, BAM_FREVERSE),
                             rules_.mod_codes);
   }
@@ -251,22 +297,15 @@ class MoleculeDecoder {
 }  // namespace
 
 std::variant<Molecule, SkipReason> decode_molecule(const std::vector<Record>& mates,
-                                                   const Contig& contig, const AlignmentFile& file,
+                                                   const Contig& contig,
                                                    const DecodingRules& rules) {
   constexpr Index kLongestSpan = 50'000'000;
-  ReadLabels labels = labels_of(*mates.front(), file, rules.already_demultiplexed);
-  if (rules.modality == Modality::Direct && labels.barcode == "unclassified") return "unclassified";
-  return within({file.path().string(), molecule_name(*mates.front())}, [&] {
-    Mates reads;
-    for (const Record& mate : mates) {
-      if (reads.emplace_back(*mate).span.size() > kLongestSpan)
-        throw Error("spans more than the limit of 50,000,000 bases", "Filter it out");
-    }
-    auto decoded = MoleculeDecoder(std::move(reads), contig, rules).decode();
-    if (auto* molecule = std::get_if<Molecule>(&decoded))
-      molecule->facts.labels = std::move(labels);
-    return decoded;
-  });
+  Mates reads;
+  for (const Record& mate : mates) {
+    if (reads.emplace_back(*mate).span.size() > kLongestSpan)
+      throw Error("spans more than the limit of 50,000,000 bases", "Filter it out");
+  }
+  return MoleculeDecoder(std::move(reads), contig, rules).decode();
 }
 
 }  // namespace adata::smf

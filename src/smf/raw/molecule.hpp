@@ -15,6 +15,8 @@ namespace adata::smf {
 struct MoleculeFacts {
   std::string name;
   ReadLabels labels;
+  /// The typed_tag of each of DecodingRules::tags.
+  std::vector<std::string> tags;
   const char* pair_state = "single";
   /// The conversion, for that modality.
   std::string_view dataset;
@@ -62,11 +64,12 @@ struct DecodingRules {
   const Conversion* conversion;
   bool already_demultiplexed;
   const Fasta* fasta;
+  std::vector<std::string> tags;
 };
 
 /// `mates` are one or two primary records on `contig`.
 std::variant<Molecule, SkipReason> decode_molecule(const std::vector<Record>& mates,
-                                                   const Contig& contig, const AlignmentFile& file,
+                                                   const Contig& contig,
                                                    const DecodingRules& rules);
 
 }  // namespace adata::smf

@@ -8,6 +8,7 @@
 
 #include "adata/model/array_views.hpp"
 #include "adata/model/columns.hpp"
+#include "adata/smf/raw/tag_columns.hpp"
 
 namespace adata::smf {
 namespace {
@@ -145,35 +146,49 @@ class ObsBuilder {
 };
 
 /// A read that reaches into several regions has a row in each, told apart by the region.
-ArrayPtr row_names(const Placed& placed, Index molecules, Report& report) {
+ArrayPtr row_names(const Placed& placed, Report& report) {
   std::set<std::string> shared;
-  if (placed->first_rows.back() > molecules) {
-    std::set<std::string_view> seen;
+  if (placed->blocks.size() > 1) {
+    std::map<std::string_view, const Block*> first_seen;
     for (const Block& block : placed->blocks) {
       for (const ReadRow& row : block.rows) {
-        if (!seen.insert(row.facts.name).second) shared.insert(row.facts.name);
+        if (first_seen.try_emplace(row.facts.name, &block).first->second != &block)
+          shared.insert(row.facts.name);
       }
     }
+  }
+  if (!shared.empty()) {
     report.info("obs", counted(std::ssize(shared), "read") +
                            " in several regions got a row in each, named READ@REGION");
   }
-  ArrayPtr names = ObsBuilder(placed).text(
+  return ObsBuilder(placed).text(
       [in_several = std::move(shared)](const Block& block, const MoleculeFacts& facts) {
         return in_several.contains(facts.name) ? facts.name + "@" + block.region.label : facts.name;
       });
-  if (const Index repeats = count_repeats(*names))
-    report.warn("obs", "has " + counted(repeats, "duplicate name") + "; was a file given twice?");
-  return names;
 }
 
-Mapping obs_columns(const Placed& placed, Modality modality, const std::string& experiment) {
+/// A tag that no read has gets no column.
+void add_tag_columns(const Placed& placed, const std::vector<std::string>& tags, Mapping& columns) {
+  for (std::size_t i = 0; i < tags.size(); ++i) {
+    std::vector<std::string> values;
+    for (const Block& block : placed->blocks) {
+      for (const ReadRow& row : block.rows) values.push_back(row.facts.tags[i]);
+    }
+    if (!std::ranges::all_of(values, &std::string::empty))
+      columns.set(tags[i], tag_column(std::move(values)));
+  }
+}
+
+Mapping obs_columns(const Placed& placed, const std::vector<ReadOrigin>& origins, Modality modality,
+                    const std::string& experiment) {
   using Facts = const MoleculeFacts&;
   ObsBuilder obs(placed);
   obs.label("Experiment_name", [&](const Block&, Facts) { return experiment; });
-  obs.label("Experiment_name_and_barcode",
-            [&](const Block&, Facts f) { return experiment + "_" + f.labels.barcode; });
-  obs.label("Barcode", [](const Block&, Facts f) { return f.labels.barcode; });
-  obs.label("Sample", [](const Block&, Facts f) { return f.labels.sample; });
+  obs.label("Experiment_name_and_barcode", [&](const Block&, Facts f) {
+    return experiment + "_" + origins[f.labels.origin].barcode;
+  });
+  obs.label("Barcode", [&](const Block&, Facts f) { return origins[f.labels.origin].barcode; });
+  obs.label("Sample", [&](const Block&, Facts f) { return origins[f.labels.origin].sample; });
   obs.label("Reference", [](const Block& block, Facts) { return block.region.label; });
   obs.label("Strand", [](const Block&, Facts f) { return std::string(name_of(f.strand)); });
   obs.label("Reference_strand", [](const Block& block, Facts f) {
@@ -296,12 +311,13 @@ Table var_table(const Placed& placed) {
 }  // namespace
 
 Dataset raw_dataset(ReadStore reads, Modality modality, const std::string& experiment,
-                    Report& report) {
+                    const std::vector<std::string>& tags, Report& report) {
   const Placed placed = std::make_shared<PlacedBlocks>(std::move(reads.blocks));
   Dataset dataset{.x = calls_matrix(placed),
-                  .obs = {.index = row_names(placed, reads.molecules, report),
-                          .columns = obs_columns(placed, modality, experiment)},
+                  .obs = {.index = row_names(placed, report),
+                          .columns = obs_columns(placed, reads.origins, modality, experiment)},
                   .var = var_table(placed)};
+  add_tag_columns(placed, tags, dataset.obs.columns);
   dataset.layers.set("raw_mods", *dataset.x);
   for (const Block& block : placed->blocks) {
     mapping_at(dataset.uns, "References")

@@ -7,6 +7,6 @@ namespace adata::smf {
 
 /// The raw stage's Dataset, with the blocks one after the other on both axes. Each must have reads.
 Dataset raw_dataset(ReadStore reads, Modality modality, const std::string& experiment,
-                    Report& report);
+                    const std::vector<std::string>& tags, Report& report);
 
 }  // namespace adata::smf

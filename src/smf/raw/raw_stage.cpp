@@ -1,6 +1,7 @@
 #include "adata/smf/raw/raw_stage.hpp"
 
-#include <fmt/format.h>
+#include <algorithm>
+#include <cctype>
 
 #include "adata/schema/provenance.hpp"
 #include "adata/smf/raw/raw_dataset.hpp"
@@ -8,7 +9,7 @@
 namespace adata::smf {
 namespace {
 
-constexpr std::array<Setting, 10> kRawSettings{{
+constexpr auto kRawSettings = std::to_array<Setting>({
     {"smf_modality", "--modality", Setting::Kind::Text, "", "direct, conversion or deaminase"},
     {"fasta", "--fasta", Setting::Kind::Text, "", "The reference (default: from MD tags)"},
     {"alignment_regions_bed", "--regions", Setting::Kind::Text, "",
@@ -23,9 +24,11 @@ constexpr std::array<Setting, 10> kRawSettings{{
      "Conversion on plain contigs: 5mC or 6mA"},
     {"input_already_demuxed", "--already-demuxed", Setting::Kind::Truth, "false",
      "Each file is one barcode"},
+    {"tags", "--tags", Setting::Kind::List, "HP", "Tags of the reads that become columns of obs"},
     kSampleSheet,
     kSampleSheetColumn,
-}};
+    kGroupBy,
+});
 
 std::vector<Path> given_alignments(const StageJob& job) {
   if (!job.inputs.empty()) return alignment_paths(job.inputs);
@@ -49,30 +52,14 @@ const Conversion* given_conversion(const Settings& settings) {
   return named.empty() ? &conversion_named("5mC") : named.size() == 1 ? *named.begin() : nullptr;
 }
 
-void report_reads(const ReadStore& reads, const std::vector<Path>& files, Report& report) {
-  std::vector<std::string> reasons;
-  for (const auto& [reason, count] : reads.skipped)
-    reasons.push_back(fmt::format("{} {}", with_commas(count), replace_all(reason, '_', ' ')));
-  if (reads.molecules == 0) {
-    const char* remedy =
-        reads.skipped.contains("no_reference") ? "Pass --fasta, as the reads have no MD tags"
-        : reads.skipped.contains("no_calls")
-            ? "Check --modality and --mod-codes, and that the aligner kept the MM and ML tags"
-            : "Check the input and --regions";
-    throw NothingToAnalyse({files.front().string(), {}},
-                           "no read can be used; skipped: " + list_names(reasons), remedy);
+std::vector<std::string> given_tags(const Settings& settings) {
+  std::vector<std::string> tags = settings.list("tags");
+  for (const std::string& tag : tags) {
+    const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0; };
+    if (tag.size() != 2 || !std::ranges::all_of(tag, is_plain))
+      throw UsageError("--tags names '" + tag + "'", "Give tags of two characters, such as HP,PS");
   }
-  report.count("reads", reads.molecules);
-  std::vector<std::string> names = reads.skipped.names();
-  std::ranges::sort(names);
-  for (const std::string& reason : names) {
-    const Index count = *reads.skipped.find(reason);
-    report.count("skipped_" + reason, count);
-    if ((reason == "stale_tags" || reason == "no_calls" || reason == "no_reference") &&
-        count > reads.molecules) {
-      report.warn("reads", "most were skipped: " + replace_all(reason, '_', ' '));
-    }
-  }
+  return tags;
 }
 
 }  // namespace
@@ -83,8 +70,11 @@ RawStage::RawStage(StageJob job)
     : job_(std::move(job)),
       modality_(given_modality(job_.settings)),
       conversion_(given_conversion(job_.settings)),
+      tags_(given_tags(job_.settings)),
       files_(given_alignments(job_)),
       sheet_(job_.settings) {
+  if (job_.settings.as_typed("experiment_name") == "none")
+    job_.settings.take_literally("experiment_name");
   job_.settings.settle("smf_modality", lower_case(job_.settings.text("smf_modality")));
   within({files_.front().string(), {}}, [&] {
     References references = read_references(files_, modality_);
@@ -111,8 +101,12 @@ ReadStore RawStage::collect(const std::vector<Region>& regions, Context& context
     records.insert({region.contig, region.contig + std::string(kUnconvertedSuffix)});
   std::optional<Fasta> fasta;
   if (!settings.text("fasta").empty()) fasta.emplace(settings.text("fasta"), records, context);
-  const DecodingRules rules{modality_, settings.list("mod_codes"), conversion_,
-                            settings.truth("input_already_demuxed"), fasta ? &*fasta : nullptr};
+  const DecodingRules rules{modality_,
+                            settings.list("mod_codes"),
+                            conversion_,
+                            settings.truth("input_already_demuxed"),
+                            fasta ? &*fasta : nullptr,
+                            tags_};
   ReadStore reads;
   context.inputs().guard([&] {
     reads = collect_reads(files_, regions, !settings.text("alignment_regions_bed").empty(), rules,
@@ -121,7 +115,7 @@ ReadStore RawStage::collect(const std::vector<Region>& regions, Context& context
 
   Report& report = context.report();
   report.state("modality", settings.text("smf_modality"));
-  report_reads(reads, files_, report);
+  report_reads(files_.front(), reads.tally, reads.encoding, rules, report);
   std::vector<std::string> empty;
   for (const Block& block : reads.blocks) {
     if (block.rows.empty()) empty.push_back(block.region.label);
@@ -133,9 +127,17 @@ ReadStore RawStage::collect(const std::vector<Region>& regions, Context& context
 
 Outcome RawStage::save(ReadStore reads, const Output& output, Context& context) const {
   const Settings& settings = job_.settings;
-  Dataset dataset =
-      raw_dataset(std::move(reads), modality_, settings.text("experiment_name"), context.report());
+  Dataset dataset = raw_dataset(std::move(reads), modality_, settings.text("experiment_name"),
+                                tags_, context.report());
+  make_read_names_unique(dataset.obs, context.report());
+  for (const std::string& tag : tags_) {
+    if (settings.is_given("tags") && !dataset.obs.columns.contains(tag))
+      context.report().warn("--tags", "no read has the tag " + tag);
+  }
+  report_samples(dataset.obs, context.report());
   sheet_.apply(dataset.obs, context.report());
+  record_grouping(settings, dataset);
+  check_grouping(dataset);
   Outcome outcome{"alignments", dataset.shape(), "read", "position"};
   schema::save_with_provenance(
       std::move(dataset), {"load", settings.params(), inputs(), settings.config_files(), job_.argv},

@@ -28,6 +28,7 @@ class RawStage {
   StageJob job_;
   Modality modality_;
   const Conversion* conversion_;
+  std::vector<std::string> tags_;
   std::vector<Path> files_;
   SampleSheet sheet_;
   std::set<std::string> cram_contigs_;

@@ -2,44 +2,44 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
+#include <set>
+
+#include "adata/smf/input/barcodes.hpp"
 
 namespace adata::smf {
 namespace {
 
-constexpr std::string_view kBarcodeWord = "barcode";
+using Source = SampleClues::Source;
 
-/// The letters, digits and hyphens after the last "barcode" that has some.
-std::string_view after_barcode_word(std::string_view text) {
-  const std::string lower = lower_case(text);
-  for (std::size_t at = lower.rfind(kBarcodeWord); at != std::string::npos;
-       at = at == 0 ? std::string::npos : lower.rfind(kBarcodeWord, at - 1)) {
-    const std::string_view rest = text.substr(at + kBarcodeWord.size());
-    const auto* end = std::ranges::find_if(
-        rest, [](unsigned char c) { return std::isalnum(c) == 0 && c != '-'; });
-    if (end != rest.begin()) return {rest.begin(), end};
-  }
-  return {};
+/// One index or two, such as ACGTACGT-TTGANCAA. A shorter word may be an alias, such as GATA.
+bool is_index_sequence(std::string_view text) {
+  constexpr std::size_t kShortestIndex = 6;
+  return text.size() >= kShortestIndex && text.find_first_not_of("ACGTN-+") == text.npos;
 }
 
-std::string barcode_from_file_name(const Path& path) {
-  constexpr std::array<std::string_view, 6> kMateSuffixes{"_R1_001", "_R2_001", "_R1",
-                                                          "_R2",     "_1",      "_2"};
-  std::string stem = (path.extension() == ".gz" ? path.stem() : path).stem();
-  if (const std::string_view named = after_barcode_word(stem); !named.empty())
-    return std::string(named);
-  const auto* suffix = std::ranges::find_if(
-      kMateSuffixes, [&](std::string_view ending) { return stem.ends_with(ending); });
-  if (suffix != kMateSuffixes.end()) stem.resize(stem.size() - suffix->size());
-  return stem.empty() ? "unknown" : stem;
+std::string declared_sample(const ReadGroupLine& line) {
+  // What sequencers and pipelines write when nobody has named the sample.
+  constexpr std::array<std::string_view, 5> kPlaceholders{"unnamedsample", "no_sample",
+                                                          "no_sample_id", "unknown", "sample"};
+  if (!line.alias.empty() && !is_bare_barcode(line.alias)) return line.alias;
+  return std::ranges::count(kPlaceholders, lower_case(line.sample)) > 0 ? "" : line.sample;
 }
 
-std::string barcode_of(const bam1_t& record, const Path& path) {
-  if (const std::string_view tag = text_tag(record, "BC"); !tag.empty()) return std::string(tag);
-  const std::string_view group = text_tag(record, "RG");
-  if (const std::string_view named = after_barcode_word(group); !named.empty())
-    return std::string(kBarcodeWord).append(named);
-  return group.ends_with("unclassified") ? "unclassified" : barcode_from_file_name(path);
+/// dorado ends a read group's id with its barcode.
+std::string barcode_in_group(std::string_view id) {
+  return id.ends_with(kUnclassified) ? std::string(kUnclassified) : barcode_in(id);
+}
+
+/// PacBio's lima ends it with a pair of them, as in 7be8b5ca/2--2.
+std::string barcode_pair_in(const std::string& id) {
+  const std::size_t slash = id.find('/');
+  return id.find("--", slash) == std::string::npos ? "" : id.substr(slash + 1);
+}
+
+void give_barcode(SampleClues& clues, Source source, std::string_view barcode) {
+  if (barcode.empty()) return;
+  clues.source = source;
+  clues.barcode = barcode;
 }
 
 /// At how many ends the demultiplexer found the barcode, if it says.
@@ -58,20 +58,73 @@ std::optional<int> barcoded_ends(const bam1_t& record) {
 
 }  // namespace
 
-ReadLabels labels_of(const bam1_t& record, const AlignmentFile& file, bool already_demultiplexed) {
+Labeller::Labeller(const AlignmentFile& file, std::size_t number, bool already_demultiplexed)
+    : already_demultiplexed_(already_demultiplexed), of_file_{number} {
+  const ReadSet set = read_set_of(file.path());
+  give_barcode(of_file_, Source::File,
+               set.barcode.empty() && already_demultiplexed ? set.name : set.barcode);
+
+  // Where a file has only one pair or index, its name is the better label.
+  std::set<std::string> pairs;
+  std::set<std::string> indexes;
+  for (const ReadGroupLine& line : file.read_groups()) {
+    pairs.insert(barcode_pair_in(line.id));
+    indexes.insert(line.index_sequence);
+  }
+  for (const ReadGroupLine& line : file.read_groups()) {
+    SampleClues& clues = groups_[line.id] = of_file_;
+    clues.declared = declared_sample(line);
+    clues.library = line.library;
+    // From the weakest evidence to the strongest.
+    if (indexes.size() > 1) give_barcode(clues, Source::Index, line.index_sequence);
+    if (pairs.size() > 1) give_barcode(clues, Source::Name, barcode_pair_in(line.id));
+    give_barcode(clues, Source::Name, barcode_in_group(line.id));
+    give_barcode(clues, Source::Name, line.alias);
+  }
+  recognise_dorado_groups();
+}
+
+/// dorado has a group RUN_MODEL_BARCODE for each barcode or alias, and leaves the reads that it
+/// could not classify in RUN_MODEL.
+void Labeller::recognise_dorado_groups() {
+  for (auto& [id, clues] : groups_) {
+    for (std::size_t cut = id.find('_'); cut != std::string::npos; cut = id.find('_', cut + 1)) {
+      const auto plain = groups_.find(id.substr(0, cut));
+      if (plain == groups_.end()) continue;
+      // A model's name has an @, and a duplex group adds a second model.
+      const bool follows_model = id.rfind('@') < cut;
+      if (clues.source != Source::Name && follows_model)
+        give_barcode(clues, Source::Name, id.substr(cut + 1));
+      if (clues.source == Source::Name && plain->second.source == Source::None)
+        give_barcode(plain->second, Source::Name, kUnclassified);
+    }
+  }
+}
+
+SampleClues Labeller::clues_of(const bam1_t& record) const {
+  const std::string_view id = text_tag(record, "RG");
+  const auto group = groups_.find(id);
+  SampleClues clues = group != groups_.end() ? group->second : of_file_;
+  if (group == groups_.end()) give_barcode(clues, Source::Name, barcode_in_group(id));
+  const std::string_view tag = text_tag(record, "BC");
+  if (!is_index_sequence(tag)) {
+    give_barcode(clues, Source::Name, tag);
+  } else if (clues.source == Source::None) {
+    give_barcode(clues, Source::Index, tag);
+  }
+  return clues;
+}
+
+ReadLabels Labeller::labels_of(const bam1_t& record, std::size_t origin) const {
   constexpr std::array<const char*, 3> kDemuxTypes{"unclassified", "single", "double"};
-  ReadLabels labels{.barcode = barcode_of(record, file.path())};
-  const auto sample = file.samples().find(text_tag(record, "RG"));
-  labels.sample =
-      sample != file.samples().end() && !sample->second.empty() ? sample->second : labels.barcode;
+  ReadLabels labels{origin};
   // PacBio's fn is an integer, a count of passes, and so is not found here.
   const std::string_view signal_file = text_tag(record, "fn");
   labels.pod5_origin =
       signal_file.empty() ? "unknown" : signal_file.substr(signal_file.rfind('/') + 1);
   const std::optional<int> ends = barcoded_ends(record);
-  labels.demux_type = already_demultiplexed ? "already" : ends ? kDemuxTypes.at(*ends) : "unknown";
-  for (std::string* text : {&labels.barcode, &labels.sample, &labels.pod5_origin})
-    escape_invalid_utf8(*text);
+  labels.demux_type = already_demultiplexed_ ? "already" : ends ? kDemuxTypes.at(*ends) : "unknown";
+  escape_invalid_utf8(labels.pod5_origin);
   return labels;
 }
 

@@ -6,12 +6,19 @@
 
 #include "adata/base/error.hpp"
 #include "adata/base/ordered_queue.hpp"
+#include "adata/smf/input/barcodes.hpp"
 
 namespace adata::smf {
 namespace {
 
 /// One read, or two mates.
 using MateRecords = std::vector<Record>;
+
+struct Undecoded {
+  MateRecords mates;
+  /// Its place in ReadStore::origins.
+  std::size_t origin;
+};
 
 RecordName name_for(const std::string& contig, Modality modality) {
   return modality == Modality::Conversion ? parse_record_name(contig) : RecordName{contig};
@@ -22,6 +29,12 @@ std::optional<SkipReason> reason_to_skip(const bam1_t& record) {
   if ((flag & BAM_FUNMAP) != 0 || record.core.tid < 0 || record.core.pos < 0) return "unmapped";
   if ((flag & BAM_FSECONDARY) != 0) return "secondary";
   if ((flag & BAM_FSUPPLEMENTARY) != 0) return "supplementary";
+  if ((flag & BAM_FQCFAIL) != 0) return "failed_qc";
+  if ((flag & BAM_FDUP) != 0) return "marked_duplicate";
+  // dorado keeps the two reads that a duplex read was made from.
+  if (const std::uint8_t* duplex = bam_aux_get(&record, "dx");
+      duplex != nullptr && bam_aux2i(duplex) == -1)
+    return "duplex_parent";
   if (record.core.l_qseq == 0 || record.core.n_cigar == 0) return "no_sequence";
   return std::nullopt;
 }
@@ -57,12 +70,24 @@ struct Batch {
     std::string reference;
   };
   std::vector<Placed> rows;
-  ReadStore totals;
+  Tally tally;
+  bool calls_a = false;
+  bool calls_c = false;
 };
 
-void count(Named<Index>& counts, std::string_view reason, Index more = 1) {
-  const Index* known = counts.find(reason);
-  counts.set(std::string(reason), (known != nullptr ? *known : 0) + more);
+/// Among the waiting records of one name, the other end of `record`. Names may repeat, as they do
+/// in merged files, so one at the mate's stated position is preferred.
+template <class Iterator>
+Iterator find_mate(Iterator first, Iterator last, const bam1_t& record) {
+  constexpr int kEnds = BAM_FREAD1 | BAM_FREAD2;
+  Iterator found = last;
+  for (; first != last; ++first) {
+    const bam1_core_t& other = first->second->core;
+    if ((other.flag & record.core.flag & kEnds) != 0) continue;
+    if (other.pos == record.core.mpos && other.mpos == record.core.pos) return first;
+    if (found == last) found = first;
+  }
+  return found;
 }
 
 /// A converted FASTA has the original under another name.
@@ -72,8 +97,14 @@ std::string fasta_record_for(const Fasta& fasta, const std::string& reference) {
 
 class FileCollector {
  public:
-  FileCollector(const Path& path, const DecodingRules& rules, ReadStore& store, Context& context)
-      : file_(path), rules_(rules), store_(store), context_(context), queue_(context) {
+  FileCollector(const Path& path, std::size_t number, const DecodingRules& rules, ReadStore& store,
+                Context& context)
+      : file_(path),
+        labeller_(file_, number, rules.already_demultiplexed),
+        rules_(rules),
+        store_(store),
+        context_(context),
+        queue_(context) {
     for (std::size_t i = 0; i < store.blocks.size(); ++i) {
       regions_.push_back(store.blocks[i].region.span);
       blocks_[store.blocks[i].region.contig].add(i, regions_.back());
@@ -82,13 +113,15 @@ class FileCollector {
       contigs_.push_back({name_for(name, rules.modality), length});
   }
 
+  const Labeller& labeller() const { return labeller_; }
+
   void collect(bool use_index) {
     file_.prepare(rules_.fasta, use_index ? spans_by_contig() : std::map<int, std::vector<Range>>(),
                   context_.threads());
     while (const Record record = file_.next()) {
       context_.check_cancelled();
       if (const auto reason = reason_to_skip(*record)) {
-        count(store_.skipped, *reason);
+        ++tally_.skipped[*reason];
       } else {
         pair_up(record);
       }
@@ -96,6 +129,9 @@ class FileCollector {
     for (const auto& waiting : waiting_) add({waiting.second});
     submit_batch();
     queue_.drain();
+    check_reference(file_.path(), tally_, encoding_, rules_);
+    store_.tally.add(tally_);
+    store_.encoding.add(encoding_);
   }
 
  private:
@@ -118,28 +154,45 @@ class FileCollector {
   void pair_up(const Record& record) {
     constexpr Index kFarthestMate = 1'000'000;
     const bam1_core_t& core = record->core;
-    if (blocks_touching(core.tid, {core.pos, bam_endpos(record.get())}).empty())
-      return count(store_.skipped, "outside_regions");
+    if (blocks_touching(core.tid, {core.pos, bam_endpos(record.get())}).empty()) {
+      ++tally_.skipped["outside_regions"];
+      return;
+    }
+    encoding_.observe(*record);
     if ((core.flag & BAM_FPAIRED) == 0 || (core.flag & BAM_FMUNMAP) != 0) return add({record});
-    const auto [waiting, is_first] = waiting_.emplace(molecule_name(*record), record);
-    if (is_first) return;
+    const std::string key = fmt::format("{} {}", molecule_name(*record), text_tag(*record, "RG"));
+    const auto [first, last] = waiting_.equal_range(key);
+    const auto waiting = find_mate(first, last, *record);
+    if (waiting == last) {
+      waiting_.emplace_hint(last, key, record);
+      return;
+    }
     MateRecords mates{waiting->second, record};
     waiting_.erase(waiting);
     if ((core.flag & BAM_FREAD1) != 0) std::swap(mates[0], mates[1]);
     if (mates[0]->core.tid != mates[1]->core.tid ||
         std::abs(mates[0]->core.pos - mates[1]->core.pos) > kFarthestMate) {
       mates.pop_back();
-      count(store_.skipped, "distant_mate");
+      ++tally_.skipped["distant_mate"];
     }
     add(std::move(mates));
   }
 
   void add(MateRecords mates) {
     constexpr std::size_t kBatchBytes = kMiB;
+    const SampleClues clues = labeller_.clues_of(*mates[0]);
+    if (rules_.modality == Modality::Direct && clues.barcode == kUnclassified) {
+      ++tally_.skipped["unclassified"];
+      return;
+    }
+    const auto [origin, is_new] = origins_.try_emplace(clues, store_.origins.size());
+    if (is_new) store_.origins.push_back({clues});
+    ++store_.origins[origin->second].reads;
+
     find_in_fasta(contigs_[mates[0]->core.tid]);
     for (const Record& mate : mates)
       batch_bytes_ += mate->l_data + (bam_endpos(mate.get()) - mate->core.pos);
-    batch_.push_back(std::move(mates));
+    batch_.push_back({std::move(mates), origin->second});
     if (batch_bytes_ >= kBatchBytes) submit_batch();
   }
 
@@ -175,20 +228,23 @@ class FileCollector {
     context_.progress().step_reached(file_.fraction_read());
   }
 
-  Batch decode(const std::vector<MateRecords>& molecules) const {
+  Batch decode(const std::vector<Undecoded>& molecules) const {
     Batch batch;
     Buffer<Call> calls;
-    for (const MateRecords& mates : molecules) {
-      const int contig = mates[0]->core.tid;
-      const auto decoded = decode_molecule(mates, contigs_[contig], file_, rules_);
-      const auto* molecule = std::get_if<Molecule>(&decoded);
+    for (const Undecoded& read : molecules) {
+      const bam1_t& first = *read.mates.front();
+      const int contig = first.core.tid;
+      auto decoded = within({file_.path().string(), molecule_name(first)},
+                            [&] { return decode_molecule(read.mates, contigs_[contig], rules_); });
+      auto* molecule = std::get_if<Molecule>(&decoded);
       if (molecule == nullptr) {
-        count(batch.totals.skipped, std::get<SkipReason>(decoded));
+        ++batch.tally.skipped[std::get<SkipReason>(decoded)];
         continue;
       }
-      ++batch.totals.molecules;
-      batch.totals.calls_a |= molecule->calls_a;
-      batch.totals.calls_c |= molecule->calls_c;
+      molecule->facts.labels = labeller_.labels_of(first, read.origin);
+      batch.tally.add(*molecule);
+      batch.calls_a |= molecule->calls_a;
+      batch.calls_c |= molecule->calls_c;
       for (const std::size_t block : blocks_touching(contig, molecule->facts.span))
         batch.rows.push_back(cut_to(block, *molecule, calls));
     }
@@ -219,10 +275,9 @@ class FileCollector {
   }
 
   void store(Batch batch) {
-    for (const auto& [reason, reads] : batch.totals.skipped) count(store_.skipped, reason, reads);
-    store_.molecules += batch.totals.molecules;
-    store_.calls_a |= batch.totals.calls_a;
-    store_.calls_c |= batch.totals.calls_c;
+    tally_.add(batch.tally);
+    store_.calls_a |= batch.calls_a;
+    store_.calls_c |= batch.calls_c;
     for (Batch::Placed& placed : batch.rows) {
       Block& block = store_.blocks[placed.block];
       if (block.sequence.empty()) start_sequence(block, placed.row.facts.reference_length);
@@ -244,14 +299,18 @@ class FileCollector {
   }
 
   AlignmentFile file_;
+  Labeller labeller_;
   const DecodingRules& rules_;
   ReadStore& store_;
   Context& context_;
   std::vector<Range> regions_;
   std::map<std::string, BlockIndex> blocks_;
   std::vector<Contig> contigs_;
-  std::map<std::string, Record> waiting_;
-  std::vector<MateRecords> batch_;
+  std::multimap<std::string, Record> waiting_;
+  std::map<SampleClues, std::size_t> origins_;
+  Tally tally_;
+  Encoding encoding_;
+  std::vector<Undecoded> batch_;
   std::size_t batch_bytes_ = 0;
   OrderedQueue queue_;
 };
@@ -283,10 +342,14 @@ ReadStore collect_reads(const std::vector<Path>& files, const std::vector<Region
   ReadStore store;
   for (const Region& region : regions) store.blocks.push_back({region});
   context.progress().expect(static_cast<double>(files.size()));
-  for (const Path& path : files) {
-    context.progress().begin_step(path.filename(), 1);
-    FileCollector(path, rules, store, context).collect(use_indexes);
+  std::vector<SampleClues> in_headers;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    context.progress().begin_step(files[i].filename(), 1);
+    FileCollector collector(files[i], i, rules, store, context);
+    collector.collect(use_indexes);
+    for (const auto& group : collector.labeller().read_groups()) in_headers.push_back(group.second);
   }
+  name_samples(store.origins, in_headers, files, context.report());
   return store;
 }
 

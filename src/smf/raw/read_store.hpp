@@ -1,6 +1,7 @@
 #pragma once
 
-#include "adata/smf/raw/molecule.hpp"
+#include "adata/smf/raw/diagnosis.hpp"
+#include "adata/smf/raw/samples.hpp"
 
 namespace adata::smf {
 
@@ -23,8 +24,9 @@ struct Block {
 
 struct ReadStore {
   std::vector<Block> blocks;
-  Named<Index> skipped;
-  Index molecules = 0;
+  std::vector<ReadOrigin> origins;
+  Tally tally;
+  Encoding encoding;
   bool calls_a = false;
   bool calls_c = false;
 };
@@ -39,8 +41,8 @@ struct References {
 
 References read_references(const std::vector<Path>& files, Modality modality);
 
-/// Decodes all reads, in parallel and in file order. Their calls go to scratch space, so memory
-/// grows only by a row of facts for each.
+/// Decodes all reads, in parallel and in file order, and names their samples. Their calls go to
+/// scratch space, so memory grows only by a row of facts for each.
 ReadStore collect_reads(const std::vector<Path>& files, const std::vector<Region>& regions,
                         bool use_indexes, const DecodingRules& rules, Context& context);
 

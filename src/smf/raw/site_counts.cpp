@@ -2,8 +2,8 @@
 
 namespace adata::smf {
 
-SiteCounts count_sites(std::span<const Call> calls, std::string_view reference, bool top,
-                       bool bottom) {
+SiteCounts count_molecule_sites(std::span<const Call> calls, std::string_view reference, bool top,
+                                bool bottom) {
   SiteCounts counts{};
   for (std::size_t i = 1; i + 1 < calls.size(); ++i) {
     if (calls[i] == kNoCall) continue;

@@ -17,7 +17,7 @@ struct SiteCount {
 using SiteCounts = std::array<SiteCount, kSiteTypes.size()>;
 
 /// `calls` and `reference` run along the same span. Sites count on the strands that are set.
-SiteCounts count_sites(std::span<const Call> calls, std::string_view reference, bool top,
-                       bool bottom);
+SiteCounts count_molecule_sites(std::span<const Call> calls, std::string_view reference, bool top,
+                                bool bottom);
 
 }  // namespace adata::smf

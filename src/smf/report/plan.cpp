@@ -5,6 +5,7 @@
 
 #include "adata/model/array_views.hpp"
 #include "adata/numeric/spread.hpp"
+#include "adata/smf/grouping.hpp"
 
 namespace adata::smf::figures {
 namespace {
@@ -40,10 +41,9 @@ Plan::Plan(Experiment source)
       filtered(has("passes_dedup")),
       targets(filtered ? experiment.targets() : site_types_named(experiment.usual_sites())),
       reads(experiment.places.size()),
-      samples(experiment.texts("Sample")),
+      samples(cohort_labels(experiment.dataset)),
       clusters(has("leiden") ? experiment.texts("leiden")
                              : std::vector<std::string>(reads.size())) {
-  std::ranges::replace(samples, std::string(), std::string("unknown"));
   if (!filtered) {
     experiment.dataset.obs.columns.set(
         "passes_dedup",

@@ -1,6 +1,9 @@
 #include "adata/smf/run/pipeline.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <set>
 
 #include "adata/base/file_name.hpp"
 #include "adata/schema/input_record.hpp"
@@ -30,6 +33,34 @@ std::array<LaterStage, 3> later_stages() {
 constexpr const char* kRawFile = "raw.h5ad";
 constexpr const char* kReportFile = "report.html";
 
+/// A Zarr store's own time does not change when a chunk deep inside it does.
+std::string fingerprint_of_folder(const Path& folder) {
+  namespace fs = std::filesystem;
+  std::set<std::string> files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    if (!entry.is_regular_file()) continue;
+    files.insert(fmt::format("{} {} {}", entry.path().lexically_relative(folder).string(),
+                             entry.file_size(),
+                             entry.last_write_time().time_since_epoch().count()));
+  }
+  return schema::sha1_hex(fmt::to_string(fmt::join(files, "\n")));
+}
+
+/// The parts of the files' paths that can name their reads' samples: all below the folder that
+/// holds every set of reads.
+std::vector<std::string> naming_paths(const std::vector<Path>& files) {
+  Path common = read_set_of(files.front()).path.parent_path();
+  for (const Path& file : files) {
+    const Path folder = read_set_of(file).path.parent_path();
+    while (*folder.lexically_relative(common).begin() == "..") common = common.parent_path();
+  }
+  std::vector<std::string> paths;
+  paths.reserve(files.size());
+  for (const Path& file : files)
+    paths.push_back(std::filesystem::absolute(file).lexically_normal().lexically_relative(common));
+  return paths;
+}
+
 /// Settings that name a file count by its content, wherever it lies.
 Request request_for(std::string output, const Settings& settings, Json inputs) {
   Request request{std::move(output), {}, std::move(inputs)};
@@ -38,6 +69,8 @@ Request request_for(std::string output, const Settings& settings, Json inputs) {
         name == "fasta" || name == "alignment_regions_bed" || name.ends_with("_path");
     if (is_path && names_a_file(value)) {
       request.inputs.push_back(schema::describe_input(value, name));
+    } else if (std::error_code absent; is_path && std::filesystem::is_directory(value, absent)) {
+      request.settings.set(name, fingerprint_of_folder(value));
     } else {
       request.settings.set(name, value);
     }
@@ -113,11 +146,13 @@ class Pipeline {
   }
 
  private:
-  /// A sheet is applied once, in preprocess, so that a corrected one does not repeat raw.
+  /// A sheet is applied once, in preprocess, so that a corrected one does not repeat raw. So is
+  /// the grouping, which may be by one of its columns.
   Settings settings_of_raw() const {
     Settings settings = job_.settings.narrowed_to(raw_settings());
     settings.forget(kSampleSheet.name);
     settings.forget(kSampleSheetColumn.name);
+    settings.forget(kGroupBy.name);
     return settings;
   }
 
@@ -127,9 +162,8 @@ class Pipeline {
     for (const Path& path : raw_.alignments())
       inputs.push_back(schema::describe_input(path, "alignments"));
     Request request = request_for(kRawFile, settings, std::move(inputs));
-    // A file's name can give its reads their barcode.
-    for (const Path& path : raw_.alignments())
-      request.settings.set("file " + printable(path.filename().string()), "");
+    for (const std::string& path : naming_paths(raw_.alignments()))
+      request.settings.set("file " + printable(path), "");
     return request;
   }
 
@@ -151,7 +185,9 @@ class Pipeline {
     try {
       ReadStore all = raw_.collect(regions, context);
       for (Block& block : all.blocks) {
-        by_region.set(block.region.label, {.calls_a = all.calls_a, .calls_c = all.calls_c})
+        by_region
+            .set(block.region.label,
+                 {.origins = all.origins, .calls_a = all.calls_a, .calls_c = all.calls_c})
             .blocks.push_back(std::move(block));
       }
       on_step_({"", "read", raw_.alignments().front(), {}, Status::Made, {}, context.report()});

@@ -28,6 +28,7 @@ constexpr auto kSpatialSettings = std::to_array<Setting>({
     kNeighbours,
     kSeed,
     kNoEmbedding,
+    kGroupBy,
 });
 
 void analyse_space(Experiment& experiment, Settings& settings, Context& context) {

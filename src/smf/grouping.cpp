@@ -1,0 +1,104 @@
+#include "adata/smf/grouping.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "adata/formats/text/typed_text.hpp"
+#include "adata/model/array_views.hpp"
+#include "adata/model/columns.hpp"
+#include "adata/model/unique_names.hpp"
+
+namespace adata::smf {
+namespace {
+
+std::vector<std::string> texts_or(const Element& column, const std::string& if_missing) {
+  std::vector<std::string> texts = read_texts(column);
+  std::ranges::replace(texts, std::string(), if_missing);
+  return texts;
+}
+
+std::vector<std::string> grouping_values(const Table& obs, const std::string& name) {
+  constexpr std::size_t kMostValues = 1000;
+  const Element* column = obs.columns.find(name);
+  if (column == nullptr) {
+    throw Error({{}, "obs"}, "has no column " + name + " to group by",
+                "Give --group-by a column of the sample sheet, or a tag that the reads have and "
+                "--tags names");
+  }
+  std::vector<std::string> values = texts_or(*column, "none");
+  if (std::set(values.begin(), values.end()).size() > kMostValues) {
+    throw Error({{}, join_path("obs", name)}, "has more than the limit of 1,000 values to group by",
+                "Give --group-by a column of labels");
+  }
+  return values;
+}
+
+}  // namespace
+
+void record_grouping(const Settings& settings, Dataset& dataset) {
+  if (!settings.is_given(kGroupBy.name)) return;
+  std::vector<std::string> columns = settings.list(kGroupBy.name);
+  std::erase(columns, "Sample");
+  dataset.uns.take(kGroupBy.name);
+  if (!columns.empty())
+    dataset.uns.set(kGroupBy.name, text_scalar(fmt::to_string(fmt::join(columns, ","))));
+}
+
+void check_grouping(const Dataset& dataset) { cohort_labels(dataset); }
+
+std::vector<std::string> cohort_labels(const Dataset& dataset) {
+  std::vector<std::string> labels = texts_or(*dataset.obs.columns.find("Sample"), "unknown");
+  const std::optional<std::string> columns = text_at(dataset.uns, {kGroupBy.name});
+  if (!columns) return labels;
+  for (const std::string& column : split_trimmed(*columns, ",")) {
+    const std::vector<std::string> values = grouping_values(dataset.obs, column);
+    for (std::size_t row = 0; row < labels.size(); ++row)
+      labels[row] += fmt::format(" {}={}", column, values[row]);
+  }
+  return labels;
+}
+
+void report_samples(const Table& obs, Report& report) {
+  std::map<std::string, Index> reads;
+  for (const std::string& sample : texts_or(*obs.columns.find("Sample"), "unknown"))
+    ++reads[sample];
+  std::vector<std::string> samples;
+  samples.reserve(reads.size());
+  for (const auto& [sample, count] : reads)
+    samples.push_back(fmt::format("{} ({})", sample, with_commas(count)));
+  report.state("samples", list_names(samples));
+}
+
+void make_read_names_unique(Table& obs, Report& report) {
+  const Index repeats = count_repeats(*obs.index);
+  if (repeats == 0) return;
+  obs.index = made_unique(obs.index);
+  report.warn("obs", counted(repeats, "repeated read name") +
+                         " got a number, as in READ-1; check that no reads were given twice");
+}
+
+void recognise_control_named_none(const Table& obs, Settings& settings, Report& report) {
+  for (const char* control : {"positive_control_sample_methylation_fitting",
+                              "negative_control_sample_methylation_fitting"}) {
+    const std::string typed = settings.as_typed(control);
+    if (typed.empty() || !settings.text(control).empty()) continue;
+    std::set<std::string> names;
+    for (const char* column : {"Sample", "Barcode"}) {
+      for (std::string& name : read_texts(*obs.columns.find(column))) names.insert(std::move(name));
+    }
+    const auto alike = std::ranges::find(names, lower_case(typed), lower_case);
+    if (names.contains(typed)) {
+      settings.take_literally(control);
+    } else if (alike != names.end()) {
+      report.warn(settings.flag_of(control),
+                  fmt::format("'{}' means no control; the sample is spelled '{}'", typed, *alike));
+    } else {
+      report.info(settings.flag_of(control), "no sample is called " + typed + ", so there is none");
+    }
+  }
+}
+
+}  // namespace adata::smf

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <set>
+
+#include "adata/base/named.hpp"
+#include "adata/base/report.hpp"
+#include "adata/smf/raw/molecule.hpp"
+
+// Whether the reads fit the modality and the reference, and if not, the likely cause.
+namespace adata::smf {
+
+/// What became of some reads.
+struct Tally {
+  Index molecules = 0;
+  std::map<SkipReason, Index> skipped;
+  /// The molecules' calls, and those of them that are above one half.
+  Index calls = 0;
+  Index modified = 0;
+
+  void add(const Molecule& molecule);
+  void add(const Tally& other);
+};
+
+/// How the first reads of a file carry their marks.
+struct Encoding {
+  Index reads_seen = 0;
+  /// The heads of MM's groups, such as "C+m".
+  std::set<std::string> mod_groups;
+  /// Y or R, as DAF-seq pipelines write a deaminated base.
+  bool ambiguity_codes = false;
+  /// The tags of a bisulfite aligner.
+  bool bisulfite_aligner = false;
+
+  void observe(const bam1_t& record);
+  void add(const Encoding& other);
+};
+
+/// Refuses a file whose calls would be wrong: one whose reads are unlike the FASTA, or whose MD
+/// tags describe a converted genome.
+void check_reference(const Path& file, const Tally& tally, const Encoding& encoding,
+                     const DecodingRules& rules);
+
+/// Counts the reads in the summary. Throws NothingToAnalyse if none has a call.
+void report_reads(const Path& file, const Tally& tally, const Encoding& encoding,
+                  const DecodingRules& rules, Report& report);
+
+}  // namespace adata::smf
