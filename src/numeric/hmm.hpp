@@ -83,9 +83,6 @@ struct HmmFit {
   HmmModel model;
   /// Before each update.
   std::vector<double> log_likelihoods;
-  /// False if one state explains the calls about as well, as on naked DNA or without enzyme. The
-  /// two are then a split of noise, and mean nothing.
-  bool has_two_states = false;
 };
 
 /// Baum-Welch, on all threads. Every read must have a call. Reads that share their sites should

@@ -223,23 +223,6 @@ void update_emissions(HmmModel& model, const std::vector<double>& accessible,
   }
 }
 
-/// The second state must earn its parameters by the Bayesian information criterion, and in some
-/// channel halve the chance of a 1.
-bool shows_two_states(const HmmFit& fit, const std::vector<double>& symbols) {
-  double one_state = 0;
-  double calls = 0;
-  for (std::size_t symbol = 0; symbol < symbols.size(); ++symbol) {
-    if (symbols[symbol] == 0) continue;
-    one_state += symbols[symbol] * std::log(share_of(symbols[symbol], symbols[symbol ^ 1]));
-    calls += symbols[symbol];
-  }
-  const auto more_parameters = static_cast<double>(3 + fit.model.emissions.size());
-  return fit.log_likelihoods.back() - one_state > more_parameters / 2 * std::log(calls + 1) &&
-         std::ranges::any_of(fit.model.emissions, [](const HmmModel::Emission& emission) {
-           return emission.accessible > 2 * emission.covered;
-         });
-}
-
 }  // namespace
 
 HmmFit fit_hmm(std::span<const HmmRead> reads, const HmmModel& start, const HmmFitOptions& options,
@@ -261,7 +244,7 @@ HmmFit fit_hmm(std::span<const HmmRead> reads, const HmmModel& start, const HmmF
     fit.log_likelihoods.push_back(now);
     done = done || std::ssize(fit.log_likelihoods) >= options.iterations;
   }
-  fit.has_two_states = shows_two_states(fit, training.symbols());
+
   return fit;
 }
 

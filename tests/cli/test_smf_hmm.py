@@ -263,8 +263,9 @@ def test_calls_of_one_state_are_not_split_into_footprints(transitions, chance, s
     data, summary = hmm("--transitions", transitions)
     assert "only one state" in elements(summary, "warnings")["C model"]
     states = data.layers["hmm_state_calls"]
-    assert (states >= 0).any(axis=1).sum() == 30
-    assert states[states >= 0].mean() > 0.85
+    assert (states == 1).any(axis=1).sum() == 30
+    assert not (states == 0).any()
+    assert len(data.uns["hmm_features"]) == 0
 
 
 def test_settings_as_smftools_writes_them():

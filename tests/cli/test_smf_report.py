@@ -349,13 +349,18 @@ def test_sparse_sites_reach_to_their_neighbours():
     simulate("conversion", 80, 1000)
     path = stages("conversion", "sim.bam", raw=("--fasta", "sim.fa"))
     data, content = read(path), report(path)
-    panel, strand, _ = next(cohorts(data, content))
+    panel, strand, rows = next(cohorts(data, content))
     assert [track["sites"] for track in panel["molecules"]["calls"]] == ["GpC", "CpG"]
     lines = pixels(panel["molecules"]["calls"][0]["picture"])
     sites = np.flatnonzero(data.var[f"{strand}_GpC_site"])
     distances = abs(np.arange(1000)[:, None] - sites)
     expected = np.where(distances.min(1) <= 40, lines[:, sites[distances.argmin(1)]], NO_CALL)
-    assert (lines == expected).all()
+    drawn = lines != NO_CALL
+    assert (lines == expected)[drawn].all()
+    assert (lines == expected)[:, 100:-100].all()
+    # No band reaches beyond a read's own ends.
+    reads = rows.obs
+    assert (np.sort(drawn.argmax(axis=1)) >= np.sort(reads["reference_start"])).all()
     assert len(figures(browse(), "calls")) == 2
 
 

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "adata/numeric/hmm_evidence.hpp"
 #include "support.hpp"
 
 namespace adata::test {
@@ -133,7 +134,7 @@ TEST(Hmm, RecoversTheRatesOfAChainSeenAtScatteredSites) {
   }
   Context context;
   const auto fit = numeric::fit_hmm(reads, {Transitions::Distance, 0.5, 0.01, 0.01}, {}, context);
-  EXPECT_TRUE(fit.has_two_states);
+  EXPECT_TRUE(numeric::shows_two_states(reads, fit));
   EXPECT_NEAR(fit.model.leave_accessible, 0.02, 0.002);
   EXPECT_NEAR(fit.model.leave_protected, 0.005, 0.0005);
   EXPECT_NEAR(fit.model.emissions[0].accessible, 0.6, 0.02);

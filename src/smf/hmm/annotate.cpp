@@ -7,19 +7,28 @@
 namespace adata::smf {
 namespace {
 
-/// One read's P(accessible) at each site or base, as runs of bases.
-class DecodedRead {
+/// P(accessible) at each site or base of one sequenced part of a read, as runs of bases.
+class DecodedPart {
  public:
-  DecodedRead(const numeric::HmmCase& one, std::span<const float> chances, bool viterbi)
-      : chances_(chances),
-        span_(one.read.span()),
-        by_distance_(one.model->transitions == numeric::Transitions::Distance) {
-    if (viterbi || !by_distance_)
-      sites_ =
-          std::span(one.read.sites().positions).subspan(one.read.called().begin, chances.size());
+  /// `chances` are those of the whole read.
+  DecodedPart(const numeric::HmmCase& one, std::span<const float> chances, Range part, bool viterbi)
+      : span_(part), by_distance_(one.model->transitions == numeric::Transitions::Distance) {
+    if (by_distance_ && !viterbi) {
+      chances_ = chances.subspan(part.begin - one.read.span().begin, part.size());
+      return;
+    }
+    const auto sites =
+        std::span(one.read.sites().positions).subspan(one.read.called().begin, chances.size());
+    sites_ = {std::ranges::lower_bound(sites, part.begin),
+              std::ranges::lower_bound(sites, part.end)};
+    chances_ = chances.subspan(sites_.data() - sites.data(), sites_.size());
   }
 
-  Range span() const { return span_; }
+  /// Whether no site or base lies between a feature and an end of the part.
+  bool touches_end(Range bases) const {
+    const Range steps = sites_.empty() ? span_ : Range{sites_.front(), sites_.back() + 1};
+    return bases.begin <= steps.begin || bases.end >= steps.end;
+  }
 
   /// A base between two sites has the state of the nearer.
   std::vector<Range> accessible_bases() const {
@@ -65,7 +74,7 @@ ReadInterval interval_of(Index row, Range bases) {
   return {row, static_cast<std::int32_t>(bases.begin), static_cast<std::int32_t>(bases.end)};
 }
 
-void add_features(Index row, const DecodedRead& read, FeatureGroup group, const FeatureSets& sets,
+void add_features(Index row, const DecodedPart& part, FeatureGroup group, const FeatureSets& sets,
                   float threshold, std::vector<ReadInterval>& features) {
   const auto add = [&](Range bases, bool merged) {
     const auto size_class = sets.classify(group, bases.size());
@@ -73,12 +82,12 @@ void add_features(Index row, const DecodedRead& read, FeatureGroup group, const 
     ReadInterval& feature = features.emplace_back(interval_of(row, bases));
     feature.size_class = static_cast<std::uint8_t>(*size_class);
     feature.merged = merged;
-    feature.touches_end = bases.begin == read.span().begin || bases.end == read.span().end;
+    feature.touches_end = part.touches_end(bases);
     return true;
   };
   const std::optional<Index> gap = sets.merge_gap(group);
   std::vector<Range> joined;
-  for (const Range run : read.feature_runs(group, threshold)) {
+  for (const Range run : part.feature_runs(group, threshold)) {
     if (!add(run, false) || !gap) continue;
     if (joined.empty() || run.begin - joined.back().end > *gap) joined.push_back(run);
     joined.back().end = run.end;
@@ -93,7 +102,8 @@ void decode_rows(const Track& track, Range rows, bool viterbi, const Visit& visi
   if (!viterbi) chances = numeric::hmm_posteriors(found.cases);
   for (std::size_t i = 0; i < found.rows.size(); ++i) {
     if (viterbi) chances.push_back(numeric::hmm_viterbi(found.cases[i]));
-    visit(found.rows[i], DecodedRead(found.cases[i], chances[i], viterbi));
+    for (const Range part : track.parts(found.rows[i]))
+      visit(found.rows[i], DecodedPart(found.cases[i], chances[i], part, viterbi));
   }
 }
 
@@ -112,32 +122,34 @@ Range next_rows(const Track& track, Index first, Index rows) {
 }  // namespace
 
 void annotate(Annotation& annotation, Index rows, const DecodeOptions& options, Context& context) {
-  const auto job = [&](Range part) -> OrderedQueue::Finish {
+  const auto job = [&](Range some) -> OrderedQueue::Finish {
     std::vector<ReadInterval> features;
     std::vector<ReadInterval> accessible;
-    decode_rows(*annotation.access, part, options.viterbi, [&](Index row, const DecodedRead& read) {
-      for (const Range run : read.accessible_bases()) accessible.push_back(interval_of(row, run));
+    decode_rows(*annotation.access, some, options.viterbi, [&](Index row, const DecodedPart& part) {
+      for (const Range run : part.accessible_bases()) accessible.push_back(interval_of(row, run));
       for (const FeatureGroup group : {FeatureGroup::Footprint, FeatureGroup::Accessible})
-        add_features(row, read, group, annotation.sets, options.threshold, features);
+        add_features(row, part, group, annotation.sets, options.threshold, features);
     });
     if (annotation.methylation) {
-      decode_rows(*annotation.methylation, part, options.viterbi,
-                  [&](Index row, const DecodedRead& read) {
-                    add_features(row, read, FeatureGroup::CpG, annotation.sets, options.threshold,
+      decode_rows(*annotation.methylation, some, options.viterbi,
+                  [&](Index row, const DecodedPart& part) {
+                    add_features(row, part, FeatureGroup::CpG, annotation.sets, options.threshold,
                                  features);
                   });
-      std::ranges::stable_sort(features, {}, &ReadInterval::row);
     }
-    return [&, part, features = std::move(features), accessible = std::move(accessible)] {
-      annotation.features.append(features, part.end, context.scratch());
-      annotation.accessible.append(accessible, part.end, context.scratch());
-      context.progress().step_reached(static_cast<double>(part.end) / static_cast<double>(rows));
+    std::ranges::stable_sort(features, {}, [&](const ReadInterval& one) {
+      return std::tuple(one.row, annotation.sets.classes()[one.size_class].group, one.merged);
+    });
+    return [&, some, features = std::move(features), accessible = std::move(accessible)] {
+      annotation.features.append(features, some.end, context.scratch());
+      annotation.accessible.append(accessible, some.end, context.scratch());
+      context.progress().step_reached(static_cast<double>(some.end) / static_cast<double>(rows));
     };
   };
   OrderedQueue queue(context);
-  for (Range part; part.end < rows;) {
-    part = next_rows(*annotation.access, part.end, rows);
-    queue.submit([&job, part] { return job(part); });
+  for (Range some; some.end < rows;) {
+    some = next_rows(*annotation.access, some.end, rows);
+    queue.submit([&job, some] { return job(some); });
   }
   queue.drain();
 }

@@ -9,6 +9,7 @@
 #include "adata/model/columns.hpp"
 #include "adata/ops/open.hpp"
 #include "adata/smf/experiment.hpp"
+#include "adata/smf/unsequenced.hpp"
 #include "adata/store/plain_output.hpp"
 
 namespace adata::smf {
@@ -121,6 +122,16 @@ std::string bed_line(const std::string& contig, const std::string& read, const s
                      blocks.size(), fmt::join(sizes, ","), fmt::join(starts, ","));
 }
 
+/// Version 0.2.0 let features cross the gap between mates, which is given in offsets from `origin`.
+std::vector<Range> sequenced_blocks(const std::vector<Range>& features, Range gap, Index origin) {
+  std::vector<Range> blocks;
+  for (const Range feature : features) {
+    std::ranges::copy(sequenced_parts(feature, {origin + gap.begin, origin + gap.end}),
+                      std::back_inserter(blocks));
+  }
+  return blocks;
+}
+
 struct BedLine {
   std::size_t group;
   Index start;
@@ -148,14 +159,18 @@ void write_bed(const BedJob& job, Destination output, Context& context) {
     for (Index row = 0; std::string & name : read_texts(experiment.dataset.obs.index))
       rows.emplace(std::move(name), row++);
 
+    const std::vector<Range> gaps = unsequenced_gaps(experiment, context);
     std::shared_ptr<Scratch::Space> space;
     std::uint64_t used = 0;
-    features.for_each_read(context, [&](Index read, const std::vector<Range>& blocks) {
+    features.for_each_read(context, [&](Index read, const std::vector<Range>& stored) {
       if (read < 0 || read >= std::ssize(names)) throw unsound_features("has rows without a read");
       // A subset of a file keeps the features of the reads that it dropped.
       const auto row = rows.find(names[read]);
       if (row == rows.end()) return;
       const std::size_t group = experiment.places[row->second].first;
+      const std::vector<Range> blocks =
+          sequenced_blocks(stored, gaps[row->second], experiment.groups[group].first_position);
+      if (blocks.empty()) return;
       const std::string line = bed_line(contigs[group], names[read], strands[row->second], blocks);
       if (!space || line.size() > space->extent().size - used) {
         space = context.scratch().allocate(std::max(line.size(), kMiB));
@@ -168,7 +183,7 @@ void write_bed(const BedJob& job, Destination output, Context& context) {
     if (lines.empty()) {
       throw Error(
           fmt::format("has no read with {}{} features", job.merged ? "merged " : "", job.features),
-          "Choose others with --features");
+          "Choose others with --features, unless the hmm stage found only one state");
     }
   });
 

@@ -77,7 +77,7 @@ std::vector<std::vector<numeric::Peak>> peaks_of_group(const Annotation& annotat
   Depths reads(group.columns.size());
   std::vector<Depths> features(searches.size(), reads);
   for (const Index row : group.rows) {
-    reads.add(annotation.access->span(row));
+    for (const Range part : annotation.access->decoded_parts(row)) reads.add(part);
     for (const ReadInterval& one : annotation.features.of_rows({row, row + 1})) {
       for (std::size_t i = 0; i < searches.size(); ++i) {
         if (searches[i].layer.includes(one, annotation.sets)) features[i].add({one.begin, one.end});

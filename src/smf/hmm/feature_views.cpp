@@ -35,7 +35,9 @@ struct LayerCanvas {
   }
 
   void paint_spans(const Track& track) const {
-    for (Index row = rows().begin; row < rows().end; ++row) paint(row, track.span(row), 0);
+    for (Index row = rows().begin; row < rows().end; ++row) {
+      for (const Range part : track.decoded_parts(row)) paint(row, part, 0);
+    }
   }
 };
 
@@ -89,10 +91,28 @@ void paint_posteriors(const Track& track, const LayerCanvas<float>& canvas) {
     const numeric::HmmRead& read = found.cases[i].read;
     const bool by_base = found.cases[i].model->transitions == numeric::Transitions::Distance;
     const Index first = by_base ? read.span().begin : read.called().begin;
+    const std::vector<Range> parts = track.parts(found.rows[i]);
     for (Index step = 0; step < std::ssize(posteriors[i]); ++step) {
       const Index offset = by_base ? first + step : read.sites().positions[first + step];
-      canvas.paint(found.rows[i], {offset, offset + 1}, posteriors[i][step]);
+      if (std::ranges::any_of(
+              parts, [&](Range part) { return part.begin <= offset && offset < part.end; }))
+        canvas.paint(found.rows[i], {offset, offset + 1}, posteriors[i][step]);
     }
+  }
+}
+
+/// Even without a model, a read that is mostly modified was open to the enzyme. Any other may have
+/// been protected, or never have met it.
+void paint_naked_reads(const Track& track, const LayerCanvas<std::int8_t>& canvas) {
+  for (Index row = canvas.rows().begin; row < canvas.rows().end; ++row) {
+    if (track.span(row).empty() || track.is_decoded(row)) continue;
+    const numeric::HmmRead read = track.read(row);
+    Index lead = 0;
+    for (Index site = read.called().begin; site < read.called().end; ++site) {
+      if (const int symbol = read.symbol(site); symbol >= 0) lead += symbol % 2 == 1 ? 1 : -1;
+    }
+    if (lead <= 0) continue;
+    for (const Range part : track.parts(row)) canvas.paint(row, part, 1);
   }
 }
 
@@ -155,6 +175,7 @@ ArrayPtr state_calls(const AnnotationPtr& annotation, const Experiment& experime
   return LayerMaker(experiment)
       .layer<std::int8_t>(DType::Int8, -1, [annotation](const LayerCanvas<std::int8_t>& canvas) {
         canvas.paint_spans(*annotation->access);
+        paint_naked_reads(*annotation->access, canvas);
         for (const ReadInterval& run : annotation->accessible.of_rows(canvas.rows()))
           canvas.paint(run.row, {run.begin, run.end}, 1);
       });

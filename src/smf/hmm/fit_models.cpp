@@ -8,6 +8,7 @@
 #include "adata/base/ordered_queue.hpp"
 #include "adata/formats/text/typed_text.hpp"
 #include "adata/model/columns.hpp"
+#include "adata/numeric/hmm_evidence.hpp"
 #include "adata/smf/hmm/feature_sets.hpp"
 
 namespace adata::smf {
@@ -71,55 +72,32 @@ class ModelFitter {
  public:
   ModelFitter(const Track& track, const Experiment& experiment, const std::vector<Cohort>& cohorts,
               const FitPlan& plan, Context& context)
-      : track_(track), experiment_(experiment), cohorts_(cohorts), plan_(plan), context_(context) {
+      : track_(track),
+        experiment_(experiment),
+        cohorts_(cohorts),
+        plan_(plan),
+        context_(context),
+        own_(cohorts.size()) {
     for (const std::string& name : read_texts(experiment.dataset.obs.index))
       hashes_.push_back(hash_of_name(name));
     for (const Cohort& cohort : cohorts) {
-      std::vector<Index>& rows = rows_.emplace_back(cohort.rows);
-      std::erase_if(rows, [&](Index row) { return track.span(row).empty(); });
-      all_rows_.insert(all_rows_.end(), rows.begin(), rows.end());
-      std::vector<Index>& strand = strand_rows_[cohort.group];
-      strand.insert(strand.end(), rows.begin(), rows.end());
+      std::erase_if(rows_.emplace_back(cohort.rows),
+                    [&](Index row) { return track.span(row).empty(); });
     }
     start_ = starting_model();
   }
 
   std::vector<CohortModel> run() {
-    std::vector<std::optional<CohortModel>> own(cohorts_.size());
-    if (plan_.share_transitions) fit_pools(own);
-    in_parallel(own.size(), [&](std::size_t i) { own[i] = fit_cohort(i); });
-    if (!plan_.share_transitions) fit_pools(own);
+    in_parallel(cohorts_.size(), [&](std::size_t i) { fit_alone(i); });
+    fit_pools();
+    // A control must not shape the pool that it has been found not to belong to.
+    if (set_controls_aside()) fit_pools();
+    if (plan_.share_transitions)
+      in_parallel(cohorts_.size(), [&](std::size_t i) { adapt_pool(i); });
 
     std::vector<CohortModel> models;
-    std::vector<std::string> few;
-    std::vector<std::string> uniform;
-    std::vector<std::string> unfitted;
-    for (std::size_t i = 0; i < own.size(); ++i) {
-      models.push_back(own[i] ? *own[i] : pool_of(i));
-      if (own[i] || rows_[i].empty()) continue;
-      (!models.back().pooled ? unfitted
-       : is_enough(rows_[i]) ? uniform
-                             : few)
-          .push_back(cohorts_[i].sample + " on " + experiment_.groups[cohorts_[i].group].name);
-    }
-    const std::string element = track_.label() + " model";
-    Report& report = context_.report();
-    if (!few.empty()) {
-      report.info(element, fmt::format("pooled for {} of fewer than {} reads: {}",
-                                       counted(std::ssize(few), "group"), plan_.least_reads,
-                                       list_names(few)));
-    }
-    if (!uniform.empty())
-      report.warn(element, "pooled where the calls show only one state: " + list_names(uniform));
-    if (unfitted.empty()) return models;
-    if (track_.label() == "CpG" && experiment_.targets().size() > 1) {
-      // Unmethylated DNA is nothing amiss.
-      report.info(element, "not fitted, as methylation is even along the reads");
-    } else {
-      report.warn(element,
-                  "not fitted, as the calls show only one state, so the starting values decode " +
-                      list_names(unfitted) + "; --models applies those of another experiment");
-    }
+    for (std::size_t i = 0; i < own_.size(); ++i) models.push_back(own_[i] ? *own_[i] : pool_of(i));
+    report_on(models);
     return models;
   }
 
@@ -143,9 +121,11 @@ class ModelFitter {
     if (model.transitions == Transitions::Distance) {
       Index bases = 1;
       Index sites = 1;
-      for (const Index row : all_rows_) {
-        bases += track_.span(row).size();
-        sites += track_.read(row).called().size();
+      for (const std::vector<Index>& rows : rows_) {
+        for (const Index row : rows) {
+          bases += track_.span(row).size();
+          sites += track_.read(row).called().size();
+        }
       }
       const double sites_per_base = static_cast<double>(sites) / static_cast<double>(bases);
       model.leave_accessible *= sites_per_base;
@@ -158,53 +138,112 @@ class ModelFitter {
     return std::ssize(rows) >= plan_.least_reads;
   }
 
-  std::optional<CohortModel> fit(std::vector<Index> rows, const char* fitted_to,
-                                 const HmmModel& start,
-                                 const numeric::HmmFitOptions& options = {}) const {
+  std::vector<numeric::HmmRead> sample_of(std::vector<Index> rows) const {
     if (std::ssize(rows) > plan_.most_reads) {
       std::ranges::nth_element(rows, rows.begin() + plan_.most_reads, {},
                                [&](Index row) { return std::pair(hashes_[row], row); });
       rows.resize(plan_.most_reads);
     }
-    std::ranges::sort(rows, {}, [&](Index row) {
-      return std::tuple(experiment_.places[row].first, track_.span(row).begin, row);
-    });
-    std::vector<numeric::HmmRead> reads;
-    reads.reserve(rows.size());
-    for (const Index row : rows) reads.push_back(track_.read(row));
+    return track_.reads(std::move(rows));
+  }
+
+  std::optional<CohortModel> fit(const std::vector<Index>& rows, const char* fitted_to,
+                                 const HmmModel& start,
+                                 const numeric::HmmFitOptions& options = {}) const {
+    const std::vector<numeric::HmmRead> reads = sample_of(rows);
     numeric::HmmFit fitted = numeric::fit_hmm(reads, start, options, context_);
-    if (!fitted.has_two_states) return std::nullopt;
-    return CohortModel{std::move(fitted.model), fitted_to, false, std::ssize(rows),
+    if (!numeric::shows_two_states(reads, fitted)) return std::nullopt;
+    return CohortModel{std::move(fitted.model), fitted_to, false, std::ssize(reads),
                        std::move(fitted.log_likelihoods)};
   }
 
-  std::optional<CohortModel> fit_cohort(std::size_t i) const {
-    if (!is_enough(rows_[i])) return std::nullopt;
-    if (!plan_.share_transitions) return fit(rows_[i], "sample", start_);
-    return fit(rows_[i], "sample", pool_of(i).model, {.iterations = 5, .emissions_only = true});
+  CohortModel no_states() const { return {start_, "nothing"}; }
+
+  /// Leaves to the pools a cohort that is too small to settle the matter, or that is to share their
+  /// transitions.
+  void fit_alone(std::size_t i) {
+    // Among so many, a correlation of 0.1 between nearby calls is five standard errors.
+    constexpr Index kTellingCalls = 2500;
+    if (!is_enough(rows_[i])) return;
+    if (auto fitted = fit(rows_[i], "sample", start_)) {
+      if (!plan_.share_transitions) own_[i] = std::move(fitted);
+      return;
+    }
+    Index calls = 0;
+    for (const numeric::HmmRead& read : sample_of(rows_[i])) calls += read.called().size();
+    if (calls >= kTellingCalls) own_[i] = no_states();
   }
 
-  /// Fits the pools that cohorts without a model need.
-  void fit_pools(const std::vector<std::optional<CohortModel>>& own) {
-    for (std::size_t i = 0; i < own.size(); ++i) {
-      if (!own[i]) strand_pools_.try_emplace(cohorts_[i].group);
+  void adapt_pool(std::size_t i) {
+    if (own_[i] || !is_enough(rows_[i])) return;
+    own_[i] = fit(rows_[i], "sample", pool_of(i).model, {.iterations = 5, .emissions_only = true});
+  }
+
+  /// Fits the pools that cohorts without a model need, to all but those of one state.
+  void fit_pools() {
+    std::map<std::size_t, std::vector<Index>> strand_rows;
+    std::vector<Index> all_rows;
+    strand_pools_.clear();
+    for (std::size_t i = 0; i < own_.size(); ++i) {
+      if (!own_[i]) strand_pools_.try_emplace(cohorts_[i].group);
+      if (own_[i] && !own_[i]->has_states()) continue;
+      std::ranges::copy(rows_[i], std::back_inserter(strand_rows[cohorts_[i].group]));
+      std::ranges::copy(rows_[i], std::back_inserter(all_rows));
     }
     std::vector<std::size_t> groups;
     for (const auto& entry : strand_pools_) groups.push_back(entry.first);
     in_parallel(groups.size(), [&](std::size_t i) {
-      if (const std::vector<Index>& rows = strand_rows_.at(groups[i]); is_enough(rows))
+      if (const std::vector<Index>& rows = strand_rows.at(groups[i]); is_enough(rows))
         strand_pools_.at(groups[i]) = fit(rows, "reference strand", start_);
     });
     if (std::ranges::any_of(strand_pools_, [](const auto& entry) { return !entry.second; }))
-      whole_pool_ = fit(all_rows_, "all reads", start_);
+      whole_pool_ = fit(all_rows, "all reads", start_);
+  }
+
+  /// Denies its pool's model to each cohort whose calls contradict it. Returns whether any did.
+  bool set_controls_aside() {
+    const auto undecided = [&] {
+      return std::ranges::count_if(own_, [](const auto& own) { return !own; });
+    };
+    const Index before = undecided();
+    in_parallel(own_.size(), [&](std::size_t i) {
+      if (own_[i]) return;
+      const CohortModel pool = pool_of(i);
+      if (pool.has_states() && numeric::contradicts(sample_of(rows_[i]), pool.model, context_))
+        own_[i] = no_states();
+    });
+    return undecided() < before;
   }
 
   CohortModel pool_of(std::size_t cohort) const {
     const std::optional<CohortModel>& strand = strand_pools_.at(cohorts_[cohort].group);
-    if (!strand && !whole_pool_) return {start_, "nothing"};
+    if (!strand && !whole_pool_) return no_states();
     CohortModel pool = strand ? *strand : *whole_pool_;
     pool.pooled = true;
     return pool;
+  }
+
+  void report_on(const std::vector<CohortModel>& models) const {
+    std::vector<std::string> few_reads;
+    std::vector<std::string> few_calls;
+    std::vector<std::string> one_state;
+    for (std::size_t i = 0; i < models.size(); ++i) {
+      if (rows_[i].empty() || (models[i].has_states() && !models[i].pooled)) continue;
+      (!models[i].has_states() ? one_state
+       : is_enough(rows_[i])   ? few_calls
+                               : few_reads)
+          .push_back(name_of(cohorts_[i], experiment_));
+    }
+    const std::string element = track_.label() + " model";
+    Report& report = context_.report();
+    if (!few_reads.empty()) {
+      report.info(element, fmt::format("pooled for {} of fewer than {} reads: {}",
+                                       counted(std::ssize(few_reads), "group"), plan_.least_reads,
+                                       list_names(few_reads)));
+    }
+    if (!few_calls.empty())
+      report.info(element, "pooled where the calls are too few to fit: " + list_names(few_calls));
+    report_one_state(one_state, track_, experiment_, report);
   }
 
   const Track& track_;
@@ -212,12 +251,12 @@ class ModelFitter {
   const std::vector<Cohort>& cohorts_;
   const FitPlan& plan_;
   Context& context_;
+  /// For each cohort, its own model or the finding that it has one state. The others use a pool's.
+  std::vector<std::optional<CohortModel>> own_;
   HmmModel start_;
   std::vector<std::uint64_t> hashes_;
-  /// The rows with calls: of each cohort, of each group and of all.
+  /// Each cohort's rows with calls.
   std::vector<std::vector<Index>> rows_;
-  std::map<std::size_t, std::vector<Index>> strand_rows_;
-  std::vector<Index> all_rows_;
   std::map<std::size_t, std::optional<CohortModel>> strand_pools_;
   std::optional<CohortModel> whole_pool_;
 };
@@ -255,6 +294,26 @@ FitPlan::FitPlan(const Settings& settings) {
            moves[1],
            moves[2],
            {starting_emission(settings)}};
+}
+
+std::string name_of(const Cohort& cohort, const Experiment& experiment) {
+  return cohort.sample + " on " + experiment.groups[cohort.group].name;
+}
+
+void report_one_state(const std::vector<std::string>& cohorts, const Track& track,
+                      const Experiment& experiment, Report& report) {
+  if (cohorts.empty()) return;
+  const std::string element = track.label() + " model";
+  // Even methylation is nothing amiss.
+  if (track.label() == "CpG" && experiment.targets().size() > 1) {
+    report.info(element, "no patches are called where methylation is even along the reads: " +
+                             list_names(cohorts));
+  } else {
+    report.warn(element,
+                "no footprints are called where the calls show only one state, as on naked DNA or "
+                "without enzyme: " +
+                    list_names(cohorts));
+  }
 }
 
 std::vector<CohortModel> fit_models(const Track& track, const Experiment& experiment,

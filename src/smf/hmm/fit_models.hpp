@@ -25,9 +25,16 @@ struct FitPlan {
 };
 
 /// A model for each cohort: its own, or failing that the first that can be fitted of its reference
-/// strand's and that of all reads, or else the starting values.
+/// strand's and that of all reads. A cohort whose calls show one state gets none with states.
 std::vector<CohortModel> fit_models(const Track& track, const Experiment& experiment,
                                     const std::vector<Cohort>& cohorts, const FitPlan& plan,
                                     Context& context);
+
+/// "SAMPLE on REFERENCE_STRAND", for messages.
+std::string name_of(const Cohort& cohort, const Experiment& experiment);
+
+/// Says that these cohorts have no features, and why.
+void report_one_state(const std::vector<std::string>& cohorts, const Track& track,
+                      const Experiment& experiment, Report& report);
 
 }  // namespace adata::smf

@@ -8,6 +8,7 @@
 #include "adata/smf/hmm/feature_views.hpp"
 #include "adata/smf/hmm/fit_models.hpp"
 #include "adata/smf/hmm/stored_models.hpp"
+#include "adata/smf/unsequenced.hpp"
 
 namespace adata::smf {
 namespace {
@@ -69,7 +70,7 @@ void give_models(Track& track, const Experiment& experiment, const std::vector<C
     return;
   }
   within({path, {}}, [&] {
-    track.models = load_models(open({path}, context), track, experiment, cohorts, context.report());
+    track.models = load_models(open({path}, context), track, experiment, cohorts, context);
     const numeric::Transitions stored = track.models.front().model.transitions;
     if (settings.is_given("hmm_transitions") && stored != plan.start.transitions)
       throw Error("holds " + name_of(stored) + " models", "Leave out --transitions");
@@ -122,14 +123,19 @@ void replace_optional_layers(const AnnotationPtr& annotation, Experiment& experi
   dataset.uns.set("hmm_layers", text_list(chosen.names()));
 }
 
-void summarise_annotation(const Annotation& annotation, const Settings& settings, Report& report) {
+void summarise_annotation(const Annotation& annotation, Index rows, const Settings& settings,
+                          Report& report) {
   report.state("hmm_sites", settings.text("hmm_methbases"));
   report.state("transitions", name_of(annotation.access->models.front().model.transitions));
-  report.count("decoded_reads", annotation.access->reads_with_calls());
+  Index decoded = 0;
+  for (Index row = 0; row < rows; ++row) decoded += annotation.access->is_decoded(row) ? 1 : 0;
+  report.count("decoded_reads", decoded);
+  if (const Index others = annotation.access->reads_with_calls() - decoded; others > 0)
+    report.count("one_state_reads", others);
   Index models = 0;
   Index pooled = 0;
   for (const TrackPtr& track : annotation.tracks()) {
-    models += std::ssize(track->models);
+    models += std::ranges::count_if(track->models, &CohortModel::has_states);
     pooled += std::ranges::count(track->models, true, &CohortModel::pooled);
   }
   report.count("models", models);
@@ -145,8 +151,9 @@ void call_footprints(Experiment& experiment, Settings& settings, const FitPlan& 
   Progress& progress = context.progress();
   progress.expect(3);
   progress.begin_step("models", 2);
+  const std::vector<Range> gaps = unsequenced_gaps(experiment, context);
   const auto track_of = [&](const std::vector<SiteType>& types) -> TrackPtr {
-    const auto track = std::make_shared<Track>(experiment, cohorts, types, context);
+    const auto track = std::make_shared<Track>(experiment, cohorts, types, gaps, context);
     if (track->reads_with_calls() == 0) return nullptr;
     give_models(*track, experiment, cohorts, plan, settings, context);
     return track;
@@ -161,7 +168,7 @@ void call_footprints(Experiment& experiment, Settings& settings, const FitPlan& 
 
   progress.begin_step("footprints", 1);
   annotate(*annotation, std::ssize(experiment.places), options, context);
-  summarise_annotation(*annotation, settings, context.report());
+  summarise_annotation(*annotation, std::ssize(experiment.places), settings, context.report());
   add_peaks(*annotation, experiment, context);
   experiment.dataset.layers.set("hmm_state_calls", state_calls(annotation, experiment));
   experiment.dataset.uns.set("hmm_features", feature_table(annotation, experiment));

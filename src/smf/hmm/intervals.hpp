@@ -16,7 +16,8 @@ struct ReadInterval {
   /// Its position in FeatureSets::classes().
   std::uint8_t size_class = 0;
   bool merged = false;
-  /// Whether it reaches the read's first or last call, and so may be longer than it seems.
+  /// Whether it reaches the read's first or last call, or the gap between its mates, and so may be
+  /// longer than it seems.
   bool touches_end = false;
 };
 

@@ -5,6 +5,8 @@
 
 #include "adata/model/array_views.hpp"
 #include "adata/model/columns.hpp"
+#include "adata/numeric/hmm_evidence.hpp"
+#include "adata/numeric/spread.hpp"
 #include "adata/smf/hmm/fit_models.hpp"
 
 namespace adata::smf {
@@ -41,16 +43,20 @@ class ModelTable {
     const std::vector<std::string> sites = read_texts(column("site_types"));
     const std::vector<std::string> samples = read_texts(column("sample"));
     const std::vector<std::string> strands = read_texts(column("reference_strand"));
+    const std::vector<std::string> origins = read_texts(column("fitted_to"));
     const std::vector<std::string> kinds = read_texts(column("transitions"));
     for (std::size_t row = 0; row < sites.size(); ++row) {
       if (sites[row] != site_types_of(track)) continue;
       const auto transitions = transitions_named(kinds[row]);
       if (!transitions || (!models_.empty() && transitions != models_.front().model.transitions))
         throw unsound("has transitions that are unknown or mixed");
-      exact_[{samples[row], strands[row]}] = models_.size();
-      of_strand_[strands[row]].push_back(models_.size());
-      all_.push_back(models_.size());
       models_.push_back(read_model(row, *transitions));
+      // Such a row holds the starting values, which say nothing of any reads.
+      if (origins[row] == "nothing") continue;
+      const std::size_t number = models_.size() - 1;
+      exact_[{samples[row], strands[row]}] = number;
+      of_strand_[strands[row]].push_back(number);
+      all_.push_back(number);
     }
     if (models_.empty()) {
       throw Error({{}, "uns/hmm_models"}, "has no model of the sites " + site_types_of(track),
@@ -60,6 +66,7 @@ class ModelTable {
 
   CohortModel model_for(const std::string& sample, const std::string& strand) const {
     if (has(sample, strand)) return models_[exact_.at({sample, strand})];
+    if (all_.empty()) return {models_.front().model, "nothing"};
     const auto similar = of_strand_.find(strand);
     return mean_of(similar != of_strand_.end() ? similar->second : all_);
   }
@@ -186,15 +193,23 @@ void store_models(const std::vector<TrackPtr>& tracks, const std::vector<Cohort>
 
 std::vector<CohortModel> load_models(const Dataset& source, const Track& track,
                                      const Experiment& experiment,
-                                     const std::vector<Cohort>& cohorts, Report& report) {
+                                     const std::vector<Cohort>& cohorts, Context& context) {
+  constexpr Index kReadsChecked = 200;
   const ModelTable table(source, track);
   std::vector<CohortModel> models;
   std::vector<std::string> unmatched;
+  std::vector<std::string> one_state;
+
   for (const Cohort& cohort : cohorts) {
     const std::string& strand = experiment.groups[cohort.group].name;
-    models.push_back(table.model_for(cohort.sample, strand));
-    if (!table.has(cohort.sample, strand)) unmatched.push_back(cohort.sample + " on " + strand);
+    CohortModel& stored = models.emplace_back(table.model_for(cohort.sample, strand));
+    if (table.has(cohort.sample, strand)) continue;
+    const auto reads = track.reads(numeric::spread(cohort.rows, kReadsChecked).chosen);
+    if (numeric::contradicts(reads, stored.model, context)) stored = {stored.model, "nothing"};
+    (stored.has_states() ? unmatched : one_state).push_back(name_of(cohort, experiment));
   }
+  Report& report = context.report();
+  report_one_state(one_state, track, experiment, report);
   if (!unmatched.empty()) {
     report.info(track.label() + " model",
                 "the mean of the stored ones for " + list_names(unmatched));

@@ -9,9 +9,10 @@ void store_models(const std::vector<TrackPtr>& tracks, const std::vector<Cohort>
                   Experiment& experiment);
 
 /// For each cohort, the model in another file's uns.hmm_models of the same sample and reference
-/// strand; or else the mean of that strand's models, or of all, weighted by their reads.
+/// strand; or else the mean of that strand's models, or of all, weighted by their reads. A cohort
+/// whose calls contradict such a mean gets none with states.
 std::vector<CohortModel> load_models(const Dataset& source, const Track& track,
                                      const Experiment& experiment,
-                                     const std::vector<Cohort>& cohorts, Report& report);
+                                     const std::vector<Cohort>& cohorts, Context& context);
 
 }  // namespace adata::smf

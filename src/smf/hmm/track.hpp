@@ -14,13 +14,17 @@ struct CohortModel {
   /// How many it was fitted to.
   Index reads = 0;
   std::vector<double> log_likelihoods;
+
+  /// Without two states to tell apart, a cohort is not decoded.
+  bool has_states() const { return fitted_to != "nothing"; }
 };
 
 /// The calls that one kind of model reads: the enzyme's, or the cell's own at CpG.
 class Track {
  public:
+  /// `gaps` are each row's unsequenced offsets.
   Track(const Experiment& experiment, const std::vector<Cohort>& cohorts,
-        std::vector<SiteType> types, Context& context);
+        std::vector<SiteType> types, std::vector<Range> gaps, Context& context);
   Track(const Track&) = delete;
   Track& operator=(const Track&) = delete;
 
@@ -32,11 +36,23 @@ class Track {
 
   numeric::HmmRead read(Index row) const;
 
+  /// Those of the rows that have a call, in the order that fitting likes.
+  std::vector<numeric::HmmRead> reads(std::vector<Index> rows) const;
+
   /// Offsets in a row's block, from its first call to its last. Empty unless it is in a cohort.
   Range span(Index row) const { return spans_[row]; }
   Index reads_with_calls() const;
 
-  /// The rows among these with a span, and their cases.
+  /// Whether a row has a span, and a model with states.
+  bool is_decoded(Index row) const;
+
+  /// The parts of a row's span that were sequenced: one, or two for mates with a gap between them.
+  std::vector<Range> parts(Index row) const;
+
+  /// The same if the row is decoded, and otherwise none.
+  std::vector<Range> decoded_parts(Index row) const;
+
+  /// The decoded rows among these, and their cases.
   struct Cases {
     std::vector<Index> rows;
     std::vector<numeric::HmmCase> cases;
@@ -53,6 +69,7 @@ class Track {
   std::vector<numeric::BinaryCalls> calls_;
   std::vector<std::size_t> cohort_of_row_;
   std::vector<Range> spans_;
+  std::vector<Range> gaps_;
 };
 
 using TrackPtr = std::shared_ptr<const Track>;

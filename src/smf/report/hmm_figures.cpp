@@ -98,8 +98,10 @@ class FeatureReader {
 
 void add_feature(const Plan& plan, const Feature& feature, std::vector<PanelFeatures>& panels) {
   const Plan::Read& read = plan.reads[feature.row];
-  // The true length of a feature that reaches a read's end is unknown, and so is its class.
-  if (read.panel < 0 || feature.touches_end) return;
+  // The true length of a feature that reaches a read's end or gap is unknown, and so is its class.
+  const bool meets_gap =
+      !read.gap.empty() && feature.span.begin <= read.gap.end && feature.span.end >= read.gap.begin;
+  if (read.panel < 0 || feature.touches_end || meets_gap) return;
   PanelFeatures& panel = panels[read.panel];
   ++panel.lengths[feature.group][std::min(feature.span.size(), PanelFeatures::kLongest)];
   if (read.line < 0 || feature.kind < 0) return;

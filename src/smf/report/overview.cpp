@@ -9,6 +9,7 @@
 #include "adata/schema/history.hpp"
 #include "adata/smf/preprocess/quality_control.hpp"
 #include "adata/smf/report/numbers.hpp"
+#include "adata/smf/unsequenced.hpp"
 
 namespace adata::smf::figures {
 namespace {
@@ -162,13 +163,13 @@ Json describe_coverage(const Plan& plan, std::size_t group) {
   std::vector<Index> all(bins.count());
   std::vector<Index> used(bins.count());
   for (const Index row : plan.experiment.groups[group].rows) {
-    const Range span = plan.reads[row].span;
-    if (span.empty()) continue;
-    for (Index i = (span.begin - bins.span.begin) / bins.step;
-         i < bins.count() && bins[i].begin < span.end; ++i) {
-      const Index bases = std::min(span.end, bins[i].end) - std::max(span.begin, bins[i].begin);
-      all[i] += bases;
-      used[i] += plan.reads[row].used ? bases : 0;
+    for (const Range part : sequenced_parts(plan.reads[row].span, plan.reads[row].gap)) {
+      for (Index i = (part.begin - bins.span.begin) / bins.step;
+           i < bins.count() && bins[i].begin < part.end; ++i) {
+        const Index bases = std::min(part.end, bins[i].end) - std::max(part.begin, bins[i].begin);
+        all[i] += bases;
+        used[i] += plan.reads[row].used ? bases : 0;
+      }
     }
   }
   const auto depths = [&](const std::vector<Index>& bases) {

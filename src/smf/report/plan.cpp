@@ -6,6 +6,7 @@
 #include "adata/model/array_views.hpp"
 #include "adata/numeric/spread.hpp"
 #include "adata/smf/grouping.hpp"
+#include "adata/smf/unsequenced.hpp"
 
 namespace adata::smf::figures {
 namespace {
@@ -36,7 +37,7 @@ std::vector<Range> Bins::members(const std::vector<Index>& sites) const {
   return all;
 }
 
-Plan::Plan(Experiment source)
+Plan::Plan(Experiment source, Context& context)
     : experiment(std::move(source)),
       filtered(has("passes_dedup")),
       targets(filtered ? experiment.targets() : site_types_named(experiment.usual_sites())),
@@ -49,11 +50,12 @@ Plan::Plan(Experiment source)
         "passes_dedup",
         in_memory(Values::of(DType::Bool, std::vector<std::uint8_t>(reads.size(), 1))));
   }
-  locate_reads();
+  locate_reads(context);
   choose_panels();
 }
 
-void Plan::locate_reads() {
+void Plan::locate_reads(Context& context) {
+  const std::vector<Range> gaps = unsequenced_gaps(experiment, context);
   const std::vector<double> starts = experiment.numbers("reference_start");
   const std::vector<double> ends = experiment.numbers("reference_end");
   for (const ReadGroup& group : experiment.groups) {
@@ -64,6 +66,7 @@ void Plan::locate_reads() {
     Range covered{block.end, block.begin};
     for (const Index row : group.rows) {
       const Range span = reads[row].span = {in_block(starts[row]), in_block(ends[row])};
+      reads[row].gap = {block.begin + gaps[row].begin, block.begin + gaps[row].end};
       covered = {std::min(covered.begin, span.begin), std::max(covered.end, span.end)};
     }
     // Only a block that is mostly empty is cut, so that the strands of an amplicon share an axis.

@@ -34,7 +34,7 @@ struct Panel {
 /// What the page shows, and how finely.
 class Plan {
  public:
-  explicit Plan(Experiment source);
+  Plan(Experiment source, Context& context);
 
   Experiment experiment;
   /// Whether QC has run. Until then every read is used.
@@ -48,6 +48,8 @@ class Plan {
 
   struct Read {
     Range span;
+    /// The positions in it that lie between its mates.
+    Range gap;
     bool used = false;
     /// Its position in `panels`, and in that panel's `shown`, or -1.
     Index panel = -1;
@@ -72,7 +74,7 @@ class Plan {
                                         const std::string& reference_strand) const;
 
  private:
-  void locate_reads();
+  void locate_reads(Context& context);
   void choose_panels();
 
   double detail_ = 1;

@@ -90,7 +90,7 @@ Json describe_panels(const Plan& plan, Context& context) {
 }
 
 Json describe_file(const Path& input, Context& context) {
-  const Plan plan(Experiment(open({input}, context), "raw"));
+  const Plan plan(Experiment(open({input}, context), "raw"), context);
   if (plan.omitted > 0) {
     context.report().warn(
         "report", fmt::format("draws the {} pairs of a sample and a reference "

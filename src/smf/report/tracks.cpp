@@ -31,7 +31,8 @@ class TrackBuilder {
   void add(Index row, std::span<const std::int8_t> values, std::int8_t none) {
     const Plan::Read& read = plan_.reads[row];
     if (read.panel < 0) return;
-    const Layout& layout = layouts_[plan_.experiment.places[row].first];
+    const std::size_t group = plan_.experiment.places[row].first;
+    const Layout& layout = layouts_[group];
     const auto tally = [&](Range offsets) {
       int ones = 0;
       int calls = 0;
@@ -45,6 +46,8 @@ class TrackBuilder {
     if (read.line >= 0) {
       std::ranges::transform(layout.columns, &binned.shares[read.line * layout.columns.size()],
                              [&](Range offsets) { return as_byte(tally(offsets)); });
+      blank_unsequenced(read, plan_.heatmap_columns(group),
+                        &binned.shares[read.line * layout.columns.size()]);
     }
     std::vector<Tally> points(layout.points.size());
     std::ranges::transform(layout.points, points.begin(), tally);
@@ -78,6 +81,16 @@ class TrackBuilder {
   static std::uint8_t as_byte(Tally tally) {
     return tally.calls == 0 ? Track::kNoCall
                             : (tally.ones * Track::kWhole + tally.calls / 2) / tally.calls;
+  }
+
+  /// A bin without a site borrows the nearest, but not where nothing was read.
+  static void blank_unsequenced(const Plan::Read& read, const Bins& columns, std::uint8_t* line) {
+    for (Index i = 0; i < columns.count(); ++i) {
+      const Range bin = columns[i];
+      if (bin.end <= read.span.begin || bin.begin >= read.span.end ||
+          (bin.begin >= read.gap.begin && bin.end <= read.gap.end))
+        line[i] = Track::kNoCall;
+    }
   }
 
   Layout lay_out(std::size_t number, std::optional<SiteType> type) const {
@@ -124,23 +137,29 @@ ArrayPtr signed_calls(const Experiment& experiment) {
 }  // namespace
 
 Tracks read_tracks(const Plan& plan, Context& context) {
-  const auto read = [&](const Array& layer, std::int8_t none, std::span<TrackBuilder> builders) {
-    plan.experiment.for_each_read<std::int8_t>(layer, context,
-                                               [&](Index row, std::span<const std::int8_t> values) {
-                                                 for (TrackBuilder& builder : builders)
-                                                   builder.add(row, values, none);
-                                               });
-  };
   Tracks tracks;
   std::vector<TrackBuilder> builders;
   builders.reserve(plan.targets.size());
   for (const SiteType type : plan.targets) builders.emplace_back(plan, type);
-  read(*signed_calls(plan.experiment), 0, builders);
+  plan.experiment.for_each_read<std::int8_t>(*signed_calls(plan.experiment), context,
+                                             [&](Index row, std::span<const std::int8_t> values) {
+                                               for (TrackBuilder& builder : builders)
+                                                 builder.add(row, values, 0);
+                                             });
   for (TrackBuilder& builder : builders) tracks.calls.push_back(builder.finish());
 
   if (const ArrayPtr states = small_layer(plan.experiment, "hmm_state_calls")) {
     TrackBuilder builder(plan, std::nullopt);
-    read(*states, -1, {&builder, 1});
+    plan.experiment.for_each_read<std::int8_t>(
+        *states, context, [&](Index row, std::span<const std::int8_t> values) {
+          // Version 0.2.0 gave states to the gap between mates.
+          std::vector<std::int8_t> known(values.begin(), values.end());
+          const Range gap = plan.reads[row].gap;
+          const Index origin =
+              plan.experiment.groups[plan.experiment.places[row].first].first_position;
+          std::fill_n(known.begin() + (gap.begin - origin), gap.size(), -1);
+          builder.add(row, known, -1);
+        });
     tracks.states = builder.finish();
   }
   return tracks;

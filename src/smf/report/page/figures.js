@@ -131,7 +131,7 @@ function callsFigure(panel, track) {
 function footprintFigure(panel, states) {
   return figure("footprints", "Footprints", moleculeCanvas(panel, states, "Accessible", "Share of bases accessible"),
     binningNote(panel, states.picture), "Rows are as above.",
-    states.picture.labels && "A footprint that a read’s end cuts has no class.");
+    states.picture.labels && "A footprint that is cut by a read’s end, or by the gap between mates, has no class.");
 }
 
 const thirdFrame = (across, up) => new Frame(64, 12, 280, 276, across, up);
@@ -141,7 +141,7 @@ function sizeFigure({ group, step, counts, longer }) {
   const frame = thirdFrame([0, end], fromZero(counts));
   return figure("sizes", group === "footprint" ? "Footprint sizes" : "Accessible patch sizes",
     canvas(THIRD, THIRD_HEIGHT, frame.bars(counts, 0, step, BLUE), frame.xAxis("Length (bases)"), frame.yAxis("Features", 1)),
-    `${counted(sum(counts) + longer, "feature")}, unmerged and not cut by a read’s end.`,
+    `${counted(sum(counts) + longer, "feature")}, unmerged and not cut by a read’s end or gap.`,
     longer > 0 && `Of those, ${number(longer)} beyond the axis.`);
 }
 
@@ -226,6 +226,11 @@ function umapBySample(umap, chosen) {
 
 /** A model after the first is that of endogenous CpG methylation. */
 function modelFigure(model, isFirst) {
+  if (model.fitted_to === "nothing") {
+    return html("p", { class: "empty" }, isFirst
+      ? `No model: the ${model.sites} calls show only one state, as on naked DNA or without enzyme.`
+      : "No CpG model: methylation is even along the reads.");
+  }
   const unit = model.transitions === "distance" ? "base" : "site";
   const types = model.site_types.split(",");
   const height = 76 + 17 * types.length;
@@ -249,8 +254,7 @@ function modelFigure(model, isFirst) {
       state(88, "accessible", isFirst ? "Accessible" : "Methylated", "#0a2f66", "#fff"),
       state(276, "protected", isFirst ? "Protected" : "Unmethylated", "#c3def2", INK),
       arrow(90, 274, top - 3, -60, model.leave_accessible), arrow(274, 90, top + height + 3, 60, model.leave_protected)),
-    model.fitted_to === "nothing" ? "These are start values: no model could be fitted."
-      : `Fitted to ${counted(model.reads, "read")}${model.fitted_to === "stored" ? " of another file" : ""}.`,
+    `Fitted to ${counted(model.reads, "read")}${model.fitted_to === "stored" ? " of another file" : ""}.`,
     model.pooled && "It is a pooled model, not this sample’s own.");
 }
 
