@@ -111,6 +111,39 @@ def test_config_alone():
     assert read("results/one/hmm.h5ad").obsm["A_spatial_autocorr"].shape[1] == 51
 
 
+def test_smftools_bypasses():
+    def config(**values):
+        lines = [f"{name},{value}" for name, value in values.items()]
+        Path("config.csv").write_text("\n".join(["variable,value", *lines]))
+        return "--config", "config.csv"
+
+    # Each of these alone fails every read.
+    strict = {
+        "bypass_filter_reads_on_length_quality_mapping": (
+            "read_len_filter_thresholds",
+            "[5000,None]",
+        ),
+        "bypass_filter_reads_on_cigar_indels": ("max_internal_deletion_length", "1"),
+        "bypass_filter_reads_on_modification_thresholds": (
+            "read_mod_filtering_a_thresholds",
+            "[0.99,1]",
+        ),
+    }
+    for bypass, (name, value) in strict.items():
+        flags = config(**{bypass: False, name: value})
+        assert "no read passes" in run(*COMMAND, *flags, status=1).stderr
+    skipped = ["basic_umap", "matrix_corr_calculations", "spatial_autocorr_calculations", "hmm_fit"]
+    bypasses = dict.fromkeys([*strict, *(f"bypass_{name}" for name in skipped)], True)
+    flags = config(**bypasses, **dict(strict.values()))
+    assert "bypass_hmm_fit: is not honoured" in run(*COMMAND, *flags).stderr
+    data = read("out/hmm.h5ad")
+    assert data.obs["passes_qc"].all()
+    assert np.isnan(data.obsm["X_umap"]).all()
+    assert not data.uns["positionwise_result"]
+    assert "A_spatial_autocorr" not in data.obsm
+    assert "no read passes" in run(*COMMAND, *flags, "--max-deletion", "1", status=1).stderr
+
+
 def test_split_regions():
     Path("loci.bed").write_text("amp\t100\t500\namp\t400\t800\namp\t899\t900\n")
     flags = ("--regions", "loci.bed", "--split-regions")

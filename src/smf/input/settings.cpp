@@ -7,6 +7,7 @@
 
 #include "adata/formats/text/typed_text.hpp"
 #include "adata/model/array_views.hpp"
+#include "adata/smf/input/bypasses.hpp"
 
 namespace adata::smf {
 namespace {
@@ -51,6 +52,11 @@ std::string_view fault_in(const Setting& setting, const std::string& value) {
   }
 }
 
+bool is_bypassed(const std::string& value, const std::string& variable, const Origin& origin) {
+  if (const std::optional<bool> truth = parse_truth(value)) return *truth;
+  throw Error(origin, fmt::format("{} is '{}'", variable, value), "Give true or false");
+}
+
 /// A bare list such as [a,b] is cut at its separators unless it was quoted.
 std::string value_in(const TypedRow& row, std::size_t column, char separator) {
   std::string value = row.cell(column);
@@ -70,6 +76,7 @@ void Settings::load_config(const Path& path, Report& report) {
   config_files_.push_back(path);
 
   std::vector<std::string> unused;
+  Named<bool> bypasses;
   for (const TypedRow& row : table->rows) {
     const std::string variable = row.cell(table->header.find("variable").value());
     const std::string value = value_in(row, table->header.find("value").value(), table->separator);
@@ -78,6 +85,11 @@ void Settings::load_config(const Path& path, Report& report) {
       return !variable.empty() &&
              (lower_case(variable) == setting.name || lower_case(variable) == setting.alias);
     });
+    if (known == known_.end() && lower_case(variable).starts_with("bypass_")) {
+      bypasses.set(lower_case(variable),
+                   is_bypassed(value, variable, row_origin(path, row.number)));
+      continue;
+    }
     if (known == known_.end()) {
       unused.push_back(variable.empty() ? fmt::format("row {}", row.number) : variable);
       continue;
@@ -93,8 +105,22 @@ void Settings::load_config(const Path& path, Report& report) {
     }
     given_.set(known->name, value);
   }
+  for (const auto& [variable, is_on] : bypasses) {
+    if (is_on && !bypass(variable, report)) unused.push_back(variable);
+  }
   if (!unused.empty())
     report.warn(path.string(), "this command does not use: " + list_names(unused));
+}
+
+bool Settings::bypass(const std::string& variable, Report& report) {
+  const auto [names, value] = bypass_named(variable);
+  if (names.empty()) {
+    report.warn(variable, "is not honoured, as adata has no such step or cannot leave it out");
+    return true;
+  }
+  if (std::ranges::count(known_, names.front(), &Setting::name) == 0) return false;
+  for (const std::string& name : names) given_.set(name, value);
+  return true;
 }
 
 Settings Settings::narrowed_to(std::span<const Setting> known) const {

@@ -81,6 +81,8 @@ class Settings {
 
  private:
   const Setting& setting(const std::string& name) const;
+  /// Switches off the step of a bypass_* variable. False if that is another stage's.
+  bool bypass(const std::string& variable, Report& report);
 
   std::span<const Setting> known_;
   Named<std::string> given_;

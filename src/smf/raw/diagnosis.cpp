@@ -165,8 +165,12 @@ void report_reads(const Path& file, const Tally& tally, const Encoding& encoding
     if (count > tally.molecules && !remedy.empty() && reason != "duplex_parent")
       report.warn("reads", fmt::format("most were skipped: {}. {}", in_words(reason), remedy));
   }
-  if (rules.modality == Modality::Conversion && is_hardly_changed(tally, rules.modality))
-    report.warn("reads", "hardly a base is converted. " + remedy_for_no_calls(encoding, rules));
+  // A deaminase may be used that sparingly, so it takes a sign of another method too.
+  const bool should_change =
+      rules.modality == Modality::Conversion ||
+      (rules.modality == Modality::Deaminase && !encoding.mod_groups.empty());
+  if (should_change && is_hardly_changed(tally, rules.modality))
+    report.warn("reads", "few bases are changed. " + remedy_for_no_calls(encoding, rules));
 }
 
 }  // namespace adata::smf

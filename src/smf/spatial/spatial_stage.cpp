@@ -24,6 +24,8 @@ constexpr auto kSpatialSettings = std::to_array<Setting>({
     {"autocorr_site_types", "--autocorrelation-sites", List, "", "Default: the enzyme's"},
     {"autocorr_max_lag", "--max-lag", Number, "800", "In bases"},
     {"autocorr_normalization_method", "--autocorrelation-norm", Text, "mean", "mean or sum"},
+    {"bypass_spatial_autocorr_calculations", "--no-autocorrelation", Truth, "false",
+     "Skip it, and the repeat length"},
     kComponents,
     kNeighbours,
     kSeed,
@@ -36,6 +38,8 @@ void analyse_space(Experiment& experiment, Settings& settings, Context& context)
   for (const char* name : {"correlation_matrix_site_types", "autocorr_site_types"}) {
     if (settings.list(name).empty()) settings.settle(name, names_of(experiment.access_types()));
   }
+  if (settings.truth("bypass_spatial_autocorr_calculations"))
+    settings.settle("autocorr_site_types", "none");
   context.report().count("used_reads", std::ranges::count(experiment.used_reads(), 1));
 
   Progress& progress = context.progress();
