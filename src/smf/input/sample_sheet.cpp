@@ -66,22 +66,26 @@ SampleSheet::SampleSheet(const Settings& settings) : path_(settings.text(kSample
     }
     if (!key.empty()) rows_.set(key, i);
   }
-  for (std::size_t column = 0; column < table->header.cells.size(); ++column) {
+  take_columns(*table, key_position);
+}
+
+void SampleSheet::take_columns(const TypedTable& table, std::size_t key_position) {
+  for (std::size_t column = 0; column < table.header.cells.size(); ++column) {
     std::vector<std::string> values;
-    for (const TypedRow& row : table->rows) values.push_back(row.cell(column));
-    const std::string& written = table->header.cells[column];
+    for (const TypedRow& row : table.rows) values.push_back(row.cell(column));
+    const std::string& written = table.header.cells[column];
     const std::string name = lower_case(written) == "sample" ? "Sample" : written;
     if (column == key_position || (name.empty() && TypedRow{0, values}.is_blank())) continue;
     if (name.empty() || columns_.contains(name) || is_measured(name)) {
-      throw Error(row_origin(path_, table->header.number),
+      throw Error(row_origin(path_, table.header.number),
                   fmt::format("column {} cannot be called '{}'", column + 1, name),
                   "Give it a name of its own");
     }
     columns_.set(name, std::move(values));
   }
   // The sheets of MinKNOW and dorado call a sample's name its alias.
-  if (const auto alias = table->header.find("alias"); alias && *alias != key_position) {
-    aliases_ = *columns_.find(table->header.cells[*alias]);
+  if (const auto alias = table.header.find("alias"); alias && *alias != key_position) {
+    aliases_ = *columns_.find(table.header.cells[*alias]);
     if (!columns_.contains("Sample")) columns_.set("Sample", aliases_);
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adata/formats/text/typed_text.hpp"
 #include "adata/smf/input/settings.hpp"
 
 namespace adata::smf {
@@ -26,6 +27,8 @@ class SampleSheet {
   }
 
  private:
+  void take_columns(const TypedTable& table, std::size_t key_position);
+
   /// Each read's row: that of its key, or else of its barcode in another spelling.
   std::vector<std::optional<Index>> match(const std::vector<std::string>& keys,
                                           const Table& obs) const;

@@ -94,22 +94,26 @@ void Settings::load_config(const Path& path, Report& report) {
       unused.push_back(variable.empty() ? fmt::format("row {}", row.number) : variable);
       continue;
     }
-    if (const std::string_view wanted = fault_in(*known, value); !wanted.empty()) {
-      throw Error(row_origin(path, row.number), fmt::format("{} is '{}'", variable, value),
-                  fmt::format("Give {}", wanted));
-    }
-    const std::string* earlier = given_.find(known->name);
-    if (earlier != nullptr && is_none(value) && lower_case(variable) == known->alias) continue;
-    if (earlier != nullptr && !is_none(*earlier) && *earlier != value) {
-      report.warn(path.string(), variable + " is set more than once, and the last counts");
-    }
-    given_.set(known->name, value);
+    set_from_config(*known, variable, value, row_origin(path, row.number), report);
   }
   for (const auto& [variable, is_on] : bypasses) {
     if (is_on && !bypass(variable, report)) unused.push_back(variable);
   }
   if (!unused.empty())
     report.warn(path.string(), "this command does not use: " + list_names(unused));
+}
+
+void Settings::set_from_config(const Setting& known, const std::string& variable,
+                               const std::string& value, const Origin& origin, Report& report) {
+  if (const std::string_view wanted = fault_in(known, value); !wanted.empty()) {
+    throw Error(origin, fmt::format("{} is '{}'", variable, value), fmt::format("Give {}", wanted));
+  }
+  const std::string* earlier = given_.find(known.name);
+  if (earlier != nullptr && is_none(value) && lower_case(variable) == known.alias) return;
+  if (earlier != nullptr && !is_none(*earlier) && *earlier != value) {
+    report.warn(origin.file, variable + " is set more than once, and the last counts");
+  }
+  given_.set(known.name, value);
 }
 
 bool Settings::bypass(const std::string& variable, Report& report) {

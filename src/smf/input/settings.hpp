@@ -81,6 +81,8 @@ class Settings {
 
  private:
   const Setting& setting(const std::string& name) const;
+  void set_from_config(const Setting& known, const std::string& variable, const std::string& value,
+                       const Origin& origin, Report& report);
   /// Switches off the step of a bypass_* variable. False if that is another stage's.
   bool bypass(const std::string& variable, Report& report);
 
