@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 
 import converting
+import duplicate_flags
 import footprinting
 import hmm
 import reshaping
@@ -30,6 +31,8 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
         footprinting.pipeline,
         footprinting.first_stages,
         footprinting.duplicates,
+        duplicate_flags.false_duplicates,
+        duplicate_flags.true_duplicates,
         hmm.hmm_speed,
         hmm.hmm_accuracy,
         hmm.fibertools,

@@ -1,5 +1,8 @@
 #include "adata/numeric/binary_calls.hpp"
 
+#include <bit>
+#include <numeric>
+
 namespace adata::numeric {
 
 BinaryCalls BinaryCalls::subset(const std::vector<Index>& reads,
@@ -12,12 +15,21 @@ BinaryCalls BinaryCalls::subset(const std::vector<Index>& reads,
 }
 
 BinaryCalls::SiteCounts BinaryCalls::site_counts() const {
+  std::vector<Index> all(reads_);
+  std::iota(all.begin(), all.end(), 0);
+  return site_counts(all);
+}
+
+BinaryCalls::SiteCounts BinaryCalls::site_counts(const std::vector<Index>& reads) const {
   SiteCounts counts{std::vector<Index>(sites_), std::vector<Index>(sites_)};
-  for (Index read = 0; read < reads_; ++read) {
-    for (Index site = 0; site < sites_; ++site) {
-      const int call = at(read, site);
-      counts.called[site] += call != 0 ? 1 : 0;
-      counts.modified[site] += call > 0 ? 1 : 0;
+  for (const Index read : reads) {
+    for (Index i = 0; i < words_; ++i) {
+      const Word& word = bits_[read * words_ + i];
+      for (std::uint64_t left = word.called; left != 0; left &= left - 1) {
+        const int bit = std::countr_zero(left);
+        ++counts.called[64 * i + bit];
+        counts.modified[64 * i + bit] += static_cast<Index>(word.modified >> bit & 1);
+      }
     }
   }
   return counts;

@@ -48,6 +48,7 @@ class BinaryCalls {
     std::vector<Index> modified;
   };
   SiteCounts site_counts() const;
+  SiteCounts site_counts(const std::vector<Index>& reads) const;
 
  private:
   Index reads_;

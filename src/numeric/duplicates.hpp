@@ -1,34 +1,35 @@
 #pragma once
 
-#include <optional>
-
 #include "adata/base/context.hpp"
-#include "adata/numeric/binary_calls.hpp"
+#include "adata/numeric/copy_evidence.hpp"
 
+// Two rules for finding copies of one molecule. Both take the reads best first, give the same
+// answer for any number of threads, and need time that grows with the square of the reads.
 namespace adata::numeric {
 
-struct DuplicateOptions {
-  /// Reads are linked when they differ at less than this share of the sites called in both.
+struct Closeness {
+  /// Close reads differ at less than this share of the sites called in both.
   double distance = 0.07;
   Index least_shared_sites = 20;
-  /// If set, a link must also be so unlikely for independent reads, as modified as these two, that
-  /// the whole group would have one with about this chance. Without it, reads with few
-  /// modifications all match.
-  std::optional<double> chance_limit = 0.01;
 };
 
-struct Duplicates {
-  /// For each read, the lowest read of its connected component.
-  std::vector<Index> representative;
-  /// Whether any pair was close enough, but no more so than chance allows.
-  bool any_left_to_chance = false;
-  /// The distance to expect between unrelated reads.
-  double typical_distance = 0;
+struct Copies {
+  /// For each read, the read of which it is a copy, or itself.
+  std::vector<Index> keepers;
+  /// Set if the reads have too few patterns to tell copies from look-alikes. None is then a copy.
+  bool undecidable = false;
 };
 
-/// Exactly the answer of comparing all pairs, for any number of threads. Most pairs are ruled out
-/// on the sites that vary most, but the time still grows with the square of the reads.
-Duplicates find_duplicates(const BinaryCalls& calls, const DuplicateOptions& options,
-                           Context& context);
+/// A copy is close to its keeper at the sites that vary, and so like it that an independent read
+/// would be taken for a copy with no more than this `chance`.
+Copies find_copies(const BinaryCalls& calls, const std::vector<SitePlace>& places,
+                   Closeness closeness, double chance, Context& context);
+
+/// For each read, the first read of its connected component, when all close reads are linked.
+std::vector<Index> link_close_reads(const BinaryCalls& calls, Closeness closeness,
+                                    Context& context);
+
+/// The share of their common sites at which two reads taken at random differ.
+double typical_distance(const BinaryCalls& calls);
 
 }  // namespace adata::numeric

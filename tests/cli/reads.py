@@ -61,3 +61,21 @@ def deaminated(pattern):
     rows = ["".join({1: "TA", 0: "CA", -1: "NA"}[call] for call in row) for row in pattern]
     records = [record(f"r{i:04}", "A" + row, tags=["BC:Z:one"]) for i, row in enumerate(rows)]
     return write_sam(records, {"amp": "A" + "CA" * len(pattern[0])})
+
+
+def marked_reads(pattern, sites, modality):
+    """Reads from rows of 1, 0 and -1 for no call, on poly-A with a GpC at each of `sites`.
+
+    Each read runs from its first call to its last.
+    """
+    reference = np.full(sites[-1] + 2, b"A")
+    reference[sites - 1], reference[sites] = b"G", b"C"
+    letters = np.array([b"T", b"C", b"N"] if modality == "conversion" else [b"C", b"T", b"N"])
+    records = []
+    for i, row in enumerate(pattern):
+        bases = reference.copy()
+        bases[sites] = letters[row]
+        first, last = sites[row >= 0][[0, -1]]
+        sequence = bases[first - 1 : last + 2].tobytes().decode()
+        records.append(record(f"r{i:04}", sequence, first - 1, tags=["BC:Z:one", "XG:Z:CT"]))
+    return write_sam(records, {"amp": reference.tobytes().decode()})

@@ -1,14 +1,13 @@
-"""The preprocess stage, against NumPy, all pairs and umap-learn."""
+"""The preprocess stage, against NumPy and umap-learn."""
 
 from pathlib import Path
 
 import numpy as np
 import pytest
-import scipy.sparse.csgraph
 
 from datasets import save, small
 from reads import deaminated, preprocess, raw, record, simulate, write_sam
-from support import assert_same, elements, refusal, run
+from support import assert_same, refusal, run
 
 PREPROCESS = ("smf", "preprocess", "raw.h5ad", "-o", "out.h5ad")
 
@@ -94,48 +93,6 @@ def test_thresholds_fitted_to_controls():
     assert data.layers["nan0_0minus1"][::3, [1, 3]].tolist() == [[-1, -1], [1, 1], [1, -1]]
     assert data.var["amp_top_threshold"].iloc[1] == 36.5 / 256
     assert preprocess(*lenient)[0].layers["nan0_0minus1"][-1, [1, 3]].tolist() == [-1, 1]
-
-
-def components_of_all_pairs(pattern, distance):
-    called, ones = (pattern >= 0).astype(int), (pattern == 1).astype(int)
-    shared = called @ called.T
-    differing = ones @ called.T + called @ ones.T - 2 * ones @ ones.T
-    linked = (shared >= 20) & (differing / np.maximum(shared, 1) < distance)
-    return scipy.sparse.csgraph.connected_components(linked)[1]
-
-
-@pytest.mark.parametrize(
-    "seed, sites, flags", [(0, 300, ()), (1, 700, ()), (2, 70, ("--duplicate-distance", "0.2"))]
-)
-def test_duplicates_are_exactly_the_components_of_all_pairs(seed, sites, flags):
-    rng = np.random.default_rng(seed)
-    molecules = rng.random((400, sites)) < 0.4
-    pattern = (molecules[rng.integers(0, 400, 1200)] ^ (rng.random((1200, sites)) < 0.035)).astype(
-        int
-    )
-    pattern[rng.random(pattern.shape) < 0.2] = -1
-    raw("deaminase", deaminated(pattern))
-    data, _ = preprocess("--no-umap", *flags)
-    expected = components_of_all_pairs(pattern, 0.2 if flags else 0.07)
-    assert list(data.obs["sequence__merged_cluster_id"]) == list(expected)
-    assert list(data.obs["duplicate_cluster_size"]) == list(np.bincount(expected)[expected])
-    assert list(data.obs["passes_dedup"]) == [
-        i == list(expected).index(c) for i, c in enumerate(expected)
-    ]
-    groups = data.uns["duplicate_read_groups"]
-    assert list(groups["id"]) == list(np.flatnonzero(np.bincount(expected) > 1))
-    assert list(data.obs.loc[groups["keeper"], "sequence__merged_cluster_id"]) == list(groups["id"])
-
-
-def test_lightly_modified_molecules_are_not_merged_by_default():
-    pattern = (np.random.default_rng(0).random((150, 600)) < 0.03).astype(int)
-    pattern[1] = pattern[0]
-    raw("deaminase", deaminated(pattern))
-    data, summary = preprocess("--no-umap")
-    assert list(data.obs_names[data.obs["is_duplicate"]]) == ["r0001"]
-    _, summary = preprocess("--no-umap", "--duplicate-distance", "0.07")
-    assert summary["duplicates"] > 100
-    assert "may merge them" in elements(summary, "warnings")["one, amp_top"]
 
 
 def test_embedding_is_seeded_and_independent_of_threads():

@@ -12,61 +12,91 @@
 namespace adata::smf {
 namespace {
 
-/// Rows of the Dataset.
+/// Rows of the Dataset, the keeper first.
 using Cluster = std::vector<Index>;
 
-numeric::DuplicateOptions duplicate_options(const Settings& settings) {
-  return {.distance = settings.number("duplicate_detection_distance_threshold").value_or(0),
-          .least_shared_sites = static_cast<Index>(
-              settings.number("duplicate_detection_min_overlapping_positions").value_or(0)),
-          .chance_limit = settings.number("duplicate_detection_chance_limit")};
-}
+class DuplicateSearch {
+ public:
+  DuplicateSearch(const Settings& settings, SiteFlags site_types, Context& context)
+      : closeness_{settings.number("duplicate_detection_distance_threshold").value_or(0),
+                   static_cast<Index>(
+                       settings.number("duplicate_detection_min_overlapping_positions")
+                           .value_or(0))},
+        chance_(settings.number("duplicate_detection_chance_limit")),
+        site_types_(site_types),
+        context_(context) {}
 
-void report_limits(const numeric::Duplicates& found, const numeric::DuplicateOptions& options,
-                   const std::string& where, Report& report) {
-  if (found.any_left_to_chance) {
-    report.info(where,
-                "some reads that match are not merged, as they have too few modifications to show "
-                "that they are copies");
+  /// `reads` are positions in the group, the best first. Returns, for each, where its keeper is
+  /// among them.
+  std::vector<Index> keepers_of(const GroupCalls& group, const std::vector<Index>& reads,
+                                const std::string& sample, const std::string& group_name) {
+    const std::vector<Index> sites = group.valid_sites(site_types_);
+    const numeric::BinaryCalls calls = group.calls.subset(reads, sites);
+    if (!chance_) {
+      warn_if_too_far(calls, fmt::format("{}, {}", sample, group_name));
+      return numeric::link_close_reads(calls, closeness_, context_);
+    }
+    std::vector<numeric::SitePlace> places;
+    places.reserve(sites.size());
+    for (const Index site : sites)
+      places.push_back({group.types[site] & site_types_, group.offsets[site]});
+    numeric::Copies copies = numeric::find_copies(calls, places, closeness_, *chance_, context_);
+    if (copies.undecidable) undecided_.push_back(fmt::format("{} on {}", sample, group_name));
+    return std::move(copies.keepers);
   }
-  // Among few reads, the typical distance is that between the copies themselves.
-  constexpr std::size_t kEnoughToTell = 20;
-  if (!options.chance_limit && found.representative.size() >= kEnoughToTell &&
-      found.typical_distance < 2 * options.distance) {
-    report.warn(
+
+  void report_undecided() const {
+    if (undecided_.empty()) return;
+    context_.report().info(
+        "duplicates",
+        "none flagged where the reads have too few patterns to tell copies from look-alikes: " +
+            list_names(undecided_));
+  }
+
+ private:
+  void warn_if_too_far(const numeric::BinaryCalls& calls, const std::string& where) const {
+    // Among few reads, the typical distance is that between the copies themselves.
+    constexpr Index kEnoughToTell = 20;
+    const double typical = numeric::typical_distance(calls);
+    if (calls.reads() < kEnoughToTell || typical >= 2 * closeness_.distance) return;
+    context_.report().warn(
         where,
         fmt::format("unrelated reads differ by about {:.3f}, so a distance of {} may merge them",
-                    found.typical_distance, options.distance));
+                    typical, closeness_.distance));
   }
-}
 
+  numeric::Closeness closeness_;
+  std::optional<double> chance_;
+  SiteFlags site_types_;
+  Context& context_;
+  std::vector<std::string> undecided_;
+};
+
+/// `candidates` are rows, the best first.
 std::vector<Cluster> find_clusters(const Experiment& experiment, const ReadCalls& calls,
-                                   const RowFlags& passes_qc, SiteFlags site_types,
+                                   const std::vector<Index>& candidates, SiteFlags site_types,
                                    const Settings& settings, Context& context) {
-  const numeric::DuplicateOptions options = duplicate_options(settings);
   const std::vector<std::string> samples = experiment.texts("Sample");
   std::vector<Cluster> clusters;
-  for (std::size_t i = 0; i < experiment.groups.size(); ++i) {
-    const ReadGroup& group = experiment.groups[i];
-    context.progress().step_reached(static_cast<double>(i) /
-                                    static_cast<double>(experiment.groups.size()));
-    std::map<std::string, std::vector<Index>> by_sample;
-    for (Index read = 0; read < std::ssize(group.rows); ++read) {
-      const Index row = group.rows[read];
-      if (passes_qc[row] != 0 && site_types == 0) clusters.push_back({row});
-      if (passes_qc[row] != 0 && site_types != 0) by_sample[samples[row]].push_back(read);
-    }
-    const std::vector<Index> sites = calls.groups[i].valid_sites(site_types);
-    for (const auto& [sample, reads] : by_sample) {
-      const numeric::Duplicates found =
-          numeric::find_duplicates(calls.groups[i].calls.subset(reads, sites), options, context);
-      report_limits(found, options, fmt::format("{}, {}", sample, group.name), context.report());
-      std::map<Index, Cluster> by_representative;
-      for (std::size_t k = 0; k < reads.size(); ++k)
-        by_representative[found.representative[k]].push_back(group.rows[reads[k]]);
-      for (auto& entry : by_representative) clusters.push_back(std::move(entry.second));
-    }
+  std::map<std::pair<std::size_t, std::string>, std::vector<Index>> cohorts;
+  for (const Index row : candidates) {
+    const auto [group, read] = experiment.places[row];
+    if (site_types == 0) clusters.push_back({row});
+    if (site_types != 0) cohorts[{group, samples[row]}].push_back(read);
   }
+  DuplicateSearch search(settings, site_types, context);
+  for (const auto& [key, reads] : cohorts) {
+    const ReadGroup& group = experiment.groups[key.first];
+    context.progress().step_reached(static_cast<double>(key.first) /
+                                    static_cast<double>(experiment.groups.size()));
+    const std::vector<Index> keepers =
+        search.keepers_of(calls.groups[key.first], reads, key.second, group.name);
+    std::map<Index, Cluster> by_keeper;
+    for (std::size_t i = 0; i < reads.size(); ++i)
+      by_keeper[keepers[i]].push_back(group.rows[reads[i]]);
+    for (auto& entry : by_keeper) clusters.push_back(std::move(entry.second));
+  }
+  search.report_undecided();
   return clusters;
 }
 
@@ -84,20 +114,38 @@ std::vector<double> keeper_scores(const Experiment& experiment, const Settings& 
   return scores;
 }
 
+/// The rows that pass: those with a recognised barcode end first, then by score, then by name.
+std::vector<Index> best_first(const Experiment& experiment, const RowFlags& passes_qc,
+                              const std::vector<std::string>& names, const Settings& settings) {
+  const std::vector<double> scores = keeper_scores(experiment, settings);
+  RowFlags no_end;
+  for (const std::string& type : experiment.texts("demux_type"))
+    no_end.push_back(type != "single" && type != "double" && type != "already");
+  std::vector<Index> rows;
+  for (Index row = 0; row < std::ssize(passes_qc); ++row) {
+    if (passes_qc[row] != 0) rows.push_back(row);
+  }
+  std::ranges::stable_sort(rows, {}, [&](Index row) {
+    return std::tuple(no_end[row], -scores[row], std::string_view(names[row]));
+  });
+  return rows;
+}
+
 }  // namespace
 
 RowFlags flag_duplicates(Experiment& experiment, const ReadCalls& calls, const RowFlags& passes_qc,
                          SiteFlags sites, const Settings& settings, Context& context) {
-  const std::vector<double> scores = keeper_scores(experiment, settings);
   const std::vector<std::string> names = read_texts(experiment.dataset.obs.index);
-  const std::vector<std::string> demux = experiment.texts("demux_type");
   std::vector<Cluster> clusters =
-      find_clusters(experiment, calls, passes_qc, sites, settings, context);
-  const auto by_name = [&](Index row) {
-    return std::pair<const std::string&, Index>(names[row], row);
-  };
-  for (Cluster& cluster : clusters) std::ranges::sort(cluster, {}, by_name);
-  std::ranges::sort(clusters, {}, [&](const Cluster& cluster) { return by_name(cluster.front()); });
+      find_clusters(experiment, calls, best_first(experiment, passes_qc, names, settings), sites,
+                    settings, context);
+  const auto by_name = [&](Index row) { return std::pair(std::string_view(names[row]), row); };
+  for (Cluster& cluster : clusters)
+    std::ranges::sort(cluster.begin() + 1, cluster.end(), {}, by_name);
+  // By the first name, which is now the keeper's or the next.
+  std::ranges::sort(clusters, {}, [&](const Cluster& cluster) {
+    return std::min(by_name(cluster[0]), by_name(cluster[cluster.size() > 1 ? 1 : 0]));
+  });
 
   // Code 0 is the id -1 of the reads that failed QC.
   std::vector<std::int64_t> codes(names.size(), 0);
@@ -109,10 +157,7 @@ RowFlags flag_duplicates(Experiment& experiment, const ReadCalls& calls, const R
   std::vector<std::int64_t> group_sizes;
   std::vector<std::string> keepers;
   for (const Cluster& cluster : clusters) {
-    const Index keeper = std::ranges::max(cluster, {}, [&](Index row) {
-      return std::pair(demux[row] == "single" || demux[row] == "double" || demux[row] == "already",
-                       scores[row]);
-    });
+    const Index keeper = cluster.front();
     kept[keeper] = 1;
     for (const Index row : cluster)
       std::tie(codes[row], sizes[row], duplicate[row]) =

@@ -3,20 +3,56 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "adata/model/array_views.hpp"
+#include "adata/numeric/binomial.hpp"
+#include "adata/smf/preprocess/enzyme_work.hpp"
+#include "adata/smf/preprocess/likely_cause.hpp"
 
 namespace adata::smf {
 namespace {
 
+/// For each row, whether another read of its sample and block, and one in twenty of them all, has a
+/// longest indel within a tenth of its own. Such an indel is an allele rather than an error.
+RowFlags shared_indels(const Experiment& experiment, const std::vector<double>& longest) {
+  const std::vector<std::string> samples = experiment.texts("Sample");
+  std::map<std::pair<std::string, Index>, std::vector<Index>> peers;
+  for (Index row = 0; row < std::ssize(longest); ++row) {
+    const Range block = experiment.groups[experiment.places[row].first].columns;
+    if (!std::isnan(longest[row])) peers[{samples[row], block.begin}].push_back(row);
+  }
+  const auto length = [&](Index row) { return longest[row]; };
+  RowFlags shared(longest.size());
+  for (auto& [key, rows] : peers) {
+    std::ranges::sort(rows, {}, length);
+    for (const Index row : rows) {
+      const Index alike = std::ranges::upper_bound(rows, 1.1 * length(row), {}, length) -
+                          std::ranges::lower_bound(rows, 0.9 * length(row), {}, length);
+      shared[row] = alike > 1 && 20 * alike >= std::ssize(rows);
+    }
+  }
+  return shared;
+}
+
+/// Whether events of the two strands, shuffled, would seldom be sorted this purely. A protected
+/// molecule has so few events that some sequencing errors at one end look like another strand.
+bool is_purer_than_chance(double top, double bottom, double purity) {
+  const Index events = std::llround(top + bottom);
+  const Index misplaced = std::llround((1 - purity) * (top + bottom));
+  return 2 * std::exp(numeric::log_ways_to_choose(events, misplaced) -
+                      numeric::log_ways_to_choose(events, std::llround(top))) <
+         0.01;
+}
+
+/// A default gives a read the benefit of the doubt. A limit that the user gave is applied as it is.
 class Filters {
  public:
   Filters(Experiment& experiment, const Settings& settings, Report& report)
       : experiment_(experiment),
         settings_(settings),
         report_(report),
-        rows_(experiment.dataset.obs.length()),
-        first_failed_(rows_, -1) {}
+        rows_(experiment.dataset.obs.length()) {}
 
   RowFlags of_reads() {
     constexpr std::array<std::pair<const char*, const char*>, 7> kBounded{{
@@ -29,16 +65,7 @@ class Filters {
         {"mapped_length_to_read_length_ratio", "mapped_len_to_read_len_ratio_filter_thresholds"},
     }};
     passes_.assign(rows_, 1);
-    for (const auto& [column, setting] : kBounded) {
-      const Bounds bounds = settings_.bounds(setting);
-      if (bounds.is_open()) continue;
-      const std::vector<double> values = experiment_.numbers(column);
-      // Reads from FASTA have no qualities, which is no fault unless the user asked for some.
-      const bool may_be_unknown = !settings_.is_given(setting);
-      apply(column, setting, [&](Index row) {
-        return bounds.contains(values[row]) || (may_be_unknown && std::isnan(values[row]));
-      });
-    }
+    for (const auto& [column, setting] : kBounded) bound(column, setting);
     limit_indels("max_insertion_length", "max_internal_insertion_length");
     limit_indels("max_deletion_length", "max_internal_deletion_length");
     if (experiment_.modality == Modality::Deaminase) fail_chimeras();
@@ -46,63 +73,66 @@ class Filters {
   }
 
   RowFlags of_modifications(const ReadCalls& calls, const std::vector<SiteType>& targets) {
-    constexpr const char* kCoverage = "min_valid_fraction_positions_in_read_vs_ref";
-    const double least_called = settings_.number(kCoverage).value_or(0);
     passes_.assign(rows_, 1);
+    const std::string few_calls = cause_of_few_calls(calls, targets);
     for (const SiteType type : targets) {
-      const SiteStatistics& sites = calls.of(type);
-      // A reference without such sites, as many amplicons are for CpG, gives nothing to test.
-      const auto untestable = [&](Index row) { return sites.in_reference[row] == 0; };
-      apply(fmt::format("{}_called", name_of(type)), kCoverage, [&](Index row) {
-        return untestable(row) || sites.fraction_called(row) >= least_called;
-      });
-      if (type == SiteType::Ambiguous || type == SiteType::OtherC) continue;
-      const std::string setting =
-          fmt::format("read_mod_filtering_{}_thresholds", lower_case(name_of(type)));
-      const Bounds bounds = settings_.bounds(setting);
-      apply(fmt::format("{}_modified", name_of(type)), setting, [&](Index row) {
-        return untestable(row) || bounds.is_open() || bounds.contains(sites.fraction_modified(row));
-      });
+      require_calls(calls.of(type), type, few_calls);
+      if (type != SiteType::Ambiguous && type != SiteType::OtherC) bound_modified(calls, type);
     }
-    apply("any_site", "mod_target_bases", [&](Index row) {
-      return std::ranges::any_of(
-          targets, [&](SiteType type) { return calls.of(type).in_reference[row] > 0; });
+    const bool needs_call = settings_.number(kLeastCalled).value_or(0) > 0;
+    apply("any_site", "mod_target_bases", few_calls, [&](Index row) {
+      return std::ranges::any_of(targets, [&](SiteType type) {
+        return (needs_call ? calls.of(type).called : calls.of(type).in_reference)[row] > 0;
+      });
     });
     if (experiment_.modality == Modality::Conversion &&
-        settings_.truth("read_mod_filtering_use_other_c_as_background")) {
-      const double most = settings_.number("max_other_c_fraction").value_or(1);
-      apply("unconverted_C", "max_other_c_fraction",
-            [&](Index row) { return !(calls.of(SiteType::OtherC).fraction_modified(row) > most); });
-    }
+        settings_.truth("read_mod_filtering_use_other_c_as_background"))
+      require_conversion(calls);
     return passes_;
   }
 
-  Categorical first_failed() const {
-    return {in_memory(Values::of(DType::Int8, first_failed_)), text_list(applied_)};
-  }
-
-  NothingToAnalyse none_passed() const {
-    return {{{}, worst_.name},
-            fmt::format("no read passes QC; this filter alone fails {} of {}",
-                        with_commas(worst_.failed), with_commas(rows_)),
-            "Check the modality, or loosen " + worst_.flag};
-  }
+  std::vector<Filter> applied;
 
  private:
-  void apply(const std::string& name, const std::string& setting,
+  static constexpr const char* kLeastCalled = "min_valid_fraction_positions_in_read_vs_ref";
+
+  void apply(const std::string& name, const std::string& setting, std::string likely_cause,
              const std::function<bool(Index)>& passes) {
-    Index failed = 0;
+    Filter filter{name, settings_.flag_of(setting), RowFlags(rows_), std::move(likely_cause)};
     for (Index row = 0; row < rows_; ++row) {
-      if (passes(row)) continue;
-      passes_[row] = 0;
-      if (first_failed_[row] < 0) first_failed_[row] = static_cast<std::int8_t>(applied_.size());
-      ++failed;
+      filter.passes[row] = passes(row);
+      passes_[row] &= filter.passes[row];
     }
-    applied_.push_back(name);
+    const Index failed = std::ranges::count(filter.passes, 0);
     report_.count("failed_" + name, failed);
     if (2 * failed > rows_)
-      report_.warn(name, "this filter fails most reads; see " + settings_.flag_of(setting));
-    if (failed > worst_.failed) worst_ = {name, settings_.flag_of(setting), failed};
+      report_.warn(name, "this filter fails most reads. " + filter.likely_cause);
+    applied.push_back(std::move(filter));
+  }
+
+  /// "Their median is 36, and --mapped-length is 100,none".
+  std::string beside_setting(std::vector<double> values, const std::string& setting) const {
+    std::erase_if(values, [](double value) { return std::isnan(value); });
+    const std::string limit = settings_.text(setting);
+    std::string text = "The reads have no such value";
+    if (!values.empty()) {
+      const auto median = values.begin() + std::ssize(values) / 2;
+      std::ranges::nth_element(values, median);
+      text = fmt::format("The reads' median is {:.6g}", *median);
+    }
+    return fmt::format("{}, and {} is {}", text, settings_.flag_of(setting),
+                       limit.empty() ? "at its default" : limit);
+  }
+
+  void bound(const char* column, const char* setting) {
+    const Bounds bounds = settings_.bounds(setting);
+    if (bounds.is_open()) return;
+    const std::vector<double> values = experiment_.numbers(column);
+    // Reads from FASTA have no qualities, which is no fault unless the user asked for some.
+    const bool may_be_unknown = !settings_.is_given(setting);
+    apply(column, setting, beside_setting(values, setting), [&](Index row) {
+      return bounds.contains(values[row]) || (may_be_unknown && std::isnan(values[row]));
+    });
   }
 
   /// A fixed limit of 10 would fail most reads of tens of kilobases, which hold a longer indel
@@ -110,72 +140,141 @@ class Filters {
   void limit_indels(const char* column, const char* setting) {
     const std::vector<double> longest = experiment_.numbers(column);
     const std::vector<double> mapped = experiment_.numbers("mapped_length");
+    const RowFlags is_allele = shared_indels(experiment_, longest);
     const bool fixed = settings_.is_given(setting);
     const double limit = settings_.number(setting).value_or(INFINITY);
-    apply(column, setting, [&](Index row) {
-      return longest[row] <= (fixed ? limit : std::max(10.0, mapped[row] / 100));
+    const std::string cause =
+        beside_setting(longest, setting) + ". Check that they were aligned to the right reference";
+    apply(column, setting, cause, [&](Index row) {
+      return fixed ? longest[row] <= limit
+                   : longest[row] <= std::max(10.0, mapped[row] / 100) || is_allele[row] != 0;
     });
   }
 
   void fail_chimeras() {
+    constexpr const char* kEvents = "deaminase_chimera_min_events_per_span";
     const std::vector<double> top = experiment_.numbers("ct_event_count");
     const std::vector<double> bottom = experiment_.numbers("ga_event_count");
     const std::vector<double> purity = experiment_.numbers("strand_segment_purity");
-    const double least_events =
-        settings_.number("deaminase_chimera_min_events_per_span").value_or(INFINITY);
+    const double least_events = settings_.number(kEvents).value_or(INFINITY);
     const double least_purity =
         settings_.number("deaminase_chimera_min_segment_purity").value_or(0);
     const double most_one_sided =
         settings_.number("deaminase_chimera_max_single_strand_fraction").value_or(1);
+    const bool fixed =
+        settings_.is_given(kEvents) || settings_.is_given("deaminase_chimera_min_segment_purity");
     RowFlags chimeras;
     for (Index row = 0; row < rows_; ++row) {
       const auto [fewer, more] = std::minmax(top[row], bottom[row]);
       chimeras.push_back(fewer >= least_events && purity[row] >= least_purity &&
-                         more / (fewer + more) <= most_one_sided);
+                         more / (fewer + more) <= most_one_sided &&
+                         (fixed || is_purer_than_chance(fewer, more, purity[row])));
     }
     experiment_.dataset.obs.columns.set("deaminase_PCR_chimera",
                                         in_memory(Values::of(DType::Bool, chimeras)));
-    apply("chimera", "deaminase_chimera_min_events_per_span",
+    apply("chimera", kEvents,
+          "The reads change from C to T in one part and from G to A in the other. Check the "
+          "reference (--fasta), and that mates were not joined from different strands",
           [&](Index row) { return chimeras[row] == 0; });
   }
 
-  struct Loss {
-    std::string name;
-    std::string flag;
-    Index failed = 0;
-  };
+  void require_calls(const SiteStatistics& sites, SiteType type, const std::string& cause) {
+    const double least = settings_.number(kLeastCalled).value_or(0);
+    const bool fixed = settings_.is_given(kLeastCalled);
+    apply(fmt::format("{}_called", name_of(type)), kLeastCalled, cause, [&](Index row) {
+      const auto spanned = static_cast<double>(sites.in_span[row]);
+      // An amplicon may have one CpG or none, and a read is not lost for an error there.
+      if (spanned == 0 || (!fixed && least * spanned < 1)) return true;
+      return static_cast<double>(sites.called[row]) / spanned >= least;
+    });
+  }
+
+  void bound_modified(const ReadCalls& calls, SiteType type) {
+    const std::string name = fmt::format("{}_modified", name_of(type));
+    const std::string setting =
+        fmt::format("read_mod_filtering_{}_thresholds", lower_case(name_of(type)));
+    const Bounds bounds = settings_.bounds(setting);
+    const bool fixed = settings_.is_given(setting);
+    const std::vector<EnzymeWork> work = enzyme_work(experiment_, calls, type);
+    SiteTally all;
+    std::vector<double> shares;
+    for (const EnzymeWork& read : work) {
+      all = {all.called + read.calls.called, all.modified + read.calls.modified};
+      shares.push_back(read.calls.share());
+    }
+    const std::string cause =
+        fixed ? beside_setting(shares, setting)
+              : cause_of_modified_share(experiment_.modality, type, all.share());
+    apply(name, setting, cause, [&](Index row) {
+      return fixed ? work[row].calls.called == 0 || bounds.contains(shares[row])
+                   : !work[row].is_surely_outside(with_room_for(all.share(), bounds));
+    });
+    // No short read can show that the treatment failed, but all of them together do.
+    if (all.called > 0 && !bounds.contains(all.share()) &&
+        2 * std::ranges::count(applied.back().passes, 0) <= rows_)
+      report_.warn(name, "most reads pass, but the treatment is in doubt. " + cause);
+  }
+
+  void require_conversion(const ReadCalls& calls) {
+    constexpr const char* kMost = "max_other_c_fraction";
+    const double most = settings_.number(kMost).value_or(1);
+    const bool fixed = settings_.is_given(kMost);
+    const std::vector<SiteTally> unconverted = unconverted_calls(experiment_, calls);
+    apply("unconverted_C", kMost, cause_of_no_conversion(), [&](Index row) {
+      return !(unconverted[row].share() > most &&
+               (fixed || is_surely_unconverted(unconverted[row])));
+    });
+  }
 
   Experiment& experiment_;
   const Settings& settings_;
   Report& report_;
   Index rows_;
   RowFlags passes_;
-  std::vector<std::string> applied_;
-  /// For each row, a position in `applied_`, or -1.
-  std::vector<std::int8_t> first_failed_;
-  Loss worst_;
 };
+
+Categorical first_failed(const std::vector<Filter>& filters, Index rows) {
+  std::vector<std::int8_t> codes(rows, -1);
+  std::vector<std::string> names;
+  for (const Filter& filter : filters) {
+    for (Index row = 0; row < rows; ++row) {
+      if (codes[row] < 0 && filter.passes[row] == 0)
+        codes[row] = static_cast<std::int8_t>(names.size());
+    }
+    names.push_back(filter.name);
+  }
+  return {in_memory(Values::of(DType::Int8, codes)), text_list(names)};
+}
+
+NothingToAnalyse none_passed(const std::vector<Filter>& filters) {
+  const auto failed = [](const Filter& filter) { return std::ranges::count(filter.passes, 0); };
+  const Filter& worst = *std::ranges::max_element(filters, {}, failed);
+  return {{{}, worst.name},
+          fmt::format("no read passes QC; this filter alone fails {} of {}",
+                      with_commas(failed(worst)), with_commas(std::ssize(worst.passes))),
+          worst.likely_cause};
+}
 
 }  // namespace
 
-RowFlags check_quality(Experiment& experiment, const ReadCalls& calls,
-                       const std::vector<SiteType>& targets, const Settings& settings,
-                       Report& report) {
+Quality check_quality(Experiment& experiment, const ReadCalls& calls,
+                      const std::vector<SiteType>& targets, const Settings& settings,
+                      Report& report) {
   Filters filters(experiment, settings, report);
   const RowFlags as_reads = filters.of_reads();
   const RowFlags as_calls = filters.of_modifications(calls, targets);
   RowFlags both(as_reads.size());
   std::ranges::transform(as_reads, as_calls, both.begin(), std::bit_and<>());
   const Index passing = std::ranges::count(both, 1);
-  if (passing == 0) throw filters.none_passed();
+  if (passing == 0) throw none_passed(filters.applied);
   report.count("passes_qc", passing);
 
   Mapping& columns = experiment.dataset.obs.columns;
   columns.set("passes_read_qc", in_memory(Values::of(DType::Bool, as_reads)));
   columns.set("passes_modification_qc", in_memory(Values::of(DType::Bool, as_calls)));
   columns.set("passes_qc", in_memory(Values::of(DType::Bool, both)));
-  columns.set(kFailedFilterColumn, filters.first_failed());
-  return both;
+  columns.set(kFailedFilterColumn, first_failed(filters.applied, std::ssize(both)));
+  return {std::move(filters.applied), std::move(both)};
 }
 
 }  // namespace adata::smf

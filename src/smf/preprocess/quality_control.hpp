@@ -11,11 +11,26 @@ using RowFlags = std::vector<std::uint8_t>;
 /// were applied, in order.
 inline constexpr const char* kFailedFilterColumn = "failed_filter";
 
-/// Adds that, the passes_* flags of QC and deaminase_PCR_chimera to obs, counts each filter's loss
-/// in the report, and returns passes_qc. If no read passes, it throws, naming the filter that fails
-/// most.
-RowFlags check_quality(Experiment& experiment, const ReadCalls& calls,
-                       const std::vector<SiteType>& targets, const Settings& settings,
-                       Report& report);
+/// One filter's verdict on every read.
+struct Filter {
+  std::string name;
+  /// The flag that sets it.
+  std::string flag;
+  RowFlags passes;
+  /// What to tell the user if it fails nearly all reads.
+  std::string likely_cause;
+};
+
+struct Quality {
+  std::vector<Filter> filters;
+  RowFlags passes;
+};
+
+/// Adds failed_filter, the passes_* flags of QC and deaminase_PCR_chimera to obs, and counts each
+/// filter's loss in the report. If no read passes, it throws, naming the filter that fails most and
+/// the likely cause.
+Quality check_quality(Experiment& experiment, const ReadCalls& calls,
+                      const std::vector<SiteType>& targets, const Settings& settings,
+                      Report& report);
 
 }  // namespace adata::smf

@@ -1,5 +1,8 @@
 #include "adata/smf/preprocess/read_calls.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 #include <fmt/core.h>
 
 #include "adata/model/array_views.hpp"
@@ -16,22 +19,35 @@ void count_sites(const Experiment& experiment, Index row, std::span<const float>
   // By combination of types and by call, in two halves so that consecutive counts rarely wait for
   // each other.
   constexpr std::size_t kCombinations = 1U << kSiteTypes.size();
-  std::array<std::array<std::array<std::int32_t, 3>, kCombinations>, 2> counts{};
+  std::array<std::array<std::array<std::int32_t, 4>, kCombinations>, 2> counts{};
   const ReadGroup& group = experiment.groups[experiment.places[row].first];
   const SiteFlags both = experiment.both_strands[row];
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    ++counts[i % 2][group.own_sites[i] | (group.opposite_sites[i] & both)]
-            [binary_call(values[i], thresholds[i]) + 1];
+  constexpr int kOutsideSpan = 3;
+  const auto count = [&](Range part, int without_call) {
+    for (Index i = part.begin; i < part.end; ++i) {
+      const int call = binary_call(values[i], thresholds[i]);
+      ++counts[i % 2][group.own_sites[i] | (group.opposite_sites[i] & both)]
+              [call + 1 + static_cast<int>(call == 0) * (without_call - 1)];
+    }
+  };
+  Index done = 0;
+  for (const Range part : result.spans[row]) {
+    if (part.empty()) continue;
+    count({done, part.begin}, kOutsideSpan);
+    count(part, 1);
+    done = part.end;
   }
+  count({done, std::ssize(values)}, kOutsideSpan);
   for (const auto& half : counts) {
     for (std::size_t flags = 1; flags < kCombinations; ++flags) {
-      const auto [unmodified, uncalled, modified] = half[flags];
-      for (std::size_t type = 0; type < kSiteTypes.size() && unmodified + uncalled + modified > 0;
-           ++type) {
+      const auto [unmodified, uncalled, modified, outside] = half[flags];
+      const Index spanned = modified + unmodified + uncalled;
+      for (std::size_t type = 0; type < kSiteTypes.size() && spanned + outside > 0; ++type) {
         if ((flags >> type & 1) == 0) continue;
         result.statistics[type].modified[row] += modified;
         result.statistics[type].called[row] += modified + unmodified;
-        result.statistics[type].in_reference[row] += modified + unmodified + uncalled;
+        result.statistics[type].in_span[row] += spanned;
+        result.statistics[type].in_reference[row] += spanned + outside;
       }
     }
   }
@@ -39,16 +55,27 @@ void count_sites(const Experiment& experiment, Index row, std::span<const float>
 
 }  // namespace
 
-double SiteStatistics::fraction_modified(Index row) const {
-  return quotient(modified[row], called[row]);
-}
-double SiteStatistics::fraction_called(Index row) const {
-  return quotient(called[row], in_reference[row]);
+double SiteTally::share() const { return quotient(modified, called); }
+
+SiteTally SiteStatistics::total() const {
+  return {std::reduce(called.begin(), called.end()), std::reduce(modified.begin(), modified.end())};
 }
 
-void GroupCalls::find_valid_sites(double most_missing) {
-  for (const Index called : calls.site_counts().called)
-    valid.push_back(called > 0 && quotient(calls.reads() - called, calls.reads()) <= most_missing);
+void GroupCalls::find_valid_sites(const ReadGroup& group, const std::vector<ReadSpan>& spans,
+                                  double most_missing) {
+  // Where the number of reads that span a site changes.
+  std::vector<Index> steps(offsets.size() + 1);
+  for (const Index row : group.rows) {
+    for (const Range part : spans[row]) {
+      ++steps[std::ranges::lower_bound(offsets, part.begin) - offsets.begin()];
+      --steps[std::ranges::lower_bound(offsets, part.end) - offsets.begin()];
+    }
+  }
+  Index spanning = 0;
+  for (const Index called : calls.site_counts().called) {
+    spanning += steps[valid.size()];
+    valid.push_back(called > 0 && quotient(spanning - called, spanning) <= most_missing);
+  }
 }
 
 std::vector<Index> GroupCalls::valid_sites(SiteFlags wanted) const {
@@ -61,29 +88,32 @@ std::vector<Index> GroupCalls::valid_sites(SiteFlags wanted) const {
 
 ReadCalls gather_calls(const Experiment& experiment, const Thresholds& thresholds, SiteFlags wanted,
                        double most_missing, Context& context) {
-  ReadCalls result;
+  ReadCalls result{.spans = read_spans(experiment)};
   const std::vector<Index> zeros(experiment.places.size());
-  result.statistics.fill({zeros, zeros, zeros});
-  std::vector<std::vector<Index>> offsets;
+  result.statistics.fill({zeros, zeros, zeros, zeros});
   for (const ReadGroup& group : experiment.groups) {
-    offsets.push_back(experiment.sites_of(group, wanted));
     std::vector<SiteFlags> types = experiment.called_sites(group);
     std::erase_if(types, [&](SiteFlags flags) { return (flags & wanted) == 0; });
-    result.groups.push_back({types, {std::ssize(group.rows), std::ssize(types)}, {}});
+    result.groups.push_back({types,
+                             {std::ssize(group.rows), std::ssize(types)},
+                             {},
+                             experiment.sites_of(group, wanted)});
   }
 
   experiment.for_each_read<float>(
       *experiment.x, context, [&](Index row, std::span<const float> values) {
         const auto [group, read] = experiment.places[row];
         count_sites(experiment, row, values, thresholds[group], result);
-        for (Index site = 0; site < std::ssize(offsets[group]); ++site) {
-          const Index offset = offsets[group][site];
+        const std::vector<Index>& offsets = result.groups[group].offsets;
+        for (Index site = 0; site < std::ssize(offsets); ++site) {
+          const Index offset = offsets[site];
           result.groups[group].calls.set(read, site,
                                          binary_call(values[offset], thresholds[group][offset]));
         }
       });
 
-  for (GroupCalls& group : result.groups) group.find_valid_sites(most_missing);
+  for (std::size_t i = 0; i < result.groups.size(); ++i)
+    result.groups[i].find_valid_sites(experiment.groups[i], result.spans, most_missing);
   return result;
 }
 
@@ -93,8 +123,8 @@ void add_statistics(const ReadCalls& calls, Table& obs) {
     std::vector<double> modified;
     std::vector<double> called;
     for (Index row = 0; row < obs.length(); ++row) {
-      modified.push_back(statistics.fraction_modified(row));
-      called.push_back(statistics.fraction_called(row));
+      modified.push_back(statistics.tally(row).share());
+      called.push_back(quotient(statistics.called[row], statistics.in_reference[row]));
     }
     const std::string_view name = name_of(type);
     obs.columns.set(fmt::format("Modified_{}_site_count", name),

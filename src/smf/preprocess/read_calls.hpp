@@ -2,18 +2,34 @@
 
 #include "adata/numeric/binary_calls.hpp"
 #include "adata/smf/preprocess/binarise.hpp"
+#include "adata/smf/preprocess/read_spans.hpp"
 
 namespace adata::smf {
+
+/// Calls, of one read or at one site.
+struct SiteTally {
+  Index called = 0;
+  Index modified = 0;
+
+  /// 1 modified, -1 unmodified, 0 no call.
+  void add(int call) {
+    called += call != 0 ? 1 : 0;
+    modified += call > 0 ? 1 : 0;
+  }
+  /// The modified share; NaN without calls.
+  double share() const;
+};
 
 /// For each row, counts over the sites of one type.
 struct SiteStatistics {
   std::vector<Index> modified;
   std::vector<Index> called;
+  /// The sites that the read has sequenced, and all those of its block.
+  std::vector<Index> in_span;
   std::vector<Index> in_reference;
 
-  /// NaN where the divisor is 0.
-  double fraction_modified(Index row) const;
-  double fraction_called(Index row) const;
+  SiteTally tally(Index row) const { return {called[row], modified[row]}; }
+  SiteTally total() const;
 };
 
 /// One group's binary calls, at the sites that any analysis wants.
@@ -23,9 +39,12 @@ struct GroupCalls {
   numeric::BinaryCalls calls;
   /// Whether enough reads have a call at each.
   std::vector<bool> valid;
+  /// The offset of each in the block.
+  std::vector<Index> offsets;
 
-  /// A site is valid if no more than `most_missing` of the reads lack a call there.
-  void find_valid_sites(double most_missing);
+  /// A site is valid if no more than `most_missing` of the reads that span it lack a call there.
+  void find_valid_sites(const ReadGroup& group, const std::vector<ReadSpan>& spans,
+                        double most_missing);
 
   /// Positions in `types` of the valid sites of any of these types.
   std::vector<Index> valid_sites(SiteFlags wanted) const;
@@ -35,6 +54,7 @@ struct GroupCalls {
 struct ReadCalls {
   std::array<SiteStatistics, kSiteTypes.size()> statistics;
   std::vector<GroupCalls> groups;
+  std::vector<ReadSpan> spans;
 
   const SiteStatistics& of(SiteType type) const {
     return statistics.at(static_cast<std::size_t>(type));

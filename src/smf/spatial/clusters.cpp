@@ -71,9 +71,12 @@ void refresh_embedding(Experiment& experiment, Settings& settings, Context& cont
   const double most_missing =
       parse_typed_number(recorded("position_max_nan_threshold")).value_or(1);
   std::vector<GroupCalls> groups;
+  const std::vector<ReadSpan> spans = read_spans(experiment);
   for (numeric::BinaryCalls& calls : experiment.binary_calls(sites, context)) {
-    groups.push_back({std::vector<SiteFlags>(calls.sites(), wanted), std::move(calls), {}});
-    groups.back().find_valid_sites(most_missing);
+    const std::size_t i = groups.size();
+    groups.push_back(
+        {std::vector<SiteFlags>(calls.sites(), wanted), std::move(calls), {}, sites[i]});
+    groups.back().find_valid_sites(experiment.groups[i], spans, most_missing);
   }
   embed_reads(experiment, groups, experiment.used_reads(), wanted, settings, context);
   context.report().state("embedding", settings.truth("bypass_embedding") ? "none" : "fitted");

@@ -1,0 +1,98 @@
+#include "adata/smf/preprocess/enzyme_work.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "adata/numeric/binomial.hpp"
+
+namespace adata::smf {
+namespace {
+
+/// The share of C that a good conversion misses.
+constexpr double kOrdinaryUnconverted = 0.01;
+
+bool is_unconverted_beyond(double rate, SiteTally calls) {
+  constexpr double kChance = 0.001;
+  return calls.share() > rate &&
+         numeric::chance_of_at_least(calls.modified, calls.called, rate) < kChance;
+}
+
+/// Failed conversion raises all positions alike, so those that stand out have another cause.
+std::vector<Index> sites_that_show_conversion(const GroupCalls& group) {
+  std::vector<Index> sites = group.valid_sites(flag_of(SiteType::OtherC));
+  if (sites.empty()) return sites;
+  const numeric::BinaryCalls::SiteCounts counts = group.calls.site_counts();
+  const auto tally = [&](Index site) {
+    return SiteTally{counts.called[site], counts.modified[site]};
+  };
+  const auto median = sites.begin() + (std::ssize(sites) - 1) / 2;
+  std::ranges::nth_element(sites, median, {}, [&](Index site) { return tally(site).share(); });
+  const double usual = std::max(tally(*median).share(), kOrdinaryUnconverted);
+  std::erase_if(sites, [&](Index site) { return is_unconverted_beyond(usual, tally(site)); });
+  return sites;
+}
+
+}  // namespace
+
+bool EnzymeWork::is_surely_outside(Bounds share) const {
+  // Five nucleosomes, or the widest open promoters.
+  constexpr double kLongestUniformStretch = 1000;
+  constexpr double kChance = 0.05;
+  if (bases <= kLongestUniformStretch || calls.called == 0 || share.contains(calls.share()))
+    return false;
+  return kChance > (calls.share() < share.low
+                        ? numeric::chance_of_at_most(calls.modified, calls.called, share.low)
+                        : numeric::chance_of_at_least(calls.modified, calls.called, share.high));
+}
+
+Bounds with_room_for(double typical, Bounds share) {
+  if (!share.contains(typical)) return share;
+  return {std::min(share.low, typical / 4), std::max(share.high, 1 - (1 - typical) / 4)};
+}
+
+std::vector<EnzymeWork> enzyme_work(const Experiment& experiment, const ReadCalls& calls,
+                                    SiteType type) {
+  const std::vector<double> mapped = experiment.numbers("mapped_length");
+  const auto whole_read = [&](std::string_view count) {
+    const std::string column = fmt::format("{}_{}_site_in_whole_read", count, name_of(type));
+    return experiment.dataset.obs.columns.contains(column) ? experiment.numbers(column)
+                                                           : std::vector<double>();
+  };
+  const std::vector<double> called = whole_read("Total");
+  const std::vector<double> modified = whole_read("Modified");
+  const bool counted_whole = !called.empty() && !modified.empty();
+
+  std::vector<EnzymeWork> work;
+  for (Index row = 0; row < std::ssize(mapped); ++row) {
+    const SiteTally inside = calls.of(type).tally(row);
+    const ReadSpan& span = calls.spans[row];
+    // The region's own counts are preferred, as they follow the user's thresholds.
+    if (counted_whole && called[row] > static_cast<double>(inside.called)) {
+      work.push_back(
+          {{static_cast<Index>(called[row]), static_cast<Index>(modified[row])}, mapped[row]});
+    } else {
+      work.push_back({inside, static_cast<double>(span[0].size() + span[1].size())});
+    }
+  }
+  return work;
+}
+
+std::vector<SiteTally> unconverted_calls(const Experiment& experiment, const ReadCalls& calls) {
+  std::vector<SiteTally> tallies(experiment.places.size());
+  for (std::size_t i = 0; i < calls.groups.size(); ++i) {
+    const GroupCalls& group = calls.groups[i];
+    const std::vector<Index> sites = sites_that_show_conversion(group);
+    for (Index read = 0; read < group.calls.reads(); ++read) {
+      SiteTally& tally = tallies[experiment.groups[i].rows[read]];
+      for (const Index site : sites) tally.add(group.calls.at(read, site));
+    }
+  }
+  return tallies;
+}
+
+bool is_surely_unconverted(SiteTally calls) {
+  return is_unconverted_beyond(kOrdinaryUnconverted, calls);
+}
+
+}  // namespace adata::smf

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "adata/smf/preprocess/read_calls.hpp"
+
+// What the calls say of the chemistry, rather than of the chromatin.
+namespace adata::smf {
+
+/// The calls on which a read's treatment is judged.
+struct EnzymeWork {
+  SiteTally calls;
+  /// The length of the stretch that they come from.
+  double bases = 0;
+
+  /// Whether it is beyond doubt that the enzyme modified too few sites, or too many. A short
+  /// stretch may be all protected or all open, and so never shows it.
+  bool is_surely_outside(Bounds share) const;
+};
+
+/// The default bounds, widened for a weak or a saturating treatment, so that they do not cut
+/// through the ordinary reads. `typical` is the modified share of all reads.
+Bounds with_room_for(double typical, Bounds share);
+
+/// For each row: of the whole read, or of its part in the region if the raw stage counted no more.
+std::vector<EnzymeWork> enzyme_work(const Experiment& experiment, const ReadCalls& calls,
+                                    SiteType type);
+
+/// For each row, its calls at the other-C positions that show conversion. The enzymes also
+/// methylate some such positions, and do so in open molecules.
+std::vector<SiteTally> unconverted_calls(const Experiment& experiment, const ReadCalls& calls);
+
+/// Whether more of those are unconverted than chance leaves in a well converted read.
+bool is_surely_unconverted(SiteTally calls);
+
+}  // namespace adata::smf
