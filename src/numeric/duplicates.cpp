@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "adata/base/ordered_queue.hpp"
+#include "adata/numeric/binomial.hpp"
 
 namespace adata::numeric {
 namespace {
@@ -98,6 +99,31 @@ std::vector<Index> gather_families(const CloseReads& search,
   return keeper_of;
 }
 
+/// The reads that were close to a keeper, but not shown to be its copies.
+class LookAlikes {
+ public:
+  void add(const CloseRead& keeper) {
+    ++count_;
+    shared_ += keeper.shared;
+    differing_ += keeper.differing;
+  }
+
+  /// Whether a few reads that seem to be copies may be no more than the closest of these.
+  bool abound(Index reads, Index copies) const { return count_ > copies && 10 * count_ > reads; }
+
+  /// The expected number of them that are as close as this.
+  double as_close_as(const CloseRead& keeper) const {
+    const double distance = static_cast<double>(differing_) / static_cast<double>(shared_);
+    return static_cast<double>(count_) *
+           chance_of_at_most(keeper.differing, keeper.shared, distance);
+  }
+
+ private:
+  Index count_ = 0;
+  Index shared_ = 0;
+  Index differing_ = 0;
+};
+
 }  // namespace
 
 Copies find_copies(const BinaryCalls& calls, const std::vector<SitePlace>& places,
@@ -127,17 +153,26 @@ Copies find_copies(const BinaryCalls& calls, const std::vector<SitePlace>& place
   if (2 * std::ranges::count_if(reads, telling) < std::ssize(reads)) return {reads, true};
 
   const BinaryCalls suspected = varying.subset(suspects, first_indices(varying.sites()));
-  const std::vector<Index> keeper_of = gather_families(
+  std::vector<std::pair<Index, CloseRead>> shown;
+  LookAlikes look_alikes;
+  gather_families(
       {suspected, closeness.distance, closeness.least_shared_sites},
       [&](Index suspect, const CloseKeepers& close) {
         CloseRead keeper = close.closest;
         keeper.read = suspects[keeper.read];
-        return evidence.shows_copy(suspects[suspect], keeper, close.count);
+        const bool is_copy = evidence.shows_copy(suspects[suspect], keeper, close.count);
+        if (is_copy) shown.emplace_back(suspects[suspect], keeper);
+        if (!is_copy) look_alikes.add(keeper);
+        return is_copy;
       },
       context);
   Copies copies{reads};
-  for (std::size_t i = 0; i < suspects.size(); ++i)
-    copies.keepers[suspects[i]] = suspects[keeper_of[i]];
+  if (look_alikes.abound(calls.reads(), std::ssize(shown))) {
+    std::erase_if(shown,
+                  [&](const auto& copy) { return look_alikes.as_close_as(copy.second) > chance; });
+    copies.undecidable = shown.empty();
+  }
+  for (const auto& [read, keeper] : shown) copies.keepers[read] = keeper.read;
   return copies;
 }
 

@@ -55,6 +55,20 @@ def test_well_positioned_nucleosomes_are_not_copies(length, spacing, layouts, ra
     assert preprocess("--no-umap", "--duplicate-distance", "0.07")[1]["duplicates"] > 300
 
 
+@pytest.mark.release
+@pytest.mark.parametrize("seed", range(3))
+def test_a_choosy_and_saturating_enzyme_makes_no_copies(seed):
+    """Its dislike of some sites looks like luck, but is the same in every molecule."""
+    rng = np.random.default_rng(seed)
+    sites, accessible = molecules(rng, 1000, 3000, 16, layouts=10, rates=(0, 1))
+    accessible[:150] = True
+    effort = 3 * rng.lognormal(0, 1.2, len(sites)) * rng.lognormal(0, 0.6, (1000, 1))
+    pattern = rng.random(effort.shape) < np.where(accessible, 1 - np.exp(-effort), 0.005)
+    _, summary = searched(sites, pattern, "conversion")
+    assert summary["duplicates"] == 0
+    assert "look-alikes" in elements(summary, "notes")["duplicates"]
+
+
 @pytest.mark.parametrize(
     "origins",
     [np.r_[:300, :30], np.arange(1200) % 40, np.arange(300) % 6, np.r_[:60, [0] * 300]],

@@ -248,7 +248,7 @@ stages:
         dtype: bool
         created_by: adata smf preprocess
         required: false
-        notes: Share of sites called, and of calls modified.
+        notes: Share of the read's own sites called, of its calls modified, and of other C unconverted.
       passes_qc:
         dtype: bool
         created_by: adata smf preprocess
