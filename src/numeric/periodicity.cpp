@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <complex>
 #include <cstring>
 #include <numbers>
 #include <numeric>
@@ -97,6 +98,37 @@ void fold(std::span<const float> values, std::span<float> one_period) {
   }
 }
 
+/// The power to expect at a period from noise and patches of geometric lengths, whose covariance
+/// falls exponentially. That curve is fitted to the signal's own at short lags.
+double aperiodic_power(const SpelledOut& signal, std::span<const std::int32_t> positions,
+                       Index period) {
+  constexpr Index kLags = 2 * kLagsAtOnce;
+  const std::vector<double> sums = lagged_products(signal.values, positions, kLags);
+  const std::vector<double> pairs = lagged_products(signal.known, positions, kLags);
+  const Index fitted_lags = std::min(period / 2, kLags);
+  const double density = std::reduce(pairs.begin() + 1, pairs.begin() + fitted_lags) / pairs[0] /
+                         static_cast<double>(fitted_lags - 1);
+  const std::complex<double> turn =
+      std::polar(1.0, 2 * std::numbers::pi / static_cast<double>(period));
+
+  double best_fit = 0;
+  double from_patches = 0;
+  for (const double reach : {4, 6, 9, 13, 18, 25, 35, 50, 70, 100, 150, 300}) {
+    const double decay = std::exp(-1 / reach);
+    double along = 0;
+    double norm = 0;
+    double curve = decay;
+    for (Index lag = 1; lag < fitted_lags; ++lag, curve *= decay) {
+      along += sums[lag] * curve;
+      norm += pairs[lag] * curve * curve;
+    }
+    if (along <= 0 || along * along / norm <= best_fit) continue;
+    best_fit = along * along / norm;
+    from_patches = 2 * density * along / norm * (decay * turn / (1.0 - decay * turn)).real();
+  }
+  return sums[0] / pairs[0] + std::max(from_patches, 0.0);
+}
+
 }  // namespace
 
 Autocorrelation autocorrelation(const Signal& signal, Index lags, Normalisation normalisation) {
@@ -145,13 +177,13 @@ double PeriodSearch::power(std::span<const Phase> phases, std::span<const float>
          (cos_cos * sin_sin - cos_sin * cos_sin);
 }
 
-std::optional<Index> PeriodSearch::strongest(const Signal& signal) const {
+Period PeriodSearch::strongest(const Signal& signal) const {
   constexpr std::size_t kLeastValues = 40;
   if (signal.values.size() < kLeastValues || is_constant(signal) ||
       signal.positions.back() - signal.positions.front() < std::ssize(phases_.front()))
-    return std::nullopt;
+    return {};
   const std::vector<double> residuals = detrended(signal, 2);
-  const SpelledOut rest(signal, residuals, std::ssize(phases_.back()));
+  const SpelledOut rest(signal, residuals, std::max(std::ssize(phases_.back()), 2 * kLagsAtOnce));
   std::vector<double> powers;
   std::vector<float> values;
   std::vector<float> known;
@@ -168,18 +200,17 @@ std::optional<Index> PeriodSearch::strongest(const Signal& signal) const {
     const bool is_peak = powers[i] > powers[i - 1] && powers[i] >= powers[i + 1];
     if (is_peak && (best == 0 || powers[i] > powers[best])) best = i;
   }
-  if (best == 0) return std::nullopt;
+  if (best == 0) return {};
 
-  // In noise, each independent frequency's power over the variance is exponentially distributed.
-  constexpr double kFalseAlarms = 0.01;
-  const double variance =
-      std::transform_reduce(residuals.begin(), residuals.end(), residuals.begin(), 0.0) /
-      static_cast<double>(residuals.size());
+  // Without a period, the power at each independent frequency is exponentially distributed.
   const double band = 1 / static_cast<double>(phases_.front().size()) -
                       1 / static_cast<double>(phases_.back().size());
   const double frequencies = 1 + band * (signal.positions.back() - signal.positions.front());
-  if (powers[best] < variance * std::log(frequencies / kFalseAlarms)) return std::nullopt;
-  return std::ssize(phases_[best]);
+  // Patches give less power to shorter periods. One bar for all keeps those from being favoured.
+  const Index middle = std::ssize(phases_[phases_.size() / 2]);
+  const double expected = aperiodic_power(rest, signal.positions, middle);
+  return {std::ssize(phases_[best]),
+          std::min(frequencies * std::exp(-powers[best] / expected), 1.0)};
 }
 
 }  // namespace adata::numeric

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -31,14 +30,23 @@ struct Autocorrelation {
 
 Autocorrelation autocorrelation(const Signal& signal, Index lags, Normalisation normalisation);
 
+struct Period {
+  /// 0 if there is none.
+  Index length = 0;
+  /// Roughly how often patches as long as the signal's own, but without a period, give such a peak.
+  double chance = 1;
+};
+
 /// Finds the strongest of some whole periods by the Lomb-Scargle periodogram.
 class PeriodSearch {
  public:
   explicit PeriodSearch(Range periods);
 
-  /// The highest peak once a quadratic trend is removed. Nothing if noise could well give it, or
-  /// the signal is shorter than the shortest period or has under 40 values.
-  std::optional<Index> strongest(const Signal& signal) const;
+  /// The highest peak once a quadratic trend is removed. There is none if the signal is shorter
+  /// than the shortest period or has under 40 values.
+  Period strongest(const Signal& signal) const;
+
+  Range periods() const { return {std::ssize(phases_.front()) + 1, std::ssize(phases_.back())}; }
 
  private:
   /// The cosine and sine of the phase, and of twice the phase, at each position of one period.

@@ -9,11 +9,10 @@
 #include "adata/model/array_views.hpp"
 #include "adata/model/spilled.hpp"
 #include "adata/numeric/periodicity.hpp"
+#include "adata/smf/spatial/repeat_length.hpp"
 
 namespace adata::smf {
 namespace {
-
-constexpr Range kRepeatLengths{150, 251};
 
 /// Reads x lags in scratch space, as it is about as large as the calls themselves.
 template <class T>
@@ -39,7 +38,7 @@ class LagMatrix {
 struct ReadSpacing {
   ArrayPtr correlations;
   ArrayPtr pairs;
-  std::vector<float> repeat_lengths;
+  std::vector<numeric::Period> periods;
 };
 
 numeric::Signal signal_at(const Experiment& experiment, Index row, std::span<const float> values,
@@ -67,7 +66,7 @@ ReadSpacing measure_reads(const Experiment& experiment, SiteType type, Index lag
   const std::vector<std::uint8_t> used = experiment.used_reads();
   const LagMatrix<float> correlations(DType::Float32, std::ssize(used), lags, context);
   const LagMatrix<std::int32_t> pairs(DType::Int32, std::ssize(used), lags, context);
-  std::vector<float> repeat_lengths(used.size(), NAN);
+  std::vector<numeric::Period> periods(used.size());
   const numeric::PeriodSearch search(kRepeatLengths);
   std::atomic<bool> any_call = false;
   experiment.for_each_read<float>(
@@ -78,11 +77,10 @@ ReadSpacing measure_reads(const Experiment& experiment, SiteType type, Index lag
         const numeric::Autocorrelation own = numeric::autocorrelation(signal, lags, normalisation);
         correlations.set(row, own.values);
         pairs.set(row, own.pairs);
-        if (const auto period = search.strongest(signal))
-          repeat_lengths[row] = static_cast<float>(*period);
+        periods[row] = search.strongest(signal);
       });
   if (!any_call) throw no_calls_at({std::string(name_of(type))}, "--autocorrelation-sites");
-  return {correlations.array(), pairs.array(), std::move(repeat_lengths)};
+  return {correlations.array(), pairs.array(), std::move(periods)};
 }
 
 /// The mean of the reads' curves, each weighted at each lag by its pairs.
@@ -108,19 +106,6 @@ Table cohort_curve(const ReadSpacing& reads, const Cohort& cohort) {
           .columns = {{"lag", index},
                       {"autocorrelation", in_memory(Values::of(DType::Float64, means))},
                       {"pairs", in_memory(Values::of(DType::Int64, pairs))}}};
-}
-
-/// How many of the rows have a repeat length, and the median of those. Noise gives a few reads one,
-/// so the median needs a tenth of them.
-std::pair<Index, double> median_length(const std::vector<float>& lengths,
-                                       const std::vector<Index>& rows) {
-  std::vector<double> known;
-  for (const Index row : rows) {
-    if (!std::isnan(lengths[row])) known.push_back(lengths[row]);
-  }
-  if (10 * known.size() < rows.size()) return {std::ssize(known), NAN};
-  std::ranges::sort(known);
-  return {std::ssize(known), (known[(known.size() - 1) / 2] + known[known.size() / 2]) / 2};
 }
 
 numeric::Normalisation normalisation_named(const std::string& name) {
@@ -155,9 +140,11 @@ void add_spacing(Experiment& experiment, const std::vector<Cohort>& cohorts,
     const ReadSpacing reads = measure_reads(experiment, type, lags, normalisation, context);
     dataset.obsm.set(name + "_spatial_autocorr", reads.correlations);
     dataset.obsm.set(name + "_spatial_autocorr_counts", reads.pairs);
+    const std::vector<float> lengths =
+        repeat_lengths(experiment, cohorts, type, reads.periods, context);
     dataset.obs.columns.set(name + "_repeat_length",
-                            in_memory(Values::of(DType::Float32, reads.repeat_lengths)));
-    std::vector<Index> all_rows;
+                            in_memory(Values::of(DType::Float32, lengths)));
+    std::vector<Index> periodic_rows;
     for (const Cohort& cohort : cohorts) {
       context.check_cancelled();
       types.push_back(name);
@@ -165,13 +152,17 @@ void add_spacing(Experiment& experiment, const std::vector<Cohort>& cohorts,
       strands.push_back(experiment.groups[cohort.group].name);
       mapping_at(mapping_at(curves, name), uns_key(samples.back()))
           .set(uns_key(strands.back()), cohort_curve(reads, cohort));
-      std::tie(counts.emplace_back(), medians.emplace_back()) =
-          median_length(reads.repeat_lengths, cohort.rows);
-      all_rows.insert(all_rows.end(), cohort.rows.begin(), cohort.rows.end());
+      std::tie(counts.emplace_back(), medians.emplace_back()) = median_length(lengths, cohort.rows);
+      if (!std::isnan(medians.back()))
+        periodic_rows.insert(periodic_rows.end(), cohort.rows.begin(), cohort.rows.end());
     }
-    if (const double median = median_length(reads.repeat_lengths, all_rows).second;
-        !std::isnan(median))
-      context.report().count(name + "_repeat_length", std::lround(median));
+    if (periodic_rows.empty()) {
+      context.report().info(name + "_repeat_length",
+                            "none, as the reads show no regular spacing or are too short to");
+    } else {
+      context.report().count(name + "_repeat_length",
+                             std::lround(median_length(lengths, periodic_rows).second));
+    }
   }
   dataset.uns.set("autocorrelation", std::move(curves));
   dataset.uns.set("repeat_length",

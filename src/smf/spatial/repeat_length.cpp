@@ -1,0 +1,91 @@
+#include "adata/smf/spatial/repeat_length.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "adata/base/ordered_queue.hpp"
+#include "adata/numeric/regular_spacing.hpp"
+#include "adata/numeric/spread.hpp"
+
+namespace adata::smf {
+namespace {
+
+using numeric::SpacingEvidence;
+
+std::vector<SpacingEvidence> spacing_of_cohorts(const Experiment& experiment,
+                                                const std::vector<Cohort>& cohorts, SiteType type,
+                                                const std::vector<numeric::Period>& periods,
+                                                Context& context) {
+  constexpr Index kMostReads = 2000;
+  std::vector<std::vector<Index>> sites;
+  sites.reserve(experiment.groups.size());
+  for (const ReadGroup& group : experiment.groups)
+    sites.push_back(experiment.sites_of(group, flag_of(type)));
+  const std::vector<numeric::BinaryCalls> calls = experiment.binary_calls(sites, context);
+  const numeric::PeriodSearch search(kRepeatLengths);
+
+  std::vector<SpacingEvidence> evidence(cohorts.size());
+  OrderedQueue queue(context);
+  for (std::size_t i = 0; i < cohorts.size(); ++i) {
+    queue.submit([&, i]() -> OrderedQueue::Finish {
+      std::vector<Index> reads;
+      std::vector<numeric::Period> own;
+      for (const Index row : numeric::spread(cohorts[i].rows, kMostReads).chosen) {
+        reads.push_back(experiment.places[row].second);
+        own.push_back(periods[row]);
+      }
+      evidence[i] = {calls[cohorts[i].group], reads, sites[cohorts[i].group], search, own};
+      return nullptr;
+    });
+  }
+  queue.drain();
+  return evidence;
+}
+
+}  // namespace
+
+std::vector<float> repeat_lengths(const Experiment& experiment, const std::vector<Cohort>& cohorts,
+                                  SiteType type, const std::vector<numeric::Period>& periods,
+                                  Context& context) {
+  constexpr double kMostChance = 0.05;
+  const std::vector<SpacingEvidence> evidence =
+      spacing_of_cohorts(experiment, cohorts, type, periods, context);
+  std::map<std::string, SpacingEvidence> samples;
+  SpacingEvidence all;
+  for (std::size_t i = 0; i < cohorts.size(); ++i) {
+    samples[cohorts[i].sample].add(evidence[i]);
+    all.add(evidence[i]);
+  }
+  std::map<std::string, numeric::SpacingVerdict> verdicts;
+  for (const auto& [name, pool] : samples) verdicts[name] = pool.verdict();
+  const numeric::SpacingVerdict overall = all.verdict();
+
+  std::vector<float> lengths(periods.size(), NAN);
+  for (std::size_t i = 0; i < cohorts.size(); ++i) {
+    // A cohort that is too small to show it may lean on others, unless it is plainly unlike them.
+    const auto agrees_with = [&](const numeric::SpacingVerdict& pool) {
+      return pool.is_periodic && !evidence[i].falls_short_of(pool);
+    };
+    if (!evidence[i].verdict().is_periodic && !agrees_with(verdicts[cohorts[i].sample]) &&
+        !agrees_with(overall))
+      continue;
+    for (const Index row : cohorts[i].rows) {
+      if (periods[row].chance < kMostChance) lengths[row] = static_cast<float>(periods[row].length);
+    }
+  }
+  return lengths;
+}
+
+std::pair<Index, double> median_length(const std::vector<float>& lengths,
+                                       const std::vector<Index>& rows) {
+  std::vector<double> known;
+  for (const Index row : rows) {
+    if (!std::isnan(lengths[row])) known.push_back(lengths[row]);
+  }
+  if (10 * known.size() < rows.size()) return {std::ssize(known), NAN};
+  std::ranges::sort(known);
+  return {std::ssize(known), (known[(known.size() - 1) / 2] + known[known.size() / 2]) / 2};
+}
+
+}  // namespace adata::smf

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "adata/numeric/periodicity.hpp"
+#include "adata/smf/experiment.hpp"
+
+namespace adata::smf {
+
+inline constexpr Range kRepeatLengths{150, 251};
+
+/// For each row, the period that was found in it, if that stands out and its cohort is regularly
+/// spaced; otherwise NaN.
+std::vector<float> repeat_lengths(const Experiment& experiment, const std::vector<Cohort>& cohorts,
+                                  SiteType type, const std::vector<numeric::Period>& periods,
+                                  Context& context);
+
+/// How many of the rows have a repeat length, and the median of those if they are a tenth.
+std::pair<Index, double> median_length(const std::vector<float>& lengths,
+                                       const std::vector<Index>& rows);
+
+}  // namespace adata::smf
