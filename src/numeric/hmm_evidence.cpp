@@ -28,7 +28,7 @@ struct Rate {
 };
 
 template <class Visit>
-void for_each_call(const HmmRead& read, const Visit& visit) {
+void for_each_symbol(const HmmRead& read, const Visit& visit) {
   for (Index site = read.called().begin; site < read.called().end; ++site) {
     if (const int symbol = read.symbol(site); symbol >= 0) visit(site, symbol / 2, symbol % 2);
   }
@@ -37,7 +37,7 @@ void for_each_call(const HmmRead& read, const Visit& visit) {
 std::vector<Rate> channel_rates(std::span<const HmmRead> reads) {
   std::vector<Rate> rates;
   for (const HmmRead& read : reads) {
-    for_each_call(read, [&](Index, std::size_t channel, int call) {
+    for_each_symbol(read, [&](Index, std::size_t channel, int call) {
       if (channel >= rates.size()) rates.resize(channel + 1);
       rates[channel].add(call);
     });
@@ -120,7 +120,7 @@ Patchiness patchiness(std::span<const HmmRead> reads) {
   const auto gather = [&](const HmmRead& read, const auto& expected) {
     positions.clear();
     values.clear();
-    for_each_call(read, [&](Index site, std::size_t channel, int call) {
+    for_each_symbol(read, [&](Index site, std::size_t channel, int call) {
       positions.push_back(read.sites().positions[site]);
       values.push_back(call - expected(site, channel));
     });
@@ -134,7 +134,7 @@ Patchiness patchiness(std::span<const HmmRead> reads) {
     gather(read, [&](Index, std::size_t channel) { return channels[channel].share(); });
     all.add(positions, values);
     SitePattern& pattern = patterns[numbers[&read.sites()]];
-    for_each_call(read, [&, mean = mean_of(values)](Index site, std::size_t channel, int call) {
+    for_each_symbol(read, [&, mean = mean_of(values)](Index site, std::size_t channel, int call) {
       pattern.calls[site].add(call);
       pattern.centred[site] += call - channels[channel].share() - mean;
     });

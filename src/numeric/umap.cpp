@@ -7,25 +7,10 @@
 #include <numeric>
 
 #include "adata/numeric/fuzzy_graph.hpp"
+#include "adata/numeric/random.hpp"
 
 namespace adata::numeric {
 namespace {
-
-/// SplitMix64: the standard distributions differ between libraries, and so would the layout.
-class Random {
- public:
-  explicit Random(std::uint64_t seed) : state_(seed) {}
-
-  std::uint32_t below(std::uint32_t limit) {
-    std::uint64_t bits = state_ += 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return (bits >> 32) * limit >> 32;
-  }
-
- private:
-  std::uint64_t state_;
-};
 
 /// The two gradients as tables over the leading bits of the squared distance. They are within 1% of
 /// the formulas, whose powers would take most of the time.

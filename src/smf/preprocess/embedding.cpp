@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "adata/model/array_views.hpp"
-#include "adata/numeric/pca.hpp"
+#include "adata/numeric/call_pca.hpp"
 #include "adata/numeric/spread.hpp"
 #include "adata/numeric/umap.hpp"
 
@@ -14,19 +14,6 @@ using numeric::Points;
 using numeric::spread;
 
 constexpr Index kLeastReads = 3;
-constexpr Index kMostSites = 4096;
-
-/// A missing call lies halfway between the two that it could have been.
-Points as_points(const numeric::BinaryCalls& calls, std::span<const Index> reads,
-                 const std::vector<Index>& sites) {
-  Points points(std::ssize(reads), std::ssize(sites));
-  for (Index i = 0; i < points.count; ++i) {
-    std::ranges::transform(sites, points[i].begin(), [&](Index site) {
-      return 0.5F + 0.5F * static_cast<float>(calls.at(reads[i], site));
-    });
-  }
-  return points;
-}
 
 /// Each group fills its own rows.
 struct Embeddings {
@@ -47,9 +34,10 @@ void embed_group(const ReadGroup& group, const numeric::BinaryCalls& calls,
                  const numeric::UmapOptions& options, Embeddings& out, const Context& context) {
   constexpr std::size_t kReadsAtOnce = 512;
   const auto [fitted, others] = spread(reads, kMostFittedReads);
-  Points points = as_points(calls, fitted, sites);
-  const numeric::Pca pca = numeric::fit_pca(points, out.components.dimensions);
-  points = pca.project(points);
+  const numeric::BinaryCalls fitted_calls = calls.subset(fitted, sites);
+  const numeric::CallPca pca(fitted_calls, out.components.dimensions);
+  numeric::Random random(options.seed);
+  Points points = pca.project(fitted_calls, random);
   const numeric::Umap umap(points, options);
   out.set(group, fitted, points, umap.layout());
 
@@ -57,7 +45,7 @@ void embed_group(const ReadGroup& group, const numeric::BinaryCalls& calls,
     context.check_cancelled();
     const auto batch =
         std::span(others).subspan(first, std::min(kReadsAtOnce, others.size() - first));
-    points = pca.project(as_points(calls, batch, sites));
+    points = pca.project(calls.subset({batch.begin(), batch.end()}, sites), random);
     out.set(group, batch, points, umap.place(points));
   }
 }
@@ -79,26 +67,28 @@ void embed_reads(Experiment& experiment, const std::vector<GroupCalls>& calls, c
   for (std::size_t i = 0; i < experiment.groups.size() && !settings.truth("bypass_embedding");
        ++i) {
     const ReadGroup& group = experiment.groups[i];
+    const std::vector<Index> valid = calls[i].valid_sites(sites);
+    const std::vector<Index> chosen = spread(valid, kMostEmbeddedSites).chosen;
     std::vector<Index> reads;
     for (Index read = 0; read < std::ssize(group.rows); ++read) {
-      if (used[group.rows[read]] != 0) reads.push_back(read);
+      const auto is_called = [&](Index site) { return calls[i].calls.at(read, site) != 0; };
+      if (used[group.rows[read]] != 0 && std::ranges::any_of(chosen, is_called))
+        reads.push_back(read);
     }
-    const std::vector<Index> valid = calls[i].valid_sites(sites);
-    if (std::ssize(reads) < kLeastReads || valid.empty()) {
+    if (std::ssize(reads) < kLeastReads) {
       report.info(group.name, "is not embedded, as it has under 3 usable reads or no valid site");
       continue;
     }
-    if (std::ssize(valid) > kMostSites)
+    if (std::ssize(valid) > kMostEmbeddedSites)
       report.info(group.name,
                   "is embedded on 4,096 evenly spread sites of " + with_commas(std::ssize(valid)));
-    queue.submit(
-        [&, i, reads, chosen = spread(valid, kMostSites).chosen]() -> OrderedQueue::Finish {
-          embed_group(experiment.groups[i], calls[i].calls, reads, chosen, options, out, context);
-          return [&, i] {
-            context.progress().step_reached(static_cast<double>(i + 1) /
-                                            static_cast<double>(experiment.groups.size()));
-          };
-        });
+    queue.submit([&, i, reads, chosen]() -> OrderedQueue::Finish {
+      embed_group(experiment.groups[i], calls[i].calls, reads, chosen, options, out, context);
+      return [&, i] {
+        context.progress().step_reached(static_cast<double>(i + 1) /
+                                        static_cast<double>(experiment.groups.size()));
+      };
+    });
   }
   queue.drain();
 

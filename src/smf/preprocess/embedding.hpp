@@ -5,6 +5,7 @@
 namespace adata::smf {
 
 inline constexpr Index kMostFittedReads = 5000;
+inline constexpr Index kMostEmbeddedSites = 4096;
 inline constexpr Index kMostNeighbours = 200;
 
 inline constexpr Setting kComponents{"latent_n_pcs", "--pcs", Setting::Kind::Number, "10",
@@ -17,7 +18,7 @@ inline constexpr Setting kNoEmbedding{"bypass_embedding", "--no-umap", Setting::
                                       "false", "Leave X_pca and X_umap as NaN"};
 
 /// Adds X_pca and X_umap, fitted for each reference strand to the `used` reads at its valid
-/// `sites`. Other reads get NaN.
+/// `sites`. Other reads get NaN, as do those without a call there.
 void embed_reads(Experiment& experiment, const std::vector<GroupCalls>& calls, const RowFlags& used,
                  SiteFlags sites, const Settings& settings, Context& context);
 

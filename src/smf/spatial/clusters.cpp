@@ -4,6 +4,8 @@
 
 #include "adata/formats/text/typed_text.hpp"
 #include "adata/model/array_views.hpp"
+#include "adata/numeric/call_runs.hpp"
+#include "adata/numeric/distinct_groups.hpp"
 #include "adata/numeric/leiden.hpp"
 #include "adata/numeric/spread.hpp"
 #include "adata/schema/history.hpp"
@@ -26,15 +28,53 @@ numeric::Points rows_of_points(const Values& all, Index dimensions,
   return points;
 }
 
+struct ClusterOptions {
+  Index neighbours;
+  /// Leiden's communities at this resolution are the clusters. Without one they only propose cuts.
+  std::optional<double> resolution;
+  std::uint64_t seed;
+};
+
+/// For each group, its reads' calls at the sites that they are embedded on.
+std::vector<numeric::BinaryCalls> embedded_calls(const Experiment& experiment, Context& context) {
+  const SiteFlags wanted = with_ambiguous(flags_of(experiment.targets()));
+  std::vector<std::vector<Index>> sites;
+  sites.reserve(experiment.groups.size());
+  for (const ReadGroup& group : experiment.groups)
+    sites.push_back(experiment.sites_of(group, wanted));
+  return experiment.binary_calls(sites, context);
+}
+
+/// The calls of some rows of one group, at a spread of the sites that they cover.
+numeric::BinaryCalls calls_of_rows(const numeric::BinaryCalls& calls,
+                                   const std::vector<Index>& rows, const Experiment& experiment) {
+  std::vector<Index> reads;
+  std::vector<bool> is_covered(calls.sites());
+  for (const Index row : rows) {
+    reads.push_back(experiment.places[row].second);
+    numeric::for_each_call(calls, reads.back(), [&](Index site, bool) { is_covered[site] = true; });
+  }
+  std::vector<Index> sites;
+  for (Index site = 0; site < calls.sites(); ++site) {
+    if (is_covered[site]) sites.push_back(site);
+  }
+  return calls.subset(reads, numeric::spread(sites, kMostEmbeddedSites).chosen);
+}
+
 /// Pairs of a row and its cluster. Rows beyond those fitted join their nearest fitted row.
 std::vector<std::pair<Index, Index>> cluster_rows(const Values& components, Index dimensions,
-                                                  const std::vector<Index>& rows, Index neighbours,
-                                                  const numeric::LeidenOptions& options,
+                                                  const std::vector<Index>& rows,
+                                                  const numeric::BinaryCalls& calls,
+                                                  const Experiment& experiment,
+                                                  const ClusterOptions& options,
                                                   const Context& context) {
   const auto [fitted, others] = numeric::spread(rows, kMostFittedReads);
   const numeric::Points points = rows_of_points(components, dimensions, fitted);
-  const std::vector<Index> clusters =
-      numeric::leiden_clusters(points.count, numeric::fuzzy_graph(points, neighbours), options);
+  std::vector<Index> clusters =
+      numeric::leiden_clusters(points.count, numeric::fuzzy_graph(points, options.neighbours),
+                               {options.resolution.value_or(1), options.seed});
+  if (!options.resolution)
+    clusters = numeric::distinct_groups(points, calls_of_rows(calls, fitted, experiment), clusters);
   std::vector<std::pair<Index, Index>> labelled;
   for (Index i = 0; i < points.count; ++i) labelled.emplace_back(fitted[i], clusters[i]);
   const numeric::NeighbourSearch search(points);
@@ -83,10 +123,11 @@ void refresh_embedding(Experiment& experiment, Settings& settings, Context& cont
 }
 
 void cluster_reads(Experiment& experiment, const Settings& settings, Context& context) {
-  const Index neighbours = settings.whole("latent_knn_neighbors", 2, kMostNeighbours);
-  const numeric::LeidenOptions options{
-      settings.number("latent_leiden_resolution").value_or(0),
+  const ClusterOptions options{
+      settings.whole("latent_knn_neighbors", 2, kMostNeighbours),
+      settings.number("latent_leiden_resolution"),
       static_cast<std::uint64_t>(settings.whole("seed", 0, kMaxAxisLength))};
+  const std::vector<numeric::BinaryCalls> calls = embedded_calls(experiment, context);
   const ArrayPtr stored = principal_components(experiment.dataset);
   const Index dimensions = stored->shape()[1];
   const Values components = stored->read_all();
@@ -104,14 +145,15 @@ void cluster_reads(Experiment& experiment, const Settings& settings, Context& co
     });
     if (rows.empty()) continue;
     queue.submit([&, rows]() -> OrderedQueue::Finish {
-      return
-          [&, labelled = cluster_rows(components, dimensions, rows, neighbours, options, context)] {
-            const Index first = clusters;
-            for (const auto& [row, cluster] : labelled) {
-              codes[row] = static_cast<std::int32_t>(first + cluster);
-              clusters = std::max(clusters, first + cluster + 1);
-            }
-          };
+      const numeric::BinaryCalls& own = calls[experiment.places[rows.front()].first];
+      return [&, labelled = cluster_rows(components, dimensions, rows, own, experiment, options,
+                                         context)] {
+        const Index first = clusters;
+        for (const auto& [row, cluster] : labelled) {
+          codes[row] = static_cast<std::int32_t>(first + cluster);
+          clusters = std::max(clusters, first + cluster + 1);
+        }
+      };
     });
   }
   queue.drain();

@@ -9,8 +9,9 @@ namespace adata::smf {
 /// Embedding settings that were not given are taken from the history.
 void refresh_embedding(Experiment& experiment, Settings& settings, Context& context);
 
-/// Adds obs.leiden, from the neighbour graph of X_pca within each reference strand. Labels run on
-/// from one reference strand to the next, and reads without coordinates get none.
+/// Adds obs.leiden, from X_pca within each reference strand: the groups of reads that stand apart,
+/// or with a resolution the communities of their neighbour graph. Labels run on from one reference
+/// strand to the next, and reads without coordinates get none.
 void cluster_reads(Experiment& experiment, const Settings& settings, Context& context);
 
 }  // namespace adata::smf

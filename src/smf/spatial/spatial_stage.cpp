@@ -12,7 +12,8 @@ namespace {
 using enum Setting::Kind;
 
 constexpr auto kSpatialSettings = std::to_array<Setting>({
-    {"latent_leiden_resolution", "--resolution", Number, "0.1", "More gives more clusters"},
+    {"latent_leiden_resolution", "--resolution", Number, "",
+     "Plain Leiden clusters; more gives more (default: only groups that stand apart)"},
     {"correlation_matrix_types", "--methods", List, "pearson,binary_covariance",
      "Also chi_squared, relative_risk, or all"},
     {"correlation_matrix_site_types", "--correlation-sites", List, "",
