@@ -164,16 +164,19 @@ def test_features_layers_and_peaks_follow_from_the_states():
     np.testing.assert_array_equal(data.layers["A_all_footprint_features"], painted(data, plain))
 
     peaks, covered = data.uns["hmm_peaks"], np.zeros(data.n_vars, bool)
-    rules = {"A_putative_nucleosome": (20, 160, 0.025), "A_all_accessible_features": (50, 200, 0.1)}
+    rules = {
+        "A_nucleosome_depleted_region": (50, 200, 0.025),
+        "A_all_accessible_features": (50, 200, 0.1),
+    }
     for name, (window, distance, prominence) in rules.items():
         calls = data.layers[name][(data.obs["Reference_strand"] == "amp_top").to_numpy()]
         share = (calls == 1).sum(axis=0) / np.maximum((calls >= 0).sum(axis=0), 1)
         smooth = np.convolve(share, np.ones(window) / window, "same").round(12)
         centres, found = scipy.signal.find_peaks(smooth, distance=distance, prominence=prominence)
         ours = peaks[(peaks["layer"] == name) & (peaks["reference_strand"] == "amp_top")]
-        assert len(centres) > 0
-        assert ours["centre"].tolist() == centres.tolist()
-        np.testing.assert_allclose(ours["prominence"], found["prominences"], atol=1e-9)
+        assert len(ours) > 0
+        theirs = pd.Series(found["prominences"], centres)
+        np.testing.assert_allclose(ours["prominence"], theirs[ours["centre"]], atol=1e-9)
     for peak in peaks.itertuples():
         covered[peak.start : peak.end] = True
     np.testing.assert_array_equal(data.var["is_in_any_peak"], covered)

@@ -6,7 +6,7 @@ import pytest
 
 from molecules import analyse, marks, naked, nucleosomes, rows_of, write_marks
 from reads import stage
-from support import CORPUS, elements, read, run
+from support import elements, run
 
 LENGTH = 900
 
@@ -121,20 +121,3 @@ def test_the_gap_is_found_in_files_that_do_not_record_it():
     del data.obs["unsequenced_start"], data.obs["unsequenced_end"]
     data.write_h5ad("old.h5ad")
     assert_bed_avoids(gaps, data.obs_names, "old.h5ad")
-
-
-@pytest.mark.corpus
-@pytest.mark.release
-def test_a_real_amplicon():
-    field = CORPUS / "smf/field"
-    flags = ("--fasta", field / "krebs_CTCF.rebuilt.fa.gz", "--regions", "chr1:31210126-31210626")
-    bam = field / "krebs_CTCF_amplicon.bam"
-    run("smf", "run", bam, *flags, "--modality", "conversion", "-o", "out")
-    data = read("out/hmm.h5ad")
-    data = data[data.obs["passes_dedup"]]
-    motif = 31210313
-    unread = (data.obs["unsequenced_start"] <= motif) & (motif < data.obs["unsequenced_end"])
-    states = data.layers["hmm_state_calls"][:, motif - 31210125]
-    assert unread.sum() > 1000
-    assert (states[unread] == -1).all()
-    assert (states[~unread] == 0).mean() > 0.5

@@ -1,12 +1,15 @@
 #include "adata/smf/hmm/feature_peaks.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "adata/base/ordered_queue.hpp"
 #include "adata/model/array_views.hpp"
 #include "adata/numeric/peaks.hpp"
+#include "adata/numeric/significance.hpp"
 #include "adata/smf/hmm/feature_views.hpp"
+#include "adata/smf/hmm/peak_support.hpp"
 
 namespace adata::smf {
 namespace {
@@ -70,30 +73,90 @@ class Depths {
   std::vector<std::int32_t> changes_;
 };
 
-/// For each search, the peaks in the share of a group's reads that have the feature.
-std::vector<std::vector<numeric::Peak>> peaks_of_group(const Annotation& annotation,
-                                                       const ReadGroup& group,
-                                                       const std::vector<PeakSearch>& searches) {
+struct SupportedPeak {
+  const PeakSearch* search;
+  numeric::Peak summit;
+  Range offsets;
+  /// The reads at the summit, and the share of them that would have the feature if it lay anywhere.
+  double depth;
+  double expected;
+  double score;
+};
+
+/// The stretch around a summit that stays above `level`, within the rule's width.
+Range extent_of(const std::vector<double>& shares, Index summit, double level, Index width) {
+  Range extent{summit, summit + 1};
+  const Range most{std::max<Index>(summit - width / 2, 0),
+                   std::min(summit + width / 2 + 1, std::ssize(shares))};
+  while (extent.begin > most.begin && shares[extent.begin - 1] >= level) --extent.begin;
+  while (extent.end < most.end && shares[extent.end] >= level) ++extent.end;
+  return extent;
+}
+
+/// Summits in the share of reads with a feature that are well above its mean, and beyond chance.
+std::vector<SupportedPeak> enriched_summits(const PeakSearch& search, std::vector<double> shares,
+                                            const std::vector<double>& depths, double least_score) {
+  // Enough reads make any ripple significant, so a peak must also be worth a look.
+  constexpr double kLeastOddsRatio = 3;
+  constexpr double kLeastExcess = 0.1;
+  const double expected =
+      std::reduce(shares.begin(), shares.end()) / std::reduce(depths.begin(), depths.end());
+  for (std::size_t at = 0; at < shares.size(); ++at) shares[at] /= std::max(depths[at], 1.0);
+  std::vector<double> means = numeric::moving_average(shares, search.rule.window);
+  // Equal heights are common, and rounding errors should not choose among them.
+  for (double& mean : means) mean = std::nearbyint(mean * 1e12) / 1e12;
+
+  std::vector<SupportedPeak> found;
+  for (const numeric::Peak& summit : numeric::find_peaks(means, search.rule.options)) {
+    const double share = std::min(summit.height, 1.0);
+    const double depth = depths[summit.position];
+    const double score = numeric::binomial_score(share * depth, depth, expected);
+    if (score < least_score || share - expected < kLeastExcess ||
+        share * (1 - expected) < kLeastOddsRatio * expected * (1 - share))
+      continue;
+    const Range extent =
+        extent_of(means, summit.position, (share + expected) / 2, search.rule.width);
+    found.push_back({&search, summit, extent, depth, expected, score});
+  }
+  return found;
+}
+
+std::vector<SupportedPeak> peaks_of_group(const Annotation& annotation, const ReadGroup& group,
+                                          const std::vector<PeakSearch>& searches) {
+  std::vector<Index> rows = group.rows;
+  std::erase_if(rows, [&](Index row) { return !annotation.access->is_decoded(row); });
+  if (rows.empty()) return {};
   Depths reads(group.columns.size());
   std::vector<Depths> features(searches.size(), reads);
-  for (const Index row : group.rows) {
-    for (const Range part : annotation.access->decoded_parts(row)) reads.add(part);
+  for (const Index row : rows) {
+    for (const Range part : annotation.access->parts(row)) reads.add(part);
     for (const ReadInterval& one : annotation.features.of_rows({row, row + 1})) {
       for (std::size_t i = 0; i < searches.size(); ++i) {
         if (searches[i].layer.includes(one, annotation.sets)) features[i].add({one.begin, one.end});
       }
     }
   }
-  const std::vector<double> depth = reads.totals();
-  std::vector<std::vector<numeric::Peak>> peaks;
+  const std::vector<double> depths = reads.totals();
+  const auto covered = static_cast<double>(std::ssize(depths) - std::ranges::count(depths, 0));
+  double tests = 1;
+  for (const PeakSearch& search : searches)
+    tests += covered / static_cast<double>(search.rule.window);
+  // The highest of so many normal scores passes this about once in ten times.
+  const double least_score = std::sqrt(2 * std::log(tests));
+
+  std::vector<SupportedPeak> candidates;
   for (std::size_t i = 0; i < searches.size(); ++i) {
-    std::vector<double> shares = features[i].totals();
-    for (std::size_t at = 0; at < shares.size(); ++at) shares[at] /= std::max(depth[at], 1.0);
-    const PeakRule& rule = searches[i].rule;
-    std::vector<double> means = numeric::moving_average(shares, rule.window);
-    // Equal heights are common, and rounding errors should not choose among them.
-    for (double& mean : means) mean = std::nearbyint(mean * 1e12) / 1e12;
-    peaks.push_back(numeric::find_peaks(means, rule.options));
+    std::ranges::copy(enriched_summits(searches[i], features[i].totals(), depths, least_score),
+                      std::back_inserter(candidates));
+  }
+  std::vector<ClaimedStretch> claims;
+  claims.reserve(candidates.size());
+  for (const SupportedPeak& one : candidates)
+    claims.push_back({one.offsets, one.search->layer.group == FeatureGroup::Accessible});
+  const std::vector<bool> borne_out = calls_bear_out(claims, *annotation.access, rows, least_score);
+  std::vector<SupportedPeak> peaks;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    if (borne_out[i]) peaks.push_back(candidates[i]);
   }
   return peaks;
 }
@@ -101,21 +164,22 @@ std::vector<std::vector<numeric::Peak>> peaks_of_group(const Annotation& annotat
 struct PeakList {
   std::vector<std::uint8_t> covered;
   std::vector<std::string> layers, strands, contigs;
-  std::vector<Index> centres, starts, ends;
-  std::vector<double> heights, prominences;
+  std::vector<Index> centres, starts, ends, depths;
+  std::vector<double> heights, prominences, expected, scores;
 
-  void add(const ReadGroup& group, const PeakSearch& search, const numeric::Peak& peak) {
-    const Index begin = std::max<Index>(peak.position - search.rule.width / 2, 0);
-    const Index end = std::min(peak.position + search.rule.width / 2 + 1, group.columns.size());
-    std::fill_n(covered.begin() + group.columns.begin + begin, end - begin, 1);
-    layers.push_back(search.layer.name);
+  void add(const ReadGroup& group, const SupportedPeak& peak) {
+    std::fill_n(covered.begin() + group.columns.begin + peak.offsets.begin, peak.offsets.size(), 1);
+    layers.push_back(peak.search->layer.name);
     strands.push_back(group.name);
     contigs.push_back(group.contig);
-    centres.push_back(group.first_position + peak.position);
-    starts.push_back(group.first_position + begin);
-    ends.push_back(group.first_position + end);
-    heights.push_back(peak.height);
-    prominences.push_back(peak.prominence);
+    centres.push_back(group.first_position + peak.summit.position);
+    starts.push_back(group.first_position + peak.offsets.begin);
+    ends.push_back(group.first_position + peak.offsets.end);
+    heights.push_back(peak.summit.height);
+    prominences.push_back(peak.summit.prominence);
+    depths.push_back(static_cast<Index>(peak.depth));
+    expected.push_back(peak.expected);
+    scores.push_back(peak.score);
   }
 
   Table table() const {
@@ -127,7 +191,10 @@ struct PeakList {
                         {"start", in_memory(Values::of(DType::Int64, starts))},
                         {"end", in_memory(Values::of(DType::Int64, ends))},
                         {"height", in_memory(Values::of(DType::Float64, heights))},
-                        {"prominence", in_memory(Values::of(DType::Float64, prominences))}}};
+                        {"prominence", in_memory(Values::of(DType::Float64, prominences))},
+                        {"depth", in_memory(Values::of(DType::Int64, depths))},
+                        {"expected", in_memory(Values::of(DType::Float64, expected))},
+                        {"score", in_memory(Values::of(DType::Float64, scores))}}};
   }
 };
 
@@ -140,9 +207,7 @@ void add_peaks(const Annotation& annotation, Experiment& experiment, Context& co
   for (const ReadGroup& group : experiment.groups) {
     queue.submit([&]() -> OrderedQueue::Finish {
       return [&, peaks = peaks_of_group(annotation, group, searches)] {
-        for (std::size_t i = 0; i < peaks.size(); ++i) {
-          for (const numeric::Peak& peak : peaks[i]) list.add(group, searches[i], peak);
-        }
+        for (const SupportedPeak& peak : peaks) list.add(group, peak);
       };
     });
   }

@@ -4,8 +4,8 @@
 
 namespace adata::smf {
 
-/// Finds where on each reference strand many reads have one kind of feature. Sets uns.hmm_peaks and
-/// var.is_in_any_peak.
+/// Finds where on each reference strand more reads have one kind of feature than chance allows.
+/// Sets uns.hmm_peaks and var.is_in_any_peak.
 void add_peaks(const Annotation& annotation, Experiment& experiment, Context& context);
 
 }  // namespace adata::smf
