@@ -106,8 +106,8 @@ class Cutter {
 
   /// Of the cuts that explain at least `least` squares, that with the surest valley.
   std::optional<Sides> best_cut(const std::vector<Index>& communities, double least) const {
-    // Well above what the best of many directions reaches by chance.
-    double best_score = 4.5;
+    // Above what the best of many directions reaches by chance, even through a few dozen reads.
+    double best_score = 5.25;
     std::optional<Sides> best;
     const bool must_be_deep = !is_positioned(by_site_);
     for (const Sides& sides : proposals(communities)) {

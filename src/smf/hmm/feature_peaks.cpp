@@ -93,12 +93,18 @@ Range extent_of(const std::vector<double>& shares, Index summit, double level, I
   return extent;
 }
 
+/// Enough reads make any ripple significant, so a peak must also be worth a look. A rare feature's
+/// may be lower, if it multiplies the odds.
+bool is_large(double share, double expected) {
+  constexpr double kExcess = 0.2;
+  constexpr double kOddsRatio = 3;
+  const bool multiplies_odds = share * (1 - expected) >= kOddsRatio * expected * (1 - share);
+  return share - expected >= (multiplies_odds ? kExcess / 2 : kExcess);
+}
+
 /// Summits in the share of reads with a feature that are well above its mean, and beyond chance.
 std::vector<SupportedPeak> enriched_summits(const PeakSearch& search, std::vector<double> shares,
                                             const std::vector<double>& depths, double least_score) {
-  // Enough reads make any ripple significant, so a peak must also be worth a look.
-  constexpr double kLeastOddsRatio = 3;
-  constexpr double kLeastExcess = 0.1;
   const double expected =
       std::reduce(shares.begin(), shares.end()) / std::reduce(depths.begin(), depths.end());
   for (std::size_t at = 0; at < shares.size(); ++at) shares[at] /= std::max(depths[at], 1.0);
@@ -111,9 +117,7 @@ std::vector<SupportedPeak> enriched_summits(const PeakSearch& search, std::vecto
     const double share = std::min(summit.height, 1.0);
     const double depth = depths[summit.position];
     const double score = numeric::binomial_score(share * depth, depth, expected);
-    if (score < least_score || share - expected < kLeastExcess ||
-        share * (1 - expected) < kLeastOddsRatio * expected * (1 - share))
-      continue;
+    if (score < least_score || !is_large(share, expected)) continue;
     const Range extent =
         extent_of(means, summit.position, (share + expected) / 2, search.rule.width);
     found.push_back({&search, summit, extent, depth, expected, score});

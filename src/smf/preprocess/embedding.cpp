@@ -1,6 +1,7 @@
 #include "adata/smf/preprocess/embedding.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "adata/model/array_views.hpp"
 #include "adata/numeric/call_pca.hpp"
@@ -14,6 +15,31 @@ using numeric::Points;
 using numeric::spread;
 
 constexpr Index kLeastReads = 3;
+
+/// Reads with one pattern would be each other's only neighbours, and drift off as an island. So
+/// each pattern is laid out once.
+struct DistinctPoints {
+  Points points;
+  /// For each of all points, its position among those.
+  std::vector<Index> numbers;
+
+  explicit DistinctPoints(const Points& all) : points(0, all.dimensions) {
+    std::map<std::vector<float>, Index> seen;
+    for (Index i = 0; i < all.count; ++i) {
+      const auto [entry, is_new] = seen.try_emplace({all[i].begin(), all[i].end()}, points.count);
+      numbers.push_back(entry->second);
+      if (!is_new) continue;
+      points.values.insert(points.values.end(), all[i].begin(), all[i].end());
+      ++points.count;
+    }
+  }
+
+  Points for_all(const Points& layout) const {
+    Points all(std::ssize(numbers), layout.dimensions);
+    for (Index i = 0; i < all.count; ++i) std::ranges::copy(layout[numbers[i]], all[i].begin());
+    return all;
+  }
+};
 
 /// Each group fills its own rows.
 struct Embeddings {
@@ -38,8 +64,9 @@ void embed_group(const ReadGroup& group, const numeric::BinaryCalls& calls,
   const numeric::CallPca pca(fitted_calls, out.components.dimensions);
   numeric::Random random(options.seed);
   Points points = pca.project(fitted_calls, random);
-  const numeric::Umap umap(points, options);
-  out.set(group, fitted, points, umap.layout());
+  const DistinctPoints distinct(points);
+  const numeric::Umap umap(distinct.points, options);
+  out.set(group, fitted, points, distinct.for_all(umap.layout()));
 
   for (std::size_t first = 0; first < others.size(); first += kReadsAtOnce) {
     context.check_cancelled();
