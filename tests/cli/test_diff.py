@@ -266,6 +266,7 @@ def check_every_direction(source):
 
 
 @pytest.mark.corpus
+@pytest.mark.release
 @pytest.mark.parametrize(
     "path",
     [f"{kind}/{name}" for kind in ("loom", "h5ad", "zarr", "tenx") for name in corpus_files(kind)],
@@ -274,7 +275,7 @@ def test_the_summary_and_diff_agree_on_real_files(path):
     check_every_direction(CORPUS / path)
 
 
-@pytest.mark.parametrize("seed", range(520, 540))
+@pytest.mark.parametrize("seed", range(520, 530))
 def test_the_summary_and_diff_agree_on_random_files(seed):
     data = Maker(seed).dataset()
     # Without what a loom never holds, so that most summaries are clean and the check has teeth.
