@@ -64,6 +64,14 @@ int run_concat(ConcatArguments arguments) {
     // The layout is that of the result.
     layout = std::exchange(sources[i].options.layout, std::nullopt);
     inputs.push_back({open(sources[i], context), files[i].string(), keys[i]});
+    if (const std::string& layer = sources[i].options.layer;
+        sources[i].format != "loom" && layer != "matrix" &&
+        inputs.back().dataset.layers.contains(layer)) {
+      throw UsageError(
+          {files[i].string(), "layers/" + layer},
+          "--layer chooses the X of looms alone, and would join theirs to this file's X",
+          "Leave it out; the layer is joined under its own name");
+    }
     formats.insert(inputs.back().dataset.source.format);
     within({files[i].string(), {}}, [&] { history.take_from(inputs.back().dataset); });
   }

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "adata/model/array_views.hpp"
+#include "adata/model/stacked.hpp"
 
 namespace adata {
 namespace {
@@ -159,6 +160,25 @@ ArrayPtr coded(const ArrayPtr& text, std::map<std::string, std::int64_t> codes, 
     return result;
   };
   return cast(mapped(text, DType::Int64, encode), signed_type_for(categories));
+}
+
+Element typed_index(const Table& table) {
+  if (const auto* stored = std::get_if<Nullable>(&table.index_type)) {
+    if (stored->values->dtype() != table.index->dtype()) return table.index;
+    return Nullable{table.index, filled(one_value(DType::Bool, 0), table.index->shape()),
+                    stored->string_dtype};
+  }
+  const auto* stored = std::get_if<Categorical>(&table.index_type);
+  if (stored == nullptr) return table.index;
+  std::map<std::string, std::int64_t> codes;
+  for (const std::string& name : read_texts(stored->categories))
+    codes.emplace(name, std::ssize(codes));
+  const auto is_category = [&](const std::string& name) { return codes.contains(name); };
+  if (std::ssize(codes) != stored->categories->length() ||
+      !std::ranges::all_of(read_texts(table.index), is_category))
+    return table.index;
+  return Categorical{coded(to_text(table.index), std::move(codes), stored->categories->length()),
+                     stored->categories, stored->ordered};
 }
 
 std::string example_names(const Array& names) {

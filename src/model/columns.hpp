@@ -37,6 +37,9 @@ ArrayPtr recoded(const ArrayPtr& codes, std::vector<std::int64_t> new_codes, Ind
 /// `categories`.
 ArrayPtr coded(const ArrayPtr& text, std::map<std::string, std::int64_t> codes, Index categories);
 
+/// A table's index in the type that it was stored in, or plain if its values no longer fit that.
+Element typed_index(const Table& table);
+
 /// The first few, for a message.
 std::string example_names(const Array& names);
 

@@ -54,7 +54,9 @@ struct Table {
   /// Opaque members of the stored table that are no columns. anndata ignores them; copies keep
   /// them.
   Mapping unlisted;
-  StringDtype index_dtype = StringDtype::None;
+  /// The index as it was stored, if that was more than a plain array. Only its type counts, as the
+  /// rows may have changed since; `typed_index` applies it.
+  std::variant<std::monostate, Categorical, Nullable> index_type;
 
   Index length() const { return index->length(); }
 };

@@ -20,7 +20,8 @@ struct Diff {
 /// Compares two files as AnnData, whatever their formats and layouts.
 Diff diff(const Input& first, const Input& second, Tolerance tolerance, const Resources& resources);
 
-/// Whether two elements hold equal values, even if their types differ.
+/// Whether `diff` would find no difference between two elements, other than that one is
+/// categorical.
 bool same_content(const Element& first, const Element& second, Context& context);
 
 }  // namespace adata

@@ -160,7 +160,7 @@ bool describes(const Path& sidecar, const Path& file) {
 Path sidecar_path(const Path& output) {
   const Path file = output.has_filename() ? output : output.parent_path();
   const Path stem = without_format_endings(file);
-  const Path usual = Path(stem) += kSidecarEnding;
+  Path usual = Path(stem) += kSidecarEnding;
   if (!has_namesake(file, stem) || describes(usual, file)) return usual;
   return Path(file) += file == stem ? std::string(".1") + kSidecarEnding : kSidecarEnding;
 }

@@ -147,3 +147,10 @@ def test_what_obsm_may_not_hold_moves_to_uns():
     assert set(result.uns) == {"obsm_labels", "obsm_table"}
     assert list(result.uns["obsm_table"].index) == list("wxyz")
     assert set(elements(summary, "renamed")) == {"obsm/labels", "obsm/table"}
+
+
+def test_neighbours_that_are_a_single_value():
+    with h5py.File(save(small(uns={"k": 15})), "r+") as file:
+        file.move("uns/k", "uns/neighbors")
+    assert list(findings("in.h5ad")[0]) == ["uns/neighbors"]
+    assert converted("in.h5ad")[0].uns["neighbors_1"] == 15

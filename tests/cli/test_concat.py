@@ -202,3 +202,12 @@ def test_500_inputs_with_few_open_files():
     )[0]
     assert_same(ours.X, scipy.sparse.vstack([data.X] * 500))
     assert ours.obs["file"].tolist() == [str(i // 4 + 1) for i in range(2000)]
+
+
+def test_booleans_do_not_become_numbers_unsaid():
+    for path, dtype in [("a.h5ad", "u1"), ("b.h5ad", "?")]:
+        flags = np.array([1, 0, 1, 0], dtype)
+        save(small(obs={"keep": flags}, var={"chosen": flags[:3]}), path)
+    said = run("concat", "a.h5ad", "b.h5ad", "--merge", "same", "-o", "out.h5ad").stderr
+    assert "Warning: obs/keep: is boolean in only some inputs" in said
+    assert "Left out: var: chosen" in said

@@ -171,6 +171,18 @@ def test_numbers_that_could_mean_two_things_stay_text():
     assert obs.iloc[0].tolist() == ["1.200", "1,200", 1.125]
 
 
+@pytest.mark.parametrize("labels", [["1.1", "1.10", "1.2", "1.20"], ["1E5", "2E3", "1E10", "3E4"]])
+def test_labels_that_look_like_numbers_stay_apart(labels):
+    rows = [f"{cell}\t{label}" for cell, label in zip(CELLS, labels, strict=True)]
+    obs = converted(write(tenx("in"), {"barcodes.tsv": ["cell\twell", *rows]}))[0].obs
+    assert obs["well"].tolist() == labels
+
+
+def test_a_gene_without_a_symbol_in_a_list():
+    kb("kb", {".mtx": COUNTS, ".genes.names.txt": [SYMBOLS[0], "", *SYMBOLS[2:]]})
+    assert list(converted("kb", *BY_SYMBOL)[0].var_names) == [SYMBOLS[0], IDS[1], *SYMBOLS[2:]]
+
+
 SPANS = [("1", 100, 700), ("1", 100000, 100500), ("2", 100, 700), ("2", 5, 3_000_000_000)]
 SPAN_NAMES = [f"{chromosome}:{start}-{end}" for chromosome, start, end in SPANS]
 

@@ -7,11 +7,12 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 
 import scope_looms
 from datasets import Maker, save, small
 from looms import counts, graph, write_loom
-from support import ADATA, CORPUS, convert, corpus_files, elements, run
+from support import ADATA, CORPUS, convert, corpus_files, elements, read, run
 
 
 def differences(first, second, *flags):
@@ -125,13 +126,24 @@ def test_what_a_conversion_loses_is_a_difference():
             np.array([1, np.nan] * 2),
             "type: nullable bool against float64",
         ),
-        (pd.Categorical(list("abab")), list("abab"), "type: a categorical against string"),
-        (np.array([3, 1] * 2), pd.Categorical([3, 1] * 2), "type: int64 against a categorical"),
+        (pd.Categorical(list("abab")), list("abab"), "type: a categorical against "),
+        (
+            np.array([3, 1] * 2),
+            pd.Categorical([3, 1] * 2),
+            "type: int64 against a categorical of int64",
+        ),
+        (
+            pd.Categorical([True, False] * 2),
+            pd.Categorical([1, 0] * 2),
+            "type: a categorical of bool against a categorical of int64",
+        ),
     ],
 )
 def test_a_type_that_behaves_otherwise_is_a_difference(first, second, message):
     save(small(obs={"k": first}))
-    assert differences("in.h5ad", save(small(obs={"k": second}), "b.h5ad")) == {"obs/k": message}
+    found = differences("in.h5ad", save(small(obs={"k": second}), "b.h5ad"))
+    assert list(found) == ["obs/k"]
+    assert found["obs/k"].startswith(message)
 
 
 def test_long_strings_are_shown_where_they_part():
@@ -289,3 +301,34 @@ def test_the_summary_and_diff_agree_on_random_files(seed):
         for key in [key for key in slot if not isinstance(slot[key], np.ndarray)]:
             del slot[key]
     check_every_direction(save(data))
+
+
+def test_an_x_that_is_left_only_as_a_layer():
+    save(small(layers={"counts": counts(4, 3), "lognorm": small().X}))
+    assert list(elements(convert("in.h5ad", "out.loom", "--layer", "counts"), "renamed")) == ["X"]
+    assert differences("in.h5ad", "out.loom", "--layer", "counts") == {}
+    assert list(differences("in.h5ad", "out.loom")) == ["X"]
+
+
+def test_the_index_of_a_table_in_uns_keeps_its_type():
+    index = pd.CategoricalIndex(["z", "b"], ["b", "z", "a"], ordered=True)
+    convert(save(small(uns={"t": pd.DataFrame({"n": [1, 2]}, index)})), "out.h5ad")
+    pd.testing.assert_index_equal(read("out.h5ad").uns["t"].index, index)
+    assert differences("in.h5ad", "out.h5ad", "--strict") == {}
+    save(small(uns={"t": pd.DataFrame({"n": [1, 2]}, ["z", "b"])}), "plain.h5ad")
+    assert list(differences("in.h5ad", "plain.h5ad")) == ["uns/t/(index)"]
+
+
+def test_a_lost_record_of_scope_is_a_difference():
+    convert(scope_looms.write(*scope_looms.pyscenic()), "a.h5ad")
+    with h5py.File("a.h5ad", "r+") as file:
+        del file["uns/scope/clusterings"]
+    assert list(differences("in.loom", "a.h5ad")) == ["uns/scope/clusterings"]
+
+
+def test_stored_zeros_are_a_change_of_form():
+    with_zero = scipy.sparse.csr_matrix(([0.0, 1.0], [1, 2], [0, 2, 2, 2, 2]), (4, 4))
+    save(small(obsp={"d": with_zero}))
+    save(small(obsp={"d": scipy.sparse.csr_matrix(with_zero.toarray())}), "other.h5ad")
+    said = run("diff", "in.h5ad", "other.h5ad").stdout
+    assert "Form: obsp/d: 2 stored values against 1 stored value" in said

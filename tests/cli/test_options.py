@@ -142,8 +142,9 @@ def test_writing_options_take_effect(command):
 
 def test_one_input_with_a_use_is_enough():
     joining = ("concat", "in.h5ad", "in.loom", "--var-names", "gene_symbols", "--layer", "other")
-    summary = json.loads(run(*joining, "-o", "out.h5ad", "--json").stdout)
-    assert_same(read("out.h5ad").X, np.r_[MAIN.T, OTHER.T])
+    assert "in.h5ad: layers/other: --layer" in refusal(*joining, "-o", "out.h5ad", status=2)
+    summary = json.loads(run(*joining[:-1], "matrix", "-o", "out.h5ad", "--json").stdout)
+    assert_same(read("out.h5ad").X, np.r_[MAIN.T, MAIN.T])
     assert "--layer" in elements(summary, "warnings")["in.h5ad"]
     run(*joining, "-o", "out.loom")
     with h5py.File("out.loom") as loom:

@@ -269,7 +269,8 @@ Element ElementDecoder::decode_table(const Node& node) const {
   Table table{index_name == "_index" ? "" : index_name, as_plain_array(index), {}};
   if (!table.index || table.index->rank() != 1)
     throw damaged("is not a list of names", index_origin);
-  if (const auto* text = index.as<Nullable>()) table.index_dtype = text->string_dtype;
+  if (const auto* nullable = index.as<Nullable>()) table.index_type = *nullable;
+  if (const auto* categorical = index.as<Categorical>()) table.index_type = *categorical;
   if (const Index missing = count_missing(index)) {
     report_.left_out(index_origin.element, fmt::format("only that it has {}, now empty",
                                                        counted(missing, "missing name")));

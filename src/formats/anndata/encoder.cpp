@@ -4,7 +4,7 @@
 
 #include "adata/formats/anndata/sparse_encoder.hpp"
 #include "adata/model/array_views.hpp"
-#include "adata/model/stacked.hpp"
+#include "adata/model/columns.hpp"
 
 namespace adata::anndata {
 namespace {
@@ -27,12 +27,6 @@ Attributes marks_of(const Nullable& column) {
   return marked(
       "nullable-string-array", "0.1.0",
       {{"na-value", text_scalar(column.string_dtype == StringDtype::WithNan ? "NaN" : "NA")}});
-}
-
-Element index_of(const Table& table) {
-  if (table.index_dtype == StringDtype::None) return table.index;
-  return Nullable{to_text(table.index), filled(one_value(DType::Bool, 0), table.index->shape()),
-                  table.index_dtype};
 }
 
 class Encoder {
@@ -128,7 +122,7 @@ class Encoder {
     store_.add_group(path, marked("dataframe", "0.2.0",
                                   {{"_index", text_scalar(index)},
                                    {"column-order", text_list(table.columns.names())}}));
-    write(join_path(path, index), index_of(table));
+    write(join_path(path, index), typed_index(table));
     for (const auto& [name, column] : table.columns) {
       if (name != index) write(join_path(path, name), column);
     }

@@ -48,6 +48,14 @@ void mend_categories(const std::string& path, Categorical& column, Report& repor
 }
 
 void rename_unfit_graphs(Dataset& dataset, Report& report) {
+  const Element* stored = dataset.uns.find("neighbors");
+  if (stored != nullptr &&
+      (stored->as<Null>() != nullptr || (shape_of(*stored) == Shape() && !text_of(*stored)))) {
+    const std::string key = dataset.uns.free_name("neighbors");
+    report.violation("uns/neighbors", "is a single value, which makes anndata refuse the file");
+    report.renamed("uns/neighbors", "uns/" + key, "anndata refuses a single value there");
+    dataset.uns.set(key, dataset.uns.take("neighbors").value());
+  }
   if (find_as<Mapping>(dataset.uns, "neighbors") == nullptr) return;
   Mapping& neighbours = mapping_at(dataset.uns, "neighbors");
   for (const std::string name : {"distances", "connectivities"}) {

@@ -10,7 +10,7 @@ namespace adata::anndata {
 void mend_categories(const std::string& path, Categorical& column, Report& report);
 
 /// Renames the matrices in `uns/neighbors` that anndata would move to obsp though they do not fit
-/// it.
+/// it, and a `uns/neighbors` in which it cannot even look for them.
 void rename_unfit_graphs(Dataset& dataset, Report& report);
 
 /// Does that, and moves to uns whatever layers, obsm and the other aligned slots may not hold.

@@ -160,6 +160,10 @@ void AxisPlanner::name_genes() {
   const auto& column = index_is_ids ? symbols : ids;
   if (!column || *column == other) return;
   if (const ArrayPtr values = as_plain_array(*table_.columns.find(*column))) {
+    if (!index_is_ids)
+      context_.report().info(
+          "row_attrs/Accession",
+          "readers name the genes by it; adata reads them by symbol with --var-names gene_symbols");
     add(other, join_path(axis_.table, *column), to_text(values));
   }
 }

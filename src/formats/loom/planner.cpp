@@ -43,10 +43,14 @@ void plan_matrices(const Dataset& dataset, const WriteOptions& options, LoomFile
   const auto holds_x = [&](const Mapping::Entry& layer) {
     return same_values(*dataset.x, layer.value, context);
   };
-  if (dataset.x && main.source != "X" && std::ranges::none_of(dataset.layers, holds_x)) {
-    const std::string name = dataset.layers.free_name("X");
-    add_layer(name, "X", *dataset.x);
-    report.renamed("X", "layers/" + name, "the main matrix is " + main.source);
+  if (dataset.x && main.source != "X" && !same_values(*dataset.x, main.values, context)) {
+    const auto twin = std::ranges::find_if(dataset.layers, holds_x);
+    const std::string name =
+        twin != dataset.layers.end() ? twin->name : dataset.layers.free_name("X");
+    if (twin == dataset.layers.end()) add_layer(name, "X", *dataset.x);
+    // Readers take that one for X again.
+    if (name != "spliced")
+      report.renamed("X", "layers/" + name, "the main matrix is " + main.source);
   }
   loom.layers = layers.members();
   if (loom.layers.contains("spliced") && main.source != "layers/spliced") {
@@ -88,7 +92,10 @@ void add_loom_globals(const Mapping& attributes, const std::string& source,
                       const std::string& prefix, FlatNames& globals, Report& report) {
   for (const auto& [name, element] : attributes) {
     const std::string path = join_path(source, name);
-    if (prefix.empty() && name == "LOOM_SPEC_VERSION") continue;
+    if (prefix.empty() && name == "LOOM_SPEC_VERSION") {
+      if (source == "uns") report.warn(path, "is replaced by the loom's own version");
+      continue;
+    }
     if (const auto* nested = element.as<Mapping>()) {
       add_loom_globals(*nested, path, prefix + name + "/", globals, report);
     } else if (prefix.empty() && name == "MetaData") {

@@ -213,6 +213,9 @@ Json describe_clustering(const Clustering& clustering, std::size_t id, const Jso
     report.warn("obs/" + clustering.column,
                 "as a clustering, its categories become text and are not ordered");
   }
+  if (std::ranges::count(clustering.categories, "") > 0)
+    report.warn("obs/" + clustering.column,
+                "its category without a name is read back as the cluster's id");
   const std::string group = as_text(member_of(old, "group"));
   Json entry{{"id", id},
              {"group", group.empty() ? "Clusterings" : group},

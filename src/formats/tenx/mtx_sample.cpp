@@ -10,6 +10,7 @@
 #include "adata/formats/tenx/matrix_market.hpp"
 #include "adata/formats/tenx/name_columns.hpp"
 #include "adata/formats/tenx/splicing.hpp"
+#include "adata/formats/text/typed_text.hpp"
 #include "adata/model/array_views.hpp"
 #include "adata/model/columns.hpp"
 #include "adata/model/compare.hpp"
@@ -76,6 +77,10 @@ class SampleReader {
     if (path.empty()) return nullptr;
     const NameTable list(unread_.take(path), context_);
     if (list.fits(rows)) return list.columns(rows).front().texts;
+    // Here an empty line may be a gene without a symbol.
+    std::vector<std::string> lines = lines_of(read_text_file(path));
+    while (!lines.empty() && lines.back().empty()) lines.pop_back();
+    if (std::ssize(lines) == rows) return text_list(std::move(lines));
     context_.report().left_out(
         path.string(),
         fmt::format("it has {} for {}", counted(list.lines(), "line"), counted(rows, "name")));

@@ -31,6 +31,15 @@ bool says_false(std::string_view text) {
   return text == "False" || text == "FALSE" || text == "false";
 }
 
+/// 007, or a plate's well such as 1E5. Programs give an exponent a sign, or its number a point.
+bool is_like_a_label(std::string_view text) {
+  constexpr std::string_view kDigits = "0123456789";
+  const std::size_t digits = std::min(text.find_first_not_of(kDigits), text.size());
+  if (digits > 1 && text.front() == '0') return true;
+  return digits > 0 && digits + 1 < text.size() && (text[digits] == 'E' || text[digits] == 'e') &&
+         text.find_first_not_of(kDigits, digits + 1) == std::string_view::npos;
+}
+
 /// What all the values seen so far could be.
 struct ColumnKinds {
   static constexpr std::size_t kMostCategories = 65'536;
@@ -39,7 +48,7 @@ struct ColumnKinds {
     // An id of 16 digits or more would be rounded in a float.
     constexpr std::size_t kExactDigits = 15;
     const bool is_missing = text.empty() || text == "NA";
-    const bool is_label = text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9';
+    const bool is_label = is_like_a_label(text);
     const bool is_long_id =
         text.size() > kExactDigits && text.find_first_not_of("-0123456789") == std::string::npos;
     integers = integers && !is_label && number_in<std::int64_t>(text);
@@ -50,6 +59,15 @@ struct ColumnKinds {
                                                            : has_decimal_points) = true;
     has_values = has_values || !is_missing;
     if (distinct.size() <= kMostCategories) distinct.insert(text);
+  }
+
+  /// As the samples 1.1 and 1.10 would.
+  bool numbers_would_merge() const {
+    std::unordered_set<double> numbers;
+    return std::ranges::any_of(distinct, [&](const std::string& text) {
+      const std::optional<double> number = real_in(text, decimal_commas);
+      return number && *number != 0 && !numbers.insert(*number).second;
+    });
   }
 
   bool decimal_commas;
@@ -88,7 +106,7 @@ Element typed_column(const ArrayPtr& texts, bool decimal_commas) {
   // Where decimals have commas, 1.200 is over a thousand.
   const bool is_ambiguous =
       decimal_commas && kinds.may_group_thousands && !kinds.has_decimal_points;
-  if (kinds.reals && !is_ambiguous) {
+  if (kinds.reals && !is_ambiguous && !kinds.numbers_would_merge()) {
     return parsed_as<double>(DType::Float64, texts, [=](const std::string& text) {
       return real_in(text, decimal_commas).value_or(NAN);
     });

@@ -41,7 +41,7 @@ struct Cells {
   void add(std::vector<std::string> added, const std::vector<std::string>& samples,
            std::size_t source, bool counterparts_are_numbered) {
     const auto numbered = counterparts_are_numbered && !are_numbered(added)
-                              ? std::optional(NumberedNames(added))
+                              ? std::optional(NumberedCellNames(added))
                               : std::nullopt;
     std::unordered_map<std::string, std::size_t> known;
     std::size_t row = 0;

@@ -103,7 +103,7 @@ bool are_numbered(const std::vector<std::string>& names) {
   });
 }
 
-NumberedNames::NumberedNames(const std::vector<std::string>& names) {
+NumberedCellNames::NumberedCellNames(const std::vector<std::string>& names) {
   std::size_t most = 0;
   for (const int place : {0, -1, 1, -2}) {
     std::unordered_set<std::string_view> distinct;
@@ -115,7 +115,7 @@ NumberedNames::NumberedNames(const std::vector<std::string>& names) {
   }
 }
 
-CellName NumberedNames::parse(std::string_view name) const {
+CellName NumberedCellNames::parse(std::string_view name) const {
   const std::string_view number = number_at(name, place_);
   // Beside bases, a number is only Cell Ranger's well.
   const bool is_barcode = !number.empty() && longest_run(name, kBases, 6).empty();

@@ -30,10 +30,10 @@ bool are_numbered(const std::vector<std::string>& names);
 
 /// Reads names such as `s1_101` and `101-1` as a number and a sample. Alone they could as well be
 /// names in their own right, so it is for cells whose counterparts `are_numbered`.
-class NumberedNames {
+class NumberedCellNames {
  public:
   /// Of several numbers in a name, the barcode is the one that varies most among `names`.
-  explicit NumberedNames(const std::vector<std::string>& names);
+  explicit NumberedCellNames(const std::vector<std::string>& names);
 
   CellName parse(std::string_view name) const;
 

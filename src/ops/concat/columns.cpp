@@ -103,6 +103,14 @@ Categorical stack_categoricals(const std::string& path, const ColumnShares& shar
   return {stacked(std::move(codes)), all.categories(), all.is_ordered()};
 }
 
+StringDtype string_dtype_among(const ColumnShares& shares) {
+  for (const auto& share : shares) {
+    const auto* own = share.value != nullptr ? share.value->as<Nullable>() : nullptr;
+    if (own != nullptr && own->string_dtype != StringDtype::None) return own->string_dtype;
+  }
+  return StringDtype::None;
+}
+
 Element stack_plain(const ColumnShares& shares, DType dtype) {
   const bool nullable = std::ranges::any_of(shares, [&](const auto& share) {
     const auto* array = share.value != nullptr ? share.value->template as<ArrayPtr>() : nullptr;
@@ -120,12 +128,8 @@ Element stack_plain(const ColumnShares& shares, DType dtype) {
     missing.push_back(own.missing);
   }
   if (!nullable) return stacked(std::move(values));
-  Nullable column{stacked(std::move(values)), stacked(std::move(missing))};
-  for (const auto& share : shares) {
-    const auto* own = share.value != nullptr ? share.value->as<Nullable>() : nullptr;
-    if (own != nullptr && column.string_dtype == StringDtype::None)
-      column.string_dtype = own->string_dtype;
-  }
+  Nullable column{stacked(std::move(values)), stacked(std::move(missing)),
+                  string_dtype_among(shares)};
   if (!is_float(dtype) && !is_complex(dtype)) return column;
   return mapped(column.values, column.missing, dtype,
                 [nan = one_value(dtype, NAN)](Values all, const Values& gaps) {
@@ -151,6 +155,7 @@ std::optional<DType> type_of_column(const Element& column) {
 Element stack_column(const std::string& path, const ColumnShares& shares, Report& report) {
   std::optional<DType> dtype;
   bool any_number = false;
+  bool any_boolean = false;
   bool any_categorical = false;
   bool all_categorical = true;
   for (const auto& share : shares) {
@@ -161,11 +166,18 @@ Element stack_column(const std::string& path, const ColumnShares& shares, Report
     const std::optional<DType> own = type_of_column(*share.value);
     if (!own) continue;
     any_number = any_number || *own != DType::String;
+    any_boolean = any_boolean || *own == DType::Bool;
     dtype = joint_type(dtype.value_or(*own), *own);
   }
   const DType joint = dtype.value_or(DType::String);
   if (any_number && joint == DType::String)
     report.warn(path, "its type differs between the inputs, so all of it is text");
+  if (any_boolean && joint != DType::Bool && joint != DType::String)
+    report.warn(path,
+                "is boolean in only some inputs, so all of it is numbers, which do not pick rows "
+                "as a mask does");
+  if (any_categorical && !all_categorical && joint != DType::String)
+    report.warn(path, "is categorical in only some inputs, so all of it is plain numbers");
   if (all_categorical || (any_categorical && joint == DType::String))
     return stack_categoricals(path, shares, joint, report);
   return stack_plain(shares, joint);

@@ -114,7 +114,7 @@ class Concatenation {
     Table table = stack_tables(along_, tables, context_);
     index_ = table.index = stacked(std::move(names));
     table.index_name = shared_index_name(&Dataset::obs);
-    table.index_dtype = inputs_.front().dataset.obs.index_dtype;
+    table.index_type = inputs_.front().dataset.obs.index_type;
     if (!options_.label.empty()) {
       if (table.columns.contains(options_.label))
         throw Error({inputs_.front().file, join_path(along_, options_.label)},
@@ -194,7 +194,7 @@ class Concatenation {
     if (all_tables) {
       Table table = stack_tables(path, tables, context_);
       table.index = index_;
-      table.index_dtype = inputs_.front().dataset.obs.index_dtype;
+      table.index_type = inputs_.front().dataset.obs.index_type;
       return table;
     }
     if (*widths.rbegin() > kMaxAxisLength) return stack_wide(matrices);
@@ -251,7 +251,7 @@ class Concatenation {
     };
     result.var = {shared_index_name(&Dataset::var), shared_.names,
                   merge(across_, [](const Dataset& side) { return &side.var.columns; })};
-    result.var.index_dtype = inputs_.front().dataset.var.index_dtype;
+    result.var.index_type = inputs_.front().dataset.var.index_type;
     result.varm = merge(across_ + "m", [](const Dataset& side) { return &side.varm; });
     result.varp = merge(across_ + "p", [](const Dataset& side) { return &side.varp; });
   }

@@ -25,6 +25,9 @@ std::optional<DType> value_type_of(const Element& element) {
 }
 
 std::string form_of(const Element& element) {
+  if (const auto* column = element.as<Categorical>();
+      column != nullptr && column->categories->dtype() != DType::String)
+    return fmt::format("a categorical of {}", name_of(column->categories->dtype()));
   const auto dtype = value_type_of(element);
   if (!dtype) return std::string(describe_kind(element));
   return fmt::format("{}{}", element.as<Nullable>() != nullptr ? "nullable " : "", name_of(*dtype));
@@ -39,10 +42,15 @@ bool may_stand_for_categorical(const Element& element) {
 }
 
 /// Booleans pick rows where numbers count them, and categories have an order and colours.
-bool behave_alike(const Element& a, const Element& b) {
-  if (a.as<Categorical>() != nullptr || b.as<Categorical>() != nullptr)
-    return may_stand_for_categorical(a) && may_stand_for_categorical(b);
-  return (value_type_of(a) == DType::Bool) == (value_type_of(b) == DType::Bool);
+bool behave_alike(const Element& a, const Element& b, bool categories_count) {
+  const auto is_boolean = [](const Element& element) {
+    const auto* column = element.as<Categorical>();
+    return value_type_of(column != nullptr ? column->categories : element) == DType::Bool;
+  };
+  if (is_boolean(a) != is_boolean(b)) return false;
+  if (!categories_count || (a.as<Categorical>() == nullptr && b.as<Categorical>() == nullptr))
+    return true;
+  return may_stand_for_categorical(a) && may_stand_for_categorical(b);
 }
 
 /// A name that a store cannot hold is also found under the one that a writer would have given it.
@@ -134,7 +142,12 @@ void Differ::compare_members(const std::string& path, const Named<T>& a, const N
 void Differ::compare_tables(const std::string& path, const Table& a, const Table& b) {
   if (a.length() != b.length())
     return differs_in(path, "rows", with_commas(a.length()), with_commas(b.length()));
-  compare_values(join_path(path, "(index)"), to_text(a.index), to_text(b.index), {});
+  // anndata turns the names of cells and genes into text, whatever they were stored as.
+  const auto index_of = [&](const Table& table) {
+    return path.starts_with("uns/") ? typed_index(table) : Element(to_text(table.index));
+  };
+  Differ(result_, {}, categories_count_, context_)
+      .compare_arrays(join_path(path, "(index)"), index_of(a), index_of(b));
   changes(path, "index named '" + a.index_name + "'", "index named '" + b.index_name + "'");
   std::vector<std::string> first = a.columns.names();
   std::vector<std::string> second = b.columns.names();
@@ -176,8 +189,16 @@ void Differ::compare_arrays(const std::string& path, const Element& a, const Ele
 }
 
 void Differ::compare_types(const std::string& path, const Element& a, const Element& b) {
-  if (types_count_ && !behave_alike(a, b)) return differs_in(path, "type", form_of(a), form_of(b));
+  if (!behave_alike(a, b, categories_count_))
+    return differs_in(path, "type", form_of(a), form_of(b));
   changes(path, form_of(a), form_of(b));
+  // The values are equal, so only stored zeros can make the counts differ.
+  const auto entries_of = [](const Element& element) {
+    const auto* matrix = element.as<SparsePtr>();
+    return matrix != nullptr ? (*matrix)->entries() : std::nullopt;
+  };
+  if (const auto first = entries_of(a), second = entries_of(b); first && second)
+    changes(path, counted(*first, "stored value"), counted(*second, "stored value"));
 }
 
 /// Masks and values are compared apart, so that no integer passes through a float.

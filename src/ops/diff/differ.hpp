@@ -8,10 +8,12 @@ namespace adata {
 /// a Diff.
 class Differ {
  public:
-  /// With `types_count`, equal values that would behave otherwise are a difference: booleans
-  /// against numbers, or a categorical against plain values.
-  Differ(Diff& result, Tolerance tolerance, bool types_count, Context& context)
-      : result_(result), tolerance_(tolerance), types_count_(types_count), context_(context) {}
+  /// With `categories_count`, a categorical differs from the same values as a plain column.
+  Differ(Diff& result, Tolerance tolerance, bool categories_count, Context& context)
+      : result_(result),
+        tolerance_(tolerance),
+        categories_count_(categories_count),
+        context_(context) {}
 
   void compare(const std::string& path, const Element& a, const Element& b);
 
@@ -34,7 +36,7 @@ class Differ {
 
   Diff& result_;
   Tolerance tolerance_;
-  bool types_count_;
+  bool categories_count_;
   Context& context_;
 };
 

@@ -112,10 +112,21 @@ void pair_matrices(Dataset& loom, const Dataset& other, Tolerance tolerance, Dif
     });
   };
   if (!equal(*loom.x, *other.x) && repeats_a_paired_layer(*loom.x)) {
-    loom.x = loom.layers.take(displaced.front());
+    const auto twin = std::ranges::find_if(loom.layers, [&](const Mapping::Entry& layer) {
+      return other.layers.contains(layer.name) && equal(layer.value, *other.x);
+    });
+    // Only after --layer is a layer that both files have taken for X; the main matrix then repeats
+    // one.
+    const bool is_paired =
+        twin != loom.layers.end() && repeats_a_paired_layer(*loom.layers.find(displaced.front()));
+    const std::string name = is_paired ? twin->name : displaced.front();
+    loom.x = *loom.layers.find(name);
     result.changes_of_form.push_back(
-        {"X", "is what a reader of the loom takes for layers/" + displaced.front()});
-    displaced.erase(displaced.begin());
+        {"X", "is what a reader of the loom takes for layers/" + name});
+    if (!is_paired) {
+      loom.layers.take(name);
+      displaced.erase(displaced.begin());
+    }
   }
   for (const std::string& name : displaced) {
     if (!repeats_a_paired_layer(*loom.layers.find(name))) continue;

@@ -185,13 +185,21 @@ void set_aside_cluster_id(Dataset& own, const Dataset& other, Diff& result, Cont
 }
 
 /// They say where the reader put things and what it saw, and all of that is compared in its place.
-void set_aside_reader_records(Dataset& a, Dataset& b, Diff& result, Context& context) {
-  for (const char* name : {"embeddings", "clusterings", "lowest_values"}) {
-    const std::optional<Element> first = mapping_at(a.uns, "scope").take(name);
-    const std::optional<Element> second = mapping_at(b.uns, "scope").take(name);
-    if (first && second && !same_content(*first, *second, context))
-      result.changes_of_form.push_back(
-          {join_path("uns/scope", name), "the reader's own records differ"});
+/// The writer needs the first two, so a record that has lost one is not the same.
+void set_aside_reader_records(Dataset& a, Dataset& b, bool both_have_records, Diff& result,
+                              Context& context) {
+  Mapping& of_a = mapping_at(a.uns, "scope");
+  Mapping& of_b = mapping_at(b.uns, "scope");
+  for (const std::string name : {"embeddings", "clusterings", "lowest_values"}) {
+    const auto* first = find_as<Mapping>(of_a, name);
+    const auto* second = find_as<Mapping>(of_b, name);
+    if (both_have_records && (first == nullptr) != (second == nullptr) && name != "lowest_values")
+      continue;
+    if ((first != nullptr || second != nullptr) &&
+        (first == nullptr || second == nullptr || !same_content(*first, *second, context)))
+      result.changes_of_form.push_back({"uns/scope/" + name, "the reader's own records differ"});
+    if (first != nullptr) of_a.take(name);
+    if (second != nullptr) of_b.take(name);
   }
 }
 
@@ -212,8 +220,9 @@ void pair_scope_records(Dataset& a, Dataset& b, Diff& result, Context& context) 
     pair_embeddings(*own, *other, result);
     set_aside_cluster_id(*own, *other, result, context);
   }
+  const bool both_have_records = has_record(a) && has_record(b);
   pair_metadata(a, b, result);
-  set_aside_reader_records(a, b, result, context);
+  set_aside_reader_records(a, b, both_have_records, result, context);
 }
 
 }  // namespace adata

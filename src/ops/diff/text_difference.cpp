@@ -19,31 +19,25 @@ std::string excerpt(const std::u32string& text, std::size_t from) {
   return from + kShownInAll < text.size() ? shown + "..." : shown;
 }
 
+/// The keys of an object or the positions of a list, with their values.
+Named<const Json*> members_of(const Json& value) {
+  Named<const Json*> members;
+  for (const auto& item : value.items()) members.set(item.key(), &item.value());
+  return members;
+}
+
 std::optional<std::string> difference_at(const std::string& place, const Json& a, const Json& b) {
-  const auto step = [&](const std::string& key, const Json* first,
-                        const Json* second) -> std::optional<std::string> {
-    if (first != nullptr && second != nullptr)
-      return difference_at(place + "/" + key, *first, *second);
-    return fmt::format("at {}/{}: only in the {}", place, key,
-                       first != nullptr ? "first" : "second");
-  };
-  if (a.is_object() && b.is_object()) {
-    const auto find = [](const Json& object, const std::string& key) {
-      return object.contains(key) ? &object[key] : nullptr;
-    };
-    for (const auto& item : a.items()) {
-      if (auto found = step(item.key(), &item.value(), find(b, item.key()))) return found;
-    }
-    for (const auto& item : b.items()) {
-      if (!a.contains(item.key())) return step(item.key(), nullptr, &item.value());
-    }
-    return std::nullopt;
-  }
-  if (a.is_array() && b.is_array()) {
-    for (std::size_t i = 0; i < std::max(a.size(), b.size()); ++i) {
-      if (auto found = step(std::to_string(i), i < a.size() ? &a[i] : nullptr,
-                            i < b.size() ? &b[i] : nullptr))
+  if (a.is_structured() && a.type() == b.type()) {
+    const Named<const Json*> first = members_of(a);
+    const Named<const Json*> second = members_of(b);
+    for (const auto& [key, value] : first) {
+      if (!second.contains(key)) return fmt::format("at {}/{}: only in the first", place, key);
+      if (auto found = difference_at(fmt::format("{}/{}", place, key), *value, **second.find(key)))
         return found;
+    }
+    for (const auto& member : second) {
+      if (!first.contains(member.name))
+        return fmt::format("at {}/{}: only in the second", place, member.name);
     }
     return std::nullopt;
   }
