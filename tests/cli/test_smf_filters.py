@@ -208,3 +208,14 @@ def test_smftools_amplicon_keeps_its_occupancy(allele):
     pattern = np.nan_to_num(x[:, sites], nan=-1).astype(int)
     raw("conversion", marked_reads(pattern[(pattern >= 0).any(1)], sites, "conversion"))
     assert largest_shift(filtered()[0]) < 0.04
+
+
+def test_a_short_molecule_that_the_deaminase_never_touched_is_kept():
+    bases = "ACGT" * 40
+    opened = [record(f"open{i}", bases.replace("C", "T")) for i in range(3)]
+    closed = [record("forward", bases), record("reverse", bases, flag=16)]
+    raw("deaminase", write_sam(opened + closed, {"amp": bases}))
+    data, _ = preprocess()
+    assert data.obs["passes_qc"].all()
+    assert list(data.obs["Strand"][["forward", "reverse"]]) == ["top", "bottom"]
+    assert np.nansum(data[["forward", "reverse"]].X) == 0

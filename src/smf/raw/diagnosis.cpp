@@ -150,7 +150,7 @@ void check_reference(const Path& file, const Tally& tally, const Encoding& encod
 void report_reads(const Path& file, const Tally& tally, const Encoding& encoding,
                   const DecodingRules& rules, Report& report) {
   if (tally.molecules == 0) throw no_usable_read(file, tally, encoding, rules);
-  if (tally.calls == 0) {
+  if ((rules.modality == Modality::Deaminase ? tally.modified : tally.calls) == 0) {
     throw NothingToAnalyse({file.string(), {}},
                            rules.modality == Modality::Deaminase
                                ? "no read differs from the reference as a deaminated one would"

@@ -204,11 +204,26 @@ class MoleculeDecoder {
     return weigh_votes(votes);
   }
 
+  Strand aligned_strand() const {
+    const AlignedRead& first = mates_.front();
+    return strand_of(has_flag(first, BAM_FREVERSE) !=
+                     (has_flag(first, BAM_FPAIRED) && has_flag(first, BAM_FREAD2)));
+  }
+
   void call_deamination() {
     constexpr Conversion kDeamination{"", 'C', 'T'};
     const StrandEvidence& evidence = molecule_.facts.evidence = strand_evidence(kDeamination);
     molecule_.facts.strand = strand_of(evidence.bottom > evidence.top);
-    if (evidence.bottom != evidence.top) call_changes(kDeamination, kCertain);
+    if (evidence.bottom != evidence.top) return call_changes(kDeamination, kCertain);
+    if (evidence.top > 0) return;
+    // No change at all is a molecule that was protected throughout, and to drop those would open
+    // the chromatin. It reads the same on either strand, and the orientation shares them out
+    // evenly.
+    constexpr Index kLeastSites = 10;
+    molecule_.facts.strand = aligned_strand();
+    const char site = molecule_.facts.strand == Strand::Top ? 'C' : 'G';
+    if (std::ranges::count(molecule_.reference, site) >= kLeastSites)
+      call_changes(kDeamination, kCertain);
   }
 
   void call_conversion() {
@@ -263,10 +278,7 @@ class MoleculeDecoder {
   }
 
   std::optional<SkipReason> call_from_tags() {
-    const AlignedRead& first = mates_.front();
-    molecule_.facts.strand =
-        strand_of(has_flag(first, BAM_FREVERSE) !=
-                  (has_flag(first, BAM_FPAIRED) && has_flag(first, BAM_FREAD2)));
+    molecule_.facts.strand = aligned_strand();
     bool both_a = false;
     bool both_c = false;
     for (const AlignedRead& mate : mates_) {
