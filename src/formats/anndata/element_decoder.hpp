@@ -54,8 +54,4 @@ class ElementDecoder {
 /// A node's encoding-type in lower case, or nothing.
 std::string encoding_of(const Node& node);
 
-/// Checks the codes against the categories as they are read. R's NA and NaN are missing, as -1 is.
-Categorical make_categorical(const ArrayPtr& codes, ArrayPtr categories, bool ordered,
-                             const Origin& origin);
-
 }  // namespace adata::anndata

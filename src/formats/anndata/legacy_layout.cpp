@@ -1,6 +1,6 @@
 #include "adata/formats/anndata/legacy_layout.hpp"
 
-#include "adata/formats/anndata/element_decoder.hpp"
+#include "adata/formats/anndata/category_codes.hpp"
 #include "adata/model/columns.hpp"
 
 namespace adata::anndata {
