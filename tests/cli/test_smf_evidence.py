@@ -43,6 +43,17 @@ def test_nucleosomes_that_never_move_have_one_too():
     assert analyse("spatial")[1]["C_repeat_length"] == pytest.approx(175, abs=5)
 
 
+def test_a_wide_promoter_is_not_taken_for_a_long_repeat():
+    rng = np.random.default_rng(0)
+    molecules = nucleosomes(rng, 150, 1000, 190)
+    for molecule in molecules:
+        # The promoter evicts every nucleosome that touches it.
+        linkers = np.flatnonzero(molecule)
+        molecule[linkers[linkers <= 350].max() : linkers[linkers >= 650].min()] = True
+    write_marks(rng, {"one": marks(rng, molecules)})
+    assert analyse("spatial")[1].get("C_repeat_length", 190) == pytest.approx(190, abs=12)
+
+
 def test_the_summary_says_that_there_is_no_repeat_length():
     rng = np.random.default_rng(0)
     write_marks(rng, {"one": marks(rng, patches(rng, 100, 2000))})
@@ -153,6 +164,16 @@ def test_planted_sites_are_peaks_until_the_reads_are_shifted(reads):
 
     write_marks(rng, {"one": np.array([np.roll(row, rng.integers(3000)) for row in calls])})
     assert analyse("hmm")[1]["peaks"] == 0
+
+
+def test_a_site_that_is_open_in_one_sample_is_not_diluted_by_the_others():
+    rng = np.random.default_rng(5)
+    molecules = {f"closed{i}": nucleosomes(rng, 60, 2000) for i in range(7)}
+    molecules["open"] = opened(nucleosomes(rng, 60, 2000), rng.random(60) < 0.7, 900, 1150)
+    write_marks(rng, {name: marks(rng, own) for name, own in molecules.items()})
+    peaks = analyse("hmm")[0].uns["hmm_peaks"]
+    assert set(peaks["sample"]) - {""} == {"open"}
+    assert peaks["centre"].between(750, 1300).all()
 
 
 def real(*arguments):

@@ -1,5 +1,7 @@
 """The filters of preprocess fail bad reads, and do not select on the biology."""
 
+from pathlib import Path
+
 import anndata
 import numpy as np
 import pytest
@@ -219,3 +221,13 @@ def test_a_short_molecule_that_the_deaminase_never_touched_is_kept():
     assert data.obs["passes_qc"].all()
     assert list(data.obs["Strand"][["forward", "reverse"]]) == ["top", "bottom"]
     assert np.nansum(data[["forward", "reverse"]].X) == 0
+
+
+def test_a_weak_sample_keeps_its_closed_molecules_beside_a_strong_one():
+    sites = np.arange(2, 6000, 4)
+    marked_reads(marks([0.01, 0.028] * 10, len(sites)), sites, "conversion")
+    Path("weak.sam").write_text(Path("in.sam").read_text().replace("BC:Z:one", "BC:Z:weak"))
+    marked_reads(marks([0.3] * 20, len(sites)), sites, "conversion")
+    for files in (["weak.sam"], ["weak.sam", "in.sam"]):
+        raw("conversion", *files)
+        assert failures(filtered()[0]) == {}

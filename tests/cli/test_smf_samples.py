@@ -217,3 +217,13 @@ def test_a_control_named_none():
     data, summary = preprocess("--negative-control", "None")
     assert "amp_top_threshold" not in data.var
     assert "spelled 'none'" in elements(summary, "warnings")["--negative-control"]
+
+
+def test_a_common_index_is_no_misreading_of_its_neighbour():
+    seen = ["ACGTAC"] * 20 + ["ACGTGT"] * 10
+    write(
+        "in.sam",
+        {f"r{i}": f"RG:Z:g BC:Z:{index}" for i, index in enumerate(seen)},
+        ["ID:g SM:None"],
+    )
+    assert sorted(samples().values()) == seen

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "adata/base/ordered_queue.hpp"
@@ -81,6 +82,8 @@ struct SupportedPeak {
   double depth;
   double expected;
   double score;
+  /// Empty if all reads of the strand together show it.
+  std::string sample;
 };
 
 /// The stretch around a summit that stays above `level`, within the rule's width.
@@ -125,11 +128,10 @@ std::vector<SupportedPeak> enriched_summits(const PeakSearch& search, std::vecto
   return found;
 }
 
-std::vector<SupportedPeak> peaks_of_group(const Annotation& annotation, const ReadGroup& group,
-                                          const std::vector<PeakSearch>& searches) {
-  std::vector<Index> rows = group.rows;
-  std::erase_if(rows, [&](Index row) { return !annotation.access->is_decoded(row); });
-  if (rows.empty()) return {};
+/// `tries` is the number of such sets of rows that are searched, which raises the bar for each.
+std::vector<SupportedPeak> peaks_among(const std::vector<Index>& rows, std::size_t tries,
+                                       const Annotation& annotation, const ReadGroup& group,
+                                       const std::vector<PeakSearch>& searches) {
   Depths reads(group.columns.size());
   std::vector<Depths> features(searches.size(), reads);
   for (const Index row : rows) {
@@ -146,7 +148,7 @@ std::vector<SupportedPeak> peaks_of_group(const Annotation& annotation, const Re
   for (const PeakSearch& search : searches)
     tests += covered / static_cast<double>(search.rule.window);
   // The highest of so many normal scores passes this about once in ten times.
-  const double least_score = std::sqrt(2 * std::log(tests));
+  const double least_score = std::sqrt(2 * std::log(tests * static_cast<double>(tries)));
 
   std::vector<SupportedPeak> candidates;
   for (std::size_t i = 0; i < searches.size(); ++i) {
@@ -165,15 +167,46 @@ std::vector<SupportedPeak> peaks_of_group(const Annotation& annotation, const Re
   return peaks;
 }
 
+/// A site that is open in one condition is diluted by the others, so each sample is searched too.
+std::vector<SupportedPeak> peaks_of_group(const Annotation& annotation, const ReadGroup& group,
+                                          const std::vector<std::string>& samples,
+                                          const std::vector<PeakSearch>& searches) {
+  constexpr std::size_t kLeastReads = 10;
+  // A false difference between samples misleads more than a false peak in all of them.
+  constexpr std::size_t kCaution = 100;
+  std::vector<Index> rows = group.rows;
+  std::erase_if(rows, [&](Index row) { return !annotation.access->is_decoded(row); });
+  if (rows.empty()) return {};
+  std::vector<SupportedPeak> peaks = peaks_among(rows, 1, annotation, group, searches);
+
+  std::map<std::string, std::vector<Index>> by_sample;
+  for (const Index row : rows) by_sample[samples[row]].push_back(row);
+  const std::vector<SupportedPeak> shared = peaks;
+  for (const auto& [sample, own] : by_sample) {
+    if (own.size() < kLeastReads || own.size() == rows.size()) continue;
+    for (SupportedPeak& peak :
+         peaks_among(own, kCaution * by_sample.size(), annotation, group, searches)) {
+      const auto is_the_same = [&](const SupportedPeak& other) {
+        return other.search == peak.search && other.offsets.begin < peak.offsets.end &&
+               peak.offsets.begin < other.offsets.end;
+      };
+      peak.sample = sample;
+      if (std::ranges::none_of(shared, is_the_same)) peaks.push_back(std::move(peak));
+    }
+  }
+  return peaks;
+}
+
 struct PeakList {
   std::vector<std::uint8_t> covered;
-  std::vector<std::string> layers, strands, contigs;
+  std::vector<std::string> layers, samples, strands, contigs;
   std::vector<Index> centres, starts, ends, depths;
   std::vector<double> heights, prominences, expected, scores;
 
   void add(const ReadGroup& group, const SupportedPeak& peak) {
     std::fill_n(covered.begin() + group.columns.begin + peak.offsets.begin, peak.offsets.size(), 1);
     layers.push_back(peak.search->layer.name);
+    samples.push_back(peak.sample);
     strands.push_back(group.name);
     contigs.push_back(group.contig);
     centres.push_back(group.first_position + peak.summit.position);
@@ -198,7 +231,8 @@ struct PeakList {
                         {"prominence", in_memory(Values::of(DType::Float64, prominences))},
                         {"depth", in_memory(Values::of(DType::Int64, depths))},
                         {"expected", in_memory(Values::of(DType::Float64, expected))},
-                        {"score", in_memory(Values::of(DType::Float64, scores))}}};
+                        {"score", in_memory(Values::of(DType::Float64, scores))},
+                        {"sample", text_list(samples)}}};
   }
 };
 
@@ -206,11 +240,12 @@ struct PeakList {
 
 void add_peaks(const Annotation& annotation, Experiment& experiment, Context& context) {
   const std::vector<PeakSearch> searches = peak_searches(annotation);
+  const std::vector<std::string> samples = experiment.texts("Sample");
   PeakList list{std::vector<std::uint8_t>(experiment.dataset.var.length())};
   OrderedQueue queue(context);
   for (const ReadGroup& group : experiment.groups) {
     queue.submit([&]() -> OrderedQueue::Finish {
-      return [&, peaks = peaks_of_group(annotation, group, searches)] {
+      return [&, peaks = peaks_of_group(annotation, group, samples, searches)] {
         for (const SupportedPeak& peak : peaks) list.add(group, peak);
       };
     });

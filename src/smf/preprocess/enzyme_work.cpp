@@ -47,7 +47,8 @@ bool EnzymeWork::is_surely_outside(Bounds share) const {
 }
 
 Bounds with_room_for(double typical, Bounds share) {
-  if (!share.contains(typical)) return share;
+  // Far outside the bounds the treatment has failed, and is not merely weak.
+  if (!Bounds{share.low / 2, (1 + share.high) / 2}.contains(typical)) return share;
   return {std::min(share.low, typical / 4), std::max(share.high, 1 - (1 - typical) / 4)};
 }
 

@@ -17,7 +17,7 @@ struct EnzymeWork {
 };
 
 /// The default bounds, widened for a weak or a saturating treatment, so that they do not cut
-/// through the ordinary reads. `typical` is the modified share of all reads.
+/// through the ordinary reads. `typical` is the modified share of the read's sample.
 Bounds with_room_for(double typical, Bounds share);
 
 /// For each row: of the whole read, or of its part in the region if the raw stage counted no more.

@@ -196,18 +196,23 @@ class Filters {
     const Bounds bounds = settings_.bounds(setting);
     const bool fixed = settings_.is_given(setting);
     const std::vector<EnzymeWork> work = enzyme_work(experiment_, calls, type);
+    const std::vector<std::string> samples = experiment_.texts("Sample");
     SiteTally all;
+    std::map<std::string, SiteTally> of_sample;
     std::vector<double> shares;
-    for (const EnzymeWork& read : work) {
-      all = {all.called + read.calls.called, all.modified + read.calls.modified};
-      shares.push_back(read.calls.share());
+    for (Index row = 0; row < rows_; ++row) {
+      const SiteTally own = work[row].calls;
+      for (SiteTally* sum : {&all, &of_sample[samples[row]]})
+        *sum = {sum->called + own.called, sum->modified + own.modified};
+      shares.push_back(own.share());
     }
     const std::string cause =
         fixed ? beside_setting(shares, setting)
               : cause_of_modified_share(experiment_.modality, type, all.share());
     apply(name, setting, cause, [&](Index row) {
       return fixed ? work[row].calls.called == 0 || bounds.contains(shares[row])
-                   : !work[row].is_surely_outside(with_room_for(all.share(), bounds));
+                   : !work[row].is_surely_outside(
+                         with_room_for(of_sample.at(samples[row]).share(), bounds));
     });
     // No short read can show that the treatment failed, but all of them together do.
     if (all.called > 0 && !bounds.contains(all.share()) &&

@@ -31,7 +31,9 @@ std::optional<Index> misread_bases(const Sequenced& seen, const Sequenced& index
     }
   }
   const bool stray = seen.reads == 1 && index.reads > 1 && 2 * total <= std::ssize(seen.bases);
-  return close || stray ? std::optional(total) : std::nullopt;
+  // The same two errors are never made in a tenth of the reads.
+  const bool is_common = total > 1 && seen.reads > 2 && 10 * seen.reads > index.reads;
+  return (close && !is_common) || stray ? std::optional(total) : std::nullopt;
 }
 
 }  // namespace

@@ -19,8 +19,8 @@ bool is_index_sequence(std::string_view text) {
 
 std::string declared_sample(const ReadGroupLine& line) {
   // What sequencers and pipelines write when nobody has named the sample.
-  constexpr std::array<std::string_view, 5> kPlaceholders{"unnamedsample", "no_sample",
-                                                          "no_sample_id", "unknown", "sample"};
+  constexpr std::array<std::string_view, 8> kPlaceholders{
+      "unnamedsample", "no_sample", "no_sample_id", "unknown", "sample", "none", "null", "na"};
   if (!line.alias.empty() && !is_bare_barcode(line.alias)) return line.alias;
   return std::ranges::count(kPlaceholders, lower_case(line.sample)) > 0 ? "" : line.sample;
 }

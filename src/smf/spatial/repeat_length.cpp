@@ -43,6 +43,34 @@ std::vector<SpacingEvidence> spacing_of_cohorts(const Experiment& experiment,
   return evidence;
 }
 
+/// In ascending order.
+std::vector<double> known_lengths(const std::vector<float>& lengths,
+                                  const std::vector<Index>& rows) {
+  std::vector<double> known;
+  for (const Index row : rows) {
+    if (!std::isnan(lengths[row])) known.push_back(lengths[row]);
+  }
+  std::ranges::sort(known);
+  return known;
+}
+
+double median_of(const std::vector<double>& sorted) {
+  return sorted.empty() ? NAN : (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
+}
+
+/// Whether the reads that have a length agree with the best periods of all. A wide open promoter
+/// lends power to long periods, so that just the reads with a long one pass.
+bool speak_for_all(const std::vector<float>& lengths, const std::vector<numeric::Period>& periods,
+                   const std::vector<Index>& rows) {
+  constexpr double kMostDeparture = 0.15;
+  std::vector<double> all;
+  for (const Index row : rows) {
+    if (periods[row].length > 0) all.push_back(static_cast<double>(periods[row].length));
+  }
+  std::ranges::sort(all);
+  return std::abs(median_of(known_lengths(lengths, rows)) / median_of(all) - 1) <= kMostDeparture;
+}
+
 }  // namespace
 
 std::vector<float> repeat_lengths(const Experiment& experiment, const std::vector<Cohort>& cohorts,
@@ -73,19 +101,17 @@ std::vector<float> repeat_lengths(const Experiment& experiment, const std::vecto
     for (const Index row : cohorts[i].rows) {
       if (periods[row].chance < kMostChance) lengths[row] = static_cast<float>(periods[row].length);
     }
+    if (speak_for_all(lengths, periods, cohorts[i].rows)) continue;
+    for (const Index row : cohorts[i].rows) lengths[row] = NAN;
   }
   return lengths;
 }
 
 std::pair<Index, double> median_length(const std::vector<float>& lengths,
                                        const std::vector<Index>& rows) {
-  std::vector<double> known;
-  for (const Index row : rows) {
-    if (!std::isnan(lengths[row])) known.push_back(lengths[row]);
-  }
-  if (10 * known.size() < rows.size()) return {std::ssize(known), NAN};
-  std::ranges::sort(known);
-  return {std::ssize(known), (known[(known.size() - 1) / 2] + known[known.size() / 2]) / 2};
+  const std::vector<double> known = known_lengths(lengths, rows);
+  const bool enough = 10 * known.size() >= rows.size() && (known.size() > 1 || rows.size() == 1);
+  return {std::ssize(known), enough ? median_of(known) : NAN};
 }
 
 }  // namespace adata::smf

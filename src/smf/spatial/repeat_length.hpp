@@ -13,7 +13,8 @@ std::vector<float> repeat_lengths(const Experiment& experiment, const std::vecto
                                   SiteType type, const std::vector<numeric::Period>& periods,
                                   Context& context);
 
-/// How many of the rows have a repeat length, and the median of those if they are a tenth.
+/// How many of the rows have a repeat length, and the median of those if they are a tenth, and not
+/// one read among several.
 std::pair<Index, double> median_length(const std::vector<float>& lengths,
                                        const std::vector<Index>& rows);
 
