@@ -1,10 +1,12 @@
 #include "adata/numeric/distinct_groups.hpp"
 
+#include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <numeric>
 #include <optional>
@@ -26,6 +28,43 @@ struct Axis {
   /// The squared distances that telling the sides apart accounts for.
   double explained = 0;
 };
+
+std::optional<Axis> axis_between(const Eigen::MatrixXf& points, const Sides& sides) {
+  Eigen::VectorXf beyond(points.rows());
+  std::ranges::copy(sides, beyond.begin());
+  const float far_count = beyond.sum();
+  const float near_count = static_cast<float>(beyond.size()) - far_count;
+  if (far_count == 0 || near_count == 0) return std::nullopt;
+  const Eigen::VectorXf near = points.transpose() * (1 - beyond.array()).matrix() / near_count;
+  const Eigen::VectorXf step = points.transpose() * beyond / far_count - near;
+  const float square = step.squaredNorm();
+  if (square == 0) return std::nullopt;
+  return Axis{step, ((points * step).array() - near.dot(step)) / square,
+              square * near_count * far_count / (near_count + far_count)};
+}
+
+/// Moves each member to the side whose centre is nearer, until none moves or `rounds` are done.
+Sides settled(const Eigen::MatrixXf& points, Sides sides, int rounds) {
+  for (Sides before; rounds-- > 0 && sides != before;) {
+    const std::optional<Axis> line = axis_between(points, sides);
+    if (!line) break;
+    before = sides;
+    for (std::size_t i = 0; i < sides.size(); ++i) sides[i] = line->places[Index(i)] > 0.5F;
+  }
+  if (sides.front()) sides.flip();
+  return sides;
+}
+
+/// The points with the same variance in every direction. Two-means is otherwise drawn to the
+/// widest, which on long reads is the nucleosomes' phase, and not to the one with a gap.
+Eigen::MatrixXf whitened(const Eigen::MatrixXf& points) {
+  // Keeps a direction that holds only rounding errors from being blown up.
+  constexpr float kFloorShare = 1e-4F;
+  const Eigen::MatrixXf centred = points.rowwise() - points.colwise().mean();
+  Eigen::MatrixXf scatter = centred.transpose() * centred;
+  scatter.diagonal().array() += kFloorShare * scatter.trace() + std::numeric_limits<float>::min();
+  return scatter.llt().matrixL().solve(centred.transpose()).transpose();
+}
 
 /// The members around the first centre, halfway, and around the second, in stretches of one width.
 using Stretches = std::array<std::vector<Index>, 3>;
@@ -111,7 +150,7 @@ class Cutter {
     std::optional<Sides> best;
     const bool must_be_deep = !is_positioned(by_site_);
     for (const Sides& sides : proposals(communities)) {
-      const std::optional<Axis> line = axis_between(sides);
+      const std::optional<Axis> line = axis_between(points_, sides);
       if (!line || line->explained < least) continue;
       const auto squares = contrasts(sides);
       if (!squares) continue;
@@ -126,45 +165,32 @@ class Cutter {
   }
 
  private:
-  std::optional<Axis> axis_between(const Sides& sides) const {
-    Eigen::VectorXf beyond(points_.rows());
-    std::ranges::copy(sides, beyond.begin());
-    const float far_count = beyond.sum();
-    const float near_count = static_cast<float>(beyond.size()) - far_count;
-    if (far_count == 0 || near_count == 0) return std::nullopt;
-    const Eigen::VectorXf near = points_.transpose() * (1 - beyond.array()).matrix() / near_count;
-    const Eigen::VectorXf step = points_.transpose() * beyond / far_count - near;
-    const float square = step.squaredNorm();
-    if (square == 0) return std::nullopt;
-    return Axis{step, ((points_ * step).array() - near.dot(step)) / square,
-                square * near_count * far_count / (near_count + far_count)};
-  }
-
-  /// Moves each member to the side whose centre is nearer, until none moves or `rounds` are done.
-  Sides settled(Sides sides, int rounds) const {
-    for (Sides before; rounds-- > 0 && sides != before;) {
-      const std::optional<Axis> line = axis_between(sides);
-      if (!line) break;
-      before = sides;
-      for (std::size_t i = 0; i < sides.size(); ++i) sides[i] = line->places[Index(i)] > 0.5F;
-    }
-    if (sides.front()) sides.flip();
-    return sides;
-  }
-
-  /// Each community against the rest: nearly as it is, and as two-means leaves it.
-  std::set<Sides> proposals(const std::vector<Index>& communities) const {
-    constexpr int kMostRounds = 20;
+  /// Each community against the rest, and the two halves of each component: a group with few reads
+  /// may be one community, and communities may follow the nucleosomes' phase alone.
+  std::vector<Sides> first_guesses(const std::vector<Index>& communities) const {
     std::map<Index, Sides> alone;
     for (std::size_t i = 0; i < members_.size(); ++i)
       alone.try_emplace(communities[members_[i]], members_.size()).first->second[i] = true;
-    // A group may well be one community, if it has few reads.
-    Sides& halves = alone[-1];
-    for (Index i = 0; i < points_.rows(); ++i) halves.push_back(points_(i, 0) > points_(0, 0));
+    std::vector<Sides> guesses;
+    guesses.reserve(alone.size() + points_.cols());
+    for (auto& entry : alone) guesses.push_back(std::move(entry.second));
+    for (const auto component : points_.colwise()) {
+      const Eigen::ArrayX<bool> is_high = component.array() > component.mean();
+      guesses.emplace_back(is_high.begin(), is_high.end());
+    }
+    return guesses;
+  }
+
+  /// Each guess nearly as it is, and as two-means leaves it, with and without whitening. Cuts are
+  /// never judged on whitened points, where a few dozen reads have a valley by chance.
+  std::set<Sides> proposals(const std::vector<Index>& communities) const {
+    constexpr int kMostRounds = 20;
+    const Eigen::MatrixXf even = whitened(points_);
     std::set<Sides> all;
-    for (const auto& entry : alone) {
-      all.insert(settled(entry.second, 1));
-      all.insert(settled(entry.second, kMostRounds));
+    for (const Sides& guess : first_guesses(communities)) {
+      all.insert(settled(points_, guess, 1));
+      all.insert(settled(points_, guess, kMostRounds));
+      all.insert(settled(even, guess, kMostRounds));
     }
     return all;
   }

@@ -121,6 +121,20 @@ def test_planted_groups_are_found_among_truncated_reads(density):
     assert (data.obs["leiden"].astype(int) == kinds[rows_of(data)]).mean() > 0.96
 
 
+@pytest.mark.parametrize(
+    "length, width, share", [(4000, 500, 0.5), (2000, 250, 0.5), (3000, 450, 0.2)]
+)
+def test_an_open_promoter_is_found_among_unpositioned_nucleosomes(length, width, share):
+    rng = np.random.default_rng(5)
+    is_open = rng.random(300) < share
+    start = (length - width) // 2
+    molecules = opened(nucleosomes(rng, 300, length), is_open, start, start + width)
+    write_marks(rng, {"one": marks(rng, molecules)})
+    data, summary = analyse("spatial", embed=True)
+    assert summary["clusters"] == 2
+    assert share_explained(is_open[rows_of(data)].astype(float), data.obs["leiden"]) > 0.9
+
+
 def test_groups_are_found_in_reads_that_each_cover_a_third():
     rng = np.random.default_rng(3)
     kinds = rng.integers(2, size=400)
