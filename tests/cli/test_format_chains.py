@@ -128,8 +128,10 @@ def contents(path):
 @pytest.mark.parametrize("target", ["out.h5ad", "out.zarr", "out.zarr.zip", "out.loom"])
 def test_threads_and_memory_change_no_byte(target, layout):
     matrix = scipy.sparse.random(1500, 2000, 0.2, "csr", "f4", random_state=0)
-    save(small(1500, 2000, X=matrix, layers={"other": matrix.tocsc()}), compression="lzf")
+    save(small(1500, 2000, X=matrix, layers={"other": matrix.tocsc()}))
     flags = () if target == "out.loom" else ("--layout", layout)
+    # ISA-L's gzip streams vary in about one run in fifty, even on one thread.
+    flags += ("--compression", "lzf") if target == "out.h5ad" else ()
     results = []
     for resources in [("--threads", 1), ("--threads", 4), ("--memory", "1M")]:
         convert("in.h5ad", target, *flags, *resources)
