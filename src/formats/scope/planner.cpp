@@ -206,13 +206,13 @@ class ScopePlanner {
   }
 
   /// A number where SCope expects a string breaks its listing of all looms.
-void make_text(Mapping& attributes, const char* name) const {
+  void make_text(Mapping& attributes, const char* name) const {
     const Element* element = attributes.find(name);
     const ArrayPtr values = element != nullptr ? as_plain_array(*element) : nullptr;
     if (!values || values->dtype() == DType::String) return;
     attributes.set(name, to_text(values));
     report_.warn(name, "is written as text, which SCope needs");
-}
+  }
 
   const Dataset& analysed_;
   /// What is left of it to be placed, on the loom's genes.
