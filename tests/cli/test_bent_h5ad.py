@@ -36,6 +36,8 @@ def test_factors_get_their_labels_and_their_na(codes, linked):
 
 def test_numbers_that_are_no_codes_get_no_labels():
     assert list(with_column(np.array([1, 2, 3, 3], "i4"), ["B", "NK", "T"])) == [1, 2, 3, 3]
+    with h5py.File("out.h5ad") as copy:
+        assert list(copy["obs/__categories/k"].asstr()) == ["B", "NK", "T"]
 
 
 def test_na_in_the_categorical_of_a_newer_layout():

@@ -182,6 +182,7 @@ def test_features_layers_and_peaks_follow_from_the_states():
     np.testing.assert_array_equal(data.var["is_in_any_peak"], covered)
 
 
+@pytest.mark.release
 def test_threads_change_nothing_and_a_rerun_leaves_nothing_stale():
     simulated("conversion")
     first, _ = hmm("--threads", "1")
@@ -203,6 +204,7 @@ def test_several_site_types_share_a_model_with_an_emission_each():
     assert (models["emission_accessible_CpG"] < 0.01).all()
 
 
+@pytest.mark.release
 def test_stored_models_apply_to_another_file():
     simulated("direct")
     fitted, _ = hmm("--transitions", "site", output="models.h5ad")
@@ -227,6 +229,7 @@ def test_stored_models_apply_to_another_file():
     assert "out of range in leave_protected" in refusal(*command, "damaged.h5ad")
 
 
+@pytest.mark.release
 def test_small_groups_on_many_references_use_the_pooled_model():
     pattern, is_open = blocky(96)
     records = [

@@ -42,6 +42,7 @@ def test_equals_the_stages_one_by_one():
     assert together.obs.equals(apart.obs)
 
 
+@pytest.mark.release
 def test_repeats_only_what_it_must():
     made()
     assert made() == []
@@ -144,6 +145,7 @@ def test_smftools_bypasses():
     assert "no read passes" in run(*COMMAND, *flags, "--max-deletion", "1", status=1).stderr
 
 
+@pytest.mark.release
 def test_split_regions():
     Path("loci.bed").write_text("amp\t100\t500\namp\t400\t800\namp\t899\t900\n")
     flags = ("--regions", "loci.bed", "--split-regions")

@@ -4,6 +4,8 @@ ThreadSanitizer, which fails a command on any race."""
 import os
 import shlex
 
+import pytest
+
 import make_velocity_study
 from reads import simulate
 from support import run
@@ -37,6 +39,7 @@ def test_cells_do_not_depend_on_threads():
         run("diff", f"one/{name}", f"many/{name}", "--threads", "4")
 
 
+@pytest.mark.release
 def test_molecules_do_not_depend_on_threads():
     simulate("deaminase", reads=700, length=900)
     for threads in ("1", "4"):
