@@ -18,7 +18,7 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
-    most = config.getoption("--most-cases")
+    most = config.getoption("--most-cases", default=None)
     if most is None:
         return
     by_test = {}
