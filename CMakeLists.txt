@@ -2,9 +2,10 @@ cmake_minimum_required(VERSION 3.22)
 project(adata VERSION 0.3.0 LANGUAGES CXX
   DESCRIPTION "Convert, combine and check AnnData and loom files, and footprint single molecules")
 
+option(ADATA_FOOTPRINTING "Build footprinting, which needs htslib, igraph, Eigen and Spectra" ON)
 option(ADATA_TESTS "Build the unit tests" OFF)
 option(ADATA_FUZZER "Build the libFuzzer program, which needs clang" OFF)
-option(ADATA_WERROR "Treat compiler warnings in src/ as errors" OFF)
+option(ADATA_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -15,9 +16,10 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
-include(cmake/Layer.cmake)
+include(cmake/Targets.cmake)
 
 add_subdirectory(src)
+add_subdirectory(cli)
 include(cmake/Install.cmake)
 
 if(ADATA_TESTS)

@@ -19,12 +19,13 @@ install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR}
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/adata)
-foreach(layer IN ITEMS base model store formats ops schema)
-  install(TARGETS adata_${layer} EXPORT adataTargets
-    ARCHIVE COMPONENT dev INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-  install(DIRECTORY src/${layer} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/adata COMPONENT dev
-    FILES_MATCHING PATTERN *.hpp PATTERN registries EXCLUDE)
-endforeach()
+install(DIRECTORY include/adata TYPE INCLUDE COMPONENT dev)
+install(TARGETS libadata EXPORT adataTargets
+  ARCHIVE COMPONENT dev INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(ADATA_FOOTPRINTING)
+  install(TARGETS libadata_smf EXPORT smfTargets ARCHIVE COMPONENT dev)
+  install(EXPORT smfTargets NAMESPACE adata:: DESTINATION ${package_folder} COMPONENT dev)
+endif()
 write_basic_package_version_file(${generated}/adataConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(EXPORT adataTargets NAMESPACE adata:: DESTINATION ${package_folder} COMPONENT dev)
 install(FILES cmake/adataConfig.cmake cmake/LibraryDependencies.cmake

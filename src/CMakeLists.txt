@@ -1,39 +1,26 @@
-adata_layer(base ABOVE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads USES OpenSSL::Crypto)
-target_compile_definitions(adata_base PRIVATE ADATA_VERSION="${PROJECT_VERSION}")
-target_include_directories(adata_base SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
+adata_library(libadata adata adata core runtime io model store formats provenance ops validate api)
+target_link_libraries(libadata PRIVATE Threads::Threads OpenSSL::Crypto ZLIB::ZLIB ${CSV_LIBRARY}
+  PkgConfig::blosc PkgConfig::gumbo PkgConfig::hdf5 PkgConfig::libdeflate PkgConfig::libhwy
+  PkgConfig::libisal PkgConfig::liblzf PkgConfig::libzip PkgConfig::libzstd PkgConfig::yaml-cpp)
+target_compile_definitions(libadata PRIVATE ADATA_VERSION="${PROJECT_VERSION}")
+target_include_directories(libadata SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 
-adata_layer(model ABOVE adata::base USES PkgConfig::libhwy)
-# Highway includes this file once per instruction set.
-set_source_files_properties(model/nonzero.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-
-adata_layer(store ABOVE adata::model
-  USES PkgConfig::hdf5 ZLIB::ZLIB PkgConfig::blosc PkgConfig::libdeflate PkgConfig::libisal
-       PkgConfig::liblzf PkgConfig::libzip PkgConfig::libzstd)
-
-adata_layer(formats ABOVE adata::store USES PkgConfig::gumbo ZLIB::ZLIB ${CSV_LIBRARY})
-
-adata_layer(ops ABOVE adata::formats)
-
-adata_layer(schema ABOVE adata::ops USES OpenSSL::Crypto PkgConfig::yaml-cpp)
-file(GLOB registries CONFIGURE_DEPENDS schema/registries/*.yaml)
+file(GLOB registries CONFIGURE_DEPENDS validate/registries/*.yaml)
 list(SORT registries COMPARE NATURAL)
-adata_embed(adata_schema adata/schema/builtin_registries.hpp adata::schema::builtin_registry_texts
-  ${registries})
+adata_embed(libadata validate/builtin_registries.hpp adata::schema::builtin_registry_texts ${registries})
 
-add_library(adata::adata ALIAS adata_schema)
+# A library of its own, since igraph puts whatever links it under the GPL.
+if(ADATA_FOOTPRINTING)
+  adata_library(libadata_smf smf adata_smf numeric smf)
+  target_link_libraries(libadata_smf PUBLIC adata::adata PRIVATE
+    $<BUILD_INTERFACE:Eigen3::Eigen> PkgConfig::htslib PkgConfig::igraph PkgConfig::libhwy PkgConfig::libpng)
+  target_include_directories(libadata_smf SYSTEM PRIVATE ${SPECTRA_INCLUDE_DIR})
 
-adata_layer(numeric ABOVE adata::base USES Eigen3::Eigen PkgConfig::libhwy PkgConfig::igraph)
-target_include_directories(adata_numeric SYSTEM PRIVATE ${SPECTRA_INCLUDE_DIR})
-set_source_files_properties(numeric/hmm_kernel.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set(page page.html page.css plot.js figures.js page.js)
+  list(TRANSFORM page PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/smf/report/page/)
+  adata_embed(libadata_smf smf/report/page_assets.hpp adata::smf::figures::page_assets ${page})
+endif()
 
-adata_layer(smf ABOVE adata::adata adata::numeric USES PkgConfig::htslib PkgConfig::libpng)
-set(page page.html page.css plot.js figures.js page.js)
-list(TRANSFORM page PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/smf/report/page/)
-adata_embed(adata_smf adata/smf/report/page_assets.hpp adata::smf::figures::page_assets ${page})
-
-adata_layer(cli ABOVE adata::smf USES CLI11::CLI11)
-
-add_executable(adata main.cpp)
-target_link_libraries(adata PRIVATE adata::cli)
-set_target_properties(adata PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-adata_warnings(adata)
+# Highway includes these once for each instruction set.
+set_source_files_properties(model/algorithms/nonzero.cpp numeric/hmm/kernel.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,18 +1,22 @@
 find_package(GTest REQUIRED)
 find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 
+set(adata_libraries adata::adata $<TARGET_NAME_IF_EXISTS:adata::smf>)
+
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${sources} fuzz/targets.cpp)
 target_compile_definitions(unit_tests PRIVATE ADATA_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")
 target_link_libraries(unit_tests PRIVATE
-  adata::smf GTest::gmock GTest::gtest ZLIB::ZLIB ${RAPIDCHECK_LIBRARY})
+  ${adata_libraries} GTest::gmock GTest::gtest ZLIB::ZLIB ${RAPIDCHECK_LIBRARY})
 # The tests' own code needs no speed, and this way compiles several times faster.
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(unit_tests PRIVATE -O0)
+adata_internals(unit_tests)
 add_test(NAME unit_tests COMMAND unit_tests)
 
 add_executable(record_step tools/record_step.cpp)
 target_link_libraries(record_step PRIVATE adata::adata)
+adata_internals(record_step)
 target_compile_options(record_step PRIVATE -O0)
 
 add_library(faults MODULE tools/faults.cpp)
@@ -22,9 +26,11 @@ target_link_libraries(faults PRIVATE ${CMAKE_DL_LIBS})
 add_library(fuzzer_main OBJECT fuzz/main.cpp)
 if(ADATA_FUZZER)
   add_executable(fuzzer fuzz/targets.cpp)
-  target_link_libraries(fuzzer PRIVATE fuzzer_main adata::smf ZLIB::ZLIB -fsanitize=fuzzer)
+  target_link_libraries(fuzzer PRIVATE fuzzer_main ${adata_libraries} ZLIB::ZLIB -fsanitize=fuzzer)
+  adata_internals(fuzzer)
 endif()
 
 add_executable(busy_cells ../examples/library/busy_cells.cpp)
 target_link_libraries(busy_cells PRIVATE adata::adata)
+adata_internals(busy_cells)
 target_compile_options(busy_cells PRIVATE -O0)

@@ -1,16 +1,17 @@
-#include "adata/formats/format.hpp"
+#include "formats/format.hpp"
 
 #include <fmt/core.h>
 
 #include <array>
 
-#include "adata/base/error.hpp"
-#include "adata/formats/anndata/anndata.hpp"
-#include "adata/formats/loom/loom.hpp"
-#include "adata/formats/scope/scope.hpp"
-#include "adata/formats/tenx/tenx.hpp"
-#include "adata/formats/text/input_file.hpp"
-#include "adata/store/zarr/zarr.hpp"
+#include "adata/error.hpp"
+#include "core/text.hpp"
+#include "formats/anndata/anndata.hpp"
+#include "formats/loom/loom.hpp"
+#include "formats/scope/scope.hpp"
+#include "formats/tenx/tenx.hpp"
+#include "io/input_file.hpp"
+#include "store/zarr/zarr.hpp"
 
 namespace adata {
 namespace {
@@ -44,21 +45,23 @@ void check_exists(const Path& path) {
   throw UsageError({path.string(), {}}, "does not exist", "Check the path");
 }
 
-const Format& input_format(const Path& path, std::string_view name, Context& context) {
+const Format& input_format(const Path& path, std::string_view name, Task& task) {
   const Origin origin{path.string(), {}};
   if (is_pipe(path) && !std::filesystem::is_regular_file(path))
-    throw Error(origin, "is a pipe, and a dataset is read from a file", "Save it as one first");
+    throw Error(Code::WrongFormat, origin, "is a pipe, and a dataset is read from a file",
+                "Save it as one first");
   check_exists(path);
   for (const Format& format : kFormats) {
     if (format.read == nullptr) continue;
-    if (name.empty() ? within(origin, [&] { return format.recognise(path, context); })
+    if (name.empty() ? within(origin, [&] { return format.recognise(path, task); })
                      : format.name == name) {
       return format;
     }
   }
   const std::string known = names_of_formats_with(&Format::read);
   if (!name.empty()) throw UsageError(fmt::format("cannot read {}", name), "Choose from " + known);
-  throw Error(origin, fmt::format("is in none of the formats that adata reads ({})", known),
+  throw Error(Code::WrongFormat, origin,
+              fmt::format("is in none of the formats that adata reads ({})", known),
               "If it is compressed or an archive, unpack it first");
 }
 
@@ -73,7 +76,7 @@ const Format& output_format(const Path& path, std::string_view name) {
       {path.string(), {}},
       name.empty() ? "its extension names no format that adata writes"
                    : fmt::format("cannot write {}", name),
-      "Use the extension of, or pass --to with, one of " + names_of_formats_with(&Format::plan));
+      "Use the extension of, or pass [[to]] with, one of " + names_of_formats_with(&Format::plan));
 }
 
 }  // namespace adata

@@ -3,8 +3,8 @@
 #include <span>
 #include <string_view>
 
-#include "adata/formats/options.hpp"
-#include "adata/model/dataset.hpp"
+#include "adata/dataset.hpp"
+#include "formats/options.hpp"
 
 namespace adata {
 
@@ -12,9 +12,9 @@ namespace adata {
 struct Format {
   std::string_view name;
   std::string_view extension;
-  bool (*recognise)(const Path&, Context&);
-  Dataset (*read)(const Path&, const ReadOptions&, Context&);
-  Plan (*plan)(Dataset, const WriteOptions&, Context&);
+  bool (*recognise)(const Path&, Task&);
+  Dataset (*read)(const Path&, const ReadOptions&, Task&);
+  Plan (*plan)(Dataset, const WriteOptions&, Task&);
   bool writes_folder = false;
 };
 
@@ -24,7 +24,7 @@ std::span<const Format> all_formats();
 void check_exists(const Path& path);
 
 /// The format called `name` or, if that is empty, the one that the content has.
-const Format& input_format(const Path& path, std::string_view name, Context& context);
+const Format& input_format(const Path& path, std::string_view name, Task& task);
 
 /// The format called `name` or, if that is empty, the one that the extension stands for.
 const Format& output_format(const Path& path, std::string_view name);

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "adata/base/file.hpp"
-#include "adata/model/sparse.hpp"
-#include "adata/store/backend.hpp"
+#include "adata/sparse.hpp"
+#include "core/file.hpp"
+#include "store/backend.hpp"
 
 namespace adata {
 

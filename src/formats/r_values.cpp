@@ -1,9 +1,9 @@
-#include "adata/formats/r_values.hpp"
+#include "formats/r_values.hpp"
 
 #include <algorithm>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
+#include "adata/views.hpp"
+#include "model/columns.hpp"
 
 namespace adata {
 namespace {

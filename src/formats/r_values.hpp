@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "adata/store/node.hpp"
+#include "store/node.hpp"
 
 // R's factors, logicals and NAs, as its HDF5 packages store them in looms and in h5ad.
 namespace adata {

@@ -1,4 +1,4 @@
-#include "adata/model/array.hpp"
+#include "adata/array.hpp"
 
 #include <algorithm>
 

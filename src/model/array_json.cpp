@@ -1,8 +1,8 @@
-#include "adata/model/array_json.hpp"
+#include "model/array_json.hpp"
 
 #include <algorithm>
 
-#include "adata/model/array_views.hpp"
+#include "adata/views.hpp"
 
 namespace adata {
 namespace {

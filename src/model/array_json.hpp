@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/base/json.hpp"
-#include "adata/model/array.hpp"
+#include "adata/array.hpp"
+#include "core/json.hpp"
 
 namespace adata {
 

@@ -1,12 +1,13 @@
-#include "adata/model/columns.hpp"
+#include "model/columns.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <unordered_map>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/stacked.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/views/stacked.hpp"
 
 namespace adata {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "adata/model/element.hpp"
+#include "adata/element.hpp"
 
 // Changes of form between plain, categorical and nullable columns.
 namespace adata {

@@ -1,4 +1,5 @@
-#include "adata/model/dataset.hpp"
+#include "adata/dataset.hpp"
+#include "core/text.hpp"
 
 namespace adata {
 

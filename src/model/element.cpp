@@ -1,4 +1,4 @@
-#include "adata/model/element.hpp"
+#include "adata/element.hpp"
 
 namespace adata {
 

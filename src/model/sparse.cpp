@@ -1,4 +1,4 @@
-#include "adata/model/sparse.hpp"
+#include "adata/sparse.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "adata/base/error.hpp"
+#include "adata/error.hpp"
 
 namespace adata {
 namespace {
@@ -32,7 +32,8 @@ T sum_of(T a, T b, DType dtype) {
     T sum{};
     if (dtype == DType::Bool) return a | b;
     if (!__builtin_add_overflow(a, b, &sum)) return sum;
-    throw Error(fmt::format("repeated entries add up to more than {} holds", name_of(dtype)),
+    throw Error(Code::WouldLose,
+                fmt::format("repeated entries add up to more than {} holds", name_of(dtype)),
                 "Store the matrix in a wider type");
   } else {
     return a + b;
@@ -63,7 +64,8 @@ void sum_repeats(SparseBlock& block) {
 
 void check_axes(const Shape& shape) {
   if (std::ranges::any_of(shape, [](Index length) { return length > kMaxAxisLength; })) {
-    throw Error(fmt::format("the shape {} is past the limit of 2^31-1 a side", describe(shape)),
+    throw Error(Code::Limit,
+                fmt::format("the shape {} is past the limit of 2^31-1 a side", describe(shape)),
                 "Split the data, or check that the file is not damaged");
   }
 }
@@ -131,14 +133,15 @@ Range slab_by_offsets(std::span<const std::int64_t> offsets, Index begin, DType 
   return {begin, std::max<Index>(past - offsets.begin() - 1, begin + 1)};
 }
 
-void scan(const SparseReader& reader, Index lines, Context& context,
+void scan(const SparseReader& reader, Index lines, Task& task,
           const std::function<OrderedQueue::Finish(SparseBlock)>& work, ScanOptions options) {
-  const std::size_t bytes = options.slab_bytes > 0 ? options.slab_bytes : context.slab_bytes();
+  const std::size_t bytes =
+      options.slab_bytes > 0 ? options.slab_bytes : task.runtime().slab_bytes();
   const Index step = options.step;
   // Lowered when a read stops short, so that later slabs fit and are read in parallel again.
   Index most_lines = lines;
 
-  OrderedQueue queue(context);
+  OrderedQueue queue(task);
   for (Index begin = 0; begin < lines;) {
     const Index wanted = std::min(reader.slab_from(begin, bytes).size(), most_lines);
     const Range slab{begin, std::min(begin + std::max(wanted / step * step, step), lines)};
@@ -150,7 +153,7 @@ void scan(const SparseReader& reader, Index lines, Context& context,
         if (finish) std::exchange(finish, nullptr)();
         most_lines = done.end < slab.end ? done.size() : std::min(most_lines + 1, lines);
         for (Range rest{done.end, slab.end}; !rest.empty();) {
-          context.check_cancelled();
+          task.check_cancelled();
           SparseBlock more = reader.read(rest, bytes);
           rest.begin = more.lines.end;
           if (const auto finish_more = work(std::move(more))) finish_more();

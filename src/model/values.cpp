@@ -1,4 +1,4 @@
-#include "adata/model/values.hpp"
+#include "adata/values.hpp"
 
 #include <fmt/format.h>
 

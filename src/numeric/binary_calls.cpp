@@ -1,4 +1,4 @@
-#include "adata/numeric/binary_calls.hpp"
+#include "numeric/binary_calls.hpp"
 
 #include <bit>
 #include <numeric>

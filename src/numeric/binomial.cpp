@@ -1,4 +1,4 @@
-#include "adata/numeric/binomial.hpp"
+#include "numeric/binomial.hpp"
 
 #include <unsupported/Eigen/SpecialFunctions>
 

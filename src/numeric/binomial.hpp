@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/base/shape.hpp"
+#include "adata/shape.hpp"
 
 namespace adata::numeric {
 

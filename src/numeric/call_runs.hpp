@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "adata/numeric/binary_calls.hpp"
+#include "numeric/binary_calls.hpp"
 
 // Walks along one read's calls in time that follows their number, not the length of the region.
 namespace adata::numeric {

@@ -1,4 +1,4 @@
-#include "adata/numeric/peaks.hpp"
+#include "numeric/peaks.hpp"
 
 #include <algorithm>
 #include <numeric>

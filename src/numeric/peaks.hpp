@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "adata/base/shape.hpp"
+#include "adata/shape.hpp"
 
 namespace adata::numeric {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "adata/base/shape.hpp"
+#include "adata/shape.hpp"
 
 namespace adata::numeric {
 

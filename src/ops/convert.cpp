@@ -1,7 +1,7 @@
-#include "adata/ops/convert.hpp"
+#include "ops/convert.hpp"
 
-#include "adata/formats/loom/main_matrix.hpp"
-#include "adata/ops/option_rules.hpp"
+#include "formats/loom/main_matrix.hpp"
+#include "ops/option_rules.hpp"
 
 namespace adata {
 
@@ -10,18 +10,18 @@ Shape saved_shape(const Dataset& dataset, const Output& output) {
   return {dataset.obs.length(), genes.length()};
 }
 
-Outcome convert(Input input, Output output, Context& context) {
-  settle_options(input.options, {{&input}, &output}, context);
+Outcome convert(Input input, Output output, Task& task) {
+  settle_options(input.options, {{&input}, &output}, task);
   check_output(output, {input.path});
   // From loom to loom, dense chunks can be copied.
   if (input.format == "loom" && output_format(output.path, output.format).name == "loom")
     input.options.layout = Layout::Dense;
 
-  Dataset dataset = open(input, context);
+  Dataset dataset = open(input, task);
   Outcome outcome{dataset.source.format, dataset.shape()};
   if (const Shape saved = saved_shape(dataset, output); saved != outcome.shape)
     outcome.written = saved;
-  save(std::move(dataset), output, {input.path}, context);
+  save(std::move(dataset), output, {input.path}, task);
   return outcome;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/ops/open.hpp"
-#include "adata/ops/save.hpp"
+#include "ops/open.hpp"
+#include "ops/save.hpp"
 
 namespace adata {
 
@@ -20,7 +20,7 @@ struct Outcome {
 /// The cells and genes that `save` will write: raw's genes, if that is a loom's main matrix.
 Shape saved_shape(const Dataset& dataset, const Output& output);
 
-/// Converts one file. What else there is to tell about it goes to the context's report.
-Outcome convert(Input input, Output output, Context& context);
+/// Converts one file. What else there is to tell about it goes to the task's report.
+Outcome convert(Input input, Output output, Task& task);
 
 }  // namespace adata

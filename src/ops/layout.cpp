@@ -1,12 +1,12 @@
-#include "adata/ops/layout.hpp"
+#include "ops/layout.hpp"
 
 #include <map>
 
-#include "adata/model/sparse_views.hpp"
+#include "adata/views.hpp"
 
 namespace adata {
 
-void set_layout(Dataset& dataset, Layout layout, Context& context) {
+void set_layout(Dataset& dataset, Layout layout, Task& task) {
   // A matrix that appears twice gets one view, so that it is still written only once.
   std::map<const void*, Element> views;
   const auto convert = [&](const std::string& path, Element& matrix) {
@@ -17,11 +17,12 @@ void set_layout(Dataset& dataset, Layout layout, Context& context) {
     } else if (layout == Layout::Dense) {
       if (sparse != nullptr)
         matrix = view =
-            densified(merged(*sparse, {dataset.source.file, path}, context.report()), context);
+            densified(merged(*sparse, {dataset.source.file, path}, task.summary()), task);
     } else if (sparse != nullptr || is_real_matrix(matrix)) {
       matrix = view = as_sparse(matrix, layout == Layout::Csr ? Axis::Rows : Axis::Columns);
     } else {
-      context.report().info(path, "is not made sparse, as it is no matrix of real numbers");
+      task.summary().info(Code::Retyped, path,
+                          "is not made sparse, as it is no matrix of real numbers");
     }
   };
   if (dataset.x) convert("X", *dataset.x);

@@ -1,4 +1,4 @@
-#include "adata/ops/name_list.hpp"
+#include "ops/name_list.hpp"
 
 #include <fmt/core.h>
 
@@ -7,9 +7,10 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "adata/formats/text/typed_text.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "io/typed_text.hpp"
+#include "model/columns.hpp"
 
 namespace adata {
 namespace {
@@ -54,7 +55,7 @@ class KnownNames {
 }  // namespace
 
 std::vector<std::uint8_t> rows_listed_in(const Path& file, const Array& names,
-                                         const std::string& side, Report& report) {
+                                         const std::string& side, Summary& summary) {
   const std::vector<std::string> all = to_text(names.read_all()).strings();
   KnownNames known(all);
   std::unordered_set<std::string_view> listed;
@@ -64,7 +65,7 @@ std::vector<std::uint8_t> rows_listed_in(const Path& file, const Array& names,
     ++number;
     const std::set<std::string_view> found = known.in_line(line);
     if (found.size() > 1) {
-      throw Error(row_origin(file, number),
+      throw Error(Code::Ambiguous, row_origin(file, number),
                   "could mean any of " + list_names({found.begin(), found.end()}),
                   "Give one name a line, spelled as in " + side);
     }
@@ -72,20 +73,20 @@ std::vector<std::uint8_t> rows_listed_in(const Path& file, const Array& names,
     if (found.empty() && !is_blank_line(line)) unknown.push_back(line);
   }
   if (listed.empty()) {
-    throw Error({file.string(), {}},
+    throw Error(Code::Unmatched, {file.string(), {}},
                 unknown.empty() ? "is empty"
                                 : fmt::format("lists no name of {}; it begins with {}", side,
                                               example_names(*text_list(unknown))),
                 "Give names such as " + example_names(names));
   }
   if (!unknown.empty()) {
-    report.warn(file.string(),
-                fmt::format("no name of {} is in {}: {}", side,
-                            counted(std::ssize(unknown), "line"), list_names(unknown)));
+    summary.warn(Code::Unmatched, file.string(),
+                 fmt::format("no name of {} is in {}: {}", side,
+                             counted(std::ssize(unknown), "line"), list_names(unknown)));
   }
   if (known.in_other_case > 0)
-    report.info(file.string(),
-                counted(known.in_other_case, "name") + " matched in another letter case");
+    summary.info(Code::Names, file.string(),
+                 counted(known.in_other_case, "name") + " matched in another letter case");
 
   std::vector<std::uint8_t> keep;
   keep.reserve(all.size());

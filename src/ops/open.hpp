@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/formats/format.hpp"
+#include "formats/format.hpp"
 
 namespace adata {
 
@@ -12,6 +12,6 @@ struct Input {
 };
 
 /// Describes a file in any format that adata reads.
-Dataset open(const Input& input, Context& context);
+Dataset open(const Input& input, Task& task);
 
 }  // namespace adata

@@ -1,8 +1,8 @@
-#include "adata/ops/option_rules.hpp"
+#include "ops/option_rules.hpp"
 
 #include <algorithm>
 
-#include "adata/base/error.hpp"
+#include "adata/error.hpp"
 
 namespace adata {
 namespace {
@@ -18,42 +18,43 @@ void refuse_unless(bool applies, bool given, const std::string& option, const st
 void check_reading_options(const ReadOptions& read, const std::vector<Input*>& inputs) {
   const bool loom = std::ranges::any_of(inputs, reads_loom);
   const bool tenx = std::ranges::any_of(inputs, reads_tenx);
-  refuse_unless(loom, !read.obs_names_attribute.empty(), "--obs-names-attr", "reading a loom");
-  refuse_unless(loom, !read.var_names_attribute.empty(), "--var-names-attr", "reading a loom");
-  refuse_unless(loom || tenx, read.gene_names.has_value(), "--var-names",
+  refuse_unless(loom, !read.obs_names_attribute.empty(), "[[obs_names_attr]]", "reading a loom");
+  refuse_unless(loom, !read.var_names_attribute.empty(), "[[var_names_attr]]", "reading a loom");
+  refuse_unless(loom || tenx, read.gene_names.has_value(), "[[var_names]]",
                 "reading a loom or a 10x file");
-  refuse_unless(tenx, !read.genome.empty(), "--genome", "reading a 10x file");
-  refuse_unless(tenx, !read.feature_types.empty(), "--feature-type", "reading a 10x file");
-  refuse_unless(tenx, read.make_unique, "--make-unique", "reading a 10x file");
+  refuse_unless(tenx, !read.genome.empty(), "[[genome]]", "reading a 10x file");
+  refuse_unless(tenx, !read.feature_types.empty(), "[[feature_type]]", "reading a 10x file");
+  refuse_unless(tenx, read.make_unique, "[[make_unique]]", "reading a 10x file");
 }
 
 void check_writing_options(const WriteOptions& write, std::optional<Layout> layout,
                            std::string_view format) {
   const bool loom = format == "loom";
-  refuse_unless(format.starts_with("zarr"), write.zarr_version.has_value(), "--zarr-format",
+  refuse_unless(format.starts_with("zarr"), write.zarr_version.has_value(), "[[zarr_format]]",
                 "writing Zarr");
-  refuse_unless(!loom, layout.value_or(Layout::Dense) != Layout::Dense, "a sparse --layout",
+  refuse_unless(!loom, layout.value_or(Layout::Dense) != Layout::Dense, "a sparse [[layout]]",
                 "writing h5ad or Zarr");
-  refuse_unless(loom, write.force, "--force", "writing a loom",
-                "Leave it out; --overwrite replaces an output");
-  refuse_unless(loom, write.scope, "--scope", "writing a loom");
-  refuse_unless(write.scope, !write.clusterings.empty(), "--clusterings", "use with --scope");
-  refuse_unless(write.scope, !write.default_embedding.empty(), "--default-embedding",
-                "use with --scope");
+  refuse_unless(loom, write.force, "[[force]]", "writing a loom",
+                "Leave it out; [[overwrite]] replaces an output");
+  refuse_unless(loom, write.scope, "[[scope]]", "writing a loom");
+  refuse_unless(write.scope, !write.clusterings.empty(), "[[clusterings]]", "use with [[scope]]");
+  refuse_unless(write.scope, !write.default_embedding.empty(), "[[default_embedding]]",
+                "use with [[scope]]");
 }
 
 /// With no loom to write, --layer chooses the X of the looms that are read.
-void check_layer_is_read(const std::string& layer, const Operands& files, Report& report) {
+void check_layer_is_read(const std::string& layer, const Operands& files, Summary& summary) {
   if (layer.empty()) return;
   const bool any = std::ranges::any_of(files.inputs, reads_loom);
-  refuse_unless(any || files.without_x.empty(), true, "--layer",
+  refuse_unless(any || files.without_x.empty(), true, "[[layer]]",
                 "an analysed object or an output that is a loom",
-                "Choose the layers to attach with --layers");
-  refuse_unless(any, true, "--layer", "reading or writing a loom");
+                "Choose the layers to attach with [[layers]]");
+  refuse_unless(any, true, "[[layer]]", "reading or writing a loom");
   if (files.output == nullptr) return;
   for (const Input* input : files.inputs) {
     if (!reads_loom(input))
-      report.warn(input->path.string(), "is no loom, so its X is used in spite of --layer");
+      summary.warn(Code::OptionUnused, input->path.string(),
+                   "is no loom, so its X is used in spite of [[layer]]");
   }
 }
 
@@ -67,14 +68,14 @@ void share_layer(ReadOptions& read, WriteOptions& write, bool only_looms) {
 
 }  // namespace
 
-void settle_options(ReadOptions read, const Operands& files, Context& context) {
+void settle_options(ReadOptions read, const Operands& files, Task& task) {
   const std::string_view to =
       files.output != nullptr ? output_format(files.output->path, files.output->format).name : "";
   std::vector<Input*> all = files.inputs;
   all.insert(all.end(), files.without_x.begin(), files.without_x.end());
   for (Input* input : all) {
-    context.check_cancelled();
-    input->format = input_format(input->path, input->format, context).name;
+    task.check_cancelled();
+    input->format = input_format(input->path, input->format, task).name;
   }
 
   check_reading_options(read, all);
@@ -84,7 +85,7 @@ void settle_options(ReadOptions read, const Operands& files, Context& context) {
     // A loom is dense whatever it is given, and sparse matrices are written fastest as they are.
     read.layout.reset();
   } else {
-    check_layer_is_read(read.layer, files, context.report());
+    check_layer_is_read(read.layer, files, task.summary());
   }
 
   for (Input* input : all) input->options = read;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/ops/open.hpp"
-#include "adata/ops/save.hpp"
+#include "ops/open.hpp"
+#include "ops/save.hpp"
 
 namespace adata {
 
@@ -17,6 +17,6 @@ struct Operands {
 /// The one rule by which an option is honoured or refused. Throws UsageError for an option, of
 /// `read` or of the output, that none of the files has a use for. Otherwise gives each input its
 /// format and its options, and the output those that are meant for it.
-void settle_options(ReadOptions read, const Operands& files, Context& context);
+void settle_options(ReadOptions read, const Operands& files, Task& task);
 
 }  // namespace adata

@@ -1,14 +1,15 @@
-#include "adata/ops/outline.hpp"
+#include "ops/outline.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <sstream>
 
-#include "adata/formats/format.hpp"
-#include "adata/model/sparse_views.hpp"
-#include "adata/store/hdf5/hdf5.hpp"
-#include "adata/store/zarr/zarr.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/format.hpp"
+#include "store/hdf5/hdf5.hpp"
+#include "store/zarr/zarr.hpp"
 
 namespace adata {
 namespace {
@@ -119,7 +120,8 @@ Outline outline_node(const std::string& name, const Node& node, unsigned depth) 
 
 Error no_such_member(const std::string& parent, const std::string& name,
                      const std::vector<std::string>& names) {
-  return {{{}, parent},
+  return {Code::Missing,
+          {{}, parent},
           fmt::format("has no member '{}'", name),
           "Its members are: " + list_names(names)};
 }
@@ -142,13 +144,14 @@ Outline outline_dataset(const Dataset& dataset, const std::string& path) {
   return outline;
 }
 
-Outline outline_store(const Path& file, const std::string& path, unsigned depth, Context& context) {
+Outline outline_store(const Path& file, const std::string& path, unsigned depth, Task& task) {
   check_exists(file);
   return within({file.string(), {}}, [&] {
     const bool in_hdf5 = is_hdf5(file);
-    if (!in_hdf5 && !is_zarr(file, context))
-      throw Error("is neither HDF5 nor Zarr", "If it is an archive, unpack it first");
-    NodePtr node = in_hdf5 ? open_hdf5(file, context) : open_zarr(file, context).root;
+    if (!in_hdf5 && !is_zarr(file, task))
+      throw Error(Code::WrongFormat, "is neither HDF5 nor Zarr",
+                  "If it is an archive, unpack it first");
+    NodePtr node = in_hdf5 ? open_hdf5(file, task) : open_zarr(file, task).root;
     for (const std::string& step : steps_of(path)) {
       NodePtr member = node->child(step);
       if (!member) throw no_such_member(node->path(), step, node->child_names());

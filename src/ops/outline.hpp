@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "adata/model/dataset.hpp"
+#include "adata/dataset.hpp"
 
 namespace adata {
 
@@ -23,7 +23,7 @@ struct Outline {
 Outline outline_dataset(const Dataset& dataset, const std::string& path);
 
 /// The groups and arrays of any HDF5 file or Zarr store, from `path` down to `depth` levels.
-Outline outline_store(const Path& file, const std::string& path, unsigned depth, Context& context);
+Outline outline_store(const Path& file, const std::string& path, unsigned depth, Task& task);
 
 Error no_such_member(const std::string& parent, const std::string& name,
                      const std::vector<std::string>& names);

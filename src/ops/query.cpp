@@ -1,4 +1,4 @@
-#include "adata/ops/query.hpp"
+#include "ops/query.hpp"
 
 #include <fmt/core.h>
 
@@ -7,8 +7,9 @@
 #include <cmath>
 #include <set>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/columns.hpp"
 
 namespace adata {
 namespace {
@@ -33,7 +34,7 @@ Exact number_for(DType dtype, const std::string& text) {
   if (dtype == DType::Bool) {
     number = word == "true" || word == "1" ? 1 : word == "false" || word == "0" ? 0 : NAN;
     if (std::isnan(*number) && word != "nan")
-      throw Error("is true or false, and the query has '" + text + "'",
+      throw Error(Code::WrongType, "is true or false, and the query has '" + text + "'",
                   "Compare it with true or false");
   }
   if (!number && is_integer(dtype))
@@ -41,7 +42,7 @@ Exact number_for(DType dtype, const std::string& text) {
   if (!number && dtype == DType::Float32) number = parse_as<float>(word);
   if (!number) number = parse_as<double>(word);
   if (!number)
-    throw Error("holds numbers, and the query has '" + text + "'",
+    throw Error(Code::WrongType, "holds numbers, and the query has '" + text + "'",
                 "Compare it with a number, or nan");
   return *number;
 }
@@ -50,7 +51,7 @@ RowMask compare_numbers(const Nullable& column, Query::Kind kind, std::vector<Ex
   const bool takes_missing =
       std::erase_if(wanted, [](Exact number) { return std::isnan(number); }) > 0;
   if (takes_missing && kind != Query::Kind::In)
-    throw Error("nan has no order", "Use == or != with it");
+    throw Error(Code::WrongType, "nan has no order", "Use == or != with it");
   std::ranges::sort(wanted);
   const auto holds = [&](Exact value) {
     switch (kind) {
@@ -80,14 +81,16 @@ RowMask compare_ranks(const Categorical& column, const Query& query) {
   const std::vector<std::string> names = to_text(column.categories->read_all()).strings();
   const auto found = std::ranges::find(names, query.values.front());
   if (found == names.end())
-    throw Error("has no category '" + query.values.front() + "'", "It has: " + list_names(names));
+    throw Error(Code::Missing, "has no category '" + query.values.front() + "'",
+                "It has: " + list_names(names));
   return compare_numbers({column.codes, as_nullable(column).missing}, query.kind,
                          {static_cast<Exact>(found - names.begin())});
 }
 
 RowMask compare_texts(const Nullable& column, const Query& query, const std::string& path,
-                      Report& report) {
-  if (query.kind != Query::Kind::In) throw Error("is text without an order", "Use ==, != or in");
+                      Summary& summary) {
+  if (query.kind != Query::Kind::In)
+    throw Error(Code::WrongType, "is text without an order", "Use ==, != or in");
   const std::set<std::string> wanted(query.values.begin(), query.values.end());
   std::set<std::string> unseen = wanted;
   RowMask mask;
@@ -99,26 +102,28 @@ RowMask compare_texts(const Nullable& column, const Query& query, const std::str
   });
   unseen.erase("");
   if (!unseen.empty())
-    report.warn(path, "no row has the value " + list_names({unseen.begin(), unseen.end()}));
+    summary.warn(Code::Unmatched, path,
+                 "no row has the value " + list_names({unseen.begin(), unseen.end()}));
   return mask;
 }
 
 RowMask compare_column(const Element& column, const Query& query, const std::string& path,
-                       Report& report) {
+                       Summary& summary) {
   const auto shape = shape_of(column);
   if (!shape || shape->size() != 1 || column.as<Records>() != nullptr ||
       is_complex(as_nullable(column).values->dtype()))
-    throw Error("holds neither real numbers nor text", "Choose another column");
+    throw Error(Code::WrongType, "holds neither real numbers nor text", "Choose another column");
   const Nullable parts = as_nullable(column);
   const DType dtype = parts.values->dtype();
   if (query.values.empty()) {
-    if (dtype != DType::Bool) throw Error("is not true or false", "Compare it with a value");
+    if (dtype != DType::Bool)
+      throw Error(Code::WrongType, "is not true or false", "Compare it with a value");
     return compare_numbers(parts, query.kind, {1});
   }
   const auto* categorical = column.as<Categorical>();
   if (categorical != nullptr && categorical->ordered && query.kind != Query::Kind::In)
     return compare_ranks(*categorical, query);
-  if (dtype == DType::String) return compare_texts(parts, query, path, report);
+  if (dtype == DType::String) return compare_texts(parts, query, path, summary);
   std::vector<Exact> wanted;
   wanted.reserve(query.values.size());
   for (const std::string& value : query.values) wanted.push_back(number_for(dtype, value));
@@ -132,25 +137,25 @@ Element column_named(const Table& table, const std::string& name, const std::str
   if (name == side + "_names" || (!name.empty() && name == table.index_name)) return table.index;
   const std::vector<std::string> names = table.columns.names();
   const auto alike = std::ranges::find(names, lower_case(name), lower_case);
-  throw Error({{}, side}, fmt::format("has no column '{}'", name),
+  throw Error(Code::Missing, {{}, side}, fmt::format("has no column '{}'", name),
               alike != names.end()
                   ? "Letter case counts: it has " + *alike
                   : fmt::format("Use {}_names or one of: {}", side, list_names(names)));
 }
 
 std::vector<std::uint8_t> evaluate(const Query& query, const Table& table, const std::string& side,
-                                   Report& report) {
+                                   Summary& summary) {
   if (query.operands.empty()) {
     const Element column = column_named(table, query.column, side);
     const std::string path = join_path(side, query.column);
-    return within({{}, path}, [&] { return compare_column(column, query, path, report); });
+    return within({{}, path}, [&] { return compare_column(column, query, path, summary); });
   }
-  RowMask mask = evaluate(query.operands.front(), table, side, report);
+  RowMask mask = evaluate(query.operands.front(), table, side, summary);
   if (query.kind == Query::Kind::Not) {
     for (std::uint8_t& flag : mask) flag ^= 1;
   }
   for (std::size_t i = 1; i < query.operands.size(); ++i) {
-    const RowMask more = evaluate(query.operands[i], table, side, report);
+    const RowMask more = evaluate(query.operands[i], table, side, summary);
     std::ranges::transform(mask, more, mask.begin(), [&](std::uint8_t a, std::uint8_t b) {
       return static_cast<std::uint8_t>(query.kind == Query::Kind::And ? a & b : a | b);
     });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/model/element.hpp"
+#include "adata/element.hpp"
 
 namespace adata {
 
@@ -20,7 +20,7 @@ Query parse_query(std::string_view text);
 
 /// For each row, 1 if it meets the query. `side` is "obs" or "var".
 std::vector<std::uint8_t> evaluate(const Query& query, const Table& table, const std::string& side,
-                                   Report& report);
+                                   Summary& summary);
 
 /// The column of this name, or the index if that is what it stands for. Else an error lists them.
 Element column_named(const Table& table, const std::string& name, const std::string& side);

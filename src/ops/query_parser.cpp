@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "adata/ops/query.hpp"
+#include "core/text.hpp"
+#include "ops/query.hpp"
 
 namespace adata {
 namespace {

@@ -1,6 +1,7 @@
-#include "adata/ops/save.hpp"
+#include "ops/save.hpp"
 
-#include "adata/base/error.hpp"
+#include "adata/error.hpp"
+#include "runtime/input_watch.hpp"
 
 namespace adata {
 namespace {
@@ -12,11 +13,11 @@ Destination destination_of(const Output& output, const std::vector<Path>& inputs
           {inputs.begin() + (output.in_place ? 1 : 0), inputs.end()}};
 }
 
-void refuse_losses(const Path& path, const Report& report) {
-  for (const Note& note : report.notes()) {
+void refuse_losses(const Path& path, const Summary& summary) {
+  for (const Note& note : summary.notes()) {
     if (note.kind == Note::Kind::LeftOut)
-      throw Error({path.string(), note.element}, "would be lost: " + note.message,
-                  "Write a new file with -o");
+      throw Error(Code::WouldLose, {path.string(), note.element}, "would be lost: " + note.message,
+                  "Write a new file with [[output]]");
   }
 }
 
@@ -26,24 +27,24 @@ void check_output(const Output& output, const std::vector<Path>& inputs) {
   destination_of(output, inputs).check();
 }
 
-void save(Dataset dataset, const Output& output, const std::vector<Path>& inputs,
-          Context& context) {
+void save(Dataset dataset, const Output& output, const std::vector<Path>& inputs, Task& task) {
   check_output(output, inputs);
+  for (const auto& reading : dataset.readings) task.follow(*reading);
   std::optional<StagedOutput> staged;
-  context.inputs().guard([&] {
+  task.inputs().guard([&] {
     const Plan plan = within({inputs.empty() ? "" : inputs.front().string(), {}}, [&] {
       return output_format(output.path, output.format)
-          .plan(std::move(dataset), output.options, context);
+          .plan(std::move(dataset), output.options, task);
     });
-    if (output.in_place) refuse_losses(output.path, context.report());
+    if (output.in_place) refuse_losses(output.path, task.summary());
     if (output.dry_run) return;
     staged.emplace(destination_of(output, inputs));
     within({output.path.string(), {}}, [&] { plan(staged->path()); });
     staged->sync();
   });
   if (!staged) return;
-  context.check_cancelled();
-  context.inputs().forget(output.path);
+  task.check_cancelled();
+  task.inputs().forget(output.path);
   staged->commit();
 }
 

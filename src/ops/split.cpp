@@ -1,22 +1,22 @@
-#include "adata/ops/split.hpp"
+#include "ops/split.hpp"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/model/dealt.hpp"
-#include "adata/model/sparse_views.hpp"
-#include "adata/ops/subset.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/columns.hpp"
+#include "model/views/dealt.hpp"
+#include "ops/subset.hpp"
 
 namespace adata {
 
 Partition::Partition(Dataset dataset, Axis axis, const std::string& column, Index least_size,
-                     Context& context)
+                     Task& task)
     : dataset_(std::move(dataset)),
       axis_(axis),
-      context_(context),
+      task_(task),
       order_(find_groups(column, least_size)) {}
 
 Selection Partition::find_groups(const std::string& column, Index least_size) {
@@ -25,7 +25,7 @@ Selection Partition::find_groups(const std::string& column, Index least_size) {
   const Element values =
       column_named(axis_ == Axis::Rows ? dataset_.obs : dataset_.var, column, side_of(axis_));
   if (!as_plain_array(values) || shape_of(values).value().size() != 1)
-    throw Error(origin, "is no column of labels", "Choose another");
+    throw Error(Code::WrongType, origin, "is no column of labels", "Choose another");
   const std::vector<std::string> labels = read_texts(values);
   Named<std::vector<std::int32_t>> members;
   for (std::int32_t i = 0; i < std::ssize(labels); ++i) {
@@ -44,15 +44,18 @@ Selection Partition::find_groups(const std::string& column, Index least_size) {
     groups_.push_back({name, {std::ssize(order), std::ssize(order) + std::ssize(positions)}});
     order.insert(order.end(), positions.begin(), positions.end());
   }
-  if (groups_.empty()) throw Error(origin, "has no group that is large enough", "Lower --min-size");
+  if (groups_.empty())
+    throw Error(Code::NothingLeft, origin, "has no group that is large enough",
+                "Lower [[min_size]]");
   if (groups_.size() > kMostGroups) {
     throw Error(
-        origin,
+        Code::Limit, origin,
         fmt::format("has {}, past the limit of 10,000", counted(std::ssize(groups_), "value")),
         "Split by a column of labels");
   }
   if (!small.empty())
-    context_.report().left_out(origin.element, "groups under --min-size: " + list_names(small));
+    task_.summary().left_out(Code::Excluded, origin.element,
+                             "groups under [[min_size]]: " + list_names(small));
   return {std::move(order), std::ssize(labels)};
 }
 
@@ -60,8 +63,8 @@ Selection Partition::find_groups(const std::string& column, Index least_size) {
 Element Partition::sorted(const std::string& path, const Element& element,
                           const std::vector<Axis>& axes) const {
   if (const auto* array = element.as<ArrayPtr>(); array != nullptr && axes.front() == Axis::Columns)
-    return permuted(selected(permuted(*array, {1, 0}), Axis::Rows, order_, context_), {1, 0});
-  Element all = select_aligned(path, element, axes, order_, context_);
+    return permuted(selected(permuted(*array, {1, 0}), Axis::Rows, order_, task_), {1, 0});
+  Element all = select_aligned(path, element, axes, order_, task_);
   if (auto* matrix = all.as<SparsePtr>()) *matrix = opened_once(*matrix);
   if (auto* wide = all.as<WideSparse>()) {
     wide->values = opened_once(wide->values);
@@ -85,7 +88,7 @@ Element Partition::share_of(const std::string& path, const Element& element,
   const Element& all = sorted_.at(path);
   if (all.as<Null>() != nullptr) return all;
   return select_aligned(path, all, axes,
-                        Selection::of_range(groups_[group].positions, order_.size()), context_);
+                        Selection::of_range(groups_[group].positions, order_.size()), task_);
 }
 
 Dataset Partition::part(std::size_t group) {
@@ -94,7 +97,7 @@ Dataset Partition::part(std::size_t group) {
       [&](const std::string& path, const Element& element, const std::vector<Axis>& axes) {
         return share_of(path, element, axes, group);
       });
-  drop_unused_categories(part, axis_, context_);
+  drop_unused_categories(part, axis_, task_);
   return part;
 }
 

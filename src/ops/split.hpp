@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "adata/model/selection.hpp"
+#include "adata/selection.hpp"
 
 namespace adata {
 
@@ -18,8 +18,7 @@ class Partition {
   };
 
   /// Groups of under `least_size` are reported as left out.
-  Partition(Dataset dataset, Axis axis, const std::string& column, Index least_size,
-            Context& context);
+  Partition(Dataset dataset, Axis axis, const std::string& column, Index least_size, Task& task);
 
   /// In the order in which their labels first occur.
   const std::vector<Group>& groups() const { return groups_; }
@@ -36,7 +35,7 @@ class Partition {
 
   Dataset dataset_;
   Axis axis_;
-  Context& context_;
+  Task& task_;
   std::vector<Group> groups_;
   Selection order_;
   std::map<std::string, Element> sorted_;

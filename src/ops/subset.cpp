@@ -1,33 +1,35 @@
-#include "adata/ops/subset.hpp"
+#include "ops/subset.hpp"
 
 #include <algorithm>
 #include <unordered_set>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/ops/name_list.hpp"
+#include "adata/views.hpp"
+#include "model/columns.hpp"
+#include "ops/name_list.hpp"
+#include "runtime/input_watch.hpp"
 
 namespace adata {
 namespace {
 
 Selection positions_meeting(const AxisFilter& filter, const Table& table, const std::string& side,
-                            Report& report) {
+                            Summary& summary) {
   std::vector<std::uint8_t> keep(table.length(), 1);
-  if (!filter.names.empty()) keep = rows_listed_in(filter.names, *table.index, side, report);
+  if (!filter.names.empty()) keep = rows_listed_in(filter.names, *table.index, side, summary);
   if (filter.query)
-    std::ranges::transform(keep, evaluate(*filter.query, table, side, report), keep.begin(),
+    std::ranges::transform(keep, evaluate(*filter.query, table, side, summary), keep.begin(),
                            std::bit_and<std::uint8_t>());
   Selection selection = Selection::of_flags(keep);
   if (selection.size() > 0) return selection;
   std::string cause;
-  for (const Note& note : report.notes()) {
+  for (const Note& note : summary.notes()) {
     if (note.kind == Note::Kind::Warning && note.element.starts_with(side + "/"))
       cause += "; in " + note.element + ", " + note.message;
   }
-  throw Error({{}, side}, "no row meets the query" + cause, "Correct it, or loosen it");
+  throw Error(Code::NothingLeft, {{}, side}, "no row meets the query" + cause,
+              "Correct it, or loosen it");
 }
 
-void cut_raw_to(const Table& var, Raw& raw, Context& context) {
+void cut_raw_to(const Table& var, Raw& raw, Task& task) {
   const std::vector<std::string> names = read_texts(var.index);
   const std::unordered_set<std::string_view> wanted(names.begin(), names.end());
   std::vector<std::uint8_t> keep;
@@ -35,13 +37,14 @@ void cut_raw_to(const Table& var, Raw& raw, Context& context) {
     keep.push_back(wanted.contains(name) ? 1 : 0);
   const Selection genes = Selection::of_flags(keep);
   if (genes.size() == 0)
-    throw Error({{}, "raw/var"}, "has none of the chosen genes", "Leave out --subset-raw");
-  Dataset cut = selected(Dataset{.x = raw.x, .var = raw.var, .varm = raw.varm}, Axis::Columns,
-                         genes, context);
+    throw Error(Code::NothingLeft, {{}, "raw/var"}, "has none of the chosen genes",
+                "Leave out [[subset_raw]]");
+  Dataset cut =
+      selected(Dataset{.x = raw.x, .var = raw.var, .varm = raw.varm}, Axis::Columns, genes, task);
   raw = {std::move(cut.x), std::move(cut.var), std::move(cut.varm)};
 }
 
-void drop_unused_in(Table& table, Mapping& uns, Context& context) {
+void drop_unused_in(Table& table, Mapping& uns, Task& task) {
   for (auto& [name, element] : table.columns) {
     auto* column = element.as<Categorical>();
     if (column == nullptr) continue;
@@ -56,7 +59,7 @@ void drop_unused_in(Table& table, Mapping& uns, Context& context) {
     std::vector<std::int64_t> old_codes(kept.size());
     for (Index i = 0; i < kept.size(); ++i) old_codes[i] = kept[i];
     column->codes = codes_among(column->codes, old_codes);
-    column->categories = selected(column->categories, Axis::Rows, kept, context);
+    column->categories = selected(column->categories, Axis::Rows, kept, task);
 
     const std::string key = colours_key(name);
     const auto* colours = find_as<ArrayPtr>(uns, key);
@@ -64,12 +67,12 @@ void drop_unused_in(Table& table, Mapping& uns, Context& context) {
     if ((*colours)->length() >= kept.source_length()) {
       const ArrayPtr own =
           selected(*colours, Axis::Rows,
-                   Selection::of_range({0, kept.source_length()}, (*colours)->length()), context);
-      uns.set(key, selected(own, Axis::Rows, kept, context));
+                   Selection::of_range({0, kept.source_length()}, (*colours)->length()), task);
+      uns.set(key, selected(own, Axis::Rows, kept, task));
     } else {
       uns.take(key);
-      context.report().left_out(
-          "uns/" + key,
+      task.summary().left_out(
+          Code::PartlyKept, "uns/" + key,
           "it has too few colours to tell which belong to the categories that remain");
     }
   }
@@ -78,50 +81,51 @@ void drop_unused_in(Table& table, Mapping& uns, Context& context) {
 }  // namespace
 
 Element select_aligned(const std::string& path, Element element, const std::vector<Axis>& axes,
-                       const Selection& selection, Context& context) {
+                       const Selection& selection, Task& task) {
   try {
-    for (const Axis axis : axes) element = selected(element, axis, selection, context);
+    for (const Axis axis : axes) element = selected(element, axis, selection, task);
     return element;
   } catch (const Unsupported& failure) {
     if (path.find('/') == std::string::npos || path == "raw/X")
-      throw Error({{}, path}, failure.problem(), "Remove it first");
-    context.report().left_out(path, failure.problem());
+      throw Error(Code::WrongType, {{}, path}, failure.problem(), "Remove it first");
+    task.summary().left_out(Code::NoPlace, path, failure.problem());
     return Null();
   }
 }
 
-void drop_unused_categories(Dataset& dataset, Axis axis, Context& context) {
-  drop_unused_in(axis == Axis::Rows ? dataset.obs : dataset.var, dataset.uns, context);
+void drop_unused_categories(Dataset& dataset, Axis axis, Task& task) {
+  drop_unused_in(axis == Axis::Rows ? dataset.obs : dataset.var, dataset.uns, task);
   Mapping no_colours;
   for (auto& member : axis == Axis::Rows ? dataset.obsm : dataset.varm) {
-    if (auto* table = member.value.as<Table>()) drop_unused_in(*table, no_colours, context);
+    if (auto* table = member.value.as<Table>()) drop_unused_in(*table, no_colours, task);
   }
 }
 
-Dataset selected(Dataset dataset, Axis axis, const Selection& selection, Context& context) {
+Dataset selected(Dataset dataset, Axis axis, const Selection& selection, Task& task) {
   if (selection.is_everything()) return dataset;
   dataset = with_aligned(
       std::move(dataset), axis,
       [&](const std::string& path, const Element& element, const std::vector<Axis>& axes) {
-        return select_aligned(path, element, axes, selection, context);
+        return select_aligned(path, element, axes, selection, task);
       });
-  drop_unused_categories(dataset, axis, context);
+  drop_unused_categories(dataset, axis, task);
   return dataset;
 }
 
-Dataset subset(Dataset dataset, const SubsetOptions& options, Context& context) {
-  Report& report = context.report();
-  for (const Path& list : {options.obs.names, options.var.names}) context.inputs().add(list);
+Dataset subset(Dataset dataset, const SubsetOptions& options, Task& task) {
+  Summary& summary = task.summary();
+  for (const Path& list : {options.obs.names, options.var.names}) task.inputs().add(list);
   if (options.obs.is_given()) {
-    const Selection cells = positions_meeting(options.obs, dataset.obs, "obs", report);
-    dataset = selected(std::move(dataset), Axis::Rows, cells, context);
+    const Selection cells = positions_meeting(options.obs, dataset.obs, "obs", summary);
+    dataset = selected(std::move(dataset), Axis::Rows, cells, task);
   }
   if (options.var.is_given()) {
-    const Selection genes = positions_meeting(options.var, dataset.var, "var", report);
-    dataset = selected(std::move(dataset), Axis::Columns, genes, context);
-    if (dataset.raw && options.genes_of_raw) cut_raw_to(dataset.var, *dataset.raw, context);
+    const Selection genes = positions_meeting(options.var, dataset.var, "var", summary);
+    dataset = selected(std::move(dataset), Axis::Columns, genes, task);
+    if (dataset.raw && options.genes_of_raw) cut_raw_to(dataset.var, *dataset.raw, task);
     if (dataset.raw && !options.genes_of_raw)
-      report.info("raw", "keeps all of its genes; --subset-raw cuts it to the chosen ones");
+      summary.info(Code::Excluded, "raw",
+                   "keeps all of its genes; [[subset_raw]] cuts it to the chosen ones");
   }
   return dataset;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/model/selection.hpp"
-#include "adata/ops/query.hpp"
+#include "adata/selection.hpp"
+#include "ops/query.hpp"
 
 namespace adata {
 
@@ -22,18 +22,18 @@ struct SubsetOptions {
 };
 
 /// In the Dataset's own order. An empty result is an error.
-Dataset subset(Dataset dataset, const SubsetOptions& options, Context& context);
+Dataset subset(Dataset dataset, const SubsetOptions& options, Task& task);
 
 /// Everything along one axis at these positions, less the categories that none of them has and the
 /// colours of those.
-Dataset selected(Dataset dataset, Axis axis, const Selection& selection, Context& context);
+Dataset selected(Dataset dataset, Axis axis, const Selection& selection, Task& task);
 
 /// An AlignedChange's work: `selected` along each of the axes. What has no rows is reported as left
 /// out, and gives Null.
 Element select_aligned(const std::string& path, Element element, const std::vector<Axis>& axes,
-                       const Selection& selection, Context& context);
+                       const Selection& selection, Task& task);
 
-void drop_unused_categories(Dataset& dataset, Axis axis, Context& context);
+void drop_unused_categories(Dataset& dataset, Axis axis, Task& task);
 
 inline std::string side_of(Axis axis) { return axis == Axis::Rows ? "obs" : "var"; }
 

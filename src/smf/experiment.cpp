@@ -1,22 +1,24 @@
-#include "adata/smf/experiment.hpp"
+#include "smf/experiment.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "adata/formats/text/typed_text.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/schema/history.hpp"
-#include "adata/schema/stage_check.hpp"
-#include "adata/smf/grouping.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "io/typed_text.hpp"
+#include "model/columns.hpp"
+#include "provenance/history.hpp"
+#include "runtime/progress.hpp"
+#include "smf/grouping.hpp"
+#include "validate/stage_check.hpp"
 
 namespace adata::smf {
 namespace {
 
 Error lacks(const std::string& what, const std::string& stage) {
-  return Error(fmt::format("is not a {} stage: it lacks {}", stage, what),
+  return Error(Code::Missing, fmt::format("is not a {} stage: it lacks {}", stage, what),
                fmt::format("Make one with `adata smf {}`", stage));
 }
 
@@ -30,8 +32,8 @@ Named<Range> blocks_of(const Categorical& labels) {
       Range* block = blocks.find(names[code]);
       if (block == nullptr) block = &blocks.set(names[code], {column, column});
       if (block->end++ != column)
-        throw Error({{}, "var"}, "the positions of " + names[code] + " are not together",
-                    "Restore their order");
+        throw Error(Code::Mismatch, {{}, "var"},
+                    "the positions of " + names[code] + " are not together", "Restore their order");
     }
   });
   return blocks;
@@ -66,7 +68,8 @@ void locate(ReadGroup& group, const Table& var) {
   if (group.first_position < 0 || std::ranges::adjacent_find(position, [](Index a, Index b) {
                                     return b <= a || b - a != 1;
                                   }) != position.end())
-    throw Error({{}, "var"}, "the positions of " + group.name + " are not consecutive",
+    throw Error(Code::Mismatch, {{}, "var"},
+                "the positions of " + group.name + " are not consecutive",
                 "Keep every position of a region, in order");
 }
 
@@ -132,11 +135,11 @@ Experiment::Experiment(Dataset source, const std::string& stage, Positions posit
 }
 
 void Experiment::check_keys(const std::string& stage) const {
-  Report findings;
+  Summary findings;
   schema::check_stage(dataset, schema::builtin_registries().back(), stage, findings);
   std::vector<std::string> missing;
   for (const Note& note : findings.notes()) {
-    missing.push_back(note.message.starts_with("is missing")
+    missing.push_back(note.code == Code::Missing
                           ? note.element
                           : fmt::format("a sound {} (it {})", note.element, note.message));
   }
@@ -163,7 +166,7 @@ void Experiment::find_groups() {
     if (is_new) {
       const Range* columns = blocks.find(reference);
       if (columns == nullptr)
-        throw Error({{}, "var"}, "has no positions for the reads of " + reference,
+        throw Error(Code::Missing, {{}, "var"}, "has no positions for the reads of " + reference,
                     "Remove those reads");
       groups.push_back({entry->first,
                         {},
@@ -251,13 +254,13 @@ std::vector<Index> Experiment::sites_of(const ReadGroup& group, SiteFlags wanted
 }
 
 std::vector<numeric::BinaryCalls> Experiment::binary_calls(
-    const std::vector<std::vector<Index>>& sites, Context& context) const {
+    const std::vector<std::vector<Index>>& sites, Task& task) const {
   const auto* layer = find_as<ArrayPtr>(dataset.layers, "nan0_0minus1");
   if (layer == nullptr) throw lacks("a dense layers/nan0_0minus1", "preprocess");
   std::vector<numeric::BinaryCalls> calls;
   for (std::size_t i = 0; i < groups.size(); ++i)
     calls.emplace_back(std::ssize(groups[i].rows), std::ssize(sites[i]));
-  for_each_read<std::int8_t>(*cast(*layer, DType::Int8), context,
+  for_each_read<std::int8_t>(*cast(*layer, DType::Int8), task,
                              [&](Index row, std::span<const std::int8_t> values) {
                                const auto [group, read] = places[row];
                                for (Index site = 0; site < std::ssize(sites[group]); ++site)
@@ -277,14 +280,14 @@ std::vector<Box> Experiment::occupied() const {
   return boxes;
 }
 
-void Experiment::for_each_slab(const Array& matrix, Context& context,
+void Experiment::for_each_slab(const Array& matrix, Task& task,
                                const std::function<void(const Box&, const Values&)>& visit) const {
   constexpr Index kValuesPerJob = Index{1} << 19;
-  OrderedQueue queue(context);
+  OrderedQueue queue(task);
   for (const Box& run : occupied()) {
     const Index width = run.count[1];
     const Index affordable =
-        std::max<Index>(static_cast<Index>(context.slab_bytes() / sizeof(float)) / width, 1);
+        std::max<Index>(static_cast<Index>(task.runtime().slab_bytes() / sizeof(float)) / width, 1);
     const Index step = std::min(
         round_up(std::max<Index>(kValuesPerJob / width, 1), matrix.grain()[0]), affordable);
     for_each_cell(run, {step, x->shape()[1]}, [&](const Box& cell) {
@@ -292,8 +295,8 @@ void Experiment::for_each_slab(const Array& matrix, Context& context,
         visit(box, matrix.read(box));
         return nullptr;
       });
-      context.progress().step_reached(static_cast<double>(cell.start[0]) /
-                                      static_cast<double>(x->length()));
+      task.progress().step_reached(static_cast<double>(cell.start[0]) /
+                                   static_cast<double>(x->length()));
     });
   }
   queue.drain();

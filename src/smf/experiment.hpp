@@ -1,9 +1,9 @@
 #pragma once
 
-#include "adata/base/context.hpp"
-#include "adata/model/dataset.hpp"
-#include "adata/numeric/binary_calls.hpp"
-#include "adata/smf/sites.hpp"
+#include "adata/dataset.hpp"
+#include "adata/task.hpp"
+#include "numeric/binary_calls.hpp"
+#include "smf/sites.hpp"
 
 namespace adata::smf {
 
@@ -50,7 +50,10 @@ std::string uns_key(std::string_view name);
 /// The input is sound, but leaves no read or no call to go on with.
 class NothingToAnalyse : public Error {
  public:
-  using Error::Error;
+  explicit NothingToAnalyse(std::string problem, std::string remedy = {})
+      : Error(Code::NothingLeft, std::move(problem), std::move(remedy)) {}
+  NothingToAnalyse(const Origin& origin, std::string problem, std::string remedy)
+      : Error(Code::NothingLeft, origin, std::move(problem), std::move(remedy)) {}
 };
 
 NothingToAnalyse no_calls_at(const std::vector<std::string>& site_types, const std::string& flag);
@@ -109,9 +112,9 @@ class Experiment {
   /// Reads a matrix of X's shape once, on all threads, and gives `visit` each row with the values
   /// of its block. T is the type that stores the matrix's dtype.
   template <class T>
-  void for_each_read(const Array& matrix, Context& context,
+  void for_each_read(const Array& matrix, Task& task,
                      const std::function<void(Index row, std::span<const T> values)>& visit) const {
-    for_each_slab(matrix, context, [&](const Box& box, const Values& values) {
+    for_each_slab(matrix, task, [&](const Box& box, const Values& values) {
       for (Index i = 0; i < box.count[0]; ++i)
         visit(box.start[0] + i, values.as<T>().subspan(i * box.count[1], box.count[1]));
     });
@@ -119,12 +122,12 @@ class Experiment {
 
   /// For each group, the calls in nan0_0minus1 of all its reads at the given offsets in its block.
   std::vector<numeric::BinaryCalls> binary_calls(const std::vector<std::vector<Index>>& sites,
-                                                 Context& context) const;
+                                                 Task& task) const;
 
  private:
   void check_keys(const std::string& stage) const;
   void find_groups();
-  void for_each_slab(const Array& matrix, Context& context,
+  void for_each_slab(const Array& matrix, Task& task,
                      const std::function<void(const Box&, const Values&)>& visit) const;
 };
 

@@ -1,4 +1,4 @@
-#include "adata/smf/grouping.hpp"
+#include "smf/grouping.hpp"
 
 #include <fmt/format.h>
 
@@ -6,10 +6,11 @@
 #include <map>
 #include <set>
 
-#include "adata/formats/text/typed_text.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/model/unique_names.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "io/typed_text.hpp"
+#include "model/algorithms/unique_names.hpp"
+#include "model/columns.hpp"
 
 namespace adata::smf {
 namespace {
@@ -24,13 +25,14 @@ std::vector<std::string> grouping_values(const Table& obs, const std::string& na
   constexpr std::size_t kMostValues = 1000;
   const Element* column = obs.columns.find(name);
   if (column == nullptr) {
-    throw Error({{}, "obs"}, "has no column " + name + " to group by",
+    throw Error(Code::Missing, {{}, "obs"}, "has no column " + name + " to group by",
                 "Give --group-by a column of the sample sheet, or a tag that the reads have and "
                 "--tags names");
   }
   std::vector<std::string> values = texts_or(*column, "none");
   if (std::set(values.begin(), values.end()).size() > kMostValues) {
-    throw Error({{}, join_path("obs", name)}, "has more than the limit of 1,000 values to group by",
+    throw Error(Code::Limit, {{}, join_path("obs", name)},
+                "has more than the limit of 1,000 values to group by",
                 "Give --group-by a column of labels");
   }
   return values;
@@ -61,7 +63,7 @@ std::vector<std::string> cohort_labels(const Dataset& dataset) {
   return labels;
 }
 
-void report_samples(const Table& obs, Report& report) {
+void report_samples(const Table& obs, Summary& summary) {
   std::map<std::string, Index> reads;
   for (const std::string& sample : texts_or(*obs.columns.find("Sample"), "unknown"))
     ++reads[sample];
@@ -69,18 +71,19 @@ void report_samples(const Table& obs, Report& report) {
   samples.reserve(reads.size());
   for (const auto& [sample, count] : reads)
     samples.push_back(fmt::format("{} ({})", sample, with_commas(count)));
-  report.state("samples", list_names(samples));
+  summary.state("samples", list_names(samples));
 }
 
-void make_read_names_unique(Table& obs, Report& report) {
+void make_read_names_unique(Table& obs, Summary& summary) {
   const Index repeats = count_repeats(*obs.index);
   if (repeats == 0) return;
   obs.index = made_unique(obs.index);
-  report.warn("obs", counted(repeats, "repeated read name") +
-                         " got a number, as in READ-1; check that no reads were given twice");
+  summary.warn(Code::RepeatedNames, "obs",
+               counted(repeats, "repeated read name") +
+                   " got a number, as in READ-1; check that no reads were given twice");
 }
 
-void recognise_control_named_none(const Table& obs, Settings& settings, Report& report) {
+void recognise_control_named_none(const Table& obs, Settings& settings, Summary& summary) {
   for (const char* control : {"positive_control_sample_methylation_fitting",
                               "negative_control_sample_methylation_fitting"}) {
     const std::string typed = settings.as_typed(control);
@@ -93,10 +96,11 @@ void recognise_control_named_none(const Table& obs, Settings& settings, Report& 
     if (names.contains(typed)) {
       settings.take_literally(control);
     } else if (alike != names.end()) {
-      report.warn(settings.flag_of(control),
-                  fmt::format("'{}' means no control; the sample is spelled '{}'", typed, *alike));
+      summary.warn(Code::Unmatched, settings.flag_of(control),
+                   fmt::format("'{}' means no control; the sample is spelled '{}'", typed, *alike));
     } else {
-      report.info(settings.flag_of(control), "no sample is called " + typed + ", so there is none");
+      summary.info(Code::Missing, settings.flag_of(control),
+                   "no sample is called " + typed + ", so there is none");
     }
   }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/model/dataset.hpp"
-#include "adata/smf/input/settings.hpp"
+#include "adata/dataset.hpp"
+#include "smf/input/settings.hpp"
 
 // The names by which reads are told apart, and analysed together.
 namespace adata::smf {
@@ -19,12 +19,12 @@ void check_grouping(const Dataset& dataset);
 std::vector<std::string> cohort_labels(const Dataset& dataset);
 
 /// Puts each sample and its number of reads in the summary.
-void report_samples(const Table& obs, Report& report);
+void report_samples(const Table& obs, Summary& summary);
 
 /// Features and duplicates name their reads, so a repeated name gets a number.
-void make_read_names_unique(Table& obs, Report& report);
+void make_read_names_unique(Table& obs, Summary& summary);
 
 /// A control's "none" switches it off, unless a sample or barcode is called that.
-void recognise_control_named_none(const Table& obs, Settings& settings, Report& report);
+void recognise_control_named_none(const Table& obs, Settings& settings, Summary& summary);
 
 }  // namespace adata::smf

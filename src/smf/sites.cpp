@@ -1,12 +1,12 @@
-#include "adata/smf/sites.hpp"
+#include "smf/sites.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <span>
 
-#include "adata/base/error.hpp"
-#include "adata/base/text.hpp"
+#include "adata/error.hpp"
+#include "core/text.hpp"
 
 namespace adata::smf {
 namespace {

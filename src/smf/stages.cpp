@@ -1,18 +1,19 @@
-#include "adata/smf/stages.hpp"
+#include "smf/stages.hpp"
 
-#include "adata/schema/history.hpp"
-#include "adata/schema/provenance.hpp"
+#include "provenance/history.hpp"
+#include "provenance/provenance.hpp"
 
 namespace adata::smf {
 namespace {
 
-void warn_of_later_stages(const Dataset& dataset, const std::string& making, Report& report) {
+void warn_of_later_stages(const Dataset& dataset, const std::string& making, Summary& summary) {
   const schema::Registry& registry = schema::builtin_registries().back();
   const auto reached = schema::recorded_stage(schema::provenance_of(dataset), registry);
   const std::vector<std::string> order = registry.stages.names();
   if (reached && std::ranges::find(order, *reached) > std::ranges::find(order, making)) {
-    report.warn("uns", "the results of the stages after " + making +
-                           " are those of the earlier run; run them again");
+    summary.warn(Code::Stale, "uns",
+                 "the results of the stages after " + making +
+                     " are those of the earlier run; run them again");
   }
 }
 
@@ -27,7 +28,7 @@ void check_stage_output(const Output& output, const std::vector<Path>& inputs) {
 }
 
 Outcome advance_stage(const StageJob& job, StageStep step, std::vector<Path> other_inputs,
-                      Context& context, const std::function<void(Experiment&)>& work) {
+                      Task& task, const std::function<void(Experiment&)>& work) {
   const Path& input = job.inputs.at(0);
   std::vector<Path> inputs = std::move(other_inputs);
   inputs.insert(inputs.begin(), input);
@@ -35,12 +36,12 @@ Outcome advance_stage(const StageJob& job, StageStep step, std::vector<Path> oth
   check_stage_output(job.output, inputs);
 
   Dataset dataset = within({input.string(), {}}, [&] {
-    Experiment experiment(open({input}, context), step.from, step.positions);
+    Experiment experiment(open({input}, task), step.from, step.positions);
     if (experiment.places.empty())
       throw NothingToAnalyse("has no reads",
                              std::string("Give a ") + step.from + " stage that has some");
-    warn_of_later_stages(experiment.dataset, step.to, context.report());
-    make_read_names_unique(experiment.dataset.obs, context.report());
+    warn_of_later_stages(experiment.dataset, step.to, task.summary());
+    make_read_names_unique(experiment.dataset.obs, task.summary());
     record_grouping(job.settings, experiment.dataset);
     work(experiment);
     check_grouping(experiment.dataset);
@@ -50,7 +51,7 @@ Outcome advance_stage(const StageJob& job, StageStep step, std::vector<Path> oth
   schema::save_with_provenance(
       std::move(dataset),
       {step.to, job.settings.params(), inputs, job.settings.config_files(), job.argv}, job.output,
-      context);
+      task);
   return outcome;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "adata/ops/convert.hpp"
-#include "adata/smf/experiment.hpp"
-#include "adata/smf/grouping.hpp"
+#include "ops/convert.hpp"
+#include "smf/experiment.hpp"
+#include "smf/grouping.hpp"
 
 // Single-molecule footprinting: from alignments through the registry's stages.
 namespace adata::smf {
@@ -31,21 +31,21 @@ struct StageStep {
 /// The frame of every stage after raw: opens the job's input, lets `work` add to it, and saves it
 /// with its history. `other_inputs` are further files that the stage reads.
 Outcome advance_stage(const StageJob& job, StageStep step, std::vector<Path> other_inputs,
-                      Context& context, const std::function<void(Experiment&)>& work);
+                      Task& task, const std::function<void(Experiment&)>& work);
 
 /// Alignments to one row for each read, and one column for each position of each reference or
 /// region.
-Outcome run_raw(StageJob job, Context& context);
+Outcome run_raw(StageJob job, Task& task);
 
 /// Binary calls, per-read statistics, QC flags, duplicates and the embedding.
-Outcome run_preprocess(StageJob job, Context& context);
+Outcome run_preprocess(StageJob job, Task& task);
 
 /// Clusters, site-by-site statistics, autocorrelation and the nucleosome repeat length.
-Outcome run_spatial(StageJob job, Context& context);
+Outcome run_spatial(StageJob job, Task& task);
 
 /// Writes the FASTA that conversion reads are aligned to: each record unconverted, and for each of
 /// `conversions` (5mC, 6mA) fully converted on either strand.
 void write_converted_reference(const Path& fasta, const std::vector<std::string>& conversions,
-                               Destination output, Context& context);
+                               Destination output, Task& task);
 
 }  // namespace adata::smf

@@ -1,4 +1,4 @@
-#include "adata/smf/unsequenced.hpp"
+#include "smf/unsequenced.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -68,7 +68,7 @@ Range emptiest_stretch(std::span<const float> values, const std::vector<SiteFlag
 
 }  // namespace
 
-std::vector<Range> unsequenced_gaps(const Experiment& experiment, Context& context) {
+std::vector<Range> unsequenced_gaps(const Experiment& experiment, Task& task) {
   const Mapping& columns = experiment.dataset.obs.columns;
   if (columns.contains("unsequenced_start") && columns.contains("unsequenced_end"))
     return recorded_gaps(experiment);
@@ -77,7 +77,7 @@ std::vector<Range> unsequenced_gaps(const Experiment& experiment, Context& conte
   std::vector<Range> gaps(lacking.size());
   if (std::ranges::none_of(lacking, [](double bases) { return bases > 0; })) return gaps;
   experiment.for_each_read<float>(
-      *experiment.x, context, [&](Index row, std::span<const float> values) {
+      *experiment.x, task, [&](Index row, std::span<const float> values) {
         const ReadGroup& group = experiment.groups[experiment.places[row].first];
         // Only the longest deletion is known, and others may explain some of what is lacking.
         if (lacking[row] > 0)

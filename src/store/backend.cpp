@@ -1,8 +1,8 @@
-#include "adata/store/backend.hpp"
+#include "store/backend.hpp"
 
 #include <algorithm>
 
-#include "adata/store/field_splitter.hpp"
+#include "store/chunks/field_splitter.hpp"
 
 namespace adata {
 namespace {

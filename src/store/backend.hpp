@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "adata/base/ordered_queue.hpp"
-#include "adata/model/element.hpp"
-#include "adata/store/codec.hpp"
+#include "adata/element.hpp"
+#include "adata/ordered_queue.hpp"
+#include "store/codec/codec.hpp"
 
 namespace adata {
 

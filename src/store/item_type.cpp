@@ -1,8 +1,8 @@
-#include "adata/store/item_type.hpp"
+#include "store/item_type.hpp"
 
 #include <algorithm>
 
-#include "adata/base/text.hpp"
+#include "core/text.hpp"
 
 namespace adata {
 namespace {
@@ -46,12 +46,12 @@ Values decode_items(const ItemType& type, ByteView items) {
   return values;
 }
 
-void ensure_utf8(Values& values, const Origin& origin, Report& report) {
+void ensure_utf8(Values& values, const Origin& origin, Summary summary) {
   bool escaped = false;
   for (std::string& text : values.strings()) escaped |= escape_invalid_utf8(text);
   if (!escaped) return;
-  report.warn(origin.element, "bytes that are not UTF-8 are spelled \\xNN");
-  report.violation(origin.element, "has text that is not UTF-8");
+  summary.warn(Code::Interpreted, origin.element, "bytes that are not UTF-8 are spelled \\xNN");
+  summary.violation(Code::Encoding, origin.element, "has text that is not UTF-8");
 }
 
 Values read_field_box(const Shape& inner, const Box& box,

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "adata/base/error.hpp"
-#include "adata/base/report.hpp"
-#include "adata/model/values.hpp"
+#include "adata/error.hpp"
+#include "adata/summary.hpp"
+#include "adata/values.hpp"
 
 namespace adata {
 
@@ -45,7 +45,7 @@ struct FieldType {
 Values decode_items(const ItemType& type, ByteView items);
 
 /// Escapes bytes that are not UTF-8, and warns if there were any.
-void ensure_utf8(Values& values, const Origin& origin, Report& report);
+void ensure_utf8(Values& values, const Origin& origin, Summary summary);
 
 /// Reads `box` of a field, given a reader of whole items for the same box less its inner axes.
 Values read_field_box(const Shape& inner, const Box& box,

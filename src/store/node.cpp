@@ -1,8 +1,9 @@
-#include "adata/store/node.hpp"
+#include "store/node.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "core/text.hpp"
 
 namespace adata {
 
@@ -44,18 +45,20 @@ std::optional<std::string> Node::text_attribute(const std::string& name) const {
   return text_of(attribute(name).element());
 }
 
-void VisitCount::add(const Context& context) {
+void VisitCount::add(const Task& task) {
   constexpr int kMostVisits = 500'000;
-  context.check_cancelled();
+  task.check_cancelled();
   if (++visits_ > kMostVisits) {
-    throw Error("has more groups and arrays than the limit of 500,000", "Split the file");
+    throw Error(Code::Limit, "has more groups and arrays than the limit of 500,000",
+                "Split the file");
   }
 }
 
 void check_depth(const Origin& origin) {
   constexpr int kMaxDepth = 64;
   if (std::ranges::count(origin.element, '/') >= kMaxDepth) {
-    throw Error(origin, fmt::format("groups are nested past the limit of {}", kMaxDepth),
+    throw Error(Code::Limit, origin,
+                fmt::format("groups are nested past the limit of {}", kMaxDepth),
                 "Flatten them, or remove the link that leads back to a parent");
   }
 }

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "adata/model/element.hpp"
-#include "adata/store/item_type.hpp"
+#include "adata/element.hpp"
+#include "store/item_type.hpp"
 
 namespace adata {
 
@@ -93,7 +93,7 @@ class Node {
 /// end.
 class VisitCount {
  public:
-  void add(const Context& context);
+  void add(const Task& task);
 
  private:
   int visits_ = 0;

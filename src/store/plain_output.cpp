@@ -1,13 +1,16 @@
-#include "adata/store/plain_output.hpp"
+#include "store/plain_output.hpp"
 
 #include <fcntl.h>
 
-#include "adata/store/codec.hpp"
+#include "core/file.hpp"
+#include "core/text.hpp"
+#include "runtime/input_watch.hpp"
+#include "store/codec/codec.hpp"
 
 namespace adata {
 
 void save_bytes(const Destination& destination, const std::function<void(const ByteSink&)>& write,
-                Context& context) {
+                Task& task) {
   const Origin origin{destination.path.string(), {}};
   const StagedOutput staged(destination);
   const auto file =
@@ -17,7 +20,7 @@ void save_bytes(const Destination& destination, const std::function<void(const B
   std::uint64_t size = 0;
   // A gzip file may have many members. Each is one MiB of the text, however the text arrives.
   const auto put = [&](std::string_view piece) {
-    context.check_cancelled();
+    task.check_cancelled();
     const Bytes bytes = encode(zipped ? Codecs{{Codec::Kind::Gzip}} : Codecs{}, text_bytes(piece));
     within(origin, [&] { file->write(size, bytes); });
     size += bytes.size();
@@ -28,12 +31,12 @@ void save_bytes(const Destination& destination, const std::function<void(const B
     for (; held.size() - done > kMiB; done += kMiB) put(std::string_view(held).substr(done, kMiB));
     held.erase(0, done);
   };
-  context.inputs().guard([&] {
+  task.inputs().guard([&] {
     write(hold);
     put(held);
     staged.sync();
   });
-  context.check_cancelled();
+  task.check_cancelled();
   staged.commit();
 }
 

@@ -1,8 +1,9 @@
-#include "adata/store/store_writer.hpp"
+#include "store/store_writer.hpp"
 
 #include <algorithm>
 
-#include "adata/store/stored_array.hpp"
+#include "runtime/progress.hpp"
+#include "store/chunks/stored_array.hpp"
 
 namespace adata {
 namespace {
@@ -144,7 +145,7 @@ void StoreWriter::flush() {
   double submitted = 0;
   for (const Pending& array : pending_) total += bytes_in(array, array.spec.shape);
 
-  OrderedQueue queue(context_);
+  OrderedQueue queue(task_);
   for (const Pending& array : pending_) {
     const Box all = whole(array.spec.shape);
     for_each_cell(all, block_of(array), [&](const Box& cell) {
@@ -156,7 +157,7 @@ void StoreWriter::flush() {
         return verify_and_copy(dynamic_cast<const StoredArray&>(array.spec.first_field()),
                                *array.sink, block);
       });
-      context_.progress().step_reached(submitted / total);
+      task_.progress().step_reached(submitted / total);
     });
   }
   queue.drain();

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "adata/store/backend.hpp"
+#include "store/backend.hpp"
 
 namespace adata {
 
@@ -23,8 +23,8 @@ struct StorageHints {
 /// nor on the memory budget.
 class StoreWriter {
  public:
-  StoreWriter(std::unique_ptr<StoreBackend> backend, Context& context)
-      : backend_(std::move(backend)), context_(context) {}
+  StoreWriter(std::unique_ptr<StoreBackend> backend, Task& task)
+      : backend_(std::move(backend)), task_(task) {}
 
   void add_group(const std::string& path, const Attributes& attributes = {});
 
@@ -44,7 +44,7 @@ class StoreWriter {
   void close();
 
   StoreBackend& backend() { return *backend_; }
-  Context& context() { return context_; }
+  Task& task() { return task_; }
 
  private:
   struct Pending {
@@ -57,7 +57,7 @@ class StoreWriter {
   Shape block_of(const Pending& array) const;
 
   std::unique_ptr<StoreBackend> backend_;
-  Context& context_;
+  Task& task_;
   std::vector<Pending> pending_;
 };
 

@@ -5,21 +5,23 @@
 #include <fstream>
 #include <map>
 
-#include "adata/formats/loom/references.hpp"
-#include "adata/formats/scope/metadata.hpp"
-#include "adata/formats/tenx/matrix_market.hpp"
-#include "adata/formats/tenx/name_table.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/ops/attach/cell_names.hpp"
-#include "adata/ops/name_list.hpp"
-#include "adata/ops/query.hpp"
-#include "adata/smf/input/regions.hpp"
-#include "adata/smf/input/sample_sheet.hpp"
-#include "adata/smf/raw/base_mods.hpp"
-#include "adata/smf/run/pipeline.hpp"
-#include "adata/store/sparse_deflate.hpp"
-#include "adata/store/zarr/zarr.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/loom/references.hpp"
+#include "formats/scope/metadata.hpp"
+#include "formats/tenx/matrix_market.hpp"
+#include "formats/tenx/name_table.hpp"
+#include "model/columns.hpp"
+#include "ops/attach/cell_names.hpp"
+#include "ops/name_list.hpp"
+#include "ops/query.hpp"
+#include "runtime/scratch.hpp"
+#include "smf/input/regions.hpp"
+#include "smf/input/sample_sheet.hpp"
+#include "smf/raw/base_mods.hpp"
+#include "smf/run/pipeline.hpp"
+#include "store/codec/sparse_deflate.hpp"
+#include "store/zarr/zarr.hpp"
 
 namespace adata::test {
 namespace {
@@ -54,7 +56,7 @@ Path file_with(const Path& name, std::string_view content) {
 }
 
 /// A line of MM, a line of SEQ, and then ML.
-void fuzz_base_mods(std::string_view input, Context& /*context*/) {
+void fuzz_base_mods(std::string_view input, Task& /*task*/) {
   const std::string_view mm = cut_off(input, '\n');
   const std::string_view sequence = cut_off(input, '\n');
   const std::vector<std::uint8_t> ml(input.begin(), input.end());
@@ -66,7 +68,7 @@ void fuzz_base_mods(std::string_view input, Context& /*context*/) {
   }
 }
 
-void fuzz_metadata(std::string_view input, Context& context) {
+void fuzz_metadata(std::string_view input, Task& task) {
   std::string text(input);
   escape_invalid_utf8(text);
   loom::decode_references(text);
@@ -77,14 +79,13 @@ void fuzz_metadata(std::string_view input, Context& context) {
       require(!scope::id_less(id, id));
       scope::as_number(member_of(object, "defaultThresholdValue"));
       Json fresh = Json::object();
-      scope::carry_over(scope::object_with_id(metadata, key, id), fresh, {"name"},
-                        context.report());
+      scope::carry_over(scope::object_with_id(metadata, key, id), fresh, {"name"}, task.summary());
     }
   }
 }
 
 /// A line of metadata, and then the first chunk or shard.
-void fuzz_zarr(std::string_view input, Context& context) {
+void fuzz_zarr(std::string_view input, Task& task) {
   const std::string_view metadata = cut_off(input, '\n');
   const bool is_v3 = metadata.find("node_type") != std::string_view::npos;
   const Path store = is_v3 ? file_with("3/zarr.json", R"({"zarr_format":3,"node_type":"group"})")
@@ -92,7 +93,7 @@ void fuzz_zarr(std::string_view input, Context& context) {
   file_with(is_v3 ? "3/a/zarr.json" : "2/a/.zarray", metadata);
   for (const char* key : is_v3 ? std::array{"3/a/c/0", "3/a/0.0"} : std::array{"2/a/0", "2/a/0.0"})
     file_with(key, input);
-  const NodePtr node = open_zarr(store.parent_path(), context).root->require("a");
+  const NodePtr node = open_zarr(store.parent_path(), task).root->require("a");
   if (node->is_group()) return;
   for (const StoredField& field : node->content().fields) {
     // A chunk within the limits may still take gigabytes, which is no fault.
@@ -102,7 +103,7 @@ void fuzz_zarr(std::string_view input, Context& context) {
   }
 }
 
-void fuzz_query(std::string_view input, Context& context) {
+void fuzz_query(std::string_view input, Task& task) {
   const ArrayPtr numbers = in_memory(Values::of(DType::Int64, std::vector<Index>{-1, 0, 7}));
   Categorical ranks = categorical_of({"a", "", "b"});
   ranks.ordered = true;
@@ -111,27 +112,27 @@ void fuzz_query(std::string_view input, Context& context) {
                                 {"f", cast(numbers, DType::Float32)},
                                 {"b", cast(numbers, DType::Bool)},
                                 {"c", ranks}}};
-  require(evaluate(parse_query(input), table, "obs", context.report()).size() == 3);
+  require(evaluate(parse_query(input), table, "obs", task.summary()).size() == 3);
 }
 
-void fuzz_mtx(std::string_view input, Context& context) {
+void fuzz_mtx(std::string_view input, Task& task) {
   const Path path = file_with("matrix.mtx", input);
   // The reader proper has checked the shape against the files of names.
   if (std::ranges::max(tenx::read_market_header(path).shape) > 10'000) return;
-  const SparsePtr matrix = tenx::read_market_matrix(path, 0, Axis::Columns, false, context);
-  const SparseBlock block = matrix->open(context)->read_all({0, matrix->lines()});
+  const SparsePtr matrix = tenx::read_market_matrix(path, 0, Axis::Columns, false, task);
+  const SparseBlock block = matrix->open(task)->read_all({0, matrix->lines()});
   require(indices_ascend(block));
   for (const std::int32_t index : block.indices)
     require(index >= 0 && index < matrix->line_length());
 }
 
 /// Every kind of file that people type.
-void fuzz_config(std::string_view input, Context& context) {
+void fuzz_config(std::string_view input, Task& task) {
   const Path path = file_with("typed.csv", input);
   parse_cell_name(input);
   may_refuse([&] {
     smf::Settings settings(smf::pipeline_settings());
-    settings.load_config(path, context.report());
+    settings.load_config(path, task.summary());
     require(settings.params().size() == smf::pipeline_settings().size());
   });
   may_refuse([&] {
@@ -139,20 +140,20 @@ void fuzz_config(std::string_view input, Context& context) {
     settings.set_from_flag(smf::kSampleSheet.name, path);
     Table obs{.index = positions_as_names(1),
               .columns = {{"Barcode", text_list({"a"})}, {"Sample", text_list({"s"})}}};
-    smf::SampleSheet(settings).apply(obs, context.report());
+    smf::SampleSheet(settings).apply(obs, task.summary());
   });
   may_refuse([&] {
     for (const smf::Region& region : smf::choose_regions(path, {{"a", 1000}}))
       require(region.span.begin >= 0 && !region.span.empty() && region.span.end <= 1000);
   });
-  may_refuse([&] { rows_listed_in(path, *text_list({"a", "B"}), "obs", context.report()); });
-  const tenx::NameTable names(path, context);
+  may_refuse([&] { rows_listed_in(path, *text_list({"a", "B"}), "obs", task.summary()); });
+  const tenx::NameTable names(path, task);
   require(names.columns(names.lines()).back().texts->read_all().size() == names.lines());
 }
 
 /// Each item is a byte for the gap before it, and then its own bytes. zlib must give the chunk
 /// back.
-void fuzz_deflate(std::string_view input, Context& /*context*/) {
+void fuzz_deflate(std::string_view input, Task& /*task*/) {
   if (input.empty()) return;
   const std::size_t width = std::size_t{1} << (input[0] & 3);
   const std::size_t stride = (input[0] & 4) != 0 ? 200 : 1;
@@ -182,7 +183,7 @@ void fuzz_deflate(std::string_view input, Context& /*context*/) {
 }  // namespace
 
 void fuzz(std::string_view target, std::string_view input) {
-  static const std::map<std::string_view, void (*)(std::string_view, Context&)> targets{
+  static const std::map<std::string_view, void (*)(std::string_view, Task&)> targets{
       {"base_mods", fuzz_base_mods},
       {"config", fuzz_config},
       {"deflate", fuzz_deflate},
@@ -190,8 +191,8 @@ void fuzz(std::string_view target, std::string_view input) {
       {"mtx", fuzz_mtx},
       {"query", fuzz_query},
       {"zarr", fuzz_zarr}};
-  Context context({.threads = 1, .memory = 64 * kKiB});
-  may_refuse([&] { targets.at(target)(input, context); });
+  Task task({.threads = 1, .memory = 64 * kKiB});
+  may_refuse([&] { targets.at(target)(input, task); });
 }
 
 }  // namespace adata::test

@@ -3,9 +3,9 @@
 
 #include <iostream>
 
-#include "adata/model/array_views.hpp"
-#include "adata/ops/open.hpp"
-#include "adata/schema/provenance.hpp"
+#include "adata/views.hpp"
+#include "ops/open.hpp"
+#include "provenance/provenance.hpp"
 
 int main(int argc, char** argv) try {
   const std::vector<std::string> words(argv, argv + argc);
@@ -13,8 +13,8 @@ int main(int argc, char** argv) try {
       .name = words.at(3), .inputs = {words[1]}, .argv = words, .is_stage = words.at(4) == "stage"};
   for (std::size_t i = 5; i < words.size(); i += 2)
     step.params.set(words[i], adata::text_scalar(words.at(i + 1)));
-  adata::Context context;
-  adata::schema::save_with_provenance(adata::open({words[1]}, context), step, {words[2]}, context);
+  adata::Task task;
+  adata::schema::save_with_provenance(adata::open({words[1]}, task), step, {words[2]}, task);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

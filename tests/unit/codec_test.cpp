@@ -1,12 +1,13 @@
-#include "adata/store/codec.hpp"
+#include "store/codec/codec.hpp"
 
 #include <zlib.h>
 
-#include "adata/store/checksum.hpp"
-#include "adata/store/chunked_items.hpp"
-#include "adata/store/shuffle.hpp"
-#include "adata/store/unpack.hpp"
+#include "store/chunks/chunked_items.hpp"
+#include "store/chunks/unpack.hpp"
+#include "store/codec/checksum.hpp"
+#include "store/codec/shuffle.hpp"
 #include "support.hpp"
+#include "core/file.hpp"
 
 namespace adata::test {
 namespace {
@@ -37,7 +38,7 @@ Codecs pick_codecs(std::size_t width) {
 }  // namespace
 
 RC_GTEST_PROP(Codecs, DecodeWhatTheyEncodeInMemoryAndOnDisk, ()) {
-  Context context({.threads = 1});
+  Task task({.threads = 1});
   const std::size_t width = pick(1, 9);
   const Bytes items = pick_items(width, pick(1, 30'000));
   const Codecs codecs = pick_codecs(width);
@@ -49,7 +50,7 @@ RC_GTEST_PROP(Codecs, DecodeWhatTheyEncodeInMemoryAndOnDisk, ()) {
   RC_ASSERT(as_text(decoded) == as_text(items));
   RC_ASSERT(as_text(decoder.decode(codecs, stored)) == as_text(items));
   const Extent unpacked =
-      unpack_to_scratch(codecs, 0, extent_in_memory(stored), items.size(), context);
+      unpack_to_scratch(codecs, 0, extent_in_memory(stored), items.size(), task);
   RC_ASSERT(as_text(unpacked.read_all()) == as_text(items));
 
   decoded.resize(items.size() + 1);
@@ -76,7 +77,7 @@ TEST(Checksum, GivesTheStandardCrc32c) {
 }
 
 TEST(ChunkedItems, DecodesAChunkReadInSliversOnlyTwice) {
-  Context context;
+  Task task;
   constexpr Index kLength = 200'000;
   Bytes items(kLength);
   for (Index i = 0; i < kLength; ++i) items[i] = std::byte(i / 1000);
@@ -88,7 +89,7 @@ TEST(ChunkedItems, DecodesAChunkReadInSliversOnlyTwice) {
         ++fetches;
         return StoredChunk{extent_in_memory(encode(codecs, items))};
       },
-      context);
+      task);
   Bytes read(kLength);
   for (Index at = 0; at < kLength; at += 1000)
     array.read({{at}, {1000}}, ByteSpan(read).subspan(at, 1000));

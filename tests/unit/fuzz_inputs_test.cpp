@@ -1,5 +1,6 @@
 #include "../fuzz/targets.hpp"
 #include "support.hpp"
+#include "core/file.hpp"
 
 namespace adata::test {
 

@@ -1,8 +1,8 @@
-#include "adata/numeric/hmm.hpp"
+#include "numeric/hmm/hmm.hpp"
 
 #include <numeric>
 
-#include "adata/numeric/hmm_evidence.hpp"
+#include "numeric/hmm/evidence.hpp"
 #include "support.hpp"
 
 namespace adata::test {
@@ -100,8 +100,8 @@ RC_GTEST_PROP(Hmm, FittingByDistanceClimbsTheTrueLikelihood, ()) {
   const TinyReads tiny;
   RC_PRE(!tiny.reads.empty());
   const HmmModel start = pick_hmm(Transitions::Distance);
-  Context context(pick_resources());
-  const auto curve = numeric::fit_hmm(tiny.reads, start, {}, context).log_likelihoods;
+  Task task(pick_resources());
+  const auto curve = numeric::fit_hmm(tiny.reads, start, {}, task).log_likelihoods;
   double expected = 0;
   for (const numeric::HmmRead& read : tiny.reads) {
     const std::vector<double> paths = chances_of_all_paths(read, start);
@@ -132,8 +132,8 @@ TEST(Hmm, RecoversTheRatesOfAChainSeenAtScatteredSites) {
     }
     reads.emplace_back(calls, read, sites);
   }
-  Context context;
-  const auto fit = numeric::fit_hmm(reads, {Transitions::Distance, 0.5, 0.01, 0.01}, {}, context);
+  Task task;
+  const auto fit = numeric::fit_hmm(reads, {Transitions::Distance, 0.5, 0.01, 0.01}, {}, task);
   EXPECT_TRUE(numeric::shows_two_states(reads, fit));
   EXPECT_NEAR(fit.model.leave_accessible, 0.02, 0.002);
   EXPECT_NEAR(fit.model.leave_protected, 0.005, 0.0005);

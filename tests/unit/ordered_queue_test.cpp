@@ -1,4 +1,4 @@
-#include "adata/base/ordered_queue.hpp"
+#include "adata/ordered_queue.hpp"
 
 #include <numeric>
 
@@ -7,26 +7,26 @@
 namespace adata::test {
 
 RC_GTEST_PROP(OrderedQueue, FinishesInOrderWithBoundedJobsInFlight, ()) {
-  Context context({.threads = static_cast<unsigned>(pick(1, 6))});
+  Task task({.threads = static_cast<unsigned>(pick(1, 6))});
   std::vector<Index> expected(pick(0, 200));
   std::iota(expected.begin(), expected.end(), 0);
   std::vector<Index> finished;
-  OrderedQueue queue(context);
+  OrderedQueue queue(task);
   for (const Index job : expected) {
     queue.submit([&finished, job] {
       if (job % 3 == 0) std::this_thread::yield();
       return [&finished, job] { finished.push_back(job); };
     });
-    RC_ASSERT(job + 1 - std::ssize(finished) <= Index(context.window()));
+    RC_ASSERT(job + 1 - std::ssize(finished) <= Index(task.runtime().window()));
   }
   queue.drain();
   RC_ASSERT(finished == expected);
 }
 
 TEST(OrderedQueue, ThrowsTheEarliestFailure) {
-  Context context({.threads = 4});
+  Task task({.threads = 4});
   const std::string message = error_from([&] {
-    OrderedQueue queue(context);
+    OrderedQueue queue(task);
     for (int job = 0; job < 50; ++job) {
       queue.submit([job]() -> OrderedQueue::Finish {
         if (job >= 7) throw Error(std::to_string(job));
@@ -39,13 +39,13 @@ TEST(OrderedQueue, ThrowsTheEarliestFailure) {
 }
 
 TEST(OrderedQueue, NestsWithoutDeadlock) {
-  Context context({.threads = 2});
+  Task task({.threads = 2});
   int total = 0;
-  OrderedQueue outer(context);
+  OrderedQueue outer(task);
   for (int i = 0; i < 20; ++i) {
     outer.submit([&] {
       int count = 0;
-      OrderedQueue inner(context);
+      OrderedQueue inner(task);
       for (int j = 0; j < 20; ++j) inner.submit([&] { return [&] { ++count; }; });
       inner.drain();
       return [&total, count] { total += count; };
@@ -57,8 +57,8 @@ TEST(OrderedQueue, NestsWithoutDeadlock) {
 
 TEST(OrderedQueue, StopsWhenAsked) {
   const std::atomic<int> stop = 1;
-  Context context({.stop = &stop});
-  OrderedQueue queue(context);
+  Task task({.stop = &stop});
+  OrderedQueue queue(task);
   EXPECT_THROW(queue.submit([] { return nullptr; }), Cancelled);
 }
 

@@ -1,9 +1,10 @@
 #include <fstream>
 #include <thread>
 
-#include "adata/schema/validate.hpp"
-#include "adata/store/hdf5/reading_state.hpp"
+#include "runtime/scratch.hpp"
+#include "store/hdf5/reading_state.hpp"
 #include "support.hpp"
+#include "validate/validate.hpp"
 
 namespace adata::test {
 namespace {
@@ -34,12 +35,12 @@ TEST(Hdf5Reading, CountsOnlyTheWorkOfTheReadingThread) {
 }
 
 TEST(Validate, LeavesItsContextThrowingErrors) {
-  Context context;
-  const auto folder = context.scratch().named_folder();
+  Task task;
+  const auto folder = task.runtime().scratch().named_folder();
   std::ofstream(*folder / "in.h5ad") << "no data";
-  EXPECT_EQ(schema::validate({.input = {*folder / "in.h5ad"}}, context).findings.size(), 1U);
-  EXPECT_TRUE(context.report().notes().empty());
-  EXPECT_THROW(context.report().attempt({}, [] { throw Error("wrong"); }), Error);
+  EXPECT_EQ(schema::validate({.input = {*folder / "in.h5ad"}}, task).findings.size(), 1U);
+  EXPECT_TRUE(task.summary().notes().empty());
+  EXPECT_THROW(task.summary().attempt({}, [] { throw Error("wrong"); }), Error);
 }
 
 }  // namespace adata::test

@@ -1,9 +1,9 @@
-#include "adata/store/sparse_deflate.hpp"
+#include "store/codec/sparse_deflate.hpp"
 
 #include <zlib.h>
 
-#include "adata/store/codec.hpp"
-#include "adata/store/huffman.hpp"
+#include "store/codec/codec.hpp"
+#include "store/codec/huffman.hpp"
 #include "support.hpp"
 
 namespace adata::test {

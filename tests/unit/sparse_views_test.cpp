@@ -4,10 +4,10 @@ namespace adata::test {
 namespace {
 
 /// Reads a matrix by `scan`, checking the order of blocks and of entries.
-std::vector<double> scanned(const SparseMatrix& matrix, Context& context) {
+std::vector<double> scanned(const SparseMatrix& matrix, Task& task) {
   std::vector<double> dense(volume(matrix.shape()));
   Index next_line = 0;
-  scan(*matrix.open(context), matrix.lines(), context, [&](SparseBlock read) {
+  scan(*matrix.open(task), matrix.lines(), task, [&](SparseBlock read) {
     return [&, block = std::move(read)] {
       RC_ASSERT(block.lines.begin == next_line);
       const auto values = to_vector<double>(cast(block.values, DType::Float64));
@@ -41,7 +41,7 @@ ArrayPtr pick_matrix() {
 }  // namespace
 
 RC_GTEST_PROP(SparseViews, AnyChainHoldsTheSameMatrix, ()) {
-  Context context(pick_resources());
+  Task task(pick_resources());
   ArrayPtr model = pick_matrix();
   SparsePtr matrix = sparsified(model, pick_axis());
   for (Index steps = pick(0, 3); steps > 0; --steps) {
@@ -52,14 +52,13 @@ RC_GTEST_PROP(SparseViews, AnyChainHoldsTheSameMatrix, ()) {
       model = transposed(model);
     }
   }
-  RC_ASSERT(scanned(*matrix, context) ==
-            to_vector<double>(cast(model->read_all(), DType::Float64)));
+  RC_ASSERT(scanned(*matrix, task) == to_vector<double>(cast(model->read_all(), DType::Float64)));
   const Box box = pick_box(model->shape());
-  RC_ASSERT(densified(matrix, context)->read(box) == model->read(box));
+  RC_ASSERT(densified(matrix, task)->read(box) == model->read(box));
 }
 
 RC_GTEST_PROP(SparseViews, RepeatedTripletsAddUp, ()) {
-  Context context(pick_resources());
+  Task task(pick_resources());
   const Shape shape{pick(1, 30), pick(1, 30)};
   std::mt19937 random(pick(0, 1000));
   std::vector<std::int64_t> rows(pick(0, 5000));
@@ -75,7 +74,7 @@ RC_GTEST_PROP(SparseViews, RepeatedTripletsAddUp, ()) {
   const SparsePtr matrix = from_triplets(in_memory(Values::of(DType::Int64, rows)),
                                          in_memory(Values::of(DType::Int64, columns)),
                                          in_memory(Values::of(DType::Float64, weights)), shape);
-  RC_ASSERT(scanned(*merged(matrix), context) == expected);
+  RC_ASSERT(scanned(*merged(matrix), task) == expected);
 }
 
 TEST(SparseBlock, RefusesASumThatOverflows) {

@@ -8,9 +8,8 @@
 #include <cstdlib>
 #include <random>
 
-#include "adata/base/error.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/sparse_views.hpp"
+#include "adata/error.hpp"
+#include "adata/views.hpp"
 
 namespace adata::test {
 

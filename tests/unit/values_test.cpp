@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "adata/model/nonzero.hpp"
+#include "model/algorithms/nonzero.hpp"
 #include "support.hpp"
 
 namespace adata::test {

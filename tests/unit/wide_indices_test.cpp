@@ -1,5 +1,5 @@
-#include "adata/formats/anndata/anndata.hpp"
-#include "adata/store/hdf5/hdf5.hpp"
+#include "formats/anndata/anndata.hpp"
+#include "store/hdf5/hdf5.hpp"
 #include "support.hpp"
 
 namespace adata::test {
@@ -15,14 +15,14 @@ TEST(SparseEncoder, WidensBothIndexArraysPastTheLimit) {
 
   for (const Index limit : {Index{10}, Index{550'000}, kEntries - 1, kEntries}) {
     const TemporaryFolder folder;
-    Context context({.threads = 1, .memory = kMiB});
+    Task task({.threads = 1, .memory = kMiB});
     Dataset dataset{.obs = {.index = positions_as_names(kRows)},
                     .var = {.index = positions_as_names(kColumns)}};
     dataset.x =
         sparsified(in_memory(Values::of(DType::UInt8, ones), {kRows, kColumns}), Axis::Rows);
-    plan_h5ad(dataset, {.most_entries_for_int32 = limit}, context)(folder / "x.h5ad");
+    plan_h5ad(dataset, {.most_entries_for_int32 = limit}, task)(folder / "x.h5ad");
 
-    const NodePtr x = open_hdf5(folder / "x.h5ad", context)->require("X");
+    const NodePtr x = open_hdf5(folder / "x.h5ad", task)->require("X");
     const DType expected = limit < kEntries ? DType::Int64 : DType::Int32;
     EXPECT_EQ(x->require("indices")->array()->dtype(), expected);
     EXPECT_EQ(x->require("indptr")->array()->dtype(), expected);

@@ -1,13 +1,13 @@
-#include "adata/formats/anndata/category_codes.hpp"
+#include "formats/anndata/category_codes.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "adata/formats/r_values.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
+#include "adata/views.hpp"
+#include "formats/r_values.hpp"
+#include "model/columns.hpp"
 
 namespace adata::anndata {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/store/node.hpp"
+#include "store/node.hpp"
 
 // The codes of a categorical, as anndata and R's writers store them.
 namespace adata::anndata {

@@ -1,52 +1,53 @@
-#include "adata/formats/anndata/dataset_decoder.hpp"
+#include "formats/anndata/dataset_decoder.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include "adata/formats/anndata/element_decoder.hpp"
-#include "adata/formats/anndata/legacy_layout.hpp"
-#include "adata/formats/anndata/usable.hpp"
-#include "adata/model/array_views.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/anndata/element_decoder.hpp"
+#include "formats/anndata/legacy_layout.hpp"
+#include "formats/anndata/usable.hpp"
 
 namespace adata::anndata {
 namespace {
 
 class DatasetDecoder {
  public:
-  DatasetDecoder(const Node& root, const ReadOptions& options, Context& context)
-      : root_(root), elements_(options, context), report_(context.report()) {}
+  DatasetDecoder(const Node& root, const ReadOptions& options, Task& task)
+      : root_(root), elements_(options, task), summary_(task.summary()) {}
 
   Dataset decode() {
     const std::string encoding = elements_.checked_encoding_of(root_);
     const bool marked = !encoding.empty();
     if (marked ? encoding != "anndata" : !root_.child("X") && !root_.child("obs")) {
-      throw Error(root_.origin(),
+      throw Error(Code::WrongFormat, root_.origin(),
                   marked ? "holds " + encoding + ", not anndata" : "holds no AnnData",
                   "Give a file or store that anndata wrote");
     }
     if (marked && root_.text_attribute("encoding-version") != "0.1.0")
-      report_.violation("", "has an unknown encoding-version");
+      summary_.violation(Code::Encoding, "", "has an unknown encoding-version");
     elements_.report_other_attributes(root_);
 
     Dataset dataset{.source = {.old_layout = !marked, .file = root_.origin().file}};
-    report_.attempt(at("X"), [&] { dataset.x = matrix("X"); });
+    summary_.attempt(at("X"), [&] { dataset.x = matrix("X"); });
     dataset.obs = table_or_positions("obs", dataset.x, 0);
     dataset.var = table_or_positions("var", dataset.x, 1);
     for (const MappingSlot& slot : kMappingSlots) {
       const std::string name(slot.name);
-      report_.attempt(at(name), [&] { dataset.*slot.member = mapping(name); });
+      summary_.attempt(at(name), [&] { dataset.*slot.member = mapping(name); });
     }
-    report_.attempt(at("raw"), [&] { dataset.raw = raw(); });
+    summary_.attempt(at("raw"), [&] { dataset.raw = raw(); });
     dataset.source.names_are_positions = names_are_positions_;
     check_shapes(dataset);
 
     if (const NodePtr obs = root_.child("obs"); obs && !obs->is_group()) {
       apply_categories_from_uns(dataset, root_.origin());
     }
-    move_neighbour_graphs(dataset, report_);
-    rename_unfit_graphs(dataset, report_);
+    move_neighbour_graphs(dataset, summary_);
+    rename_unfit_graphs(dataset, summary_);
     keep_unknown_members(root_, dataset.uns);
     return dataset;
   }
@@ -67,7 +68,8 @@ class DatasetDecoder {
   Error wrong_kind(const std::string& path, const Element& element, std::string_view wanted) const {
     const std::string problem = fmt::format("is {}, not {}", describe_kind(element), wanted);
     if (element.as<Opaque>() == nullptr) return damaged(problem, at(path));
-    return {at(path), problem, "Save it in an encoding of anndata 0.13 or earlier"};
+    return {Code::WrongType, at(path), problem,
+            "Save it in an encoding of anndata 0.13 or earlier"};
   }
 
   std::optional<Element> matrix(const std::string& path) {
@@ -82,15 +84,15 @@ class DatasetDecoder {
   Table table_or_positions(const std::string& path, const std::optional<Element>& x,
                            std::size_t axis) {
     std::optional<Table> found;
-    const bool sound = report_.attempt(at(path), [&] { found = table(path); });
+    const bool sound = summary_.attempt(at(path), [&] { found = table(path); });
     if (found) return *found;
     const std::optional<Shape> shape = x ? shape_of(*x) : std::nullopt;
     if (!shape)
       throw damaged(sound ? "is missing" : "cannot be read, so nothing else can be checked",
                     at(path));
     names_are_positions_ = true;
-    if (sound) report_.warn(path, "is missing, so the names are positions");
-    if (sound) report_.violation(path, "is missing");
+    if (sound) summary_.warn(Code::Missing, path, "is missing, so the names are positions");
+    if (sound) summary_.violation(Code::Missing, path, "is missing");
     return {.index = positions_as_names((*shape)[axis])};
   }
 
@@ -122,9 +124,10 @@ class DatasetDecoder {
         continue;
       }
       const std::string own = join_path(path, name);
-      report_.violation(
-          own, "is a group of elements, as a / in a name makes one, and anndata refuses it");
-      if (group->empty()) report_.left_out(own, "it is an empty group");
+      summary_.violation(
+          Code::Encoding, own,
+          "is a group of elements, as a / in a name makes one, and anndata refuses it");
+      if (group->empty()) summary_.left_out(Code::NotRead, own, "it is an empty group");
       for (auto& [inner, element] : flattened(own, *group))
         flat.set(join_path(name, inner), std::move(element));
     }
@@ -147,7 +150,8 @@ class DatasetDecoder {
     raw.var = table_or_positions(prefix + "var", raw.x, 1);
     raw.varm = mapping(prefix + "varm");
     for (const std::string& name : grouped ? group->child_names() : std::vector<std::string>()) {
-      if (!read_.contains(prefix + name)) report_.left_out(prefix + name, "raw has no such slot");
+      if (!read_.contains(prefix + name))
+        summary_.left_out(Code::NotRead, prefix + name, "raw has no such slot");
     }
     return raw;
   }
@@ -156,12 +160,13 @@ class DatasetDecoder {
   void check_shape_of(const std::string& path, const Element& element,
                       const Shape& expected) const {
     if (element.as<Opaque>() != nullptr || element.as<Null>() != nullptr) return;
-    report_.attempt(at(path), [&] {
+    summary_.attempt(at(path), [&] {
       const std::optional<Shape> shape = shape_of(element);
       if (!shape) throw wrong_kind(path, element, "an array");
       if (element.as<Categorical>() != nullptr || element.as<Nullable>() != nullptr) {
-        report_.violation(path, fmt::format("is {}, which anndata allows only in a table or uns",
-                                            describe_kind(element)));
+        summary_.violation(Code::Encoding, path,
+                           fmt::format("is {}, which anndata allows only in a table or uns",
+                                       describe_kind(element)));
       }
       if (shape->size() < expected.size() ||
           !std::equal(expected.begin(), expected.end(), shape->begin())) {
@@ -196,26 +201,27 @@ class DatasetDecoder {
   void keep_unknown_members(const Node& root, Mapping& uns) const {
     for (const std::string& name : root.child_names()) {
       if (read_.contains(name)) continue;
-      report_.violation(name, "is no slot of AnnData, and makes anndata refuse the file");
+      summary_.violation(Code::Encoding, name,
+                         "is no slot of AnnData, and makes anndata refuse the file");
       if (auto element = elements_.decode_member(root, name)) {
         const std::string key = uns.free_name(name);
         uns.set(key, std::move(*element));
-        report_.renamed(name, "uns/" + key, "anndata refuses a file with other slots");
+        summary_.renamed(name, "uns/" + key, "anndata refuses a file with other slots");
       }
     }
   }
 
   const Node& root_;
   ElementDecoder elements_;
-  Report& report_;
+  Summary& summary_;
   std::set<std::string> read_;
   bool names_are_positions_ = false;
 };
 
 }  // namespace
 
-Dataset decode_dataset(const Node& root, const ReadOptions& options, Context& context) {
-  return DatasetDecoder(root, options, context).decode();
+Dataset decode_dataset(const Node& root, const ReadOptions& options, Task& task) {
+  return DatasetDecoder(root, options, task).decode();
 }
 
 }  // namespace adata::anndata

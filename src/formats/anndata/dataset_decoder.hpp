@@ -1,13 +1,13 @@
 #pragma once
 
-#include "adata/formats/options.hpp"
-#include "adata/model/dataset.hpp"
-#include "adata/store/node.hpp"
+#include "adata/dataset.hpp"
+#include "formats/options.hpp"
+#include "store/node.hpp"
 
 namespace adata::anndata {
 
 /// Describes the AnnData in a root group, of any layout from 0.6 on, and checks that its shapes
 /// agree.
-Dataset decode_dataset(const Node& root, const ReadOptions& options, Context& context);
+Dataset decode_dataset(const Node& root, const ReadOptions& options, Task& task);
 
 }  // namespace adata::anndata

@@ -1,4 +1,4 @@
-#include "adata/formats/anndata/element_decoder.hpp"
+#include "formats/anndata/element_decoder.hpp"
 
 #include <fmt/core.h>
 
@@ -6,11 +6,12 @@
 #include <array>
 #include <set>
 
-#include "adata/formats/anndata/category_codes.hpp"
-#include "adata/formats/anndata/stored_sparse.hpp"
-#include "adata/formats/r_values.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/anndata/category_codes.hpp"
+#include "formats/anndata/stored_sparse.hpp"
+#include "formats/r_values.hpp"
+#include "model/columns.hpp"
 
 namespace adata::anndata {
 namespace {
@@ -69,14 +70,14 @@ Element ElementDecoder::decode(const Node& node) const {
     const auto* known = std::ranges::find(kEncodings, type, &Encoding::type);
     if (known == kEncodings.end() || (!type.empty() && version > known->newest_version)) {
       if (type != "awkward-array" && type != "anndata") {
-        report_.violation(
-            node.path(),
+        summary_.violation(
+            Code::Encoding, node.path(),
             fmt::format("has the encoding {} {}, which anndata 0.13 does not know", type, version));
       }
       return decode_opaque(node);
     }
     if (!type.empty() && version.empty())
-      report_.violation(node.path(), "lacks its encoding-version");
+      summary_.violation(Code::Encoding, node.path(), "lacks its encoding-version");
     report_other_attributes(node);
     return (this->*known->decode)(node);
   });
@@ -86,13 +87,13 @@ std::optional<Element> ElementDecoder::decode_member(const Node& group,
                                                      const std::string& name) const {
   std::optional<Element> element;
   const std::string path = join_path(group.path(), name);
-  report_.attempt({group.origin().file, path}, [&] {
+  summary_.attempt({group.origin().file, path}, [&] {
     try {
       element = decode(*group.require(name));
     } catch (const Unsupported& reason) {
-      report_.left_out(path, "it " + reason.problem());
+      summary_.left_out(Code::Unsupported, path, "it " + reason.problem());
       if (dynamic_cast<const BrokenLink*>(&reason) != nullptr)
-        report_.violation(path, reason.problem());
+        summary_.violation(Code::Unsupported, path, reason.problem());
     }
   });
   return element;
@@ -107,16 +108,17 @@ void ElementDecoder::report_other_attributes(const Node& node) const {
   std::erase_if(others,
                 [&](const std::string& name) { return std::ranges::count(kKnown, name) > 0; });
   if (!others.empty()) {
-    report_.left_out(node.path().empty() ? "/" : node.path(),
-                     "only its attributes " + list_names(others) + ", which anndata does not read");
+    summary_.left_out(
+        Code::UnreadAttributes, node.path().empty() ? "/" : node.path(),
+        "only its attributes " + list_names(others) + ", which anndata does not read");
   }
 }
 
 std::string ElementDecoder::checked_encoding_of(const Node& node) const {
   std::string type = encoding_of(node);
   if (const auto stored = node.text_attribute("encoding-type"); stored.value_or("") != type)
-    report_.violation(node.path(),
-                      "has the encoding-type " + *stored + ", which should be in lower case");
+    summary_.violation(Code::Encoding, node.path(),
+                       "has the encoding-type " + *stored + ", which should be in lower case");
   return type;
 }
 
@@ -124,7 +126,8 @@ void ElementDecoder::report_all_but(const Node& group,
                                     std::initializer_list<std::string_view> parts) const {
   for (const std::string& name : group.child_names()) {
     if (std::ranges::count(parts, name) == 0) {
-      report_.left_out(join_path(group.path(), name), "it is no part of its group's encoding");
+      summary_.left_out(Code::NotRead, join_path(group.path(), name),
+                        "it is no part of its group's encoding");
     } else if (const NodePtr part = group.child(name); !part->is_group()) {
       report_other_attributes(*part);
     }
@@ -137,10 +140,12 @@ Element ElementDecoder::decode_values(const Node& node) const {
   if (std::ranges::all_of(stored.fields, &Labels::empty, &StoredField::labels))
     return stored.element();
   if (stored.kind == Stored::Kind::Simple && stored.shape.size() == 1) {
-    report_.info(node.path(), "is an HDF5 enumeration, and is read with its labels");
+    summary_.info(Code::Interpreted, node.path(),
+                  "is an HDF5 enumeration, and is read with its labels");
     return r_integers(stored.fields[0], r_marks(node));
   }
-  report_.left_out(node.path(), "only the labels of its HDF5 enumeration; the numbers are kept");
+  summary_.left_out(Code::PartlyKept, node.path(),
+                    "only the labels of its HDF5 enumeration; the numbers are kept");
   return stored.element();
 }
 
@@ -150,7 +155,7 @@ Element ElementDecoder::with_r_types(const Node& node, const ArrayPtr& column) c
   marks.without_na = metadata_only_ || (!marks.declares_na && !encoding_of(node).empty());
   Element typed = is_integer(column->dtype()) ? r_integers({"", column}, marks) : column;
   if (typed.as<Nullable>() != nullptr)
-    report_.info(node.path(), "R's NA is read as a missing value");
+    summary_.info(Code::Interpreted, node.path(), "R's NA is read as a missing value");
   return typed;
 }
 
@@ -178,7 +183,7 @@ Element ElementDecoder::decode_array(const Node& node) const {
   Element element = decode_values(node);
   const std::string type = encoding_of(node);
   if ((type == "string" || type == "string-array") && dtype_of(element) != DType::String) {
-    report_.violation(node.path(), "is marked as text, but is not");
+    summary_.violation(Code::Encoding, node.path(), "is marked as text, but is not");
   }
   // R has no scalars, and writes a list of one.
   if (auto* array = element.as<ArrayPtr>();
@@ -190,11 +195,11 @@ Element ElementDecoder::decode_array(const Node& node) const {
 
 Element ElementDecoder::decode_csr(const Node& node) const {
   report_all_but(node, {"data", "indices", "indptr"});
-  return decode_sparse(node, Axis::Rows, report_);
+  return decode_sparse(node, Axis::Rows, summary_);
 }
 Element ElementDecoder::decode_csc(const Node& node) const {
   report_all_but(node, {"data", "indices", "indptr"});
-  return decode_sparse(node, Axis::Columns, report_);
+  return decode_sparse(node, Axis::Columns, summary_);
 }
 Element ElementDecoder::decode_null(const Node& /*node*/) const { return Null{.encoded = true}; }
 
@@ -210,7 +215,7 @@ Element ElementDecoder::decode_mapping(const Node& node) const {
 Element ElementDecoder::decode_table(const Node& node) const {
   check_is_group(node);
   if (!node.text_attribute("_index"))
-    report_.violation(node.path(), "lacks the attribute '_index'");
+    summary_.violation(Code::Encoding, node.path(), "lacks the attribute '_index'");
   const std::string index_name = node.text_attribute("_index").value_or("_index");
   const Origin index_origin = node.require(index_name)->origin();
   const Element index = decode_column(node, index_name).value_or(Null{});
@@ -220,8 +225,9 @@ Element ElementDecoder::decode_table(const Node& node) const {
   if (const auto* nullable = index.as<Nullable>()) table.index_type = *nullable;
   if (const auto* categorical = index.as<Categorical>()) table.index_type = *categorical;
   if (const Index missing = count_missing(index)) {
-    report_.left_out(index_origin.element, fmt::format("only that it has {}, now empty",
-                                                       counted(missing, "missing name")));
+    summary_.left_out(
+        Code::PartlyKept, index_origin.element,
+        fmt::format("only that it has {}, now empty", counted(missing, "missing name")));
   }
 
   std::set<std::string> listed{index_name.substr(0, index_name.find('/'))};
@@ -231,7 +237,7 @@ Element ElementDecoder::decode_table(const Node& node) const {
       table.columns.set(name, Null{});
       continue;
     }
-    report_.attempt({node.origin().file, join_path(node.path(), name)}, [&] {
+    summary_.attempt({node.origin().file, join_path(node.path(), name)}, [&] {
       const std::optional<Element> column =
           name == index_name ? table.index : decode_column(node, name);
       if (!column) return;
@@ -280,7 +286,8 @@ std::optional<Element> ElementDecoder::decode_column(const Node& table,
           : unlinked_labels(table, name, list);
   if (!categories) return with_r_types(*node, list);
   if (!target)
-    report_.info(node->path(), "its codes are given their labels from " + categories->path());
+    summary_.info(Code::Interpreted, node->path(),
+                  "its codes are given their labels from " + categories->path());
   return make_categorical(list, categories->array(),
                           is_true(categories->array_attribute("ordered")), node->origin());
 }
@@ -295,16 +302,18 @@ Element ElementDecoder::decode_categorical(const Node& node) const {
   report_all_but(node, {"codes", "categories", "ordered"});
   ArrayPtr codes = node.require("codes")->array();
   const ArrayPtr categories = decode_plain(*node.require("categories"));
-  if (!is_integer(codes->dtype())) report_.violation(node.path() + "/codes", "are not integers");
+  if (!is_integer(codes->dtype()))
+    summary_.violation(Code::Encoding, node.path() + "/codes", "are not integers");
   // Early anndataR stored `ordered` as a member, which anndata cannot read, and R's own codes.
   const NodePtr ordered = node.child("ordered");
   if (!node.array_attribute("ordered"))
-    report_.violation(node.path(), "lacks the attribute 'ordered'");
+    summary_.violation(Code::Encoding, node.path(), "lacks the attribute 'ordered'");
   const auto is_from_zero = [](std::int64_t code) { return code == 0 || code == -1; };
   if (ordered && is_integer(codes->dtype()) &&
       !any_value<std::int64_t>(*codes, DType::Int64, is_from_zero)) {
     codes = from_r_codes(codes);
-    report_.info(node.path(), "codes numbered from 1, as in R, were shifted to start at 0");
+    summary_.info(Code::Interpreted, node.path(),
+                  "codes numbered from 1, as in R, were shifted to start at 0");
   }
   return make_categorical(codes, categories,
                           is_true(ordered ? ordered->array() : node.array_attribute("ordered")),
@@ -318,14 +327,15 @@ Element ElementDecoder::decode_nullable(const Node& node) const {
   if (mask->shape() != values->shape() || !is_real(mask->dtype())) {
     throw damaged("has a mask that does not fit its values");
   }
-  if (mask->dtype() != DType::Bool) report_.violation(node.path() + "/mask", "is not boolean");
+  if (mask->dtype() != DType::Bool)
+    summary_.violation(Code::Encoding, node.path() + "/mask", "is not boolean");
   const std::string type = encoding_of(node);
   const DType dtype = values->dtype();
   if (type == "nullable-boolean"   ? dtype != DType::Bool
       : type == "nullable-integer" ? !is_integer(dtype)
                                    : dtype != DType::String) {
-    report_.violation(node.path() + "/values",
-                      fmt::format("are {}, which the encoding does not allow", name_of(dtype)));
+    summary_.violation(Code::Encoding, node.path() + "/values",
+                       fmt::format("are {}, which the encoding does not allow", name_of(dtype)));
   }
   if (type == "nullable-boolean" && is_real(values->dtype())) values = cast(values, DType::Bool);
   Nullable column{values, cast(mask, DType::Bool)};
@@ -345,7 +355,8 @@ Opaque ElementDecoder::decode_opaque(const Node& node) const {
       if (!value) throw Unsupported("is empty or compound");
       opaque.attributes.set(name, value);
     } catch (const Unsupported& reason) {
-      report_.left_out(join_path(node.path(), name), "this attribute " + reason.problem());
+      summary_.left_out(Code::Unsupported, join_path(node.path(), name),
+                        "this attribute " + reason.problem());
     }
   }
   if (node.is_group()) {

@@ -1,18 +1,18 @@
 #pragma once
 
-#include "adata/base/context.hpp"
-#include "adata/formats/options.hpp"
-#include "adata/store/node.hpp"
+#include "adata/task.hpp"
+#include "formats/options.hpp"
+#include "store/node.hpp"
 
 namespace adata::anndata {
 
 /// Turns stored nodes into Elements, by their encoding or, in files from before 0.8, by their form.
 class ElementDecoder {
  public:
-  ElementDecoder(const ReadOptions& options, Context& context)
+  ElementDecoder(const ReadOptions& options, Task& task)
       : metadata_only_(options.metadata_only),
         overview_only_(options.overview_only),
-        report_(context.report()) {}
+        summary_(task.summary()) {}
 
   /// A node of unknown encoding becomes Opaque.
   Element decode(const Node& node) const;
@@ -48,7 +48,7 @@ class ElementDecoder {
 
   bool metadata_only_;
   bool overview_only_;
-  Report& report_;
+  Summary& summary_;
 };
 
 /// A node's encoding-type in lower case, or nothing.

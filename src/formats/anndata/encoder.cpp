@@ -1,10 +1,12 @@
-#include "adata/formats/anndata/encoder.hpp"
+#include "formats/anndata/encoder.hpp"
 
 #include <map>
 
-#include "adata/formats/anndata/sparse_encoder.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/anndata/sparse_encoder.hpp"
+#include "model/columns.hpp"
+#include "runtime/progress.hpp"
 
 namespace adata::anndata {
 namespace {
@@ -56,7 +58,7 @@ class Encoder {
     for (const auto& [path, element] : elements) {
       if (original_of(path, element) == path) total += work_in(element);
     }
-    Progress& progress = store_.context().progress();
+    Progress& progress = store_.task().progress();
     progress.expect(total);
 
     for (const auto& [path, element] : elements) {

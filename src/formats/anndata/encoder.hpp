@@ -1,8 +1,8 @@
 #pragma once
 
-#include "adata/formats/options.hpp"
-#include "adata/model/dataset.hpp"
-#include "adata/store/store_writer.hpp"
+#include "adata/dataset.hpp"
+#include "formats/options.hpp"
+#include "store/store_writer.hpp"
 
 namespace adata::anndata {
 

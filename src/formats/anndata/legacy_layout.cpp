@@ -1,7 +1,7 @@
-#include "adata/formats/anndata/legacy_layout.hpp"
+#include "formats/anndata/legacy_layout.hpp"
 
-#include "adata/formats/anndata/category_codes.hpp"
-#include "adata/model/columns.hpp"
+#include "formats/anndata/category_codes.hpp"
+#include "model/columns.hpp"
 
 namespace adata::anndata {
 namespace {
@@ -55,7 +55,7 @@ void apply_categories_from_uns(Dataset& dataset, const Origin& file) {
   }
 }
 
-void move_neighbour_graphs(Dataset& dataset, Report& report) {
+void move_neighbour_graphs(Dataset& dataset, Summary& summary) {
   if (find_as<Mapping>(dataset.uns, "neighbors") == nullptr) return;
   Mapping& neighbours = mapping_at(dataset.uns, "neighbors");
   for (const std::string name : {"distances", "connectivities"}) {
@@ -65,7 +65,7 @@ void move_neighbour_graphs(Dataset& dataset, Report& report) {
         dataset.obsp.contains(name))
       continue;
     dataset.obsp.set(name, neighbours.take(name).value());
-    report.renamed("uns/neighbors/" + name, "obsp/" + name, "anndata reads it so");
+    summary.renamed("uns/neighbors/" + name, "obsp/" + name, "anndata reads it so");
   }
 }
 

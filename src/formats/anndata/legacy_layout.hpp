@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/model/dataset.hpp"
-#include "adata/store/node.hpp"
+#include "adata/dataset.hpp"
+#include "store/node.hpp"
 
 // Where anndata kept things before 0.7, and how it moves them when it reads such a file.
 namespace adata::anndata {
@@ -15,6 +15,6 @@ Mapping mapping_from_records(const Records& records);
 void apply_categories_from_uns(Dataset& dataset, const Origin& file);
 
 /// Moves the graphs in `uns/neighbors` to obsp.
-void move_neighbour_graphs(Dataset& dataset, Report& report);
+void move_neighbour_graphs(Dataset& dataset, Summary& summary);
 
 }  // namespace adata::anndata

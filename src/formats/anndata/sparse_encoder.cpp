@@ -1,8 +1,10 @@
-#include "adata/formats/anndata/sparse_encoder.hpp"
+#include "formats/anndata/sparse_encoder.hpp"
 
-#include "adata/formats/anndata/stored_sparse.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/store/appender.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/anndata/stored_sparse.hpp"
+#include "runtime/progress.hpp"
+#include "store/chunks/appender.hpp"
 
 namespace adata::anndata {
 namespace {
@@ -13,10 +15,10 @@ struct TooManyEntries : std::exception {};
 /// one. Returns where each line starts.
 ArrayPtr stream_lists(const std::vector<Appender::Target>& targets, const SparseReader& reader,
                       Index lines, Index most_entries, StoreWriter& store) {
-  Context& context = store.context();
+  Task& task = store.task();
   std::vector<std::int64_t> offsets{0};
   Appender appender(store, targets);
-  scan(reader, lines, context, [&](SparseBlock read) -> OrderedQueue::Finish {
+  scan(reader, lines, task, [&](SparseBlock read) -> OrderedQueue::Finish {
     return [&, block = std::move(read)] {
       const Index before = offsets.back();
       if (block.entries() > most_entries - before) throw TooManyEntries();
@@ -25,8 +27,8 @@ ArrayPtr stream_lists(const std::vector<Appender::Target>& targets, const Sparse
       }
       appender.append({block.values.bytes(), std::as_bytes(std::span(block.indices))},
                       block.entries());
-      context.progress().step_reached(static_cast<double>(block.lines.end) /
-                                      static_cast<double>(lines));
+      task.progress().step_reached(static_cast<double>(block.lines.end) /
+                                   static_cast<double>(lines));
     };
   });
   appender.finish();
@@ -52,7 +54,7 @@ bool copy_stored_parts(const std::string& path, const SparseMatrix& matrix, Stor
       index_type == DType::Int64 ||
       (index_type == DType::Int32 && parts.data->length() <= most_entries_for_int32);
   if (!wide_enough || !store.copies_chunks_of(*parts.data) ||
-      !store.copies_chunks_of(*parts.indices) || stored->survey(store.context()).has_unused) {
+      !store.copies_chunks_of(*parts.indices) || stored->survey(store.task()).has_unused) {
     return false;
   }
   store.add_array(path + "/data", parts.data);
@@ -66,7 +68,7 @@ bool copy_stored_parts(const std::string& path, const SparseMatrix& matrix, Stor
 void encode_sparse(const std::string& path, const SparseMatrix& matrix, StoreWriter& store,
                    Index most_entries_for_int32) {
   if (copy_stored_parts(path, matrix, store, most_entries_for_int32)) return;
-  const auto reader = matrix.open(store.context());
+  const auto reader = matrix.open(store.task());
   // Counting first would read every dense source twice, so the rare matrix that turns out too large
   // for int32 is the one that pays, by starting again.
   if (matrix.entries().value_or(0) <= most_entries_for_int32) {
@@ -82,7 +84,7 @@ void encode_sparse(const std::string& path, const SparseMatrix& matrix, StoreWri
 
 void encode_sparse(const std::string& path, const WideSparse& matrix, StoreWriter& store) {
   const auto stream = [&](const char* name, const SparseMatrix& part) {
-    return stream_lists({{join_path(path, name), part.dtype()}}, *part.open(store.context()),
+    return stream_lists({{join_path(path, name), part.dtype()}}, *part.open(store.task()),
                         part.lines(), std::numeric_limits<Index>::max(), store);
   };
   stream("data", *matrix.values);

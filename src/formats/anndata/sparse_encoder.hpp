@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/model/sparse.hpp"
-#include "adata/store/store_writer.hpp"
+#include "adata/sparse.hpp"
+#include "store/store_writer.hpp"
 
 namespace adata::anndata {
 

@@ -1,13 +1,14 @@
-#include "adata/formats/anndata/storable.hpp"
+#include "formats/anndata/storable.hpp"
 
 #include <map>
 
-#include "adata/base/error.hpp"
-#include "adata/formats/anndata/usable.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/model/compare.hpp"
-#include "adata/store/hdf5/hdf5.hpp"
+#include "adata/error.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/anndata/usable.hpp"
+#include "model/algorithms/compare.hpp"
+#include "model/columns.hpp"
+#include "store/hdf5/hdf5.hpp"
 
 namespace adata::anndata {
 namespace {
@@ -16,8 +17,8 @@ bool none_reserved(const std::string& /*name*/) { return false; }
 
 class Rewriter {
  public:
-  Rewriter(const StoreRules& rules, Context& context)
-      : rules_(rules), context_(context), report_(context.report()) {}
+  Rewriter(const StoreRules& rules, Task& task)
+      : rules_(rules), task_(task), summary_(task.summary()) {}
 
   void rewrite(const std::string& path, Mapping& mapping) const {
     rename_members(path, mapping, none_reserved);
@@ -27,13 +28,13 @@ class Rewriter {
   void rewrite(const std::string& path, Table& table) const {
     // The index is stored among the columns, so the two share one namespace.
     if (!table.index_name.empty() && rules_.name_for(table.index_name) != table.index_name) {
-      report_.renamed(join_path(path, table.index_name), rules_.name_for(table.index_name),
-                      kUnstorable);
+      summary_.renamed(join_path(path, table.index_name), rules_.name_for(table.index_name),
+                       kUnstorable);
       table.index_name = rules_.name_for(table.index_name);
     }
     if (column_differs_from_index(table)) {
-      report_.left_out(path,
-                       "the index's name, " + table.index_name + ", as another column has it");
+      summary_.left_out(Code::NameTaken, path,
+                        "the index's name, " + table.index_name + ", as another column has it");
       table.index_name.clear();
     }
     rename_members(path, table.columns, [&](const std::string& name) {
@@ -51,7 +52,7 @@ class Rewriter {
 
   bool column_differs_from_index(const Table& table) const {
     if (table.index_name.empty() || !table.columns.contains(table.index_name)) return false;
-    return !same_values(*table.columns.find(table.index_name), table.index, context_);
+    return !same_values(*table.columns.find(table.index_name), table.index, task_);
   }
 
   /// Names that need no change keep theirs; the others yield to them.
@@ -65,7 +66,7 @@ class Rewriter {
         stored = unique_name(stored, [&](const std::string& candidate) {
           return reserved(candidate) || members.contains(candidate) || renamed.contains(candidate);
         });
-        report_.renamed(join_path(path, name), stored, kUnstorable);
+        summary_.renamed(join_path(path, name), stored, kUnstorable);
       }
       renamed.set(stored, std::move(value));
     }
@@ -78,15 +79,16 @@ class Rewriter {
     for (const std::string& name : names) {
       const auto [first, is_new] = first_spelling.emplace(lower_case(name), name);
       if (is_new) continue;
-      report_.warn(join_path(path, name),
-                   "differs from " + first->second +
-                       " only in case: do not copy the folder to macOS or Windows");
+      summary_.warn(Code::NameTaken, join_path(path, name),
+                    "differs from " + first->second +
+                        " only in case: do not copy the folder to macOS or Windows");
     }
   }
 
   void rewrite(const std::string& path, Records& records) const {
     if (rules_.limited_records && hdf5_type_bytes(records) > kMostHdf5TypeBytes) {
-      throw Error({{}, path}, "has more fields than HDF5 can hold in one record", "Write Zarr");
+      throw Error(Code::Limit, {{}, path}, "has more fields than HDF5 can hold in one record",
+                  "Write Zarr");
     }
     if (!rules_.flat_record_fields) return;
     Named<ArrayPtr> flat;
@@ -101,8 +103,8 @@ class Rewriter {
         flat.set(records.fields.free_name(name + "_" + std::to_string(i)),
                  at_last_axes(field, position_in(inner, i)));
       }
-      report_.renamed(join_path(path, name), name + "_0 and so on",
-                      "Zarr's readers take one value a field");
+      summary_.renamed(join_path(path, name), name + "_0 and so on",
+                       "Zarr's readers take one value a field");
     }
     records.fields = std::move(flat);
   }
@@ -113,7 +115,8 @@ class Rewriter {
       const std::string member = join_path(path, name);
       if (const auto* none = element.as<Null>();
           none != nullptr && !none->encoded && !rules_.keeps_none) {
-        report_.left_out(member, "it is None, which anndata before 0.12 cannot read");
+        summary_.left_out(Code::NoPlace, member,
+                          "it is None, which anndata before 0.12 cannot read");
         continue;
       }
       if (auto* mapping = element.as<Mapping>()) rewrite(member, *mapping);
@@ -121,9 +124,10 @@ class Rewriter {
       if (auto* opaque = element.as<Opaque>()) rewrite(member, *opaque);
       if (auto* records = element.as<Records>()) rewrite(member, *records);
       if (element.as<Opaque>() != nullptr)
-        report_.info(member, "its encoding is unknown, so it is copied as it is");
+        summary_.info(Code::Unsupported, member,
+                      "its encoding is unknown, so it is copied as it is");
       rewrite_nullable_text(member, element);
-      if (auto* column = element.as<Categorical>()) mend_categories(member, *column, report_);
+      if (auto* column = element.as<Categorical>()) mend_categories(member, *column, summary_);
       kept.set(name, std::move(element));
     }
     members = std::move(kept);
@@ -147,19 +151,19 @@ class Rewriter {
       return;
     }
     element = as_categorical(*column);
-    report_.info(path, "text with missing values is stored as a categorical");
+    summary_.info(Code::Retyped, path, "text with missing values is stored as a categorical");
   }
 
   const StoreRules& rules_;
-  Context& context_;
-  Report& report_;
+  Task& task_;
+  Summary& summary_;
 };
 
 }  // namespace
 
-void make_storable(Dataset& dataset, const StoreRules& rules, Context& context) {
-  mend_slots(dataset, context);
-  const Rewriter rewriter(rules, context);
+void make_storable(Dataset& dataset, const StoreRules& rules, Task& task) {
+  mend_slots(dataset, task);
+  const Rewriter rewriter(rules, task);
   rewriter.rewrite("obs", dataset.obs);
   rewriter.rewrite("var", dataset.var);
   for (const MappingSlot& slot : kMappingSlots) {

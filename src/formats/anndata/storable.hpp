@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/base/report.hpp"
-#include "adata/model/dataset.hpp"
+#include "adata/dataset.hpp"
+#include "adata/summary.hpp"
 
 namespace adata::anndata {
 
@@ -21,6 +21,6 @@ struct StoreRules {
 
 /// Rewrites a Dataset into what the store can hold, and into what every anndata that could have
 /// read its source reads. It reports each change.
-void make_storable(Dataset& dataset, const StoreRules& rules, Context& context);
+void make_storable(Dataset& dataset, const StoreRules& rules, Task& task);
 
 }  // namespace adata::anndata

@@ -1,11 +1,12 @@
-#include "adata/formats/anndata/stored_sparse.hpp"
+#include "formats/anndata/stored_sparse.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/stacked.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/views/stacked.hpp"
 
 namespace adata::anndata {
 namespace {
@@ -109,12 +110,12 @@ ArrayPtr list_of_numbers(const Node& group, const char* name, bool real) {
   return array;
 }
 
-StoredSparse::Parts parts_of(const Node& group, const Shape& shape, Axis major, Report& report) {
+StoredSparse::Parts parts_of(const Node& group, const Shape& shape, Axis major, Summary& summary) {
   StoredSparse::Parts parts{list_of_numbers(group, "data", false),
                             list_of_numbers(group, "indices", true),
                             list_of_numbers(group, "indptr", true)};
   if (parts.data->dtype() == DType::Float16) {
-    report.violation(group.path() + "/data", "is float16, which SciPy refuses");
+    summary.violation(Code::Encoding, group.path() + "/data", "is float16, which SciPy refuses");
     parts.data = cast(parts.data, DType::Float32);
   }
   const Index lines = shape[major == Axis::Rows ? 0 : 1];
@@ -166,14 +167,14 @@ StoredSparse::StoredSparse(Parts parts, Shape shape, Axis major, Origin origin)
       parts_(std::move(parts)),
       origin_(std::move(origin)) {}
 
-std::shared_ptr<const SparseReader> StoredSparse::open(Context& /*context*/) const {
+std::shared_ptr<const SparseReader> StoredSparse::open(Task& /*task*/) const {
   return std::make_shared<StoredLines>(*this, parts_.data, origin_);
 }
 
-StoredSparse::Survey StoredSparse::survey(Context& context) const {
+StoredSparse::Survey StoredSparse::survey(Task& task) const {
   const StoredLines reader(*this, nullptr, origin_);
   bool canonical = true;
-  scan(reader, lines(), context, [&](const SparseBlock& block) {
+  scan(reader, lines(), task, [&](const SparseBlock& block) {
     return [&canonical, ascending = indices_ascend(block)] { canonical = canonical && ascending; };
   });
   return {canonical, reader.entries() != parts_.data->length()};
@@ -187,21 +188,21 @@ void StoredSparse::check_index_range() const {
   });
 }
 
-Element decode_sparse(const Node& group, Axis major, Report& report) {
+Element decode_sparse(const Node& group, Axis major, Summary& summary) {
   const ArrayPtr stated = group.array_attribute("shape");
   const Shape shape = sparse_shape(stated ? stated : group.array_attribute("h5sparse_shape"));
-  if (std::ranges::max(shape) <= kMaxAxisLength) return decode_sparse(group, shape, major, report);
+  if (std::ranges::max(shape) <= kMaxAxisLength) return decode_sparse(group, shape, major, summary);
   if (shape[major == Axis::Rows ? 0 : 1] > kMaxAxisLength) {
     throw Unsupported(
         fmt::format("has the shape {}, and so pointers past the limit of 2^31-1", describe(shape)),
         "Store it along its other axis");
   }
-  return wide_matrix(parts_of(group, shape, major, report), shape, major, group.origin());
+  return wide_matrix(parts_of(group, shape, major, summary), shape, major, group.origin());
 }
 
-SparsePtr decode_sparse(const Node& group, const Shape& shape, Axis major, Report& report) {
+SparsePtr decode_sparse(const Node& group, const Shape& shape, Axis major, Summary& summary) {
   check_axes(shape);
-  return std::make_shared<StoredSparse>(parts_of(group, shape, major, report), shape, major,
+  return std::make_shared<StoredSparse>(parts_of(group, shape, major, summary), shape, major,
                                         group.origin());
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/model/sparse.hpp"
-#include "adata/store/node.hpp"
+#include "adata/sparse.hpp"
+#include "store/node.hpp"
 
 namespace adata::anndata {
 
@@ -18,7 +18,7 @@ class StoredSparse : public SparseMatrix {
 
   const Parts& parts() const { return parts_; }
 
-  std::shared_ptr<const SparseReader> open(Context& context) const override;
+  std::shared_ptr<const SparseReader> open(Task& task) const override;
 
   struct Survey {
     bool canonical;
@@ -26,7 +26,7 @@ class StoredSparse : public SparseMatrix {
     bool has_unused;
   };
   /// Reads and checks the pointers and the indices.
-  Survey survey(Context& context) const;
+  Survey survey(Task& task) const;
   /// Throws if an index lies off its axis, whatever the pointers say.
   void check_index_range() const;
 
@@ -36,10 +36,10 @@ class StoredSparse : public SparseMatrix {
 };
 
 /// A SparseMatrix or a WideSparse. Checks what can be checked from metadata alone.
-Element decode_sparse(const Node& group, Axis major, Report& report);
+Element decode_sparse(const Node& group, Axis major, Summary& summary);
 
 /// The same for a group that keeps its shape elsewhere than in an attribute, and is not wide.
-SparsePtr decode_sparse(const Node& group, const Shape& shape, Axis major, Report& report);
+SparsePtr decode_sparse(const Node& group, const Shape& shape, Axis major, Summary& summary);
 
 /// Throws unless it is two possible lengths. It may be null.
 Shape sparse_shape(const ArrayPtr& stated);

@@ -19,9 +19,9 @@ struct AxisNames {
 };
 
 inline constexpr AxisNames kCells{"col_attrs", "col_graphs", "col_edges", "obs",
-                                  "obsm",      "obsp",       "cell",      "--obs-names-attr"};
+                                  "obsm",      "obsp",       "cell",      "[[obs_names_attr]]"};
 inline constexpr AxisNames kGenes{"row_attrs", "row_graphs", "row_edges", "var",
-                                  "varm",      "varp",       "gene",      "--var-names-attr"};
+                                  "varm",      "varp",       "gene",      "[[var_names_attr]]"};
 
 /// Whether the loom spec gives this member of the root a meaning.
 inline bool is_standard_member(std::string_view name) {

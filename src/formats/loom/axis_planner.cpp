@@ -1,14 +1,14 @@
-#include "adata/formats/loom/axis_planner.hpp"
+#include "formats/loom/axis_planner.hpp"
 
 #include <fmt/core.h>
 
 #include <charconv>
 #include <cmath>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/model/compare.hpp"
-#include "adata/model/sparse_views.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/algorithms/compare.hpp"
+#include "model/columns.hpp"
 
 namespace adata::loom {
 namespace {
@@ -69,10 +69,10 @@ SparsePtr as_graph(const Element& matrix) {
   return stored != nullptr ? *stored : as_sparse(matrix, Axis::Rows);
 }
 
-bool has_weights_past_float64(const Element& graph, Context& context) {
+bool has_weights_past_float64(const Element& graph, Task& task) {
   if (dtype_of(graph) != DType::Int64 && dtype_of(graph) != DType::UInt64) return false;
   const SparsePtr weights = as_graph(graph);
-  return !same_values(weights, cast(cast(weights, DType::Float64), weights->dtype()), context);
+  return !same_values(weights, cast(cast(weights, DType::Float64), weights->dtype()), task);
 }
 
 /// A dataframe of plain numbers as a 2-D array, if one dtype holds them all exactly.
@@ -94,17 +94,18 @@ ArrayPtr numeric_matrix(const Table& table) {
 
 }  // namespace
 
-ArrayPtr plain_values(const Element& element, const std::string& source, Report& report) {
+ArrayPtr plain_values(const Element& element, const std::string& source, Summary& summary) {
   ArrayPtr values = as_plain_array(element);
   if (!values || is_complex(values->dtype())) {
-    report.left_out(source, fmt::format("a loom cannot hold {}",
-                                        values ? "complex numbers" : describe_kind(element)));
+    summary.left_out(
+        Code::NoPlace, source,
+        fmt::format("a loom cannot hold {}", values ? "complex numbers" : describe_kind(element)));
     return nullptr;
   }
   if (const Index missing = count_missing(element)) {
     const bool text = values->dtype() == DType::String;
-    report.warn(
-        source,
+    summary.warn(
+        Code::Filled, source,
         fmt::format("{} written as {}{}", counted(missing, "missing value"),
                     text ? "empty text" : "NaN, which makes it float64",
                     !text && exceeds_float64(element) ? " and rounds values past 2^53" : ""));
@@ -117,12 +118,12 @@ Element recordable(const Element& element, const ArrayPtr& plain) {
   return count_missing(element) > 0 && exceeds_float64(element) ? plain : element;
 }
 
-AxisPlanner::AxisPlanner(const Dataset& dataset, const AxisNames& axis, Context& context)
+AxisPlanner::AxisPlanner(const Dataset& dataset, const AxisNames& axis, Task& task)
     : dataset_(dataset),
       axis_(axis),
       table_(&axis == &kCells ? dataset.obs : dataset.var),
-      context_(context),
-      attributes_(axis.attributes, context.report()) {
+      task_(task),
+      attributes_(axis.attributes, task.summary()) {
   const auto dtype = text_at(dataset.uns, {"loom", "index_dtypes", axis.table});
   index_ = as_original_numbers(to_text(table_.index), dtype_named(dtype.value_or("")));
   attributes_.expect(table_.columns.names());
@@ -161,9 +162,9 @@ void AxisPlanner::name_genes() {
   if (!column || *column == other) return;
   if (const ArrayPtr values = as_plain_array(*table_.columns.find(*column))) {
     if (!index_is_ids)
-      context_.report().info(
-          "row_attrs/Accession",
-          "readers name the genes by it; adata reads them by symbol with --var-names gene_symbols");
+      task_.summary().info(Code::Names, "row_attrs/Accession",
+                           "readers name the genes by it; adata reads them by symbol with "
+                           "[[var_names=gene_symbols]]");
     add(other, join_path(axis_.table, *column), to_text(values));
   }
 }
@@ -171,8 +172,8 @@ void AxisPlanner::name_genes() {
 void AxisPlanner::place_index(const std::string& name) {
   if (has(name)) return;
   if (attributes_.members().empty())
-    context_.report().state(fmt::format("{}_names_as", axis_.table),
-                            join_path(axis_.attributes, name));
+    task_.summary().state(fmt::format("{}_names_as", axis_.table),
+                          join_path(axis_.attributes, name));
   add(name, fmt::format("{}_names", axis_.table), index_);
   if (equals_index(name)) placed_columns_.insert(name);
 }
@@ -180,7 +181,7 @@ void AxisPlanner::place_index(const std::string& name) {
 bool AxisPlanner::equals_index(const std::string& column) const {
   const Element* element = table_.columns.find(column);
   const ArrayPtr values = element != nullptr ? as_plain_array(*element) : nullptr;
-  return values && same_values(to_text(values), to_text(table_.index), context_);
+  return values && same_values(to_text(values), to_text(table_.index), task_);
 }
 
 std::string AxisPlanner::original_name(const std::string& column) const {
@@ -192,7 +193,7 @@ Named<ArrayPtr> AxisPlanner::add_columns(const Mapping& columns) {
   for (const auto& [name, column] : columns) {
     if (placed_columns_.contains(name)) continue;
     const std::string source = join_path(axis_.table, name);
-    const ArrayPtr values = plain_values(column, source, context_.report());
+    const ArrayPtr values = plain_values(column, source, task_.summary());
     if (const auto stored =
             values ? add(original_name(name), source, recordable(column, values)) : std::nullopt) {
       placed.set(*stored, values);
@@ -208,20 +209,22 @@ bool AxisPlanner::add_array(const std::string& name, const std::string& source, 
 }
 
 void AxisPlanner::add_arrays(const Mapping& arrays) {
-  Report& report = context_.report();
+  Summary& summary = task_.summary();
   attributes_.expect(arrays.names());
   for (const auto& [name, element] : arrays) {
     const std::string source = join_path(axis_.arrays, name);
     const auto* table = element.as<Table>();
     if (const ArrayPtr matrix = table != nullptr ? numeric_matrix(*table) : nullptr) {
       if (add_array(name, source, matrix)) {
-        report.left_out(source, "only its column names, as a plain loom holds it as an array: " +
-                                    list_names(table->columns.names()));
+        summary.left_out(Code::PartlyKept, source,
+                         "only its column names, as a plain loom holds it as an array: " +
+                             list_names(table->columns.names()));
       }
     } else if (table != nullptr) {
-      report.left_out(
-          source, "a plain loom holds a dataframe only if one type of number fits all its columns");
-    } else if (const ArrayPtr values = plain_values(element, source, report)) {
+      summary.left_out(
+          Code::NoPlace, source,
+          "a plain loom holds a dataframe only if one type of number fits all its columns");
+    } else if (const ArrayPtr values = plain_values(element, source, summary)) {
       add_array(name, source, recordable(element, values));
     }
   }
@@ -229,20 +232,23 @@ void AxisPlanner::add_arrays(const Mapping& arrays) {
 
 LoomAxis AxisPlanner::finish() const {
   for (const auto& member : table_.unlisted) {
-    context_.report().left_out(join_path(axis_.table, member.name), "it is no column of the table");
+    task_.summary().left_out(Code::NoPlace, join_path(axis_.table, member.name),
+                             "it is no column of the table");
   }
   const Mapping& pairs = &axis_ == &kCells ? dataset_.obsp : dataset_.varp;
-  FlatNames graphs(axis_.graphs, context_.report());
+  FlatNames graphs(axis_.graphs, task_.summary());
   graphs.expect(pairs.names());
   for (const auto& [name, element] : pairs) {
     const std::string source = join_path(axis_.pairs, name);
     if (is_real_matrix(element)) {
-      if (has_weights_past_float64(element, context_))
-        context_.report().warn(source, "weights are float64, which rounds those past 2^53");
+      if (has_weights_past_float64(element, task_))
+        task_.summary().warn(Code::Retyped, source,
+                             "weights are float64, which rounds those past 2^53");
       graphs.add(name, source,
-                 merged(as_graph(element), {dataset_.source.file, source}, context_.report()));
+                 merged(as_graph(element), {dataset_.source.file, source}, task_.summary()));
     } else {
-      context_.report().left_out(source, "a loom's graphs are matrices of real numbers");
+      task_.summary().left_out(Code::NoPlace, source,
+                               "a loom's graphs are matrices of real numbers");
     }
   }
   LoomAxis axis{attributes_.members(), arrays_, {}};

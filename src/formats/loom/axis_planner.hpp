@@ -1,9 +1,9 @@
 #pragma once
 
-#include "adata/formats/loom/axis_names.hpp"
-#include "adata/formats/loom/flat_names.hpp"
-#include "adata/formats/loom/loom_file.hpp"
-#include "adata/model/dataset.hpp"
+#include "adata/dataset.hpp"
+#include "formats/loom/axis_names.hpp"
+#include "formats/loom/flat_names.hpp"
+#include "formats/loom/loom_file.hpp"
 
 namespace adata::loom {
 
@@ -11,7 +11,7 @@ namespace adata::loom {
 /// which their elements should win a contested name; the constructor places the index first.
 class AxisPlanner {
  public:
-  AxisPlanner(const Dataset& dataset, const AxisNames& axis, Context& context);
+  AxisPlanner(const Dataset& dataset, const AxisNames& axis, Task& task);
 
   /// Any attribute, in its final form.
   std::optional<std::string> add(const std::string& name, const std::string& source,
@@ -41,7 +41,7 @@ class AxisPlanner {
   const Dataset& dataset_;
   const AxisNames& axis_;
   const Table& table_;
-  Context& context_;
+  Task& task_;
   FlatNames attributes_;
   ArrayPtr index_;
   /// Columns that are already there as a name attribute.
@@ -51,7 +51,7 @@ class AxisPlanner {
 
 /// A column or array as a loom can hold it, warning of what that changes. If it cannot, null, and
 /// it is reported as left out.
-ArrayPtr plain_values(const Element& element, const std::string& source, Report& report);
+ArrayPtr plain_values(const Element& element, const std::string& source, Summary& summary);
 
 /// What to give the writer for an element with these plain values: the element, so that its type is
 /// recorded, unless the values were rounded and would then pass for exact.

@@ -1,13 +1,14 @@
-#include "adata/formats/loom/axis_reader.hpp"
+#include "formats/loom/axis_reader.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "adata/formats/loom/typed_values.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/store/hdf5/hdf5.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/loom/typed_values.hpp"
+#include "model/columns.hpp"
+#include "store/hdf5/hdf5.hpp"
 
 namespace adata::loom {
 namespace {
@@ -19,7 +20,7 @@ class AxisReader {
         axis_(axis),
         length_(length),
         leftovers_(leftovers),
-        report_(leftovers.report()) {}
+        summary_(leftovers.summary()) {}
 
   AxisAttributes read(const Naming& naming) {
     leftovers_.for_each_dataset(root_.child(axis_.attributes),
@@ -44,7 +45,7 @@ class AxisReader {
     if (!fit_to_axis(stored, dataset)) {
       // R flattens some objects to a group of arrays with lengths of their own.
       if (nested) return leftovers_.keep(dataset.path(), typed_global(stored, type_marks(dataset)));
-      throw Error(dataset.origin(),
+      throw Error(Code::Mismatch, dataset.origin(),
                   fmt::format("has shape {}, but the matrix has {}", describe(stored.shape),
                               counted(length_, axis_.noun)),
                   "Remove or mend this attribute, or check that the matrix is genes x cells");
@@ -59,8 +60,8 @@ class AxisReader {
     const std::string key = slot.free_name(name);
     slot.set(key, std::move(element));
     if (nested) {
-      report_.renamed(dataset.path(), join_path(is_column ? axis_.table : axis_.arrays, key),
-                      "AnnData has no groups there");
+      summary_.renamed(dataset.path(), join_path(is_column ? axis_.table : axis_.arrays, key),
+                       "AnnData has no groups there");
     }
   }
 
@@ -74,8 +75,8 @@ class AxisReader {
       if (stored.kind != Stored::Kind::Simple || shape.size() != 2 || shape[1] != length_)
         return false;
       stored.fields[0].array = transposed(stored.fields[0].array);
-      report_.info(dataset.path(),
-                   fmt::format("transposed, as its second axis is the {}s", axis_.noun));
+      summary_.info(Code::Interpreted, dataset.path(),
+                    fmt::format("transposed, as its second axis is the {}s", axis_.noun));
     }
     if (has_recorded_shape(dataset)) return true;
     for (StoredField& field : stored.fields) field.array = squeezed(field.array, 1);
@@ -98,7 +99,7 @@ class AxisReader {
         for (Index i = 0; i < field.array->shape()[1]; ++i) {
           add(fmt::format("{}_{}", field.name, i), at_last_axes(field.array, {i}), field.labels);
         }
-        report_.renamed(path, field.name + "_0 and so on", "a column holds one value a row");
+        summary_.renamed(path, field.name + "_0 and so on", "a column holds one value a row");
       } else {
         leftovers_.keep(join_path(dataset.path(), hdf5_name_for(field.name)), field.array);
       }
@@ -125,8 +126,8 @@ class AxisReader {
                             : present.begin();
     const std::string& chosen = usable != present.end() ? *usable : present.front();
     if (chosen != present.front()) {
-      report_.warn(join_path(axis_.attributes, present.front()),
-                   fmt::format("has empty names, so {} names the {}s", chosen, axis_.noun));
+      summary_.warn(Code::Names, join_path(axis_.attributes, present.front()),
+                    fmt::format("has empty names, so {} names the {}s", chosen, axis_.noun));
     }
     return chosen;
   }
@@ -137,23 +138,23 @@ class AxisReader {
     const std::string name = !naming.asked.empty() ? naming.asked : first_usable(naming);
     if (name.empty()) {
       table.index = positions_as_names(length_);
-      report_.state(key, "positions");
-      report_.warn(axis_.attributes,
-                   fmt::format("no usual attribute names the {}s, so they are numbered from 0{}",
-                               axis_.noun, hint_at_text_columns()));
+      summary_.state(key, "positions");
+      summary_.warn(Code::Names, axis_.attributes,
+                    fmt::format("no usual attribute names the {}s, so they are numbered from 0{}",
+                                axis_.noun, hint_at_text_columns()));
       return;
     }
     const std::optional<Element> column = table.columns.take(name);
     if (!column) {
-      throw Error({root_.origin().file, axis_.attributes},
+      throw Error(Code::Missing, {root_.origin().file, axis_.attributes},
                   fmt::format("has no attribute '{}' with one value per {}", name, axis_.noun),
                   fmt::format("Pass {} one of: {}", axis_.flag, list_names(table.columns.names())));
     }
     set_index(name, as_plain_array(*column));
-    report_.state(key, join_path(axis_.attributes, name));
+    summary_.state(key, join_path(axis_.attributes, name));
     if (const Index repeats = naming.read_names ? count_repeats(*table.index) : 0) {
-      report_.warn(join_path(axis_.attributes, name),
-                   fmt::format("has {}; none is renamed", counted(repeats, "duplicate name")));
+      summary_.warn(Code::RepeatedNames, join_path(axis_.attributes, name),
+                    fmt::format("has {}; none is renamed", counted(repeats, "duplicate name")));
     }
   }
 
@@ -165,7 +166,7 @@ class AxisReader {
       // Recorded so that a loom written from this gets its numbers back.
       mapping_at(leftovers_.kept(), "index_dtypes")
           .set(axis_.table, text_scalar(std::string(name_of(values->dtype()))));
-      report_.info(path, "its numbers are used as names" + hint_at_text_columns());
+      summary_.info(Code::Names, path, "its numbers are used as names" + hint_at_text_columns());
     }
   }
 
@@ -188,15 +189,15 @@ class AxisReader {
     columns.set(name, columns.take("_index").value());
     mapping_at(mapping_at(leftovers_.kept(), "renamed"), axis_.table)
         .set(name, text_scalar("_index"));
-    report_.renamed(join_path(axis_.attributes, "_index"), join_path(axis_.table, name),
-                    "AnnData reserves the name");
+    summary_.renamed(join_path(axis_.attributes, "_index"), join_path(axis_.table, name),
+                     "AnnData reserves the name");
   }
 
   const Node& root_;
   const AxisNames& axis_;
   Index length_;
   Leftovers& leftovers_;
-  Report& report_;
+  Summary& summary_;
   AxisAttributes result_;
 };
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "adata/formats/loom/axis_names.hpp"
-#include "adata/formats/loom/leftovers.hpp"
-#include "adata/formats/options.hpp"
+#include "formats/loom/axis_names.hpp"
+#include "formats/loom/leftovers.hpp"
+#include "formats/options.hpp"
 
 namespace adata::loom {
 

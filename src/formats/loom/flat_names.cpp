@@ -1,6 +1,7 @@
-#include "adata/formats/loom/flat_names.hpp"
+#include "formats/loom/flat_names.hpp"
 
-#include "adata/store/hdf5/hdf5.hpp"
+#include "core/text.hpp"
+#include "store/hdf5/hdf5.hpp"
 
 namespace adata::loom {
 
@@ -11,11 +12,12 @@ std::optional<std::string> FlatNames::add(const std::string& name, const std::st
     stored = unique_name(stored, [&](const std::string& candidate) {
       return members_.contains(candidate) || expected_.contains(candidate);
     });
-    report_.renamed(source, join_path(group_, stored), "the name cannot be stored");
+    summary_.renamed(source, join_path(group_, stored), "the name cannot be stored");
   }
   const auto [holder, is_new] = sources_.emplace(stored, source);
   if (!is_new) {
-    report_.left_out(source, join_path(group_, stored) + " is taken by " + holder->second);
+    summary_.left_out(Code::NameTaken, source,
+                      join_path(group_, stored) + " is taken by " + holder->second);
     return std::nullopt;
   }
   members_.set(stored, std::move(element));

@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
-#include "adata/base/report.hpp"
-#include "adata/model/element.hpp"
+#include "adata/element.hpp"
+#include "adata/summary.hpp"
 
 namespace adata::loom {
 
@@ -12,7 +12,7 @@ namespace adata::loom {
 /// a name gets it, and any other is left out by name.
 class FlatNames {
  public:
-  FlatNames(std::string group, Report& report) : group_(std::move(group)), report_(report) {}
+  FlatNames(std::string group, Summary& summary) : group_(std::move(group)), summary_(summary) {}
 
   /// `source` is the element's path in AnnData. Returns the name given, if any.
   std::optional<std::string> add(const std::string& name, const std::string& source,
@@ -27,7 +27,7 @@ class FlatNames {
 
  private:
   std::string group_;
-  Report& report_;
+  Summary& summary_;
   Mapping members_;
   std::map<std::string, std::string> sources_;
   std::set<std::string> expected_;

@@ -1,14 +1,14 @@
-#include "adata/formats/loom/graph_reader.hpp"
+#include "formats/loom/graph_reader.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/model/compare.hpp"
-#include "adata/model/sparse_views.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/algorithms/compare.hpp"
+#include "model/columns.hpp"
 
 namespace adata::loom {
 namespace {
@@ -53,7 +53,7 @@ ArrayPtr less_one(const ArrayPtr& vertices) {
 
 /// Repeated edges add up, which a narrow integer may not hold.
 SparsePtr from_edges(const ArrayPtr& from, const ArrayPtr& to, const ArrayPtr& weights,
-                     Index length, Context* checking) {
+                     Index length, Task* checking) {
   const Shape shape{length, length};
   SparsePtr graph = from_triplets(from, to, weights, shape);
   if (checking == nullptr || !is_integer(weights->dtype())) return graph;
@@ -70,9 +70,9 @@ struct Graph {
   bool ambiguous;
 };
 
-/// Without a context to check in, nothing but metadata is read.
+/// Without a task to check in, nothing but metadata is read.
 Graph read_graph(const Node& graph, const AxisNames& axis, Index length, const TypeRestorer& types,
-                 Context* checking) {
+                 Task* checking) {
   const ArrayPtr from = edge_list(graph, "a");
   const ArrayPtr to = edge_list(graph, "b");
   const ArrayPtr stored = edge_list(graph, "w");
@@ -101,19 +101,20 @@ Graph read_graph(const Node& graph, const AxisNames& axis, Index length, const T
 }  // namespace
 
 Mapping read_graphs(const Node& root, const AxisNames& axis, Index length,
-                    const ReadOptions& options, Leftovers& leftovers, Context& context) {
-  Report& report = leftovers.report();
+                    const ReadOptions& options, Leftovers& leftovers, Task& task) {
+  Summary& summary = leftovers.summary();
   Mapping graphs;
   bool any_shifted = false;
   std::vector<std::string> ambiguous;
   const auto read = [&](const std::string& name, const NodePtr& node) {
-    const Graph graph = read_graph(*node, axis, length, leftovers.types(),
-                                   options.metadata_only ? nullptr : &context);
+    const Graph graph =
+        read_graph(*node, axis, length, leftovers.types(), options.metadata_only ? nullptr : &task);
     const std::string key = graphs.free_name(name);
-    graphs.set(key, merged(graph.matrix, node->origin(), report));
-    if (key != name) report.renamed(node->path(), join_path(axis.pairs, key), "the name is taken");
+    graphs.set(key, merged(graph.matrix, node->origin(), summary));
+    if (key != name) summary.renamed(node->path(), join_path(axis.pairs, key), "the name is taken");
     if (graph.shifted)
-      report.info(node->path(), "vertices numbered from 1 were shifted to start at 0");
+      summary.info(Code::Interpreted, node->path(),
+                   "vertices numbered from 1 were shifted to start at 0");
     any_shifted = any_shifted || graph.shifted;
     if (graph.ambiguous) ambiguous.push_back(node->path());
 
@@ -126,8 +127,8 @@ Mapping read_graphs(const Node& root, const AxisNames& axis, Index length,
   leftovers.for_each_member(root.child(axis.old_graphs), read);
 
   for (const std::string& path : any_shifted ? ambiguous : std::vector<std::string>()) {
-    report.warn(path,
-                "read as numbered from 0, but it may count from 1 as another graph here does");
+    summary.warn(Code::Interpreted, path,
+                 "read as numbered from 0, but it may count from 1 as another graph here does");
   }
   return graphs;
 }

@@ -1,7 +1,8 @@
-#include "adata/formats/loom/leftovers.hpp"
+#include "formats/loom/leftovers.hpp"
 
-#include "adata/formats/loom/typed_values.hpp"
-#include "adata/model/array_views.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/loom/typed_values.hpp"
 
 namespace adata::loom {
 namespace {
@@ -33,12 +34,12 @@ void Leftovers::for_each_member(
   keep_attributes_of(*group);
   for (const std::string& name : group->child_names()) {
     const std::string path = join_path(group->path(), name);
-    report_.attempt({group->origin().file, path}, [&] {
+    summary_.attempt({group->origin().file, path}, [&] {
       try {
         visit(name, group->child(name));
       } catch (const Unsupported& reason) {
-        report_.left_out(path, "it " + reason.problem());
-        report_.violation(path, reason.problem());
+        summary_.left_out(Code::Unsupported, path, "it " + reason.problem());
+        summary_.violation(Code::Unsupported, path, reason.problem());
       }
     });
   }
@@ -85,7 +86,8 @@ Mapping Leftovers::read_attributes(const Node& node) {
     try {
       values.set(name, global_value(name, node.attribute(name), {}));
     } catch (const Unsupported& reason) {
-      report_.left_out(join_path(node.path(), name), "this HDF5 attribute " + reason.problem());
+      summary_.left_out(Code::Unsupported, join_path(node.path(), name),
+                        "this HDF5 attribute " + reason.problem());
     }
   }
   return values;
@@ -95,7 +97,8 @@ void Leftovers::keep(const NodePtr& node) { keep(node->path(), read_tree(node));
 
 void Leftovers::keep(const std::string& path, Element element) {
   set_at_path(mapping_at(kept_, "extra"), path, std::move(element));
-  report_.info(path, "has no place in AnnData, and is kept under uns/loom/extra");
+  summary_.info(Code::Interpreted, path,
+                "has no place in AnnData, and is kept under uns/loom/extra");
 }
 
 void Leftovers::keep_attributes_of(const Node& node) {

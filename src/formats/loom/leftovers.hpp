@@ -2,18 +2,18 @@
 
 #include <functional>
 
-#include "adata/base/report.hpp"
-#include "adata/formats/loom/recorded_types.hpp"
-#include "adata/formats/options.hpp"
-#include "adata/store/node.hpp"
+#include "adata/summary.hpp"
+#include "formats/loom/recorded_types.hpp"
+#include "formats/options.hpp"
+#include "store/node.hpp"
 
 namespace adata::loom {
 
 /// Walks a loom's groups, and keeps whatever has no slot of its own for `uns["loom"]`.
 class Leftovers {
  public:
-  Leftovers(const ReadOptions& options, Context& context)
-      : types_(options.metadata_only, context), report_(context.report()) {}
+  Leftovers(const ReadOptions& options, Task& task)
+      : types_(options.metadata_only, task), summary_(task.summary()) {}
 
   /// Visits the members of a group, if it exists. One that proves Unsupported is left out by name.
   void for_each_member(const NodePtr& group,
@@ -40,12 +40,12 @@ class Leftovers {
   /// `uns["loom"]` so far.
   Mapping& kept() { return kept_; }
 
-  Report& report() { return report_; }
+  Summary& summary() { return summary_; }
   const TypeRestorer& types() const { return types_; }
 
  private:
   TypeRestorer types_;
-  Report& report_;
+  Summary& summary_;
   Mapping kept_;
 };
 

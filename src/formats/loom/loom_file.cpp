@@ -1,18 +1,19 @@
-#include "adata/formats/loom/loom_file.hpp"
+#include "formats/loom/loom_file.hpp"
 
 #include <algorithm>
 #include <map>
 
-#include "adata/formats/loom/axis_names.hpp"
-#include "adata/formats/loom/recorded_types.hpp"
-#include "adata/formats/loom/references.hpp"
-#include "adata/formats/loom/typed_values.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/model/sparse_views.hpp"
-#include "adata/store/appender.hpp"
-#include "adata/store/hdf5/hdf5.hpp"
-#include "adata/store/sparse_tiles.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/loom/axis_names.hpp"
+#include "formats/loom/recorded_types.hpp"
+#include "formats/loom/references.hpp"
+#include "formats/loom/typed_values.hpp"
+#include "model/columns.hpp"
+#include "runtime/progress.hpp"
+#include "store/chunks/appender.hpp"
+#include "store/chunks/sparse_tiles.hpp"
+#include "store/hdf5/hdf5.hpp"
 
 namespace adata::loom {
 namespace {
@@ -61,7 +62,7 @@ class LoomWriter {
   }
 
  private:
-  Progress& progress() { return store_.context().progress(); }
+  Progress& progress() { return store_.task().progress(); }
 
   void write_matrix(const std::string& path, const Element& matrix, const Origin& source) {
     // Twice loompy's side. With that, HDF5's bookkeeping takes most of the time and a third of the
@@ -79,7 +80,7 @@ class LoomWriter {
                              .unlimited_axis = 1};
     const DType dtype = stored_type(dtype_of(matrix).value());
     if (const auto* sparse = matrix.as<SparsePtr>()) {
-      const SparsePtr values = merged(*sparse, source, store_.context().report());
+      const SparsePtr values = merged(*sparse, source, store_.task().summary());
       add_as_dense(store_, path, *cast(transposed(values), dtype), marks_for(matrix, dtype), hints);
     } else {
       store_.add_array(path, as_stored(transposed(*matrix.as<ArrayPtr>())),
@@ -133,8 +134,8 @@ class LoomWriter {
                      weight,
                      {},
                      weight == graph->dtype() ? Attributes() : record_dtype(graph->dtype())}});
-    Context& context = store_.context();
-    scan(*cast(graph, weight)->open(context), graph->lines(), context, [&](SparseBlock read) {
+    Task& task = store_.task();
+    scan(*cast(graph, weight)->open(task), graph->lines(), task, [&](SparseBlock read) {
       Buffer<std::int32_t> line_of_each = lines_of_entries(read);
       return [&edges, lines = std::move(line_of_each), block = std::move(read)] {
         edges.append({std::as_bytes(std::span(lines)), std::as_bytes(std::span(block.indices)),
@@ -153,14 +154,13 @@ class LoomWriter {
 
 }  // namespace
 
-Plan plan_loom_file(LoomFile loom, const WriteOptions& options, Context& context) {
+Plan plan_loom_file(LoomFile loom, const WriteOptions& options, Task& task) {
   check_hdf5_compression(options.compression);
-  return
-      [planned = std::move(loom), compression = options.compression, &context](const Path& path) {
-        StoreWriter store(create_hdf5(path, compression), context);
-        LoomWriter(store, planned).write();
-        store.close();
-      };
+  return [planned = std::move(loom), compression = options.compression, &task](const Path& path) {
+    StoreWriter store(create_hdf5(path, compression), task);
+    LoomWriter(store, planned).write();
+    store.close();
+  };
 }
 
 }  // namespace adata::loom

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "adata/formats/options.hpp"
+#include "formats/options.hpp"
 
 #include <set>
 
-#include "adata/model/element.hpp"
+#include "adata/element.hpp"
 
 namespace adata::loom {
 
@@ -30,6 +30,6 @@ struct LoomFile {
 };
 
 /// Writes spec 3.0.0, with text as ASCII and character references.
-Plan plan_loom_file(LoomFile loom, const WriteOptions& options, Context& context);
+Plan plan_loom_file(LoomFile loom, const WriteOptions& options, Task& task);
 
 }  // namespace adata::loom

@@ -1,13 +1,13 @@
-#include "adata/formats/loom/main_matrix.hpp"
+#include "formats/loom/main_matrix.hpp"
 
 #include <fmt/core.h>
 
-#include "adata/base/error.hpp"
-#include "adata/formats/loom/name_positions.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/model/compare.hpp"
-#include "adata/model/sparse_views.hpp"
+#include "adata/error.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/loom/name_positions.hpp"
+#include "model/algorithms/compare.hpp"
+#include "model/columns.hpp"
 
 namespace adata::loom {
 namespace {
@@ -30,12 +30,12 @@ Selection positions_in_var(const Table& raw, const Table& var) {
 /// Moves what lies along a Dataset's genes onto those of its raw.
 class RawAligner {
  public:
-  RawAligner(const Dataset& dataset, const TakesZeros& takes_zeros, Context& context)
+  RawAligner(const Dataset& dataset, const TakesZeros& takes_zeros, Task& task)
       : raw_(dataset.raw.value()),
         genes_(positions_in_var(raw_.var, dataset.var)),
         takes_zeros_(takes_zeros),
-        context_(context),
-        report_(context.report()) {
+        task_(task),
+        summary_(task.summary()) {
     for (std::int32_t gene = 0; gene < genes_.size(); ++gene) {
       if (genes_[gene] == Selection::kGap) continue;
       shared_in_raw_.push_back(gene);
@@ -50,8 +50,8 @@ class RawAligner {
     dataset.varp = aligned_members("varp", dataset.varp, {Axis::Rows, Axis::Columns});
     dataset.varm = raw_varm_with(dataset.varm);
     if (const Index lost = genes_.source_length() - std::ssize(shared_in_var_); lost > 0) {
-      report_.left_out("var",
-                       "only " + counted(lost, "gene") + " whose names raw lacks or repeats");
+      summary_.left_out(Code::PartlyKept, "var",
+                        "only " + counted(lost, "gene") + " whose names raw lacks or repeats");
     }
   }
 
@@ -65,10 +65,10 @@ class RawAligner {
                                  const std::vector<Axis>& axes) const {
     try {
       if (genes_.has_gaps()) throw Unsupported("it has nothing for " + genes_only_in_raw());
-      for (const Axis axis : axes) element = selected(element, axis, genes_, context_);
+      for (const Axis axis : axes) element = selected(element, axis, genes_, task_);
       return element;
     } catch (const Unsupported& failure) {
-      report_.left_out(path, failure.problem());
+      summary_.left_out(Code::Unsupported, path, failure.problem());
       return std::nullopt;
     }
   }
@@ -87,13 +87,12 @@ class RawAligner {
   void give_way(const std::string& path, const Element& own, const Element& of_raw) const {
     const auto shared = [&](const Element& element, const std::vector<std::int32_t>& positions) {
       const ArrayPtr values = as_plain_array(element);
-      return values ? selected(values, Axis::Rows, {positions, values->length()}, context_)
-                    : nullptr;
+      return values ? selected(values, Axis::Rows, {positions, values->length()}, task_) : nullptr;
     };
     const ArrayPtr ours = shared(own, shared_in_var_);
     const ArrayPtr theirs = shared(of_raw, shared_in_raw_);
-    if (shared_in_var_.empty() || !ours || !theirs || !same_values(ours, theirs, context_))
-      report_.left_out(path, "raw/" + path + " takes its place");
+    if (shared_in_var_.empty() || !ours || !theirs || !same_values(ours, theirs, task_))
+      summary_.left_out(Code::NameTaken, path, "raw/" + path + " takes its place");
   }
 
   Table raw_var_with_columns_of(const Table& var) const {
@@ -130,10 +129,10 @@ class RawAligner {
     Table result{raw_.var.index_name, raw_.var.index, {}};
     for (const auto& [name, column] : table.columns) {
       const auto* array = column.as<ArrayPtr>();
-      result.columns.set(name, array != nullptr ? selected(*array, Axis::Rows, genes_, context_)
-                                                : selected(column, Axis::Rows, genes_, context_));
+      result.columns.set(name, array != nullptr ? selected(*array, Axis::Rows, genes_, task_)
+                                                : selected(column, Axis::Rows, genes_, task_));
     }
-    report_.warn(path, "gets zeros for " + genes_only_in_raw() + " that it lacks");
+    summary_.warn(Code::Filled, path, "gets zeros for " + genes_only_in_raw() + " that it lacks");
     return result;
   }
 
@@ -142,8 +141,8 @@ class RawAligner {
   std::vector<std::int32_t> shared_in_raw_;
   std::vector<std::int32_t> shared_in_var_;
   const TakesZeros& takes_zeros_;
-  Context& context_;
-  Report& report_;
+  Task& task_;
+  Summary& summary_;
 };
 
 }  // namespace
@@ -160,38 +159,41 @@ Mapping other_matrices(const Dataset& dataset) {
   return matrices;
 }
 
-MainMatrix choose_matrix(const Dataset& dataset, const WriteOptions& options, Report& report) {
+MainMatrix choose_matrix(const Dataset& dataset, const WriteOptions& options, Summary& summary) {
   if (raw_is_main(dataset, options)) {
-    report.renamed(kRawMatrix, "matrix", "--layer chose it, and the loom has raw's genes");
+    summary.renamed(kRawMatrix, "matrix", "[[layer]] chose it, and the loom has raw's genes");
     return {*dataset.raw->x, kRawMatrix};
   }
   const std::string& asked = options.layer;
   if (const Element* layer = asked.empty() ? nullptr : dataset.layers.find(asked)) {
     if (asked == "raw" && dataset.raw)
-      report.warn("layers/raw", "is what --layer raw chose; --layer raw/X chooses the raw slot");
+      summary.warn(Code::MainMatrix, "layers/raw",
+                   "is what [[layer=raw]] chose; [[layer=raw/X]] chooses the raw slot");
     if (asked == "X" && dataset.x)
-      report.warn("layers/X", "is what --layer X chose; --layer matrix chooses X itself");
+      summary.warn(Code::MainMatrix, "layers/X",
+                   "is what [[layer=X]] chose; [[layer=matrix]] chooses X itself");
     return {*layer, "layers/" + asked};
   }
   const Mapping others = other_matrices(dataset);
-  const std::string remedy = others.empty() ? "It has no layers and no raw, so leave out --layer"
-                                            : "Pass --layer one of: " + list_names(others.names());
+  const std::string remedy = others.empty()
+                                 ? "It has no layers and no raw, so leave out [[layer]]"
+                                 : "Pass [[layer]] one of: " + list_names(others.names());
   if (!asked.empty() && asked != "matrix" && asked != "X") {
-    throw Error({{}, "layers"}, fmt::format("has no layer '{}'", asked), remedy);
+    throw Error(Code::Missing, {{}, "layers"}, fmt::format("has no layer '{}'", asked), remedy);
   }
   if (dataset.x) return {*dataset.x, "X"};
   if (!options.force) {
-    throw Error({{}, "X"}, "is absent, and a loom needs a main matrix",
-                others.empty() ? "Pass --force to write one of zeros" : remedy);
+    throw Error(Code::Missing, {{}, "X"}, "is absent, and a loom needs a main matrix",
+                others.empty() ? "Pass [[force]] to write one of zeros" : remedy);
   }
-  report.warn("X", "is absent, so the main matrix is all zeros");
+  summary.warn(Code::Missing, "X", "is absent, so the main matrix is all zeros");
   const ArrayPtr none = in_memory(Values(DType::Float32, 0));
   return {from_triplets(none, none, none, dataset.shape()), "zeros"};
 }
 
-Dataset on_genes_of_main_matrix(Dataset dataset, const WriteOptions& options, Context& context,
+Dataset on_genes_of_main_matrix(Dataset dataset, const WriteOptions& options, Task& task,
                                 const TakesZeros& takes_zeros) {
-  if (raw_is_main(dataset, options)) RawAligner(dataset, takes_zeros, context).align(dataset);
+  if (raw_is_main(dataset, options)) RawAligner(dataset, takes_zeros, task).align(dataset);
   return dataset;
 }
 

@@ -1,11 +1,11 @@
-#include "adata/formats/loom/matrix_reader.hpp"
+#include "formats/loom/matrix_reader.hpp"
 
 #include <fmt/core.h>
 
-#include "adata/formats/loom/typed_values.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/compare.hpp"
-#include "adata/model/sparse_views.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/loom/typed_values.hpp"
+#include "model/algorithms/compare.hpp"
 
 namespace adata::loom {
 namespace {
@@ -19,7 +19,7 @@ Element as_cells_by_genes(const ArrayPtr& stored, Layout layout) {
 
 ArrayPtr read_matrix(const Node& dataset, Leftovers& leftovers) {
   return std::get<ArrayPtr>(
-      leftovers.types().restored(typed_matrix(dataset, leftovers.report()), dataset));
+      leftovers.types().restored(typed_matrix(dataset, leftovers.summary()), dataset));
 }
 
 Named<ArrayPtr> read_layers(const Node& root, const Shape& shape, Leftovers& leftovers) {
@@ -27,7 +27,7 @@ Named<ArrayPtr> read_layers(const Node& root, const Shape& shape, Leftovers& lef
   const auto read = [&](const std::string& name, const Node& dataset, bool nested) {
     const ArrayPtr layer = read_matrix(dataset, leftovers);
     if (layer->shape() != shape) {
-      throw Error(dataset.origin(),
+      throw Error(Code::Mismatch, dataset.origin(),
                   fmt::format("has shape {}, but the matrix has {}", describe(layer->shape()),
                               describe(shape)),
                   "Remove or mend this layer");
@@ -35,7 +35,7 @@ Named<ArrayPtr> read_layers(const Node& root, const Shape& shape, Leftovers& lef
     const std::string key = layers.free_name(name);
     layers.set(key, layer);
     if (nested) {
-      leftovers.report().renamed(dataset.path(), "layers/" + key, "AnnData has no groups there");
+      leftovers.summary().renamed(dataset.path(), "layers/" + key, "AnnData has no groups there");
     }
   };
   leftovers.for_each_dataset(root.child("layers"), read);
@@ -50,18 +50,20 @@ std::optional<std::string> choose_layer(const Node& root, const Named<ArrayPtr>&
   if (layers.contains(asked)) return asked;
   std::vector<std::string> choices = layers.names();
   if (!layers.contains("matrix")) choices.insert(choices.begin(), "matrix");
-  throw Error({root.origin().file, "layers"}, fmt::format("has no layer '{}'", asked),
-              "Pass --layer one of: " + list_names(choices));
+  throw Error(Code::Missing, {root.origin().file, "layers"},
+              fmt::format("has no layer '{}'", asked),
+              "Pass [[layer]] one of: " + list_names(choices));
 }
 
 }  // namespace
 
 Shape read_matrices(const Node& root, const ReadOptions& options, Dataset& dataset,
-                    Leftovers& leftovers, Context& context) {
-  Report& report = leftovers.report();
+                    Leftovers& leftovers, Task& task) {
+  Summary& summary = leftovers.summary();
   const NodePtr main_node = root.child("matrix");
   if (!main_node)
-    throw Error(root.origin(), "has no /matrix, so it is not a loom", "Leave out --from");
+    throw Error(Code::WrongFormat, root.origin(), "has no /matrix, so it is not a loom",
+                "Leave out [[from]]");
   leftovers.keep_attributes_of(*main_node);
   const ArrayPtr main = read_matrix(*main_node, leftovers);
   Named<ArrayPtr> layers = read_layers(root, main->shape(), leftovers);
@@ -70,19 +72,19 @@ Shape read_matrices(const Node& root, const ReadOptions& options, Dataset& datas
   // What a velocyto loom looks like after a trip through AnnData. Kept, it would pile up.
   const bool main_is_a_copy = chosen && !options.metadata_only && layers.contains("matrix") &&
                               layers.contains("spliced") &&
-                              same_values(main, *layers.find("spliced"), context);
+                              same_values(main, *layers.find("spliced"), task);
   if (main_is_a_copy) {
-    report.info("matrix", "equals layers/spliced, so it is kept only as that");
+    summary.info(Code::Interpreted, "matrix", "equals layers/spliced, so it is kept only as that");
   } else if (chosen) {
     const std::string name = layers.free_name("matrix");
     layers.set(name, main);
-    if (name != "matrix") report.renamed("matrix", "layers/" + name, "a layer has that name");
+    if (name != "matrix") summary.renamed("matrix", "layers/" + name, "a layer has that name");
   }
   const Layout layout = options.layout.value_or(Layout::Csr);
   for (const auto& [name, layer] : layers)
     dataset.layers.set(name, as_cells_by_genes(layer, layout));
   dataset.x = chosen ? *dataset.layers.find(*chosen) : as_cells_by_genes(main, layout);
-  report.state("X", chosen ? "layers/" + *chosen : "matrix");
+  summary.state("X", chosen ? "layers/" + *chosen : "matrix");
   return {main->shape()[1], main->shape()[0]};
 }
 

@@ -1,6 +1,6 @@
-#include "adata/formats/loom/name_positions.hpp"
+#include "formats/loom/name_positions.hpp"
 
-#include "adata/model/columns.hpp"
+#include "model/columns.hpp"
 
 namespace adata::loom {
 

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "adata/model/selection.hpp"
+#include "adata/selection.hpp"
 
 namespace adata::loom {
 

@@ -1,8 +1,9 @@
-#include "adata/formats/loom/graph_reader.hpp"
-#include "adata/formats/loom/loom.hpp"
-#include "adata/formats/loom/matrix_reader.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/store/hdf5/hdf5.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/loom/graph_reader.hpp"
+#include "formats/loom/loom.hpp"
+#include "formats/loom/matrix_reader.hpp"
+#include "store/hdf5/hdf5.hpp"
 
 namespace adata {
 namespace loom {
@@ -31,8 +32,8 @@ void read_reductions(const NodePtr& group, Dataset& dataset, Leftovers& leftover
       if (!array) return;
       const std::string key = slot.free_name(wanted);
       slot.set(key, array);
-      leftovers.report().renamed(join_path(node->path(), part), join_path(slot_name, key),
-                                 "scanpy looks for it there");
+      leftovers.summary().renamed(join_path(node->path(), part), join_path(slot_name, key),
+                                  "scanpy looks for it there");
     };
     if (parts != nullptr) {
       lift("embeddings", take_aligned(*parts, "embeddings", dataset.obs.length(), 0), "obsm",
@@ -56,9 +57,9 @@ Mapping read_globals(const Node& root, Leftovers& leftovers) {
 }  // namespace
 }  // namespace loom
 
-bool is_loom(const Path& path, Context& context) {
+bool is_loom(const Path& path, Task& task) {
   if (!is_hdf5(path)) return false;
-  const NodePtr root = open_hdf5(path, context);
+  const NodePtr root = open_hdf5(path, task);
   const NodePtr matrix = root->child("matrix");
   // A matrix alone could be anything, so then the name decides.
   return matrix && !matrix->is_group() &&
@@ -66,27 +67,27 @@ bool is_loom(const Path& path, Context& context) {
           lower_case(path.extension().string()) == ".loom");
 }
 
-Dataset read_loom(const Path& path, const ReadOptions& options, Context& context) {
+Dataset read_loom(const Path& path, const ReadOptions& options, Task& task) {
   using namespace loom;  // NOLINT(google-build-using-namespace)
-  const NodePtr root = open_hdf5(path, context);
-  Leftovers leftovers(options, context);
+  const NodePtr root = open_hdf5(path, task);
+  Leftovers leftovers(options, task);
   Dataset dataset{.source = {.format = "loom", .file = path.string()}};
 
-  const Shape shape = read_matrices(*root, options, dataset, leftovers, context);
+  const Shape shape = read_matrices(*root, options, dataset, leftovers, task);
   AxisAttributes cells = read_axis(*root, kCells, shape[0], cell_naming(options), leftovers);
   AxisAttributes genes = read_axis(*root, kGenes, shape[1], gene_naming(options), leftovers);
   const std::string& named_by = genes.table.index_name;
   if (options.gene_names && (named_by == "Accession" || named_by == "gene_id") !=
                                 (options.gene_names == GeneNames::Ids)) {
-    context.report().warn("row_attrs",
-                          "has no usual attribute of the kind that --var-names asks for");
+    task.summary().warn(Code::Names, "row_attrs",
+                        "has no usual attribute of the kind that [[var_names]] asks for");
   }
   dataset.obs = std::move(cells.table);
   dataset.obsm = std::move(cells.arrays);
   dataset.var = std::move(genes.table);
   dataset.varm = std::move(genes.arrays);
-  dataset.obsp = read_graphs(*root, kCells, shape[0], options, leftovers, context);
-  dataset.varp = read_graphs(*root, kGenes, shape[1], options, leftovers, context);
+  dataset.obsp = read_graphs(*root, kCells, shape[0], options, leftovers, task);
+  dataset.varp = read_graphs(*root, kGenes, shape[1], options, leftovers, task);
 
   leftovers.for_each_member(root, [&](const std::string& name, const NodePtr& member) {
     if (name == "reductions") {

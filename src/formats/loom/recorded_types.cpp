@@ -1,12 +1,12 @@
-#include "adata/formats/loom/recorded_types.hpp"
+#include "formats/loom/recorded_types.hpp"
 
 #include <algorithm>
 #include <unordered_map>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/model/compare.hpp"
-#include "adata/model/spilled.hpp"
+#include "adata/views.hpp"
+#include "model/algorithms/compare.hpp"
+#include "model/columns.hpp"
+#include "model/views/spilled.hpp"
 
 namespace adata::loom {
 namespace {
@@ -131,8 +131,8 @@ Element TypeRestorer::restored(const Element& values, const Node& dataset,
     result = typed;
   }
   if (!result)
-    context_.report().warn(
-        dataset.path(),
+    task_.summary().warn(
+        Code::Interpreted, dataset.path(),
         "its values no longer fit the type that was recorded for them, so they are read as stored");
   return result.value_or(values);
 }
@@ -142,7 +142,7 @@ ArrayPtr TypeRestorer::as_dtype(const ArrayPtr& stored, DType dtype) const {
   if (stored->dtype() == dtype) return stored;
   if (!has_arithmetic(stored->dtype()) || !has_arithmetic(dtype)) return nullptr;
   ArrayPtr typed = cast(stored, dtype);
-  return trusting_ || !first_difference(stored, typed, {}, context_) ? typed : nullptr;
+  return trusting_ || !first_difference(stored, typed, {}, task_) ? typed : nullptr;
 }
 
 /// By value and not by position, so that it is still right after the cells were reordered in place.
@@ -171,7 +171,7 @@ std::optional<Element> TypeRestorer::as_categorical(const Nullable& stored,
   const ArrayPtr codes =
       spilled(cast(mapped(to_text(stored.values), stored.missing, DType::Int64, encode),
                    signed_type_for(categories->length())),
-              context_);
+              task_);
   if (!trusting_ && any_value<std::int64_t>(*codes, DType::Int64,
                                             [](std::int64_t code) { return code == kUnknown; }))
     return std::nullopt;

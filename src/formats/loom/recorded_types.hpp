@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/store/node.hpp"
+#include "store/node.hpp"
 
 // A loom holds only plain numbers and text. What else an element was is recorded in HDF5 attributes
 // of its dataset, which loompy and SCope do not look at, and which go when loompy replaces it.
@@ -22,8 +22,7 @@ bool has_recorded_shape(const Node& dataset);
 class TypeRestorer {
  public:
   /// With `metadata_only`, no values are read, and the records are taken on trust.
-  TypeRestorer(bool metadata_only, Context& context)
-      : trusting_(metadata_only), context_(context) {}
+  TypeRestorer(bool metadata_only, Task& task) : trusting_(metadata_only), task_(task) {}
 
   /// `values` is all of `dataset`, or its field of this name.
   Element restored(const Element& values, const Node& dataset, const std::string& field = {}) const;
@@ -33,7 +32,7 @@ class TypeRestorer {
   std::optional<Element> as_categorical(const Nullable& stored, const Node& dataset) const;
 
   bool trusting_;
-  Context& context_;
+  Task& task_;
 };
 
 }  // namespace adata::loom

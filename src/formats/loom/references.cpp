@@ -1,4 +1,4 @@
-#include "adata/formats/loom/references.hpp"
+#include "formats/loom/references.hpp"
 
 #include <gumbo.h>
 
@@ -7,7 +7,7 @@
 #include <charconv>
 #include <optional>
 
-#include "adata/base/text.hpp"
+#include "core/text.hpp"
 
 namespace adata::loom {
 namespace {

@@ -1,14 +1,15 @@
-#include "adata/formats/loom/spec_check.hpp"
+#include "formats/loom/spec_check.hpp"
 
-#include "adata/formats/loom/axis_names.hpp"
+#include "core/text.hpp"
+#include "formats/loom/axis_names.hpp"
 
 namespace adata::loom {
 namespace {
 
 class SpecCheck {
  public:
-  SpecCheck(const Node& root, bool for_scope, Report& report)
-      : root_(root), for_scope_(for_scope), report_(report) {
+  SpecCheck(const Node& root, bool for_scope, Summary& summary)
+      : root_(root), for_scope_(for_scope), summary_(summary) {
     const NodePtr stated = root.find("attrs/LOOM_SPEC_VERSION");
     const auto version = stated && !stated->is_group() ? text_of(stated->content().element())
                                                        : root.text_attribute("LOOM_SPEC_VERSION");
@@ -20,14 +21,15 @@ class SpecCheck {
       const NodePtr node = root_.child(group);
       const bool optional = group == std::string_view("attrs") && !version_3_;
       if (node ? !node->is_group() : !optional)
-        report_.error(group, "the loom spec requires this group");
+        summary_.error(Code::Missing, group, "the loom spec requires this group");
     }
     if (const NodePtr matrix = root_.child("matrix")) check_dataset(*matrix);
     for (const char* group : {"layers", kCells.attributes, kGenes.attributes}) {
       for_each_member(group, [&](const Node& node) { check_dataset(node); });
     }
     for_each_member("attrs", [&](const Node& node) {
-      if (node.is_group()) report_.error(node.path(), "is a group, on which loompy crashes");
+      if (node.is_group())
+        summary_.error(Code::Encoding, node.path(), "is a group, on which loompy crashes");
     });
     for (const char* group : {kCells.graphs, kGenes.graphs}) {
       for_each_member(group, [&](const Node& node) { check_graph(node); });
@@ -38,17 +40,19 @@ class SpecCheck {
   void for_each_member(const char* group, const std::function<void(const Node&)>& check) const {
     const NodePtr node = root_.child(group);
     for (const std::string& name : node ? node->child_names() : std::vector<std::string>()) {
-      report_.attempt({{}, join_path(group, name)}, [&] { check(*node->child(name)); });
+      summary_.attempt({{}, join_path(group, name)}, [&] { check(*node->child(name)); });
     }
   }
 
   void wrong_type(const Node& node, const std::string& problem) const {
     const std::string message = problem + ", which loompy's validator rejects";
-    for_scope_ ? report_.warn(node.path(), message) : report_.error(node.path(), message);
+    for_scope_ ? summary_.warn(Code::Encoding, node.path(), message)
+               : summary_.error(Code::Encoding, node.path(), message);
   }
 
   void check_dataset(const Node& node) const {
-    if (node.is_group()) return report_.error(node.path(), "is a group, on which loompy crashes");
+    if (node.is_group())
+      return summary_.error(Code::Encoding, node.path(), "is a group, on which loompy crashes");
     const Stored stored = node.content();
     if (stored.kind != Stored::Kind::Simple) {
       if (!for_scope_) wrong_type(node, "is compound or empty");
@@ -79,13 +83,13 @@ class SpecCheck {
   const Node& root_;
   bool for_scope_;
   bool version_3_;
-  Report& report_;
+  Summary& summary_;
 };
 
 }  // namespace
 
-void check_spec(const Node& root, bool for_scope, Report& report) {
-  SpecCheck(root, for_scope, report).run();
+void check_spec(const Node& root, bool for_scope, Summary& summary) {
+  SpecCheck(root, for_scope, summary).run();
 }
 
 }  // namespace adata::loom

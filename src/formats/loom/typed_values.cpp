@@ -1,10 +1,10 @@
-#include "adata/formats/loom/typed_values.hpp"
+#include "formats/loom/typed_values.hpp"
 
 #include <algorithm>
 
-#include "adata/formats/loom/references.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
+#include "adata/views.hpp"
+#include "formats/loom/references.hpp"
+#include "model/columns.hpp"
 
 namespace adata::loom {
 namespace {
@@ -39,11 +39,11 @@ Element typed_values(const StoredField& field, const RMarks& marks) {
   return field.array->rank() == 1 ? typed : as_plain_array(typed);
 }
 
-ArrayPtr typed_matrix(const Node& dataset, Report& report) {
+ArrayPtr typed_matrix(const Node& dataset, Summary& summary) {
   const Stored stored = dataset.is_group() ? Stored{} : dataset.content();
   ArrayPtr array = stored.kind == Stored::Kind::Simple ? stored.fields[0].array : nullptr;
   if (!array || array->rank() != 2 || !is_real(array->dtype())) {
-    throw Error(dataset.origin(), "is not a two-dimensional array of real numbers",
+    throw Error(Code::WrongType, dataset.origin(), "is not a two-dimensional array of real numbers",
                 "Write the loom again with a genes x cells matrix there");
   }
   within(dataset.origin(), [&] { check_axes(array->shape()); });
@@ -53,10 +53,11 @@ ArrayPtr typed_matrix(const Node& dataset, Report& report) {
     return as_plain_array(typed_values(stored.fields[0], marks));
   }
   if (array->dtype() != DType::Int32 || marks.without_na) return array;
-  return mapped(array, DType::Int32, [&report, path = dataset.path()](Values values) {
+  return mapped(array, DType::Int32, [summary, path = dataset.path()](Values values) mutable {
     const std::span<const std::int32_t> numbers = values.as<std::int32_t>();
     if (std::ranges::count(numbers, static_cast<std::int32_t>(kIntegerNa)) > 0) {
-      report.warn(path, "holds -2147483648, kept as it is; if R wrote the file, that means NA");
+      summary.warn(Code::Interpreted, path,
+                   "holds -2147483648, kept as it is; if R wrote the file, that means NA");
     }
     return values;
   });

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "adata/base/report.hpp"
-#include "adata/formats/r_values.hpp"
-#include "adata/store/node.hpp"
+#include "adata/summary.hpp"
+#include "formats/r_values.hpp"
+#include "store/node.hpp"
 
 // What a loom's stored values mean: text with references, and R's factors, logicals and NAs.
 namespace adata::loom {
@@ -19,7 +19,7 @@ bool is_bookkeeping(std::string_view attribute_name);
 Element typed_values(const StoredField& field, const RMarks& marks);
 
 /// A matrix, which is too large to search for NAs unless it declares them.
-ArrayPtr typed_matrix(const Node& dataset, Report& report);
+ArrayPtr typed_matrix(const Node& dataset, Summary& summary);
 
 /// A global attribute or other free-standing value, with a list of one as a scalar.
 Element typed_global(const Stored& stored, const RMarks& marks);

@@ -1,10 +1,10 @@
-#include "adata/formats/scope/annotations.hpp"
+#include "formats/scope/annotations.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
+#include "adata/views.hpp"
+#include "model/columns.hpp"
 
 namespace adata::scope {
 namespace {
@@ -28,7 +28,7 @@ std::set<std::string> distinct_values(const ArrayPtr& attribute, std::size_t mos
 
 /// Values come in their old order, then in that of the categories, then sorted.
 Json describe_annotation(const std::string& name, std::set<std::string> values,
-                         const Categorical* categorical, const Json& old, Report& report) {
+                         const Categorical* categorical, const Json& old, Summary& summary) {
   Json listed = Json::array();
   Json colours = Json::array();
   const Json& old_values = member_of(old, "values");
@@ -49,7 +49,8 @@ Json describe_annotation(const std::string& name, std::set<std::string> values,
   if (colours.size() == listed.size()) {
     entry["colors"] = std::move(colours);
   } else if (!old_colours.empty()) {
-    report.left_out("obs/" + name, "only its colours in SCope, as some values have none");
+    summary.left_out(Code::PartlyKept, "obs/" + name,
+                     "only its colours in SCope, as some values have none");
   }
   return entry;
 }
@@ -77,7 +78,7 @@ Json in_old_order(Named<Json> entries, const Named<Json>& old) {
 
 }  // namespace
 
-Mapping with_safe_annotation_names(const Mapping& columns, Json& metadata, Report& report) {
+Mapping with_safe_annotation_names(const Mapping& columns, Json& metadata, Summary& summary) {
   const Named<Json> old_annotations = by_name(metadata, "annotations");
   Mapping renamed;
   for (const auto& [name, column] : columns) {
@@ -91,8 +92,8 @@ Mapping with_safe_annotation_names(const Mapping& columns, Json& metadata, Repor
       return columns.contains(candidate) || renamed.contains(candidate);
     });
     renamed.set(safe, column);
-    report.renamed("obs/" + name, "col_attrs/" + safe,
-                   "SCope would take it for one of its clusterings");
+    summary.renamed("obs/" + name, "col_attrs/" + safe,
+                    "SCope would take it for one of its clusterings");
     if (!was_listed) continue;
     for (Json& entry : metadata["annotations"]) {
       if (as_text(member_of(entry, "name")) == name) entry["name"] = safe;
@@ -102,7 +103,7 @@ Mapping with_safe_annotation_names(const Mapping& columns, Json& metadata, Repor
 }
 
 void list_metrics_and_annotations(const Named<ArrayPtr>& attributes, const Mapping& columns,
-                                  Json& metadata, Report& report) {
+                                  Json& metadata, Summary& summary) {
   const Named<Json> old_metrics = by_name(metadata, "metrics");
   const Named<Json> old_annotations = by_name(metadata, "annotations");
   Named<Json> metrics;
@@ -119,17 +120,18 @@ void list_metrics_and_annotations(const Named<ArrayPtr>& attributes, const Mappi
         std::max(kMostValues, old != nullptr ? member_of(*old, "values").size() : 0);
     std::set<std::string> values = distinct_values(attribute, most);
     if (values.size() > most) {
-      report.info("obs/" + name,
-                  "has over 245 values, so SCope does not offer it as an annotation");
+      summary.info(Code::Viewer, "obs/" + name,
+                   "has over 245 values, so SCope does not offer it as an annotation");
     } else {
       annotations.set(name, describe_annotation(name, std::move(values), categorical,
-                                                old != nullptr ? *old : Json(), report));
+                                                old != nullptr ? *old : Json(), summary));
     }
   }
   for (const auto& earlier : old_annotations) {
     if (attributes.contains(earlier.name) || earlier.name.empty()) continue;
-    report.info("uns/scope/metadata", "the annotation " + earlier.name +
-                                          " is no longer listed, as no column has that name");
+    summary.info(
+        Code::Viewer, "uns/scope/metadata",
+        "the annotation " + earlier.name + " is no longer listed, as no column has that name");
   }
   metadata["metrics"] = in_old_order(std::move(metrics), old_metrics);
   metadata["annotations"] = in_old_order(std::move(annotations), old_annotations);

@@ -1,4 +1,4 @@
-#include "adata/formats/scope/clusterings.hpp"
+#include "formats/scope/clusterings.hpp"
 
 #include <fmt/core.h>
 
@@ -6,11 +6,12 @@
 #include <map>
 #include <set>
 
-#include "adata/base/error.hpp"
-#include "adata/formats/scope/witnesses.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/store/hdf5/hdf5.hpp"
+#include "adata/error.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/scope/witnesses.hpp"
+#include "model/columns.hpp"
+#include "store/hdf5/hdf5.hpp"
 
 namespace adata::scope {
 namespace {
@@ -36,7 +37,7 @@ bool means_unassigned(const std::string& id) { return id == "-1" || id == "nan" 
 
 /// Descriptions may repeat, but categories may not.
 std::vector<std::string> distinct_descriptions(const Clusters& clusters, const std::string& column,
-                                               Report& report) {
+                                               Summary& summary) {
   std::set<std::string> all;
   for (const auto& cluster : clusters) all.insert(cluster.second);
   std::set<std::string> used;
@@ -48,8 +49,8 @@ std::vector<std::string> distinct_descriptions(const Clusters& clusters, const s
       category = fmt::format("{}_{}", description, ++repeats[description]);
     }
     if (category != description) {
-      report.renamed(fmt::format("obs/{}: cluster {}", column, id), category,
-                     "another has its description");
+      summary.renamed(fmt::format("obs/{}: cluster {}", column, id), category,
+                      "another has its description");
     }
     used.insert(category);
     categories.push_back(std::move(category));
@@ -58,7 +59,7 @@ std::vector<std::string> distinct_descriptions(const Clusters& clusters, const s
 }
 
 Mapping import_clustering(const ArrayPtr& stored, const Json& described, const std::string& column,
-                          bool metadata_only, Table& obs, Report& report) {
+                          bool metadata_only, Table& obs, Summary& summary) {
   const ArrayPtr values = to_text(stored);
   std::map<std::string, Index> found;
   Clusters clusters = described_clusters(described);
@@ -84,10 +85,11 @@ Mapping import_clustering(const ArrayPtr& stored, const Json& described, const s
     undescribed += known || means_unassigned(id) ? 0 : count;
   }
   if (undescribed > 0) {
-    report.left_out("obs/" + column, "only the ids of " + counted(undescribed, "cell") +
-                                         " in clusters that MetaData lacks, now missing");
+    summary.left_out(Code::PartlyKept, "obs/" + column,
+                     "only the ids of " + counted(undescribed, "cell") +
+                         " in clusters that MetaData lacks, now missing");
   }
-  const ArrayPtr categories = text_list(distinct_descriptions(clusters, column, report));
+  const ArrayPtr categories = text_list(distinct_descriptions(clusters, column, summary));
   obs.columns.set(column,
                   Categorical{coded(values, std::move(codes), categories->length()), categories});
   return {{"key", text_scalar(column)},
@@ -119,7 +121,7 @@ Json colours_for(const std::vector<std::optional<std::size_t>>& old_positions,
 }  // namespace
 
 Index import_clusterings(Dataset& dataset, const Json& metadata, bool metadata_only,
-                         Mapping& record, Report& report) {
+                         Mapping& record, Summary& summary) {
   Mapping& recorded = mapping_at(record, "clusterings");
   if (find_as<Table>(dataset.obsm, "Clusterings") == nullptr) return 0;
   const Element table = dataset.obsm.take("Clusterings").value();
@@ -133,9 +135,9 @@ Index import_clusterings(Dataset& dataset, const Json& metadata, bool metadata_o
              candidate == "_index";
     });
     if (key != name)
-      report.renamed("clustering " + name, "obs/" + key, "its name is taken or cannot be stored");
+      summary.renamed("clustering " + name, "obs/" + key, "its name is taken or cannot be stored");
     Mapping entry = import_clustering(as_plain_array(column), described, key, metadata_only,
-                                      dataset.obs, report);
+                                      dataset.obs, summary);
     entry.set("name", text_scalar(name));
     if (!metadata_only)
       record_witnesses(dataset.obs.index, *find_as<Categorical>(dataset.obs.columns, key), entry);
@@ -145,7 +147,7 @@ Index import_clusterings(Dataset& dataset, const Json& metadata, bool metadata_o
 }
 
 std::vector<Clustering> take_clusterings(Table& obs, const Mapping& record,
-                                         const std::vector<std::string>& named, Report& report) {
+                                         const std::vector<std::string>& named, Summary& summary) {
   std::vector<Clustering> clusterings;
   std::string reason;
   const auto* recorded = find_as<Mapping>(record, "clusterings");
@@ -156,7 +158,7 @@ std::vector<Clustering> take_clusterings(Table& obs, const Mapping& record,
     const std::string column = text_at(*recorded, {id, "key"}).value_or("");
     std::optional<Clustering> clustering = as_clustering(obs, column, reason);
     if (!clustering) {
-      report.warn("obs/" + column, "was a clustering, but " + reason);
+      summary.warn(Code::Retyped, "obs/" + column, "was a clustering, but " + reason);
       continue;
     }
     clustering->name = text_at(*recorded, {id, "name"}).value_or(column);
@@ -173,7 +175,7 @@ std::vector<Clustering> take_clusterings(Table& obs, const Mapping& record,
       std::erase_if(choices, [&](const std::string& name) {
         return find_as<Categorical>(obs.columns, name) == nullptr;
       });
-      throw Error({{}, "obs/" + column}, reason + ", so it cannot be a clustering",
+      throw Error(Code::WrongType, {{}, "obs/" + column}, reason + ", so it cannot be a clustering",
                   "The categorical columns are: " + list_names(choices));
     }
     clusterings.push_back(std::move(*clustering));
@@ -183,14 +185,14 @@ std::vector<Clustering> take_clusterings(Table& obs, const Mapping& record,
 }
 
 Json describe_clustering(const Clustering& clustering, std::size_t id, const Json& old,
-                         Report& report) {
+                         Summary& summary) {
   const std::vector<Json> old_clusters = objects_in(old, "clusters");
   std::map<std::string, std::size_t> position_by_id;
   for (std::size_t i = 0; i < old_clusters.size(); ++i) {
     position_by_id.emplace(canonical_id(as_text(member_of(old_clusters[i], "id"))), i);
   }
   // A suffix that only made a category distinct is taken off again.
-  Report unheard;
+  Summary unheard;
   const Clusters descriptions = described_clusters(old);
   const std::vector<std::string> imported = distinct_descriptions(descriptions, {}, unheard);
   std::map<std::string, std::string> description_of;
@@ -204,30 +206,30 @@ Json describe_clustering(const Clustering& clustering, std::size_t id, const Jso
     Json cluster{{"id", i}, {"description", description_of.emplace(name, name).first->second}};
     if (clustering.old_id && position_by_id.contains(clustering.old_cluster_ids[i])) {
       old_positions[i] = position_by_id[clustering.old_cluster_ids[i]];
-      carry_over(old_clusters[*old_positions[i]], cluster, {"cell_type_annotation"}, report);
+      carry_over(old_clusters[*old_positions[i]], cluster, {"cell_type_annotation"}, summary);
     }
     clusters.push_back(std::move(cluster));
   }
 
   if (clustering.values.ordered || clustering.values.categories->dtype() != DType::String) {
-    report.warn("obs/" + clustering.column,
-                "as a clustering, its categories become text and are not ordered");
+    summary.warn(Code::Retyped, "obs/" + clustering.column,
+                 "as a clustering, its categories become text and are not ordered");
   }
   if (std::ranges::count(clustering.categories, "") > 0)
-    report.warn("obs/" + clustering.column,
-                "its category without a name is read back as the cluster's id");
+    summary.warn(Code::Retyped, "obs/" + clustering.column,
+                 "its category without a name is read back as the cluster's id");
   const std::string group = as_text(member_of(old, "group"));
   Json entry{{"id", id},
              {"group", group.empty() ? "Clusterings" : group},
              {"name", clustering.name},
              {"clusters", clusters}};
-  carry_over(old, entry, {"clusterColors", "clusterMarkerMetrics"}, report);
+  carry_over(old, entry, {"clusterColors", "clusterMarkerMetrics"}, summary);
   entry.erase("clusterMarkerMetrics");
   if (entry.contains("clusterColors"))
     entry["clusterColors"] = colours_for(old_positions, entry["clusterColors"]);
   if (member_of(entry, "clusterColors").is_null() && entry.erase("clusterColors") > 0) {
-    report.left_out("obs/" + clustering.column,
-                    "only its colours in SCope, as some clusters have none");
+    summary.left_out(Code::PartlyKept, "obs/" + clustering.column,
+                     "only its colours in SCope, as some clusters have none");
   }
   return entry;
 }

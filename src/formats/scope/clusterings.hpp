@@ -1,14 +1,14 @@
 #pragma once
 
-#include "adata/formats/scope/metadata.hpp"
-#include "adata/model/dataset.hpp"
+#include "adata/dataset.hpp"
+#include "formats/scope/metadata.hpp"
 
 namespace adata::scope {
 
 /// Turns the table Clusterings into categorical columns, and adds `clusterings` to `record`.
 /// Returns how many there are.
 Index import_clusterings(Dataset& dataset, const Json& metadata, bool metadata_only,
-                         Mapping& record, Report& report);
+                         Mapping& record, Summary& summary);
 
 /// An obs column on its way to becoming a clustering. Its id is its position among them.
 struct Clustering {
@@ -25,10 +25,10 @@ struct Clustering {
 /// The recorded clusterings and then those `named`, taken out of obs. Refuses one that is named and
 /// is not categorical.
 std::vector<Clustering> take_clusterings(Table& obs, const Mapping& record,
-                                         const std::vector<std::string>& named, Report& report);
+                                         const std::vector<std::string>& named, Summary& summary);
 
 /// Its entry in MetaData, less the marker metrics, with what `old` says of its clusters.
 Json describe_clustering(const Clustering& clustering, std::size_t id, const Json& old,
-                         Report& report);
+                         Summary& summary);
 
 }  // namespace adata::scope

@@ -1,4 +1,4 @@
-#include "adata/formats/scope/embeddings.hpp"
+#include "formats/scope/embeddings.hpp"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,10 @@
 #include <cctype>
 #include <set>
 
-#include "adata/base/error.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
+#include "adata/error.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/columns.hpp"
 
 namespace adata::scope {
 namespace {
@@ -89,12 +90,12 @@ std::string chosen_key(const std::vector<std::string>& keys, const std::string& 
   std::erase_if(alike,
                 [&](const std::string& key) { return lower_case(key) != lower_case(chosen); });
   if (alike.size() == 1) return alike.front();
-  throw Error({{}, "obsm"},
+  throw Error(Code::Missing, {{}, "obsm"},
               alike.empty() ? fmt::format("has no array '{}' of two columns", chosen)
                             : fmt::format("has several arrays that '{}' could mean", chosen),
-              keys.empty()
-                  ? "Add one, as with scanpy.tl.umap, or leave out --default-embedding"
-                  : "Pass --default-embedding one of: " + list_names(alike.empty() ? keys : alike));
+              keys.empty() ? "Add one, as with scanpy.tl.umap, or leave out [[default_embedding]]"
+                           : "Pass [[default_embedding]] one of: " +
+                                 list_names(alike.empty() ? keys : alike));
 }
 
 /// Empty if there is no embedding.
@@ -128,20 +129,20 @@ void number_embeddings(std::vector<Embedding>& embeddings, const std::string& sh
 }
 
 /// Its entry in MetaData. Reports it if reading the loom would give it another key.
-Json describe_embedding(const Embedding& embedding, const Json& metadata, Report& report) {
+Json describe_embedding(const Embedding& embedding, const Json& metadata, Summary& summary) {
   const std::string id = std::to_string(embedding.id.value());
   Json entry{{"id", embedding.id.value()}, {"name", embedding.name}};
   if (embedding.old_id.empty()) {
     if (const std::string key = embedding_key(embedding.name, id); key != embedding.key) {
-      report.renamed("obsm/" + embedding.key, "the embedding " + embedding.name,
-                     "SCope keeps no keys; it is read back as obsm/" + key);
+      summary.renamed("obsm/" + embedding.key, "the embedding " + embedding.name,
+                      "SCope keeps no keys; it is read back as obsm/" + key);
     }
     return entry;
   }
   const Json old = object_with_id(metadata, "embeddings", embedding.old_id);
   // R writes ids as strings, which SCope accepts here.
   if (member_of(old, "id") == id) entry["id"] = id;
-  carry_over(old, entry, {"trajectory"}, report);
+  carry_over(old, entry, {"trajectory"}, summary);
   return entry;
 }
 
@@ -162,7 +163,7 @@ bool is_embedding(const Element& element) {
          shape_of(element).value()[1] == 2;
 }
 
-Index import_embeddings(Dataset& dataset, const Json& metadata, Mapping& record, Report& report) {
+Index import_embeddings(Dataset& dataset, const Json& metadata, Mapping& record, Summary& summary) {
   Named<ArrayPtr> by_id = take_paired_fields(dataset.obsm);
   if (const ArrayPtr shown_first = default_coordinates(dataset.obsm)) {
     if (!by_id.contains(kDefaultId)) by_id.set(kDefaultId, shown_first);
@@ -173,8 +174,8 @@ Index import_embeddings(Dataset& dataset, const Json& metadata, Mapping& record,
     if (listed == shown_first || as_doubles(listed) == as_doubles(shown_first)) {
       dataset.obsm.take("Embedding");
     } else {
-      report.warn("col_attrs/Embedding",
-                  "differs from embedding -1, and is kept as obsm/Embedding");
+      summary.warn(Code::Interpreted, "col_attrs/Embedding",
+                   "differs from embedding -1, and is kept as obsm/Embedding");
     }
   }
   Mapping& recorded = mapping_at(record, "embeddings");
@@ -182,7 +183,7 @@ Index import_embeddings(Dataset& dataset, const Json& metadata, Mapping& record,
     const std::string name = as_text(member_of(object_with_id(metadata, "embeddings", id), "name"));
     const std::string wanted = embedding_key(name, id);
     const std::string key = dataset.obsm.free_name(wanted);
-    if (key != wanted) report.renamed("embedding " + name, "obsm/" + key, wanted + " is taken");
+    if (key != wanted) summary.renamed("embedding " + name, "obsm/" + key, wanted + " is taken");
     dataset.obsm.set(key, array);
     recorded.set(id, Mapping{{"name", text_scalar(name.empty() ? key.substr(2) : name)},
                              {"key", text_scalar(key)}});
@@ -192,18 +193,18 @@ Index import_embeddings(Dataset& dataset, const Json& metadata, Mapping& record,
 
 Named<Records> export_embeddings(Mapping& obsm, const Mapping& record,
                                  const std::string& chosen_default, Json& metadata,
-                                 Report& report) {
+                                 Summary& summary) {
   std::vector<Embedding> embeddings = find_embeddings(obsm, record);
   const std::string shown_first = default_key(embeddings, chosen_default);
   if (embeddings.empty()) {
-    report.warn("obsm",
-                "has no array of two columns, so SCope will have no embedding to show; "
-                "scanpy.tl.umap adds one");
+    summary.warn(Code::Missing, "obsm",
+                 "has no array of two columns, so SCope will have no embedding to show; "
+                 "scanpy.tl.umap adds one");
     metadata["embeddings"] = Json::array();
     return {};
   }
   number_embeddings(embeddings, shown_first);
-  report.state("embedding", "obsm/" + shown_first);
+  summary.state("embedding", "obsm/" + shown_first);
 
   const Shape shape{shape_of(*obsm.find(shown_first)).value()[0]};
   Records xs{shape};
@@ -214,7 +215,7 @@ Named<Records> export_embeddings(Mapping& obsm, const Mapping& record,
     if (array->dtype() != DType::Float32) array = cast(array, DType::Float64);
     xs.fields.set(std::to_string(embedding.id.value()), at_last_axes(array, {0}));
     ys.fields.set(std::to_string(embedding.id.value()), at_last_axes(array, {1}));
-    listed.push_back(describe_embedding(embedding, metadata, report));
+    listed.push_back(describe_embedding(embedding, metadata, summary));
   }
   metadata["embeddings"] = std::move(listed);
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/formats/scope/metadata.hpp"
-#include "adata/model/dataset.hpp"
+#include "adata/dataset.hpp"
+#include "formats/scope/metadata.hpp"
 
 namespace adata::scope {
 
@@ -12,11 +12,12 @@ bool is_embedding(const Element& element);
 
 /// Turns the tables Embedding, Embeddings_X and Embeddings_Y into n x 2 arrays, and adds
 /// `embeddings` to `record`. Returns how many there are.
-Index import_embeddings(Dataset& dataset, const Json& metadata, Mapping& record, Report& report);
+Index import_embeddings(Dataset& dataset, const Json& metadata, Mapping& record, Summary& summary);
 
 /// Takes the arrays of two columns out of obsm, lists them in MetaData, and returns those three
 /// tables. `chosen_default` may be empty. With no such array, it warns and returns none.
 Named<Records> export_embeddings(Mapping& obsm, const Mapping& record,
-                                 const std::string& chosen_default, Json& metadata, Report& report);
+                                 const std::string& chosen_default, Json& metadata,
+                                 Summary& summary);
 
 }  // namespace adata::scope

@@ -1,12 +1,12 @@
-#include "adata/formats/scope/marker_evidence.hpp"
+#include "formats/scope/marker_evidence.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <numeric>
 
-#include "adata/model/selection.hpp"
-#include "adata/model/sparse_views.hpp"
+#include "adata/selection.hpp"
+#include "adata/views.hpp"
 
 namespace adata::scope {
 namespace {
@@ -38,7 +38,7 @@ bool Enrichment::contradicts(std::size_t cluster) const {
 
 std::vector<Enrichment> enrichment_of(const std::vector<std::vector<std::int32_t>>& gene_sets,
                                       const Element& matrix, const Categorical& clusters,
-                                      const std::vector<bool>& compared, Context& context) {
+                                      const std::vector<bool>& compared, Task& task) {
   std::map<std::int32_t, std::vector<std::size_t>> sets_by_gene;
   for (std::size_t set = 0; set < gene_sets.size(); ++set) {
     for (const std::int32_t gene : gene_sets[set]) sets_by_gene[gene].push_back(set);
@@ -51,8 +51,8 @@ std::vector<Enrichment> enrichment_of(const std::vector<std::vector<std::int32_t
     sets_of_column.push_back(std::move(sets));
   }
   const Selection columns(std::move(genes), shape_of(matrix).value()[1]);
-  const SparsePtr expression = cast(
-      as_sparse(selected(matrix, Axis::Columns, columns, context), Axis::Rows), DType::Float64);
+  const SparsePtr expression =
+      cast(as_sparse(selected(matrix, Axis::Columns, columns, task), Axis::Rows), DType::Float64);
   const Values codes = cast(clusters.codes->read_all(), DType::Int64);
 
   std::vector<double> sizes(compared.size());
@@ -72,7 +72,7 @@ std::vector<Enrichment> enrichment_of(const std::vector<std::vector<std::int32_t
       moments[set].sum_of_squares += sum * sum;
     }
   };
-  scan(*expression->open(context), expression->lines(), context, [&](SparseBlock read) {
+  scan(*expression->open(task), expression->lines(), task, [&](SparseBlock read) {
     return [&add_cell, block = std::move(read)] {
       for (Index line = 0; line < block.lines.size(); ++line) add_cell(block, line);
     };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/model/element.hpp"
+#include "adata/element.hpp"
 
 // A ranking of genes outlives its clusters: run Leiden again under the same key, and "3" is another
 // cell type with the old one's markers. Only the expression can tell.
@@ -18,6 +18,6 @@ struct Enrichment {
 /// For each set of `matrix`'s columns, in one pass. Only cells of the `compared` clusters count.
 std::vector<Enrichment> enrichment_of(const std::vector<std::vector<std::int32_t>>& gene_sets,
                                       const Element& matrix, const Categorical& clusters,
-                                      const std::vector<bool>& compared, Context& context);
+                                      const std::vector<bool>& compared, Task& task);
 
 }  // namespace adata::scope

@@ -1,11 +1,12 @@
-#include "adata/formats/scope/markers.hpp"
+#include "formats/scope/markers.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/columns.hpp"
 
 namespace adata::scope {
 namespace {
@@ -34,15 +35,16 @@ Json describe_metric(const std::string& accessor, const Json& old_clustering) {
 
 }  // namespace
 
-Markers::Markers(Dataset& dataset, const Mapping& record, Report& report)
-    : record_(record), report_(report) {
+Markers::Markers(Dataset& dataset, const Mapping& record, Summary& summary)
+    : record_(record), summary_(summary) {
   for (const std::string& name : dataset.varm.names()) {
     if (name.starts_with(kMarkersPrefix)) elements_.set(name, dataset.varm.take(name).value());
   }
   for (const std::string& name : dataset.var.columns.names()) {
     if (!name.starts_with(kMarkersPrefix)) continue;
     dataset.var.columns.take(name);
-    report.left_out("var/" + name, "SCope keeps such names for tables of markers");
+    summary.left_out(Code::NameTaken, "var/" + name,
+                     "SCope keeps such names for tables of markers");
   }
 }
 
@@ -74,8 +76,8 @@ Named<Table> Markers::take(const Clustering& clustering, std::size_t id, const J
     tables.set(std::string(kMarkersPrefix) + std::to_string(id) + ending,
                renumbered(table, name, clustering));
     if (owner != std::to_string(id)) {
-      report_.renamed("varm/" + name, fmt::format("row_attrs/{}{}{}", kMarkersPrefix, id, ending),
-                      "SCope numbers clusterings by their position");
+      summary_.renamed("varm/" + name, fmt::format("row_attrs/{}{}{}", kMarkersPrefix, id, ending),
+                       "SCope numbers clusterings by their position");
     }
     if (name != mask)
       entry["clusterMarkerMetrics"].push_back(describe_metric(ending.substr(1), old));
@@ -96,26 +98,28 @@ Table Markers::renumbered(const Table& table, const std::string& name,
     if (!values || !is_real(values->dtype())) {
       // SCope needs a field for every cluster, and shows no metric where the mask is 0.
       values = in_memory(Values::zeros(DType::Int8, table.length()));
-      report_.warn("varm/" + name, "has nothing for the cluster " + clustering.categories[cluster] +
-                                       ", which gets zeros");
+      summary_.warn(
+          Code::Filled, "varm/" + name,
+          "has nothing for the cluster " + clustering.categories[cluster] + ", which gets zeros");
     }
     result.columns.set(std::to_string(cluster), values);
     if (column && fields[cluster] != std::to_string(cluster))
-      report_.renamed("varm/" + name, "numbered by cluster", "SCope finds its columns by id");
+      summary_.renamed("varm/" + name, "numbered by cluster", "SCope finds its columns by id");
   }
   if (!columns.empty()) {
-    report_.left_out("varm/" + name,
-                     "only the columns of clusters that are gone: " + list_names(columns.names()));
+    summary_.left_out(Code::PartlyKept, "varm/" + name,
+                      "only the columns of clusters that are gone: " + list_names(columns.names()));
   }
   return result;
 }
 
 void Markers::leave_out_the_rest() const {
   for (const auto& element : elements_) {
-    report_.left_out("varm/" + element.name,
-                     "markers must be dataframes, a mask with at least one metric, of a clustering "
-                     "that is written; "
-                     "if its column was renamed, change its key in uns/scope/clusterings too");
+    summary_.left_out(
+        Code::NoPlace, "varm/" + element.name,
+        "markers must be dataframes, a mask with at least one metric, of a clustering "
+        "that is written; "
+        "if its column was renamed, change its key in uns/scope/clusterings too");
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/formats/scope/clusterings.hpp"
+#include "formats/scope/clusterings.hpp"
 
 namespace adata::scope {
 
@@ -10,7 +10,7 @@ inline constexpr std::string_view kMarkersPrefix = "ClusterMarkers_";
 /// clustering would break its listing of all looms, so only what `take` hands out is written.
 class Markers {
  public:
-  Markers(Dataset& dataset, const Mapping& record, Report& report);
+  Markers(Dataset& dataset, const Mapping& record, Summary& summary);
 
   /// The mask and metrics of the clustering with this new id, renumbered with its clusters, under
   /// their new names. Lists the metrics in `entry`, named as `old` has them.
@@ -24,7 +24,7 @@ class Markers {
 
   Mapping elements_;
   const Mapping& record_;
-  Report& report_;
+  Summary& summary_;
 };
 
 }  // namespace adata::scope

@@ -1,13 +1,14 @@
-#include "adata/formats/scope/metadata.hpp"
+#include "formats/scope/metadata.hpp"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 
-#include "adata/base/base64.hpp"
-#include "adata/base/error.hpp"
-#include "adata/store/codec.hpp"
+#include "adata/error.hpp"
+#include "core/base64.hpp"
+#include "core/text.hpp"
+#include "store/codec/codec.hpp"
 
 namespace adata::scope {
 namespace {
@@ -163,22 +164,23 @@ Json object_with_id(const Json& object, const std::string& key, const std::strin
 }
 
 void carry_over(const Json& old, Json& fresh, std::initializer_list<const char*> kept,
-                Report& report) {
+                Summary& summary) {
   for (const auto& item : old.items()) {
     if (fresh.contains(item.key()) || item.value().is_null()) continue;
     if (std::ranges::count(kept, item.key()) > 0) {
       fresh[item.key()] = item.value();
     } else {
-      report.left_out("uns/scope/metadata",
-                      "only the key " + item.key() + ", which SCope would reject there");
+      summary.left_out(Code::PartlyKept, "uns/scope/metadata",
+                       "only the key " + item.key() + ", which SCope would reject there");
     }
   }
 }
 
-void report_changes(const Json& old, const Json& written, Report& report) {
+void report_changes(const Json& old, const Json& written, Summary& summary) {
   for (const auto& item : old.items()) {
     if (!is_kept_in(item.value(), member_of(written, item.key())))
-      report.warn("MetaData/" + item.key(), "is changed, to fit the data and what SCope accepts");
+      summary.warn(Code::Viewer, "MetaData/" + item.key(),
+                   "is changed, to fit the data and what SCope accepts");
   }
 }
 

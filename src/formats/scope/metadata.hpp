@@ -3,9 +3,9 @@
 #include <initializer_list>
 #include <optional>
 
-#include "adata/base/json.hpp"
-#include "adata/base/report.hpp"
-#include "adata/model/element.hpp"
+#include "adata/element.hpp"
+#include "adata/summary.hpp"
+#include "core/json.hpp"
 
 // SCope's MetaData, in which any part may be absent, and ids may be numbers or strings.
 namespace adata::scope {
@@ -41,10 +41,10 @@ Json object_with_id(const Json& object, const std::string& key, const std::strin
 /// Copies the `kept` members of `old` to `fresh`. SCope hides a loom in which one of these objects
 /// has a key that it does not know, so members that neither has a place for are reported.
 void carry_over(const Json& old, Json& fresh, std::initializer_list<const char*> kept,
-                Report& report);
+                Summary& summary);
 
 /// Warns of each top-level key under which `written` lacks something that `old` had. What it only
 /// adds is no change.
-void report_changes(const Json& old, const Json& written, Report& report);
+void report_changes(const Json& old, const Json& written, Summary& summary);
 
 }  // namespace adata::scope

@@ -1,21 +1,22 @@
 #include <fmt/core.h>
 
-#include "adata/base/error.hpp"
-#include "adata/formats/loom/axis_planner.hpp"
-#include "adata/formats/loom/loom.hpp"
-#include "adata/formats/loom/main_matrix.hpp"
-#include "adata/formats/loom/planner.hpp"
-#include "adata/formats/scope/annotations.hpp"
-#include "adata/formats/scope/embeddings.hpp"
-#include "adata/formats/scope/markers.hpp"
-#include "adata/formats/scope/ranked_markers.hpp"
-#include "adata/formats/scope/regulons.hpp"
-#include "adata/formats/scope/scope.hpp"
-#include "adata/formats/scope/shown_matrix.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/model/compare.hpp"
-#include "adata/store/hdf5/hdf5.hpp"
+#include "adata/error.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/loom/axis_planner.hpp"
+#include "formats/loom/loom.hpp"
+#include "formats/loom/main_matrix.hpp"
+#include "formats/loom/planner.hpp"
+#include "formats/scope/annotations.hpp"
+#include "formats/scope/embeddings.hpp"
+#include "formats/scope/markers.hpp"
+#include "formats/scope/ranked_markers.hpp"
+#include "formats/scope/regulons.hpp"
+#include "formats/scope/scope.hpp"
+#include "formats/scope/shown_matrix.hpp"
+#include "model/algorithms/compare.hpp"
+#include "model/columns.hpp"
+#include "store/hdf5/hdf5.hpp"
 
 namespace adata {
 namespace scope {
@@ -27,7 +28,7 @@ void check_fits(Records records, const std::string& source) {
   }
   const std::size_t bytes = hdf5_type_bytes(records);
   if (bytes <= kMostHdf5TypeBytes) return;
-  throw Error({{}, source},
+  throw Error(Code::Limit, {{}, source},
               fmt::format("its {} need a compound type of {} bytes, and HDF5 allows {}",
                           counted(static_cast<Index>(records.fields.size()), "column"),
                           with_commas(static_cast<Index>(bytes)), with_commas(kMostHdf5TypeBytes)),
@@ -35,32 +36,34 @@ void check_fits(Records records, const std::string& source) {
 }
 
 void add_table(loom::AxisPlanner& axis, const std::string& name, const std::string& source,
-               const Table& table, Report& report) {
+               const Table& table, Summary& summary) {
   Records records{{table.length()}};
   for (const auto& [field, column] : table.columns) {
     const std::string path = join_path(source, field);
     const ArrayPtr values = column.as<Categorical>() == nullptr ? as_plain_array(column) : nullptr;
     if (!values || !is_real(values->dtype()) || field.empty()) {
-      report.left_out(path, "SCope's tables hold only named columns of numbers");
+      summary.left_out(Code::NoPlace, path, "SCope's tables hold only named columns of numbers");
       continue;
     }
-    if (column.as<Nullable>() != nullptr) report.warn(path, "is written as plain numbers");
-    records.fields.set(field, loom::plain_values(column, path, report));
+    if (column.as<Nullable>() != nullptr)
+      summary.warn(Code::Retyped, path, "is written as plain numbers");
+    records.fields.set(field, loom::plain_values(column, path, summary));
   }
-  if (records.fields.empty()) return report.left_out(source, "it has no column of numbers");
+  if (records.fields.empty())
+    return summary.left_out(Code::NoPlace, source, "it has no column of numbers");
   if (axis.add(name, source, records)) check_fits(records, source);
 }
 
 void add_tables_then_arrays(loom::AxisPlanner& axis, const char* slot, const Mapping& members,
-                            Report& report) {
+                            Summary& summary) {
   Mapping arrays;
   for (const auto& [name, element] : members) {
     if (const auto* table = element.as<Table>()) {
-      add_table(axis, name, join_path(slot, name), *table, report);
+      add_table(axis, name, join_path(slot, name), *table, summary);
     } else {
       if (name.ends_with("Regulons") || name.ends_with("RegulonsAUC")) {
-        report.warn(join_path(slot, name),
-                    "SCope needs a dataframe here, whose columns name the regulons");
+        summary.warn(Code::Retyped, join_path(slot, name),
+                     "SCope needs a dataframe here, whose columns name the regulons");
       }
       arrays.set(name, element);
     }
@@ -83,43 +86,41 @@ bool is_scope_table(const std::string& name, const Element& element) {
 
 class ScopePlanner {
  public:
-  ScopePlanner(const Dataset& dataset, WriteOptions options, Context& context)
-      : analysed_(dataset),
-        options_(std::move(options)),
-        context_(context),
-        report_(context.report()) {
+  ScopePlanner(const Dataset& dataset, WriteOptions options, Task& task)
+      : analysed_(dataset), options_(std::move(options)), task_(task), summary_(task.summary()) {
     const auto* record = find_as<Mapping>(dataset.uns, "scope");
-    options_.layer = layer_to_show(dataset, record, options_, context);
-    dataset_ = loom::on_genes_of_main_matrix(dataset, options_, context, is_scope_table);
+    options_.layer = layer_to_show(dataset, record, options_, task);
+    dataset_ = loom::on_genes_of_main_matrix(dataset, options_, task, is_scope_table);
     if (record != nullptr) record_ = *dataset_.uns.take("scope")->as<Mapping>();
     const std::optional<std::string> text = text_at(record_, {"metadata"});
     metadata_ = parse_metadata(text.value_or(""));
     if (text && !metadata_text(*text))
-      report_.left_out("uns/scope/metadata", "it is not JSON, so MetaData starts afresh");
+      summary_.left_out(Code::NotRead, "uns/scope/metadata",
+                        "it is not JSON, so MetaData starts afresh");
   }
 
   Plan plan() {
     const Json recorded = metadata_;
-    export_regulons(dataset_, record_, metadata_, report_);
+    export_regulons(dataset_, record_, metadata_, summary_);
     adopt_coordinate_columns();
     own_ =
-        export_embeddings(dataset_.obsm, record_, options_.default_embedding, metadata_, report_);
+        export_embeddings(dataset_.obsm, record_, options_.default_embedding, metadata_, summary_);
     plan_clusterings();
 
-    loom::LoomFile file = loom::plan_all_but_axes(dataset_, options_, context_);
+    loom::LoomFile file = loom::plan_all_but_axes(dataset_, options_, task_);
     file.cells = plan_cells();
     file.genes = plan_genes();
     for (const char* name : {"title", "Genome", "SCopeTreeL1", "SCopeTreeL2", "SCopeTreeL3"}) {
       const Element* value = file.globals.find(name);
       if (value != nullptr && (!dtype_of(*value) || volume(shape_of(*value).value()) != 1)) {
         file.globals.take(name);
-        report_.left_out(name, "SCope needs this global to be one text");
+        summary_.left_out(Code::NoPlace, name, "SCope needs this global to be one text");
       }
       make_text(file.globals, name);
     }
-    report_changes(recorded, metadata_, report_);
+    report_changes(recorded, metadata_, summary_);
     file.globals.set("MetaData", text_scalar(stored_metadata(metadata_)));
-    return loom::plan_loom_file(std::move(file), options_, context_);
+    return loom::plan_loom_file(std::move(file), options_, task_);
   }
 
  private:
@@ -132,8 +133,8 @@ class ScopePlanner {
       if (const ArrayPtr pair =
               coordinates(dataset_.obs.columns.find(x), dataset_.obs.columns.find(y))) {
         dataset_.obsm.set(dataset_.obsm.free_name("X_embedding"), pair);
-        report_.renamed(fmt::format("obs/{} and obs/{}", x, y), "also an embedding",
-                        "obsm has none");
+        summary_.renamed(fmt::format("obs/{} and obs/{}", x, y), "also an embedding",
+                         "obsm has none");
         return;
       }
     }
@@ -141,24 +142,24 @@ class ScopePlanner {
 
   void plan_clusterings() {
     const std::vector<Clustering> clusterings =
-        take_clusterings(dataset_.obs, record_, options_.clusterings, report_);
-    Markers markers(dataset_, record_, report_);
-    RankedMarkers ranked(analysed_, dataset_, context_);
+        take_clusterings(dataset_.obs, record_, options_.clusterings, summary_);
+    Markers markers(dataset_, record_, summary_);
+    RankedMarkers ranked(analysed_, dataset_, task_);
     Records codes{{dataset_.obs.length()}};
     Json listed = Json::array();
     for (const Clustering& clustering : clusterings) {
       const std::size_t id = listed.size();
       const Json old =
           clustering.old_id ? object_with_id(metadata_, "clusterings", *clustering.old_id) : Json();
-      Json entry = describe_clustering(clustering, id, old, report_);
+      Json entry = describe_clustering(clustering, id, old, summary_);
       Named<Table> tables = markers.take(clustering, id, old, entry);
       if (tables.empty()) tables = ranked.take(clustering, id, entry);
       for (auto& [name, table] : tables) dataset_.varm.set(name, std::move(table));
       listed.push_back(std::move(entry));
       codes.fields.set(std::to_string(id), cast(clustering.values.codes, DType::Int64));
       if (const Index missing = count_missing(clustering.values)) {
-        report_.warn("obs/" + clustering.column,
-                     counted(missing, "missing value") + " written as -1, unassigned");
+        summary_.warn(Code::Filled, "obs/" + clustering.column,
+                      counted(missing, "missing value") + " written as -1, unassigned");
       }
     }
     markers.leave_out_the_rest();
@@ -166,16 +167,16 @@ class ScopePlanner {
     for (const Json& old : objects_in(metadata_, "clusterings")) {
       const std::string id = canonical_id(as_text(member_of(old, "id")));
       if (std::ranges::count(clusterings, std::optional(id), &Clustering::old_id) > 0) continue;
-      report_.left_out("uns/scope/metadata",
-                       "only the description of clustering " + id + ", which has no column");
+      summary_.left_out(Code::PartlyKept, "uns/scope/metadata",
+                        "only the description of clustering " + id + ", which has no column");
     }
     metadata_["clusterings"] = std::move(listed);
     if (!clusterings.empty()) own_.set("Clusterings", std::move(codes));
   }
 
   loom::LoomAxis plan_cells() {
-    loom::AxisPlanner cells(dataset_, loom::kCells, context_);
-    Mapping columns = with_safe_annotation_names(dataset_.obs.columns, metadata_, report_);
+    loom::AxisPlanner cells(dataset_, loom::kCells, task_);
+    Mapping columns = with_safe_annotation_names(dataset_.obs.columns, metadata_, summary_);
     for (const auto& [name, records] : own_) {
       check_fits(records, name);
       cells.add(name, "SCope's own", records);
@@ -185,21 +186,23 @@ class ScopePlanner {
       cells.add("ClusterID", "SCope's own", first);
       const std::optional<Element> old = columns.take("ClusterID");
       if (old && (dtype_of(*old).value_or(DType::String) == DType::String ||
-                  first_difference(*old, first, {}, context_)))
-        report_.warn("obs/ClusterID", "is replaced by the ids of the first clustering");
+                  first_difference(*old, first, {}, task_)))
+        summary_.warn(Code::NameTaken, "obs/ClusterID",
+                      "is replaced by the ids of the first clustering");
     } else if (columns.take("Clusterings")) {
-      report_.left_out("obs/Clusterings", "SCope keeps the name for its table of clusterings");
+      summary_.left_out(Code::NoPlace, "obs/Clusterings",
+                        "SCope keeps the name for its table of clusterings");
     }
-    list_metrics_and_annotations(cells.add_columns(columns), columns, metadata_, report_);
-    add_tables_then_arrays(cells, "obsm", dataset_.obsm, report_);
+    list_metrics_and_annotations(cells.add_columns(columns), columns, metadata_, summary_);
+    add_tables_then_arrays(cells, "obsm", dataset_.obsm, summary_);
     return cells.finish();
   }
 
   loom::LoomAxis plan_genes() {
-    loom::AxisPlanner genes(dataset_, loom::kGenes, context_);
+    loom::AxisPlanner genes(dataset_, loom::kGenes, task_);
     genes.add_columns(dataset_.var.columns);
     if (!genes.has("Gene")) genes.add("Gene", "var_names", to_text(dataset_.var.index));
-    add_tables_then_arrays(genes, "varm", dataset_.varm, report_);
+    add_tables_then_arrays(genes, "varm", dataset_.varm, summary_);
     loom::LoomAxis axis = genes.finish();
     make_text(axis.attributes, "Gene");
     return axis;
@@ -211,15 +214,15 @@ class ScopePlanner {
     const ArrayPtr values = element != nullptr ? as_plain_array(*element) : nullptr;
     if (!values || values->dtype() == DType::String) return;
     attributes.set(name, to_text(values));
-    report_.warn(name, "is written as text, which SCope needs");
+    summary_.warn(Code::Retyped, name, "is written as text, which SCope needs");
   }
 
   const Dataset& analysed_;
   /// What is left of it to be placed, on the loom's genes.
   Dataset dataset_;
   WriteOptions options_;
-  Context& context_;
-  Report& report_;
+  Task& task_;
+  Summary& summary_;
   Mapping record_;
   Json metadata_;
   /// SCope's own compound attributes of the cells.
@@ -227,29 +230,29 @@ class ScopePlanner {
 };
 
 /// As bare arrays under these names they would mean nothing to other tools, and mislead SCope.
-void leave_out_scope_tables(Dataset& dataset, Report& report) {
+void leave_out_scope_tables(Dataset& dataset, Summary& summary) {
   for (const auto& [slot, members] :
        {std::pair{"obsm", &dataset.obsm}, std::pair{"varm", &dataset.varm}}) {
     for (const std::string& name : members->names()) {
       if (!is_scope_table(name, *members->find(name))) continue;
       members->take(name);
-      report.left_out(join_path(slot, name), "a plain loom has no tables; --scope would keep it");
+      summary.left_out(Code::NoPlace, join_path(slot, name),
+                       "a plain loom has no tables; [[scope]] would keep it");
     }
   }
   dataset.uns.take("scope");
-  report.left_out("uns/scope",
-                  "this came from a SCope loom, whose regulons and MetaData --scope would keep");
+  summary.left_out(Code::NoPlace, "uns/scope",
+                   "this came from a SCope loom, whose regulons and MetaData [[scope]] would keep");
 }
 
 }  // namespace
 }  // namespace scope
 
-Plan plan_any_loom(Dataset dataset, const WriteOptions& options, Context& context) {
-  if (options.scope) return scope::ScopePlanner(dataset, options, context).plan();
+Plan plan_any_loom(Dataset dataset, const WriteOptions& options, Task& task) {
+  if (options.scope) return scope::ScopePlanner(dataset, options, task).plan();
   if (find_as<Mapping>(dataset.uns, "scope") != nullptr)
-    scope::leave_out_scope_tables(dataset, context.report());
-  return plan_loom(loom::on_genes_of_main_matrix(std::move(dataset), options, context), options,
-                   context);
+    scope::leave_out_scope_tables(dataset, task.summary());
+  return plan_loom(loom::on_genes_of_main_matrix(std::move(dataset), options, task), options, task);
 }
 
 }  // namespace adata

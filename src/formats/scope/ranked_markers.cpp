@@ -1,4 +1,4 @@
-#include "adata/formats/scope/ranked_markers.hpp"
+#include "formats/scope/ranked_markers.hpp"
 
 #include <fmt/core.h>
 
@@ -7,9 +7,10 @@
 #include <map>
 #include <set>
 
-#include "adata/formats/loom/name_positions.hpp"
-#include "adata/formats/scope/markers.hpp"
-#include "adata/model/array_views.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/loom/name_positions.hpp"
+#include "formats/scope/markers.hpp"
 
 namespace adata::scope {
 namespace {
@@ -81,19 +82,20 @@ Placed placed_among(const Table& genes, const MarkerGenes& markers, std::set<std
 }
 
 void warn_of_bare_clusters(const Placed& markers, const Clustering& clustering,
-                           const std::string& path, Report& report) {
+                           const std::string& path, Summary& summary) {
   std::vector<std::string> bare;
   for (std::size_t cluster = 0; cluster < markers.size(); ++cluster) {
     if (markers[cluster].empty()) bare.push_back(clustering.categories[cluster]);
   }
   if (!bare.empty())
-    report.warn("obs/" + clustering.column, path + " gives no markers for " + list_names(bare));
+    summary.warn(Code::Unmatched, "obs/" + clustering.column,
+                 path + " gives no markers for " + list_names(bare));
 }
 
 }  // namespace
 
-RankedMarkers::RankedMarkers(const Dataset& analysed, Dataset& written, Context& context)
-    : analysed_(analysed), genes_(written.var), context_(context) {
+RankedMarkers::RankedMarkers(const Dataset& analysed, Dataset& written, Task& task)
+    : analysed_(analysed), genes_(written.var), task_(task) {
   std::vector<std::string> keys = written.uns.names();
   // The order in which they are preferred.
   std::ranges::sort(keys, {},
@@ -115,29 +117,31 @@ Named<Table> RankedMarkers::take(const Clustering& clustering, std::size_t id, J
   const std::string key = found->name;
   const std::string path = "uns/" + key;
   columns_.take(key);
-  Report& report = context_.report();
+  Summary& summary = task_.summary();
   if (clustering.categories.size() > kMostClusters) {
-    report.left_out(path, "a table of markers holds " + counted(kMostClusters, "cluster"));
+    summary.left_out(Code::NoPlace, path,
+                     "a table of markers holds " + counted(kMostClusters, "cluster"));
     return {};
   }
 
   std::set<std::string> absent;
   const auto markers = std::make_shared<const Placed>(
-      placed_among(genes_, marker_genes(analysed_, key, clustering, context_), absent));
+      placed_among(genes_, marker_genes(analysed_, key, clustering, task_), absent));
   if (!absent.empty()) {
     const bool raw_has_more = analysed_.raw && analysed_.raw->var.length() > genes_.length();
-    report.left_out(path, fmt::format("only {} whose names the loom lacks or repeats, such as {}{}",
-                                      counted(std::ssize(absent), "marker"), *absent.begin(),
-                                      raw_has_more ? "; --layer raw writes more genes" : ""));
+    summary.left_out(Code::PartlyKept, path,
+                     fmt::format("only {} whose names the loom lacks or repeats, such as {}{}",
+                                 counted(std::ssize(absent), "marker"), *absent.begin(),
+                                 raw_has_more ? "; [[layer=raw]] writes more genes" : ""));
   }
   const Mapping& ranking = *find_as<Mapping>(analysed_.uns, key);
   const std::vector<MarkerMetric> metrics = complete_metrics(*markers);
   if (metrics.empty() || std::ranges::all_of(*markers, &Placed::value_type::empty)) {
-    report.left_out(path,
-                    "it gives no cluster a marker, which would be " + describe_choice(ranking));
+    summary.left_out(Code::NoPlace, path,
+                     "it gives no cluster a marker, which would be " + describe_choice(ranking));
     return {};
   }
-  warn_of_bare_clusters(*markers, clustering, path, report);
+  warn_of_bare_clusters(*markers, clustering, path, summary);
 
   const std::string mask = fmt::format("{}{}", kMarkersPrefix, id);
   const std::string origin = fmt::format(
@@ -153,17 +157,18 @@ Named<Table> RankedMarkers::take(const Clustering& clustering, std::size_t id, J
          {"name", metric.name},
          {"description", fmt::format("{} {}", metric.description, origin)}});
   }
-  report.renamed(path, "row_attrs/" + mask,
-                 "SCope's markers, which keep only " + describe_choice(ranking));
+  summary.renamed(path, "row_attrs/" + mask,
+                  "SCope's markers, which keep only " + describe_choice(ranking));
   return tables;
 }
 
 void RankedMarkers::leave_out_the_rest(const std::vector<Clustering>& clusterings) const {
   for (const auto& [key, column] : columns_) {
     const bool is_written = std::ranges::count(clusterings, column, &Clustering::column) > 0;
-    context_.report().left_out(
-        "uns/" + key, is_written ? "the markers of " + column + " are taken from elsewhere"
-                                 : "its genes become markers only with --clusterings " + column);
+    task_.summary().left_out(Code::PartlyKept, "uns/" + key,
+                             is_written
+                                 ? "the markers of " + column + " are taken from elsewhere"
+                                 : "its genes become markers only with [[clusterings]] " + column);
   }
 }
 

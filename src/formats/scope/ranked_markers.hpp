@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/formats/scope/ranking.hpp"
+#include "formats/scope/ranking.hpp"
 
 namespace adata::scope {
 
@@ -9,7 +9,7 @@ class RankedMarkers {
  public:
   /// `analysed` is the Dataset as it was ranked. `written` has the loom's genes, and the rankings
   /// are taken out of its uns.
-  RankedMarkers(const Dataset& analysed, Dataset& written, Context& context);
+  RankedMarkers(const Dataset& analysed, Dataset& written, Task& task);
 
   /// The mask and metrics of the clustering with this id, if a ranking gives it any markers. Lists
   /// the metrics in `entry`.
@@ -21,7 +21,7 @@ class RankedMarkers {
  private:
   const Dataset& analysed_;
   const Table genes_;
-  Context& context_;
+  Task& task_;
   /// The obs column of each ranking that is left, by its key in uns.
   Named<std::string> columns_;
 };

@@ -1,4 +1,4 @@
-#include "adata/formats/scope/ranking.hpp"
+#include "formats/scope/ranking.hpp"
 
 #include <fmt/core.h>
 
@@ -6,10 +6,11 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "adata/formats/loom/name_positions.hpp"
-#include "adata/formats/scope/marker_evidence.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/loom/name_positions.hpp"
+#include "formats/scope/marker_evidence.hpp"
+#include "model/columns.hpp"
 
 namespace adata::scope {
 namespace {
@@ -47,12 +48,12 @@ std::vector<double> numbers_for(const Named<ArrayPtr>& part, const std::string& 
 class RankingReader {
  public:
   RankingReader(const Dataset& dataset, const std::string& key, const Clustering& clustering,
-                Context& context)
+                Task& task)
       : dataset_(dataset),
         ranking_(*find_as<Mapping>(dataset.uns, key)),
         path_("uns/" + key),
         clustering_(clustering),
-        context_(context),
+        task_(task),
         names_(by_group(ranking_, "names")),
         scores_(by_group(ranking_, "scores")),
         changes_(by_group(ranking_, "logfoldchanges")),
@@ -77,8 +78,9 @@ class RankingReader {
       }
     }
     if (!strangers.empty()) {
-      context_.report().left_out(path_, fmt::format("only the groups that obs/{} does not have: {}",
-                                                    clustering_.column, list_names(strangers)));
+      task_.summary().left_out(Code::PartlyKept, path_,
+                               fmt::format("only the groups that obs/{} does not have: {}",
+                                           clustering_.column, list_names(strangers)));
     }
     // Against one reference group, a marker need not be higher than in all the rest.
     if (parameter("reference").value_or("rest") == "rest") {
@@ -159,7 +161,7 @@ class RankingReader {
         if (position != Selection::kGap && sets[i].size() < kBest) sets[i].push_back(position);
       }
     }
-    return enrichment_of(sets, matrix, clustering_.values, compared, context_);
+    return enrichment_of(sets, matrix, clustering_.values, compared, task_);
   }
 
   void drop_contradicted(MarkerGenes& markers, const std::vector<bool>& compared) const {
@@ -171,17 +173,18 @@ class RankingReader {
       contradicted.push_back(clustering_.categories[cluster]);
     }
     if (contradicted.empty()) return;
-    context_.report().warn(
-        path_, fmt::format("its best genes for {} mark other clusters, so they are not written. "
-                           "If obs/{} has changed, rank the genes again",
-                           list_names(contradicted), clustering_.column));
+    task_.summary().warn(
+        Code::Unmatched, path_,
+        fmt::format("its best genes for {} mark other clusters, so they are not written. "
+                    "If obs/{} has changed, rank the genes again",
+                    list_names(contradicted), clustering_.column));
   }
 
   const Dataset& dataset_;
   const Mapping& ranking_;
   const std::string path_;
   const Clustering& clustering_;
-  Context& context_;
+  Task& task_;
   const Named<ArrayPtr> names_;
   const Named<ArrayPtr> scores_;
   const Named<ArrayPtr> changes_;
@@ -203,8 +206,8 @@ std::string describe_choice(const Mapping& ranking) {
 }
 
 MarkerGenes marker_genes(const Dataset& dataset, const std::string& key,
-                         const Clustering& clustering, Context& context) {
-  return RankingReader(dataset, key, clustering, context).read();
+                         const Clustering& clustering, Task& task) {
+  return RankingReader(dataset, key, clustering, task).read();
 }
 
 }  // namespace adata::scope

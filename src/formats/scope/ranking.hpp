@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/formats/scope/clusterings.hpp"
+#include "formats/scope/clusterings.hpp"
 
 // What scanpy's rank_genes_groups leaves in uns: for each group, all genes from best to worst.
 namespace adata::scope {
@@ -26,6 +26,6 @@ std::string describe_choice(const Mapping& ranking);
 /// The markers in uns[key], less those of clusters whose expression contradicts them. Reports the
 /// groups and clusters that have no counterpart.
 MarkerGenes marker_genes(const Dataset& dataset, const std::string& key,
-                         const Clustering& clustering, Context& context);
+                         const Clustering& clustering, Task& task);
 
 }  // namespace adata::scope

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <array>
 
-#include "adata/formats/loom/loom.hpp"
-#include "adata/formats/scope/clusterings.hpp"
-#include "adata/formats/scope/embeddings.hpp"
-#include "adata/formats/scope/regulons.hpp"
-#include "adata/formats/scope/scope.hpp"
-#include "adata/formats/scope/shown_matrix.hpp"
-#include "adata/model/array_views.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/loom/loom.hpp"
+#include "formats/scope/clusterings.hpp"
+#include "formats/scope/embeddings.hpp"
+#include "formats/scope/regulons.hpp"
+#include "formats/scope/scope.hpp"
+#include "formats/scope/shown_matrix.hpp"
 
 namespace adata {
 namespace scope {
@@ -25,8 +26,8 @@ bool has_scope_tables(const Dataset& dataset) {
          std::ranges::any_of(dataset.varm, is_scopes);
 }
 
-void interpret(Dataset& dataset, const ReadOptions& options, Context& context) {
-  Report& report = context.report();
+void interpret(Dataset& dataset, const ReadOptions& options, Task& task) {
+  Summary& summary = task.summary();
   Mapping& globals = mapping_at(mapping_at(dataset.uns, "loom"), "attrs");
   const std::vector<std::string> names = globals.names();
   const auto spelling = std::ranges::find(names, "metadata", lower_case);
@@ -41,28 +42,28 @@ void interpret(Dataset& dataset, const ReadOptions& options, Context& context) {
     record.set("metadata", text_scalar(text.value_or(*stored)));
   }
   if (stored && !text) {
-    report.warn("MetaData",
-                "is neither JSON nor base64 of compressed JSON; it is kept as text, and "
-                "embeddings and clusterings are named by id");
+    summary.warn(Code::NotRead, "MetaData",
+                 "is neither JSON nor base64 of compressed JSON; it is kept as text, and "
+                 "embeddings and clusterings are named by id");
   }
-  const Index regulons = import_regulons(dataset, metadata, record, report);
-  const Index embeddings = import_embeddings(dataset, metadata, record, report);
+  const Index regulons = import_regulons(dataset, metadata, record, summary);
+  const Index embeddings = import_embeddings(dataset, metadata, record, summary);
   const Index clusterings =
-      import_clusterings(dataset, metadata, options.metadata_only, record, report);
-  record_lowest_values(dataset, record, context);
+      import_clusterings(dataset, metadata, options.metadata_only, record, summary);
+  record_lowest_values(dataset, record, task);
   dataset.uns.set("scope", std::move(record));
   dataset.source.format = "loom (SCope)";
-  report.state("scope",
-               fmt::format("{}, {}, {}", counted(regulons, "regulon"),
-                           counted(embeddings, "embedding"), counted(clusterings, "clustering")));
+  summary.state("scope",
+                fmt::format("{}, {}, {}", counted(regulons, "regulon"),
+                            counted(embeddings, "embedding"), counted(clusterings, "clustering")));
 }
 
 }  // namespace
 }  // namespace scope
 
-Dataset read_any_loom(const Path& path, const ReadOptions& options, Context& context) {
-  Dataset dataset = read_loom(path, options, context);
-  scope::interpret(dataset, options, context);
+Dataset read_any_loom(const Path& path, const ReadOptions& options, Task& task) {
+  Dataset dataset = read_loom(path, options, task);
+  scope::interpret(dataset, options, task);
   return dataset;
 }
 

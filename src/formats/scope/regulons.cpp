@@ -1,4 +1,4 @@
-#include "adata/formats/scope/regulons.hpp"
+#include "formats/scope/regulons.hpp"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,9 @@
 #include <map>
 #include <set>
 
-#include "adata/formats/scope/thresholds.hpp"
-#include "adata/model/array_views.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/scope/thresholds.hpp"
 
 namespace adata::scope {
 namespace {
@@ -74,14 +75,15 @@ std::set<std::string> regulon_names(Dataset& dataset) {
 }
 
 void warn_of_renames(const std::vector<std::string>& names, const Respell& renamed,
-                     const char* character, Report& report) {
+                     const char* character, Summary& summary) {
   if (names.empty()) return;
-  report.warn("regulons", fmt::format("{} is replaced in {}: {} is now {}", character,
-                                      counted(std::ssize(names), "name"), names.front(),
-                                      renamed(names.front())));
+  summary.warn(
+      Code::NameTaken, "regulons",
+      fmt::format("{} is replaced in {}: {} is now {}", character,
+                  counted(std::ssize(names), "name"), names.front(), renamed(names.front())));
 }
 
-void check_masks(const Dataset& dataset, Json& metadata, Report& report) {
+void check_masks(const Dataset& dataset, Json& metadata, Summary& summary) {
   bool has_occurrences = false;
   for (const std::string kind : {"", "Motif", "Track"}) {
     const auto has = [&](const Mapping& slot, const char* name) {
@@ -89,13 +91,13 @@ void check_masks(const Dataset& dataset, Json& metadata, Report& report) {
     };
     has_occurrences = has_occurrences || has(dataset.varm, "RegulonGeneOccurrences");
     if (has(dataset.obsm, "RegulonsAUC") && !has(dataset.varm, "Regulons")) {
-      report.warn("obsm/" + kind + "RegulonsAUC",
-                  "SCope cannot search these without varm/" + kind + "Regulons");
+      summary.warn(Code::Missing, "obsm/" + kind + "RegulonsAUC",
+                   "SCope cannot search these without varm/" + kind + "Regulons");
     }
   }
   if (!has_occurrences && metadata.erase("regulonSettings") > 0) {
-    report.left_out("uns/scope/metadata",
-                    "only regulonSettings, which need a RegulonGeneOccurrences table");
+    summary.left_out(Code::PartlyKept, "uns/scope/metadata",
+                     "only regulonSettings, which need a RegulonGeneOccurrences table");
   }
 }
 
@@ -105,7 +107,7 @@ bool is_regulon_table(const std::string& name, const Element& element) {
   return element.as<Table>() != nullptr && name.find("Regulon") != std::string::npos;
 }
 
-Index import_regulons(Dataset& dataset, const Json& metadata, Mapping& record, Report& report) {
+Index import_regulons(Dataset& dataset, const Json& metadata, Mapping& record, Summary& summary) {
   const std::set<std::string> originals = regulon_names(dataset);
   const Respell renamed =
       rename_regulons(dataset, [](const std::string& name) { return replace_all(name, '/', '_'); });
@@ -115,7 +117,7 @@ Index import_regulons(Dataset& dataset, const Json& metadata, Mapping& record, R
     changed.push_back(name);
     mapping_at(record, "renamed_regulons").set(renamed(name), text_scalar(name));
   }
-  warn_of_renames(changed, renamed, "'/'", report);
+  warn_of_renames(changed, renamed, "'/'", summary);
   if (auto thresholds = thresholds_table(metadata, renamed))
     record.set("regulon_thresholds", std::move(*thresholds));
 
@@ -130,7 +132,7 @@ Index import_regulons(Dataset& dataset, const Json& metadata, Mapping& record, R
   return std::max(count_in(dataset.obsm, "AUC"), count_in(dataset.varm, "Regulons"));
 }
 
-void export_regulons(Dataset& dataset, const Mapping& record, Json& metadata, Report& report) {
+void export_regulons(Dataset& dataset, const Mapping& record, Json& metadata, Summary& summary) {
   const Respell original = [&](const std::string& name) {
     return text_at(record, {"renamed_regulons", name}).value_or(name);
   };
@@ -140,15 +142,15 @@ void export_regulons(Dataset& dataset, const Mapping& record, Json& metadata, Re
   }
   const Respell renamed = rename_regulons(
       dataset, [&](const std::string& name) { return replace_all(original(name), ' ', '_'); });
-  warn_of_renames(spaced, renamed, "the space, which hides targets in SCope,", report);
+  warn_of_renames(spaced, renamed, "the space, which hides targets in SCope,", summary);
 
   const auto* thresholds = find_as<Table>(record, "regulon_thresholds");
   if (thresholds != nullptr || metadata.contains("regulonThresholds")) {
     metadata["regulonThresholds"] =
-        thresholds != nullptr ? thresholds_json(*thresholds, metadata, original, renamed, report)
+        thresholds != nullptr ? thresholds_json(*thresholds, metadata, original, renamed, summary)
                               : Json::array();
   }
-  check_masks(dataset, metadata, report);
+  check_masks(dataset, metadata, summary);
 }
 
 }  // namespace adata::scope

@@ -1,10 +1,11 @@
-#include "adata/formats/scope/thresholds.hpp"
+#include "formats/scope/thresholds.hpp"
 
 #include <cmath>
 #include <map>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/columns.hpp"
 
 namespace adata::scope {
 namespace {
@@ -20,7 +21,7 @@ struct ThresholdColumns {
   Named<Values> numbers;
   Named<Values> texts;
 
-  ThresholdColumns(const Table& table, Report& report) {
+  ThresholdColumns(const Table& table, Summary& summary) {
     for (const auto& [name, column] : table.columns) {
       const ArrayPtr values = as_plain_array(column);
       if (values && (name == kName || name == kMotif)) {
@@ -28,7 +29,8 @@ struct ThresholdColumns {
       } else if (values && is_real(values->dtype())) {
         numbers.set(name, cast(values->read_all(), DType::Float64));
       } else {
-        report.left_out(join_path(kTablePath, name), "a threshold must be a number");
+        summary.left_out(Code::NoPlace, join_path(kTablePath, name),
+                         "a threshold must be a number");
       }
     }
   }
@@ -96,13 +98,13 @@ std::optional<Table> thresholds_table(const Json& metadata, const Respell& renam
 }
 
 Json thresholds_json(const Table& table, const Json& metadata, const Respell& original,
-                     const Respell& renamed, Report& report) {
+                     const Respell& renamed, Summary& summary) {
   std::map<std::string, Json> old_entries;
   for (Json& entry : objects_in(metadata, "regulonThresholds")) {
     const std::string regulon = as_text(member_of(entry, "regulon"));
     old_entries.emplace(regulon, std::move(entry));
   }
-  const ThresholdColumns columns(table, report);
+  const ThresholdColumns columns(table, summary);
   const Values regulons = to_text(table.index->read_all());
 
   Json entries = Json::array();
@@ -125,7 +127,8 @@ Json thresholds_json(const Table& table, const Json& metadata, const Respell& or
       entry[kMotif] = motif;
 
     if (entry[kValue].is_null()) {
-      report.left_out(join_path(kTablePath, regulon), "it has no default threshold");
+      summary.left_out(Code::NoPlace, join_path(kTablePath, regulon),
+                       "it has no default threshold");
     } else {
       entries.push_back(std::move(entry));
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/formats/scope/metadata.hpp"
+#include "formats/scope/metadata.hpp"
 
 // MetaData's regulonThresholds as a dataframe by regulon: defaultThresholdValue,
 // defaultThresholdName, motifData, and a column for each name in allThresholds, with NaN where a
@@ -14,6 +14,6 @@ std::optional<Table> thresholds_table(const Json& metadata, const Respell& renam
 
 /// The table, as perhaps edited. A row's `original` name finds its entry in the old MetaData.
 Json thresholds_json(const Table& table, const Json& metadata, const Respell& original,
-                     const Respell& renamed, Report& report);
+                     const Respell& renamed, Summary& summary);
 
 }  // namespace adata::scope

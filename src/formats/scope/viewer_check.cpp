@@ -1,14 +1,15 @@
-#include "adata/formats/scope/viewer_check.hpp"
+#include "formats/scope/viewer_check.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include "adata/formats/loom/references.hpp"
-#include "adata/formats/scope/annotations.hpp"
-#include "adata/formats/scope/markers.hpp"
-#include "adata/model/array_views.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/loom/references.hpp"
+#include "formats/scope/annotations.hpp"
+#include "formats/scope/markers.hpp"
 
 namespace adata::scope {
 namespace {
@@ -27,7 +28,7 @@ std::set<std::string> printed_values(const ArrayPtr& array) {
 
 class ViewerCheck {
  public:
-  ViewerCheck(const Node& root, Report& report) : root_(root), report_(report) {}
+  ViewerCheck(const Node& root, Summary& summary) : root_(root), summary_(summary) {}
 
   void run() {
     if (!root_.find("row_attrs/Gene")) breaks_listing("row_attrs/Gene", "is missing");
@@ -47,13 +48,14 @@ class ViewerCheck {
 
  private:
   void breaks_listing(const std::string& path, const std::string& problem) {
-    report_.error(path, problem + "; this breaks a SCope server's listing of all looms");
+    summary_.error(Code::Viewer, path,
+                   problem + "; this breaks a SCope server's listing of all looms");
   }
   void hides_loom(const std::string& path, const std::string& problem) {
-    report_.error(path, problem + "; SCope leaves such a loom off its list");
+    summary_.error(Code::Viewer, path, problem + "; SCope leaves such a loom off its list");
   }
   void fails_view(const std::string& path, const std::string& problem) {
-    report_.warn(path, "in SCope: " + problem);
+    summary_.warn(Code::Viewer, path, "in SCope: " + problem);
   }
 
   Element global(const std::string& name) const {
@@ -229,13 +231,13 @@ class ViewerCheck {
   }
 
   const Node& root_;
-  Report& report_;
+  Summary& summary_;
   Json metadata_ = Json::object();
   bool has_occurrences_ = false;
 };
 
 }  // namespace
 
-void check_for_viewer(const Node& root, Report& report) { ViewerCheck(root, report).run(); }
+void check_for_viewer(const Node& root, Summary& summary) { ViewerCheck(root, summary).run(); }
 
 }  // namespace adata::scope

@@ -1,11 +1,11 @@
-#include "adata/formats/scope/witnesses.hpp"
+#include "formats/scope/witnesses.hpp"
 
 #include <algorithm>
 #include <map>
 #include <set>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
+#include "adata/views.hpp"
+#include "model/columns.hpp"
 
 namespace adata::scope {
 namespace {

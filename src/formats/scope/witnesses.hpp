@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/model/element.hpp"
+#include "adata/element.hpp"
 
 // Between import and export, users rename, reorder, subset and recompute their clusters. A label
 // says little about which cluster a category is, so a few cells of each are recorded as its

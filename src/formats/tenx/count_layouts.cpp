@@ -1,4 +1,4 @@
-#include "adata/formats/tenx/count_layouts.hpp"
+#include "formats/tenx/count_layouts.hpp"
 
 namespace adata::tenx {
 

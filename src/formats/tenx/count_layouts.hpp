@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "adata/model/sparse.hpp"
+#include "adata/sparse.hpp"
 
 // How each counting tool names its Matrix Market files, and where it puts them. To read another
 // tool's, add rows to the tables in count_layouts.cpp.

@@ -1,14 +1,15 @@
-#include "adata/formats/tenx/features.hpp"
+#include "formats/tenx/features.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/model/selection.hpp"
-#include "adata/model/unique_names.hpp"
+#include "adata/selection.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/algorithms/unique_names.hpp"
+#include "model/columns.hpp"
 
 namespace adata::tenx {
 namespace {
@@ -18,13 +19,13 @@ void keep_only(const Table& var, const char* column, const std::vector<std::stri
   if (wanted.empty()) return;
   const Element* values = var.columns.find(column);
   if (values == nullptr)
-    throw Error({{}, "var"}, std::string("has no ") + column, "Leave out " + flag);
+    throw Error(Code::Missing, {{}, "var"}, std::string("has no ") + column, "Leave out " + flag);
   const std::vector<std::string> texts = read_texts(*values);
   std::set<std::string> present(texts.begin(), texts.end());
   present.erase("");
   for (const std::string& name : wanted) {
     if (!present.contains(name))
-      throw Error({{}, join_path("var", column)}, "has no " + name,
+      throw Error(Code::Missing, {{}, join_path("var", column)}, "has no " + name,
                   "Give " + flag + " one of: " + list_names({present.begin(), present.end()}));
   }
   for (std::size_t i = 0; i < texts.size(); ++i) {
@@ -40,17 +41,17 @@ const char* naming_column(const Mapping& columns, std::optional<GeneNames> asked
   const auto [wanted, other] =
       *asked == GeneNames::Ids ? std::pair(kIds, kSymbols) : std::pair(kSymbols, kIds);
   if (columns.contains(wanted)) return wanted;
-  throw Error({{}, "var"},
+  throw Error(Code::Missing, {{}, "var"},
               fmt::format("has no {} beside names such as {}", wanted,
                           example_names(**find_as<ArrayPtr>(columns, other))),
-              "Leave out --var-names to get those names");
+              "Leave out [[var_names]] to get those names");
 }
 
 /// An empty name would be no name at all.
-ArrayPtr ids_where_empty(const ArrayPtr& symbols, const ArrayPtr& ids, Report& report) {
+ArrayPtr ids_where_empty(const ArrayPtr& symbols, const ArrayPtr& ids, Summary& summary) {
   const Index empty = std::ranges::count(read_texts(symbols), "");
   if (empty == 0) return symbols;
-  report.warn("var", "the id stands in for " + counted(empty, "missing symbol"));
+  summary.warn(Code::Missing, "var", "the id stands in for " + counted(empty, "missing symbol"));
   return mapped(symbols, ids, DType::String, [](Values names, const Values& fallbacks) {
     for (Index i = 0; i < names.size(); ++i) {
       if (names.strings()[i].empty()) names.strings()[i] = fallbacks.strings()[i];
@@ -61,44 +62,46 @@ ArrayPtr ids_where_empty(const ArrayPtr& symbols, const ArrayPtr& ids, Report& r
 
 }  // namespace
 
-Dataset with_features_chosen(Dataset dataset, const ReadOptions& options, Context& context) {
-  Report& report = context.report();
+Dataset with_features_chosen(Dataset dataset, const ReadOptions& options, Task& task) {
+  Summary& summary = task.summary();
   const char* naming = naming_column(dataset.var.columns, options.gene_names);
   dataset.var.index = *find_as<ArrayPtr>(dataset.var.columns, naming);
   std::vector<std::uint8_t> keep(dataset.var.length(), 1);
   keep_only(dataset.var, kGenome,
             options.genome.empty() ? std::vector<std::string>() : std::vector{options.genome},
-            "--genome", keep);
-  keep_only(dataset.var, kTypes, options.feature_types, "--feature-type", keep);
+            "[[genome]]", keep);
+  keep_only(dataset.var, kTypes, options.feature_types, "[[feature_type]]", keep);
   const Selection features = Selection::of_flags(keep);
   if (features.size() == 0 && !keep.empty())
-    throw Error({{}, "var"}, "has no feature of that genome and that type",
-                "Leave out --genome or --feature-type");
+    throw Error(Code::NothingLeft, {{}, "var"}, "has no feature of that genome and that type",
+                "Leave out [[genome]] or [[feature_type]]");
   dataset =
       with_aligned(std::move(dataset), Axis::Columns,
                    [&](const std::string&, const Element& element, const std::vector<Axis>& axes) {
-                     return selected(element, axes.front(), features, context);
+                     return selected(element, axes.front(), features, task);
                    });
   if (!features.is_everything())
-    report.count("features_not_chosen", features.source_length() - features.size());
+    summary.count("features_not_chosen", features.source_length() - features.size());
 
   Table& var = dataset.var;
-  report.state("var_names", naming);
+  summary.state("var_names", naming);
   if (const auto* ids = find_as<ArrayPtr>(var.columns, kIds);
       ids != nullptr && options.gene_names == GeneNames::Symbols)
-    var.index = ids_where_empty(var.index, *ids, report);
+    var.index = ids_where_empty(var.index, *ids, summary);
   for (const char* name : {kTypes, kGenome}) {
     if (Element* column = var.columns.find(name)) *column = categorical_of(read_texts(*column));
   }
   const Index repeats = options.metadata_only ? 0 : count_repeats(*var.index);
   if (repeats > 0 && options.make_unique) {
     var.index = made_unique(var.index);
-    report.info("var", counted(repeats, "repeated name") + " got a number, and " + naming +
-                           " has the originals");
+    summary.info(
+        Code::RepeatedNames, "var",
+        counted(repeats, "repeated name") + " got a number, and " + naming + " has the originals");
     return dataset;
   }
   if (repeats > 0)
-    report.warn("var", counted(repeats, "name") + " repeated; --make-unique numbers them");
+    summary.warn(Code::RepeatedNames, "var",
+                 counted(repeats, "name") + " repeated; [[make_unique]] numbers them");
   var.columns.take(naming);
   return dataset;
 }

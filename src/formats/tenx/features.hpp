@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/formats/options.hpp"
-#include "adata/model/dataset.hpp"
+#include "adata/dataset.hpp"
+#include "formats/options.hpp"
 
 namespace adata::tenx {
 
@@ -17,6 +17,6 @@ inline bool is_ensembl_id(std::string_view name) {
 
 /// Completes a Dataset whose var has the columns above, or at least one of the first two, and no
 /// index yet: keeps the genome and feature types that the options ask for, and names the features.
-Dataset with_features_chosen(Dataset dataset, const ReadOptions& options, Context& context);
+Dataset with_features_chosen(Dataset dataset, const ReadOptions& options, Task& task);
 
 }  // namespace adata::tenx

@@ -1,10 +1,11 @@
-#include "adata/formats/tenx/further_arrays.hpp"
+#include "formats/tenx/further_arrays.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/selection.hpp"
+#include "adata/selection.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
 
 namespace adata::tenx {
 namespace {
@@ -48,7 +49,7 @@ RowsFor rows_of_array(const std::string& path) {
 }
 
 /// The arrays within the count groups and CellBender's, by path.
-Named<ArrayPtr> arrays_at(const Node& root, std::vector<std::string> paths, Report& report) {
+Named<ArrayPtr> arrays_at(const Node& root, std::vector<std::string> paths, Summary& summary) {
   const auto is_latents = [](const std::string& path) {
     return path == "droplet_latents" || path == "global_latents";
   };
@@ -61,14 +62,14 @@ Named<ArrayPtr> arrays_at(const Node& root, std::vector<std::string> paths, Repo
       if (node->is_group() && has_latents && (is_latents(path) || path == "metadata")) {
         for (const std::string& name : node->child_names()) paths.push_back(join_path(path, name));
       } else if (path.find('/') == std::string::npos) {
-        report.left_out(path, "it is no part of the count matrix");
+        summary.left_out(Code::NotRead, path, "it is no part of the count matrix");
       } else if (node->is_group() || node->content().kind != Stored::Kind::Simple) {
-        report.left_out(path, "it is no plain array");
+        summary.left_out(Code::Unsupported, path, "it is no plain array");
       } else {
         arrays.set(path, node->array());
       }
     } catch (const Unsupported& failure) {
-      report.left_out(path, failure.problem());
+      summary.left_out(Code::Unsupported, path, failure.problem());
     }
   }
   return arrays;
@@ -131,8 +132,8 @@ void add_along(Axis axis, const std::string& name, const Element& element, Datas
 }  // namespace
 
 void add_further_arrays(const Node& root, const std::vector<std::string>& paths, Dataset& dataset,
-                        Context& context) {
-  const Named<ArrayPtr> arrays = arrays_at(root, paths, context.report());
+                        Task& task) {
+  const Named<ArrayPtr> arrays = arrays_at(root, paths, task.summary());
   const Shape shape = shape_of(dataset.x.value()).value();
   const std::optional<Selection> droplets = droplet_rows(arrays, dataset.obs.index);
   if (droplets) add_along(Axis::Rows, kAnalysed, flags_of(*droplets), dataset);
@@ -147,14 +148,14 @@ void add_further_arrays(const Node& root, const std::vector<std::string>& paths,
       Mapping& record = mapping_at(dataset.uns, "cellbender");
       record.set(record.free_name(name), array);
     } else if (rows == RowsFor::Droplets && droplets && length == droplets->source_length()) {
-      add_along(Axis::Rows, name, selected(Element(array), Axis::Rows, *droplets, context),
-                dataset);
+      add_along(Axis::Rows, name, selected(Element(array), Axis::Rows, *droplets, task), dataset);
     } else if (rows != RowsFor::Features && length == shape[0]) {
       add_along(Axis::Rows, name, array, dataset);
     } else if (rows != RowsFor::Droplets && length == shape[1]) {
       add_along(Axis::Columns, name, array, dataset);
     } else {
-      context.report().left_out(path, "it has no value for each barcode or each feature");
+      task.summary().left_out(Code::NotRead, path,
+                              "it has no value for each barcode or each feature");
     }
   }
 }

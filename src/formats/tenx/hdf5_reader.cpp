@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <set>
 
-#include "adata/formats/anndata/stored_sparse.hpp"
-#include "adata/formats/tenx/features.hpp"
-#include "adata/formats/tenx/further_arrays.hpp"
-#include "adata/formats/tenx/tenx.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/compare.hpp"
-#include "adata/model/sparse_views.hpp"
-#include "adata/model/stacked.hpp"
-#include "adata/store/hdf5/hdf5.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/anndata/stored_sparse.hpp"
+#include "formats/tenx/features.hpp"
+#include "formats/tenx/further_arrays.hpp"
+#include "formats/tenx/tenx.hpp"
+#include "model/algorithms/compare.hpp"
+#include "model/views/stacked.hpp"
+#include "store/hdf5/hdf5.hpp"
 
 namespace adata {
 namespace tenx {
@@ -49,14 +49,14 @@ ArrayPtr required_names(const Node& group, const char* name, Index length) {
 }
 
 /// Stored as CSC of features x cells, which is CSR of cells x features.
-SparsePtr counts_in(const Node& group, Report& report) {
+SparsePtr counts_in(const Node& group, Summary& summary) {
   const Shape shape = anndata::sparse_shape(group.require("shape")->array());
-  return merged(anndata::decode_sparse(group, {shape[1], shape[0]}, Axis::Rows, report),
-                group.origin(), report);
+  return merged(anndata::decode_sparse(group, {shape[1], shape[0]}, Axis::Rows, summary),
+                group.origin(), summary);
 }
 
 /// Each lists the positions of its features.
-void add_target_sets(const Node& sets, Index features, Mapping& columns, Report& report) {
+void add_target_sets(const Node& sets, Index features, Mapping& columns, Summary& summary) {
   for (const std::string& name : sets.child_names()) {
     const NodePtr node = sets.require(name);
     const ArrayPtr listed = node->is_group() ? nullptr : node->array();
@@ -69,11 +69,11 @@ void add_target_sets(const Node& sets, Index features, Mapping& columns, Report&
     }
     sound ? static_cast<void>(columns.set(columns.free_name("target_set_" + name),
                                           in_memory(Values::of(DType::Bool, flags))))
-          : report.left_out(node->path(), "it is no list of this file's features");
+          : summary.left_out(Code::NotRead, node->path(), "it is no list of this file's features");
   }
 }
 
-void add_feature_columns(const Node& group, Index features, Mapping& columns, Report& report) {
+void add_feature_columns(const Node& group, Index features, Mapping& columns, Summary& summary) {
   if (group.child("id") || !group.child("name"))
     columns.set(kIds, required_names(group, "id", features));
   if (group.child("name")) columns.set(kSymbols, required_names(group, "name", features));
@@ -81,23 +81,23 @@ void add_feature_columns(const Node& group, Index features, Mapping& columns, Re
     if (name == "id" || name == "name" || name == "_all_tag_keys") continue;
     const NodePtr node = group.require(name);
     if (name == "target_sets" && node->is_group()) {
-      add_target_sets(*node, features, columns, report);
+      add_target_sets(*node, features, columns, summary);
     } else if (const ArrayPtr column = as_column(*node, features)) {
       columns.set(columns.free_name(name == "feature_type" ? kTypes : name), column);
     } else {
-      report.left_out(node->path(), "it has no value for each feature");
+      summary.left_out(Code::NotRead, node->path(), "it has no value for each feature");
     }
   }
 }
 
 /// Only what every such group has.
-Dataset read_count_group(const Node& group, Report& report) {
-  const SparsePtr counts = within(group.origin(), [&] { return counts_in(group, report); });
+Dataset read_count_group(const Node& group, Summary& summary) {
+  const SparsePtr counts = within(group.origin(), [&] { return counts_in(group, summary); });
   const Shape& shape = counts->shape();
   Dataset dataset{.x = counts, .obs = {.index = required_names(group, "barcodes", shape[0])}};
   Mapping& columns = dataset.var.columns;
   if (const NodePtr features = group.child("features")) {
-    add_feature_columns(*features, shape[1], columns, report);
+    add_feature_columns(*features, shape[1], columns, summary);
     return dataset;
   }
   if (group.child("genes")) columns.set(kIds, required_names(group, "genes", shape[1]));
@@ -127,7 +127,7 @@ bool is_molecule_table(const Node& root) {
          (has("barcode_idx") && has("feature_idx")) || (has("barcode") && has("umi"));
 }
 
-void add_root_attributes(const Node& root, Mapping& uns, Report& report) {
+void add_root_attributes(const Node& root, Mapping& uns, Summary& summary) {
   for (const std::string& name : root.attribute_names()) {
     // Those of PyTables, which wrote the older layout.
     if (name == "CLASS" || name == "FILTERS" || name == "PYTABLES_FORMAT_VERSION" ||
@@ -136,21 +136,21 @@ void add_root_attributes(const Node& root, Mapping& uns, Report& report) {
     if (const ArrayPtr value = root.array_attribute(name)) {
       mapping_at(uns, "cellranger").set(name, value);
     } else {
-      report.left_out(name, "this attribute is no plain value or array");
+      summary.left_out(Code::Unsupported, name, "this attribute is no plain value or array");
     }
   }
 }
 
 /// Side by side, as Cell Ranger 3 has them.
-Dataset join_genomes(const std::vector<Dataset>& genomes, Context& context) {
+Dataset join_genomes(const std::vector<Dataset>& genomes, Task& task) {
   Dataset joined = genomes.front();
   std::vector<SparsePtr> by_gene;
   Named<std::vector<ArrayPtr>> columns{{kIds, {}}, {kSymbols, {}}, {kGenome, {}}};
   for (const Dataset& genome : genomes) {
-    if (!same_values(genome.obs.index, joined.obs.index, context) ||
+    if (!same_values(genome.obs.index, joined.obs.index, task) ||
         dtype_of(*genome.x) != dtype_of(*joined.x) || genome.var.columns.names() != columns.names())
-      throw Error("its genomes have different barcodes, so they are no one matrix",
-                  "Choose one with --genome");
+      throw Error(Code::Mismatch, "its genomes have different barcodes, so they are no one matrix",
+                  "Choose one with [[genome]]");
     by_gene.push_back(reoriented(transposed(*genome.x->as<SparsePtr>()), Axis::Rows));
     for (auto& [name, parts] : columns)
       parts.push_back(*find_as<ArrayPtr>(genome.var.columns, name));
@@ -163,42 +163,46 @@ Dataset join_genomes(const std::vector<Dataset>& genomes, Context& context) {
 }  // namespace
 }  // namespace tenx
 
-bool is_tenx_hdf5(const Path& path, Context& context) {
+bool is_tenx_hdf5(const Path& path, Task& task) {
   if (!is_hdf5(path)) return false;
-  const NodePtr root = open_hdf5(path, context);
+  const NodePtr root = open_hdf5(path, task);
   return !tenx::count_groups(*root).empty() || tenx::is_molecule_table(*root);
 }
 
-Dataset read_tenx_hdf5(const Path& path, const ReadOptions& options, Context& context) {
-  Report& report = context.report();
-  const NodePtr root = open_hdf5(path, context);
+Dataset read_tenx_hdf5(const Path& path, const ReadOptions& options, Task& task) {
+  Summary& summary = task.summary();
+  const NodePtr root = open_hdf5(path, task);
   std::vector<NodePtr> groups = tenx::count_groups(*root);
   if (groups.empty() && tenx::is_molecule_table(*root)) {
     throw Error(
+        Code::WrongFormat,
         "is Cell Ranger's molecule_info, a table with a row for each molecule, and no count matrix",
         "Give filtered_feature_bc_matrix.h5 or raw_feature_bc_matrix.h5 from the same run");
   }
-  if (groups.empty()) throw Error("has no group with barcodes and a sparse matrix", "Check --from");
+  if (groups.empty())
+    throw Error(Code::WrongFormat, "has no group with barcodes and a sparse matrix",
+                "Check [[from]]");
   std::vector<std::string> further = root->child_names();
   for (const NodePtr& group : groups) std::erase(further, group->path());
   if (const auto chosen = std::ranges::find(groups, options.genome, &Node::path);
       chosen != groups.end()) {
     for (const NodePtr& group : groups) {
-      if (group != *chosen) report.left_out(group->path(), "--genome chose another");
+      if (group != *chosen)
+        summary.left_out(Code::Excluded, group->path(), "[[genome]] chose another");
     }
     groups = {*chosen};
   }
 
   std::vector<Dataset> genomes;
   for (const NodePtr& group : groups) {
-    genomes.push_back(tenx::read_count_group(*group, report));
+    genomes.push_back(tenx::read_count_group(*group, summary));
     for (const std::string& member : tenx::further_members(*group)) further.push_back(member);
   }
-  Dataset dataset = genomes.size() == 1 ? genomes.front() : tenx::join_genomes(genomes, context);
+  Dataset dataset = genomes.size() == 1 ? genomes.front() : tenx::join_genomes(genomes, task);
   dataset.source.format = "10x-h5";
-  tenx::add_further_arrays(*root, further, dataset, context);
-  tenx::add_root_attributes(*root, dataset.uns, report);
-  return tenx::with_features_chosen(std::move(dataset), options, context);
+  tenx::add_further_arrays(*root, further, dataset, task);
+  tenx::add_root_attributes(*root, dataset.uns, summary);
+  return tenx::with_features_chosen(std::move(dataset), options, task);
 }
 
 }  // namespace adata

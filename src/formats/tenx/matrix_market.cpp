@@ -1,4 +1,4 @@
-#include "adata/formats/tenx/matrix_market.hpp"
+#include "formats/tenx/matrix_market.hpp"
 
 #include <fmt/core.h>
 
@@ -6,10 +6,12 @@
 #include <charconv>
 #include <cmath>
 
-#include "adata/formats/text/line_reader.hpp"
-#include "adata/formats/text/typed_text.hpp"
-#include "adata/model/entries.hpp"
-#include "adata/model/sparse_views.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "io/line_reader.hpp"
+#include "io/typed_text.hpp"
+#include "model/algorithms/entries.hpp"
+#include "runtime/progress.hpp"
 
 namespace adata::tenx {
 namespace {
@@ -25,7 +27,7 @@ std::vector<std::string> words_in(std::string_view line) {
 /// A matrix is opened several times, and its names are found beside it.
 InputFile open_regular(const Path& path) {
   if (!std::filesystem::is_regular_file(path))
-    throw Error("is not a regular file", "Check the path");
+    throw Error(Code::WrongFormat, "is not a regular file", "Check the path");
   return open_input(path);
 }
 
@@ -54,7 +56,8 @@ class MarketFile {
     header.is_array = banner[2] == "array" && banner[3] != "pattern";
     if ((banner[2] != "coordinate" && !header.is_array) || banner[3] == "complex" ||
         banner[4] != "general") {
-      throw Error(fmt::format("is a {} {} {} matrix", printable(banner[4]), printable(banner[3]),
+      throw Error(Code::WrongFormat,
+                  fmt::format("is a {} {} {} matrix", printable(banner[4]), printable(banner[3]),
                               printable(banner[2])),
                   "Write it as a general matrix of real numbers");
     }
@@ -246,16 +249,16 @@ class EntryParser {
 };
 
 std::shared_ptr<const SparseReader> sort_entries(const Path& path, int which, Axis cells,
-                                                 DType dtype, Context& context) {
+                                                 DType dtype, Task& task) {
   MarketFile file(path);
   const MarketHeader& header = file.header;
-  EntrySorter sorter(dtype, header.shape[cells == Axis::Rows ? 0 : 1], context);
-  const std::size_t piece_bytes = std::clamp(context.slab_bytes() / 3, 4 * kKiB, 64 * kMiB);
+  EntrySorter sorter(dtype, header.shape[cells == Axis::Rows ? 0 : 1], task);
+  const std::size_t piece_bytes = std::clamp(task.runtime().slab_bytes() / 3, 4 * kKiB, 64 * kMiB);
   Index entries = 0;
   Index array_values = 0;
-  context.progress().expect(1);
-  context.progress().begin_step(path.filename(), 1);
-  OrderedQueue queue(context);
+  task.progress().expect(1);
+  task.progress().begin_step(path.filename(), 1);
+  OrderedQueue queue(task);
   for (std::string piece; !(piece = file.next_entries(piece_bytes)).empty();) {
     const Index first = array_values;
     if (header.is_array) array_values += count_fields(piece);
@@ -270,7 +273,7 @@ std::shared_ptr<const SparseReader> sort_entries(const Path& path, int which, Ax
         if (finish) finish();
       };
     });
-    context.progress().step_reached(file.fraction_read());
+    task.progress().step_reached(file.fraction_read());
   }
   queue.drain();
   if (header.is_array) entries = array_values;
@@ -294,20 +297,18 @@ MarketHeader read_market_header(const Path& path) {
   return within({path.string(), {}}, [&] { return MarketFile(path).header; });
 }
 
-SparsePtr read_market_matrix(const Path& path, int which, Axis cells, bool lazily,
-                             Context& context) {
+SparsePtr read_market_matrix(const Path& path, int which, Axis cells, bool lazily, Task& task) {
   const MarketHeader header = read_market_header(path);
   const Shape shape = cells == Axis::Rows ? header.shape : Shape{header.shape[1], header.shape[0]};
   const auto entries = header.is_array ? std::nullopt : std::optional(header.entries);
   for (DType dtype = header.dtype;;) {
-    SparsePtr matrix =
-        opened_once(sparse_view(dtype, shape, Axis::Rows, entries, [=](Context& own) {
-          return within({path.string(), {}},
-                        [&] { return sort_entries(path, which, cells, dtype, own); });
-        }));
+    SparsePtr matrix = opened_once(sparse_view(dtype, shape, Axis::Rows, entries, [=](Task& own) {
+      return within({path.string(), {}},
+                    [&] { return sort_entries(path, which, cells, dtype, own); });
+    }));
     try {
-      if (!lazily) matrix->open(context);
-      return merged(matrix, {path.string(), path.filename().string()}, context.report());
+      if (!lazily) matrix->open(task);
+      return merged(matrix, {path.string(), path.filename().string()}, task.summary());
     } catch (const NeedsWiderType& wider) {
       dtype = wider.dtype;
     }

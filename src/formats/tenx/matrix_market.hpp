@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/base/file.hpp"
-#include "adata/model/sparse.hpp"
+#include "adata/sparse.hpp"
+#include "core/file.hpp"
 
 namespace adata::tenx {
 
@@ -26,7 +26,6 @@ MarketHeader read_market_header(const Path& path);
 ///
 /// Unless `lazily`, the file is parsed now, into scratch space, so that values which the header's
 /// type cannot hold get a wider one.
-SparsePtr read_market_matrix(const Path& path, int which, Axis cells, bool lazily,
-                             Context& context);
+SparsePtr read_market_matrix(const Path& path, int which, Axis cells, bool lazily, Task& task);
 
 }  // namespace adata::tenx

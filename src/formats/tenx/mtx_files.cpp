@@ -1,4 +1,4 @@
-#include "adata/formats/tenx/mtx_files.hpp"
+#include "formats/tenx/mtx_files.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
-#include "adata/base/error.hpp"
-#include "adata/base/text.hpp"
+#include "adata/error.hpp"
+#include "core/text.hpp"
 
 namespace adata::tenx {
 namespace {
@@ -132,13 +132,14 @@ void check_names_are_there(const Reading& reading) {
       if (reading.role->word.empty() && !word.starts_with('.')) around.prefix += '.';
       const std::string name = reading.name_for(word, around)
                                    .append(layout.extension.empty() ? ".tsv" : layout.extension);
-      throw Error("has no " + name + ", gzipped or not, beside the matrix", "Put it there");
+      throw Error(Code::Missing, "has no " + name + ", gzipped or not, beside the matrix",
+                  "Put it there");
     }
     // STARsolo's junctions are named by a link to SJ.out.tab, which breaks when the folder is
     // moved.
     if (std::filesystem::is_symlink(path) && !std::filesystem::exists(path)) {
       throw Error(
-          {path.string(), {}},
+          Code::NotFound, {path.string(), {}},
           "is a link to " + std::filesystem::read_symlink(path).string() + ", which is not there",
           "Put that file in the link's place");
     }
@@ -170,7 +171,7 @@ std::vector<Reading> only_sample_in(const Samples& samples) {
     }
   }
   if (names.size() != 1) {
-    throw Error("has the matrices of several samples: " + list_names(names),
+    throw Error(Code::Ambiguous, "has the matrices of several samples: " + list_names(names),
                 "Name one matrix file, or give them all to adata concat");
   }
   return only;

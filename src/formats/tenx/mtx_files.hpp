@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "adata/base/file.hpp"
-#include "adata/formats/tenx/count_layouts.hpp"
+#include "core/file.hpp"
+#include "formats/tenx/count_layouts.hpp"
 
 namespace adata::tenx {
 

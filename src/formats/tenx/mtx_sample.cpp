@@ -1,4 +1,4 @@
-#include "adata/formats/tenx/mtx_sample.hpp"
+#include "formats/tenx/mtx_sample.hpp"
 
 #include <fmt/core.h>
 
@@ -6,16 +6,18 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "adata/formats/tenx/features.hpp"
-#include "adata/formats/tenx/matrix_market.hpp"
-#include "adata/formats/tenx/name_columns.hpp"
-#include "adata/formats/tenx/splicing.hpp"
-#include "adata/formats/text/typed_text.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/model/compare.hpp"
-#include "adata/model/selection.hpp"
-#include "adata/model/stacked.hpp"
+#include "adata/selection.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/tenx/features.hpp"
+#include "formats/tenx/matrix_market.hpp"
+#include "formats/tenx/name_columns.hpp"
+#include "formats/tenx/splicing.hpp"
+#include "io/typed_text.hpp"
+#include "model/algorithms/compare.hpp"
+#include "model/columns.hpp"
+#include "model/views/stacked.hpp"
+#include "runtime/input_watch.hpp"
 
 namespace adata::tenx {
 namespace {
@@ -26,6 +28,7 @@ Shape as_cells_by_features(const Shape& stored, Axis cells) {
 
 Error names_do_not_fit(const Path& path, const NameTable& names, const Shape& shape) {
   return {
+      Code::Mismatch,
       {path.string(), {}},
       fmt::format("has {}, but the matrix is {}", counted(names.lines(), "line"), describe(shape)),
       "Give the names that belong to this matrix, one a line and nothing above them"};
@@ -45,21 +48,21 @@ Axis axis_of_cells(const Shape& stored, const NameTable& cells, const NameTable&
 
 class SampleReader {
  public:
-  SampleReader(bool lazily, UnreadFiles& unread, Context& context)
-      : lazily_(lazily), unread_(unread), context_(context) {}
+  SampleReader(bool lazily, UnreadFiles& unread, Task& task)
+      : lazily_(lazily), unread_(unread), task_(task) {}
 
   /// Matrices that all have the first one's files of names.
   Dataset read(std::span<const MtxFile> files) {
-    for (const MtxFile& file : files) context_.inputs().add(file.matrix);
+    for (const MtxFile& file : files) task_.inputs().add(file.matrix);
     const MtxFile& first = files.front();
     const MarketHeader header = read_market_header(first.matrix);
-    const NameTable cells(unread_.take(first.cells), context_);
-    const NameTable features(unread_.take(first.features), context_);
+    const NameTable cells(unread_.take(first.cells), task_);
+    const NameTable features(unread_.take(first.features), task_);
     const Axis axis = axis_of_cells(header.shape, cells, features, first);
     if (axis != first.layout->cell_axis) {
-      context_.report().info(first.matrix.filename(),
-                             fmt::format("has the cells as its {}, as the names show",
-                                         axis == Axis::Rows ? "rows" : "columns"));
+      task_.summary().info(Code::Interpreted, first.matrix.filename(),
+                           fmt::format("has the cells as its {}, as the names show",
+                                       axis == Axis::Rows ? "rows" : "columns"));
     }
     const Shape shape = as_cells_by_features(header.shape, axis);
     Dataset dataset{.obs = cell_table(cells.columns(shape[0]))};
@@ -75,27 +78,27 @@ class SampleReader {
   /// A file with a line for each of `rows`. Null if there is none, or it is for other rows.
   ArrayPtr read_list(const Path& path, Index rows) {
     if (path.empty()) return nullptr;
-    const NameTable list(unread_.take(path), context_);
+    const NameTable list(unread_.take(path), task_);
     if (list.fits(rows)) return list.columns(rows).front().texts;
     // Here an empty line may be a gene without a symbol.
     std::vector<std::string> lines = lines_of(read_text_file(path));
     while (!lines.empty() && lines.back().empty()) lines.pop_back();
     if (std::ssize(lines) == rows) return text_list(std::move(lines));
-    context_.report().left_out(
-        path.string(),
+    task_.summary().left_out(
+        Code::NotRead, path.string(),
         fmt::format("it has {} for {}", counted(list.lines(), "line"), counted(rows, "name")));
     return nullptr;
   }
 
   /// Empty for an id that the table lacks.
   ArrayPtr look_up_symbols(const Path& path, const Element& ids) {
-    const NameTable table(unread_.take(path), context_);
+    const NameTable table(unread_.take(path), task_);
     const NameColumns columns = table.columns(table.lines());
     if (columns.size() < 2) {
-      context_.report().left_out(path.string(), "it is no table of ids and symbols");
+      task_.summary().left_out(Code::NotRead, path.string(), "it is no table of ids and symbols");
       return nullptr;
     }
-    context_.report().info(path.string(), "gives the symbols");
+    task_.summary().info(Code::Interpreted, path.string(), "gives the symbols");
     const std::vector<std::string> keys = read_texts(columns[0].texts);
     const std::vector<std::string> symbols = read_texts(columns[1].texts);
     std::unordered_map<std::string_view, std::string_view> by_id;
@@ -112,12 +115,12 @@ class SampleReader {
   void add_matrix(const MtxFile& file, const Shape& stored, Axis cells, Dataset& dataset) {
     const MarketHeader header = read_market_header(unread_.take(file.matrix));
     if (header.shape != stored || (header.values_per_entry > 1 && !file.layer.empty())) {
-      throw Error({file.matrix.string(), {}},
+      throw Error(Code::Mismatch, {file.matrix.string(), {}},
                   "differs in shape or fields from the matrix beside it",
                   "Keep the files of one run together");
     }
     const auto values = [&](int which) {
-      return read_market_matrix(file.matrix, which, cells, lazily_, context_);
+      return read_market_matrix(file.matrix, which, cells, lazily_, task_);
     };
     if (header.values_per_entry == 3) {
       int which = 0;
@@ -132,24 +135,23 @@ class SampleReader {
 
   bool lazily_;
   UnreadFiles& unread_;
-  Context& context_;
+  Task& task_;
 };
 
 /// bustools lists only the barcodes that have counts in a matrix. So the result has the cells of
 /// both, and a cell that one lacks has no counts there.
-void add_layers_by_barcode(Dataset& dataset, const Dataset& more, const MtxFile& file,
-                           Context& context) {
-  if (!same_values(dataset.var.columns.begin()->value, more.var.columns.begin()->value, context)) {
-    throw Error({file.features.string(), {}}, "has other genes than the matrix beside it",
-                "Name one matrix file");
+void add_layers_by_barcode(Dataset& dataset, const Dataset& more, const MtxFile& file, Task& task) {
+  if (!same_values(dataset.var.columns.begin()->value, more.var.columns.begin()->value, task)) {
+    throw Error(Code::Mismatch, {file.features.string(), {}},
+                "has other genes than the matrix beside it", "Name one matrix file");
   }
   std::vector<std::string> names = read_texts(dataset.obs.index);
   const Index before = std::ssize(names);
   std::vector<std::int32_t> rows(before, Selection::kGap);
-  if (same_values(dataset.obs.index, more.obs.index, context)) {
+  if (same_values(dataset.obs.index, more.obs.index, task)) {
     std::iota(rows.begin(), rows.end(), 0);
   } else if (count_repeats(*dataset.obs.index) + count_repeats(*more.obs.index) > 0) {
-    throw Error({file.cells.string(), {}},
+    throw Error(Code::RepeatedNames, {file.cells.string(), {}},
                 "cannot be matched with the barcodes beside it, as some repeat",
                 "Name one matrix file");
   } else {
@@ -168,14 +170,14 @@ void add_layers_by_barcode(Dataset& dataset, const Dataset& more, const MtxFile&
   const Selection later(std::move(rows), more.obs.length());
   dataset = with_aligned(std::move(dataset), Axis::Rows,
                          [&](const std::string&, const Element& element, const std::vector<Axis>&) {
-                           return selected(element, Axis::Rows, earlier, context);
+                           return selected(element, Axis::Rows, earlier, task);
                          });
   dataset.obs.index = text_list(std::move(names));
   for (const auto& [name, layer] : more.layers)
-    dataset.layers.set(name, selected(layer, Axis::Rows, later, context));
+    dataset.layers.set(name, selected(layer, Axis::Rows, later, task));
   if (earlier.has_gaps() || later.has_gaps()) {
-    context.report().info(
-        file.cells.string(),
+    task.summary().info(
+        Code::Filled, file.cells.string(),
         fmt::format(
             "lacks {} of the matrix beside it, and adds {}; each has no counts where it is absent",
             counted(later.size() - later.source_length(), "barcode"),
@@ -185,18 +187,17 @@ void add_layers_by_barcode(Dataset& dataset, const Dataset& more, const MtxFile&
 
 }  // namespace
 
-Dataset read_mtx_sample(const MtxSample& sample, bool lazily, UnreadFiles& unread,
-                        Context& context) {
+Dataset read_mtx_sample(const MtxSample& sample, bool lazily, UnreadFiles& unread, Task& task) {
   std::vector<MtxFile> files = sample.matrices;
   const MtxFile& first = sample.matrices.front();
   const auto apart = std::stable_partition(files.begin(), files.end(), [&](const MtxFile& file) {
     return file.cells == first.cells && file.features == first.features;
   });
-  SampleReader reader(lazily, unread, context);
+  SampleReader reader(lazily, unread, task);
   Dataset dataset = reader.read({files.begin(), apart});
   for (const MtxFile& file : std::span(apart, files.end()))
-    add_layers_by_barcode(dataset, reader.read({&file, 1}), file, context);
-  split_usa_columns(dataset, context);
+    add_layers_by_barcode(dataset, reader.read({&file, 1}), file, task);
+  split_usa_columns(dataset, task);
 
   // As kb-python names the cells of several batches.
   if (const ArrayPtr prefixes = reader.read_list(sample.cell_prefixes, dataset.obs.length()))

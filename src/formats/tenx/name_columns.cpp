@@ -1,14 +1,15 @@
-#include "adata/formats/tenx/name_columns.hpp"
+#include "formats/tenx/name_columns.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "adata/formats/tenx/features.hpp"
-#include "adata/formats/text/typed_column.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/tenx/features.hpp"
+#include "formats/typed_column.hpp"
+#include "model/columns.hpp"
 
 namespace adata::tenx {
 namespace {
@@ -70,7 +71,7 @@ Mapping gene_columns(NameColumns columns) {
       var.set(role, std::exchange(free->texts, nullptr));
   }
   if (!var.contains(kIds) && !var.contains(kSymbols))
-    throw Error("has no column of ids or symbols", "Put one first");
+    throw Error(Code::Missing, "has no column of ids or symbols", "Put one first");
   add_further_columns(columns, var);
   if (columns.size() == kColumnsOfMultiome && !titled) {
     for (const char* name : {"start", "end"})
@@ -93,7 +94,7 @@ ArrayPtr as_positions(const ArrayPtr& texts) {
     for (const std::string& text : cells.strings()) {
       const double position = parse_typed_number(text).value_or(-1);
       if (position < 0 || position >= 0x1p53 || position != std::floor(position))
-        throw Error(fmt::format("has '{}' for a start or an end", printable(text)),
+        throw Error(Code::BadValue, fmt::format("has '{}' for a start or an end", printable(text)),
                     "Write the positions as whole numbers");
       positions.push_back(static_cast<std::int64_t>(position));
     }

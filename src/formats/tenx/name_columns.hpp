@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/formats/tenx/name_table.hpp"
-#include "adata/model/element.hpp"
+#include "adata/element.hpp"
+#include "formats/tenx/name_table.hpp"
 
 // What the columns of a file of names mean.
 namespace adata::tenx {

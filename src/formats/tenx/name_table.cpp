@@ -1,10 +1,13 @@
-#include "adata/formats/tenx/name_table.hpp"
+#include "formats/tenx/name_table.hpp"
 
 #include <algorithm>
 
-#include "adata/formats/text/line_reader.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/sparse.hpp"
+#include "adata/sparse.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "io/line_reader.hpp"
+#include "runtime/input_watch.hpp"
+#include "runtime/scratch.hpp"
 
 namespace adata::tenx {
 namespace {
@@ -56,25 +59,25 @@ void drop_leading_remarks(std::string& lines) {
 
 }  // namespace
 
-NameTable::NameTable(const Path& path, Context& context)
+NameTable::NameTable(const Path& path, Task& task)
     : is_bed_(lower_case(path.filename().string()).find(".bed") != std::string::npos) {
-  context.inputs().add(path);
+  task.inputs().add(path);
   within({path.string(), {}}, [&] {
     if (!std::filesystem::is_regular_file(path))
-      throw Error("is not a regular file", "Check the path");
+      throw Error(Code::WrongFormat, "is not a regular file", "Check the path");
     LineReader reader(open_input(path));
     for (std::string text; !(text = reader.next(256 * kKiB)).empty();)
-      add_piece(std::move(text), context);
+      add_piece(std::move(text), task);
   });
   may_have_header_ =
       !first_rows_.empty() && (is_column_title(first_rows_.front().cell(0)) ||
                                std::ranges::any_of(first_rows_.front().cells, is_title_of_names));
 }
 
-void NameTable::add_piece(std::string text, Context& context) {
-  context.check_cancelled();
+void NameTable::add_piece(std::string text, Task& task) {
+  task.check_cancelled();
   if (escape_invalid_utf8(text) || text.find('\0') != std::string::npos)
-    throw Error("is not UTF-8 text", "Save it as UTF-8");
+    throw Error(Code::WrongFormat, "is not UTF-8 text", "Save it as UTF-8");
   std::ranges::replace(text, '\r', '\n');
   if (first_rows_.empty()) {
     drop_leading_remarks(text);
@@ -87,19 +90,20 @@ void NameTable::add_piece(std::string text, Context& context) {
       width_ = row.cells[i].empty() ? width_ : i + 1;
   }
   if (width_ > kMostColumns)
-    throw Error("is past the limit of 1,000 columns", "Give a file with a line for each name");
-  if (!rows.empty()) spill(rows, context);
+    throw Error(Code::Limit, "is past the limit of 1,000 columns",
+                "Give a file with a line for each name");
+  if (!rows.empty()) spill(rows, task);
   check_axes({lines_});
 }
 
-void NameTable::spill(const std::vector<TypedRow>& rows, Context& context) {
+void NameTable::spill(const std::vector<TypedRow>& rows, Task& task) {
   std::string cells;
   std::vector<std::size_t> starts{0};
   for (std::size_t column = 0; column < width_; ++column) {
     for (const TypedRow& row : rows) cells.append(row.cell(column)).push_back('\0');
     starts.push_back(cells.size());
   }
-  const auto space = context.scratch().allocate(cells.size());
+  const auto space = task.runtime().scratch().allocate(cells.size());
   space->write(0, text_bytes(cells));
   Piece piece{lines_, std::ssize(rows), {}};
   for (std::size_t column = 0; column < width_; ++column)

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "adata/base/context.hpp"
-#include "adata/formats/text/typed_text.hpp"
-#include "adata/model/array.hpp"
+#include "adata/array.hpp"
+#include "adata/task.hpp"
+#include "core/file.hpp"
+#include "io/typed_text.hpp"
 
 namespace adata::tenx {
 
@@ -10,7 +11,7 @@ namespace adata::tenx {
 /// semicolons. A raw matrix has millions of barcodes, so the columns are kept in scratch space.
 class NameTable {
  public:
-  NameTable(const Path& path, Context& context);
+  NameTable(const Path& path, Task& task);
 
   /// Whether it has that many rows, perhaps under a header.
   bool fits(Index rows) const { return lines_ == rows || (lines_ == rows + 1 && may_have_header_); }
@@ -38,9 +39,9 @@ class NameTable {
     std::vector<Extent> columns;
   };
 
-  void add_piece(std::string text, Context& context);
+  void add_piece(std::string text, Task& task);
   void choose_separator(const std::string& text);
-  void spill(const std::vector<TypedRow>& rows, Context& context);
+  void spill(const std::vector<TypedRow>& rows, Task& task);
   ArrayPtr texts_in(std::size_t column, Index rows) const;
 
   std::shared_ptr<std::vector<Piece>> pieces_ = std::make_shared<std::vector<Piece>>();

@@ -1,21 +1,21 @@
-#include "adata/formats/tenx/splicing.hpp"
+#include "formats/tenx/splicing.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "adata/formats/tenx/features.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/model/selection.hpp"
-#include "adata/model/sparse_views.hpp"
+#include "adata/selection.hpp"
+#include "adata/views.hpp"
+#include "formats/tenx/features.hpp"
+#include "model/columns.hpp"
 
 namespace adata::tenx {
 namespace {
 
 class SummedLines : public SparseReader {
  public:
-  SummedLines(const std::vector<SparsePtr>& terms, DType dtype, Context& context) : dtype_(dtype) {
-    for (const SparsePtr& term : terms) terms_.push_back(cast(term, dtype)->open(context));
+  SummedLines(const std::vector<SparsePtr>& terms, DType dtype, Task& task) : dtype_(dtype) {
+    for (const SparsePtr& term : terms) terms_.push_back(cast(term, dtype)->open(task));
   }
 
   Range slab_from(Index begin, std::size_t bytes) const override {
@@ -49,9 +49,8 @@ SparsePtr summed(const std::vector<SparsePtr>& terms) {
   if (terms.size() == 1) return terms.front();
   DType dtype = terms.front()->dtype();
   for (const SparsePtr& term : terms) dtype = common_type(dtype, term->dtype());
-  return sparse_view(
-      dtype, terms.front()->shape(), Axis::Rows, std::nullopt,
-      [=](Context& context) { return std::make_shared<SummedLines>(terms, dtype, context); });
+  return sparse_view(dtype, terms.front()->shape(), Axis::Rows, std::nullopt,
+                     [=](Task& task) { return std::make_shared<SummedLines>(terms, dtype, task); });
 }
 
 bool has_usa_names(const Array& ids) {
@@ -69,15 +68,15 @@ bool has_usa_names(const Array& ids) {
 
 }  // namespace
 
-void set_x_from_layers(Dataset& dataset, const Words& layers, Report& report) {
+void set_x_from_layers(Dataset& dataset, const Words& layers, Summary& summary) {
   std::vector<SparsePtr> terms;
   for (const std::string_view name : layers)
     terms.push_back(*find_as<SparsePtr>(dataset.layers, name));
   dataset.x = summed(terms);
-  report.state("X", fmt::format("{}", fmt::join(layers, " + ")));
+  summary.state("X", fmt::format("{}", fmt::join(layers, " + ")));
 }
 
-void split_usa_columns(Dataset& dataset, Context& context) {
+void split_usa_columns(Dataset& dataset, Task& task) {
   const auto* ids = find_as<ArrayPtr>(dataset.var.columns, kIds);
   if (ids == nullptr || !dataset.x || !dataset.layers.empty() || !has_usa_names(**ids)) return;
   const Index columns = (*ids)->length();
@@ -86,11 +85,11 @@ void split_usa_columns(Dataset& dataset, Context& context) {
   };
   Index next = 0;
   for (const char* name : {"spliced", "unspliced", "ambiguous"})
-    dataset.layers.set(name, selected(*dataset.x, Axis::Columns, third(next++), context));
+    dataset.layers.set(name, selected(*dataset.x, Axis::Columns, third(next++), task));
   for (auto& column : dataset.var.columns)
-    column.value = selected(column.value, Axis::Rows, third(0), context);
+    column.value = selected(column.value, Axis::Rows, third(0), task);
   // As alevin-fry's own loaders have it for whole cells.
-  set_x_from_layers(dataset, {"spliced", "ambiguous"}, context.report());
+  set_x_from_layers(dataset, {"spliced", "ambiguous"}, task.summary());
 }
 
 }  // namespace adata::tenx

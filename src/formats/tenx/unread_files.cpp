@@ -1,6 +1,7 @@
-#include "adata/formats/tenx/unread_files.hpp"
+#include "formats/tenx/unread_files.hpp"
 
-#include "adata/formats/tenx/mtx_files.hpp"
+#include "core/text.hpp"
+#include "formats/tenx/mtx_files.hpp"
 
 namespace adata::tenx {
 namespace {
@@ -25,15 +26,15 @@ const Path& UnreadFiles::take(const Path& file) {
   return file;
 }
 
-void UnreadFiles::report(const std::vector<Path>& candidates, Report& report) const {
+void UnreadFiles::summary(const std::vector<Path>& candidates, Summary& summary) const {
   for (const Path& path : candidates) {
     if (taken_.contains(normal_form(path))) {
       std::error_code no_folder;
-      this->report({std::filesystem::directory_iterator(path, no_folder), {}}, report);
+      this->summary({std::filesystem::directory_iterator(path, no_folder), {}}, summary);
     } else if (!path.filename().string().starts_with('.')) {
-      report.left_out(path.string(), has_counts(path)
-                                         ? "it has other counts; give it as the input to read them"
-                                         : "it is not read with the matrix");
+      summary.left_out(Code::NotRead, path.string(),
+                       has_counts(path) ? "it has other counts; give it as the input to read them"
+                                        : "it is not read with the matrix");
     }
   }
 }

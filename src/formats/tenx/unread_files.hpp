@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "adata/base/file.hpp"
-#include "adata/base/report.hpp"
+#include "adata/summary.hpp"
+#include "core/file.hpp"
 
 namespace adata::tenx {
 
@@ -15,7 +15,7 @@ class UnreadFiles {
 
   /// Reports each of these that was not taken as left out, but for hidden ones. A folder is named
   /// as a whole, unless something was taken from it.
-  void report(const std::vector<Path>& candidates, Report& report) const;
+  void summary(const std::vector<Path>& candidates, Summary& summary) const;
 
  private:
   /// With every folder above them.

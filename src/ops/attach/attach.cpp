@@ -1,32 +1,32 @@
-#include "adata/ops/attach/attach.hpp"
+#include "ops/attach/attach.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/model/sparse_views.hpp"
-#include "adata/ops/attach/cell_matching.hpp"
-#include "adata/ops/attach/gene_matching.hpp"
-#include "adata/ops/concat/matrices.hpp"
-#include "adata/ops/subset.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/columns.hpp"
+#include "ops/attach/cell_matching.hpp"
+#include "ops/attach/gene_matching.hpp"
+#include "ops/concat/matrices.hpp"
+#include "ops/subset.hpp"
 
 namespace adata {
 namespace {
 
 std::vector<std::string> layers_to_attach(const Dataset& target,
                                           const std::vector<AttachSource>& sources,
-                                          const AttachOptions& options, Report& report) {
+                                          const AttachOptions& options, Summary& summary) {
   std::vector<std::string> names = options.layers;
   for (const AttachSource& source : sources) {
     const Mapping& own = source.dataset.layers;
     if (own.empty())
-      throw Error({source.file.string(), {}}, "has no layers",
+      throw Error(Code::Missing, {source.file.string(), {}}, "has no layers",
                   "Give a file with layers, such as velocyto's loom");
     for (const std::string& name : options.layers) {
       if (!own.contains(name))
-        throw Error({source.file.string(), "layers"}, "has no " + name,
+        throw Error(Code::Missing, {source.file.string(), "layers"}, "has no " + name,
                     "Choose from: " + list_names(own.names()));
     }
     for (const auto& layer : own) {
@@ -40,17 +40,17 @@ std::vector<std::string> layers_to_attach(const Dataset& target,
       return layer == nullptr || !is_real_matrix(*layer);
     });
     if (lacking != sources.end())
-      report.left_out("layers/" + name,
-                      lacking->file.string() + " has no such matrix of real numbers");
+      summary.left_out(Code::NoPlace, "layers/" + name,
+                       lacking->file.string() + " has no such matrix of real numbers");
     return lacking != sources.end();
   });
   if (names.empty())
-    throw Error({sources.front().file.string(), "layers"}, "none is a matrix in every file",
-                "Attach the files one by one");
+    throw Error(Code::Missing, {sources.front().file.string(), "layers"},
+                "none is a matrix in every file", "Attach the files one by one");
   for (const std::string& name : names) {
     if (target.layers.contains(name) && !options.replace_layers)
-      throw Error({{}, "layers/" + name}, "is already there",
-                  "Pass --replace-layers, or choose others with --layers");
+      throw Error(Code::Exists, {{}, "layers/" + name}, "is already there",
+                  "Pass [[replace_layers]], or choose others with [[layers]]");
   }
   return names;
 }
@@ -58,7 +58,7 @@ std::vector<std::string> layers_to_attach(const Dataset& target,
 /// Matches the genes of each source that gives any cell, and flags those that all of them have.
 std::vector<Selection> match_all_genes(const Table& var, const std::vector<AttachSource>& sources,
                                        const Selection& cells, std::vector<std::uint8_t>& matched,
-                                       Report& report) {
+                                       Summary& summary) {
   const GeneNamesOf wanted(var);
   const Selection used = cells.sorted_then_ordered().first;
   std::vector<GeneRule> weakest(var.length(), GeneRule::Id);
@@ -76,7 +76,7 @@ std::vector<Selection> match_all_genes(const Table& var, const std::vector<Attac
     while (next_used < used.size() && used[next_used] < source_end) ++next_used;
     if (next_used == before) continue;
     if (std::ranges::max(match.rules) < GeneRule::Symbol) {
-      throw Error({{}, "var"},
+      throw Error(Code::Unmatched, {{}, "var"},
                   fmt::format("no gene matches. It has names such as {}; {} has {}",
                               example_names(*var.index), source.file.string(),
                               example_names(*source.dataset.var.index)),
@@ -86,42 +86,43 @@ std::vector<Selection> match_all_genes(const Table& var, const std::vector<Attac
                            [](GeneRule a, GeneRule b) { return std::min(a, b); });
   }
   for (const GeneRule rule : weakest) matched.push_back(rule >= GeneRule::Symbol ? 1 : 0);
-  report.count("matched_genes", std::ranges::count(matched, 1));
+  summary.count("matched_genes", std::ranges::count(matched, 1));
   for (const auto& [key, rule] : {std::pair("genes_by_id", GeneRule::Id),
                                   {"genes_by_symbol", GeneRule::Symbol},
                                   {"ambiguous_genes", GeneRule::Ambiguous}}) {
-    if (const Index count = std::ranges::count(weakest, rule); count > 0) report.count(key, count);
+    if (const Index count = std::ranges::count(weakest, rule); count > 0) summary.count(key, count);
   }
   return selections;
 }
 
 /// scVelo cannot tell their zeros from measured ones, and gives such cells velocities too.
-void refuse_unmatched(const Table& obs, const Selection& cells, Context& context) {
+void refuse_unmatched(const Table& obs, const Selection& cells, Task& task) {
   std::vector<std::uint8_t> is_gap(cells.size());
   for (Index i = 0; i < cells.size(); ++i) is_gap[i] = cells[i] == Selection::kGap ? 1 : 0;
   const Selection gaps = Selection::of_flags(is_gap);
   if (gaps.size() == 0) return;
-  throw Error({{}, "obs"},
+  throw Error(Code::Unmatched, {{}, "obs"},
               fmt::format("no match for {} of its {} ({} matched), such as {}; zeros in the new "
                           "layers would pass for their counts",
                           with_commas(gaps.size()), counted(cells.size(), "cell"),
                           with_commas(cells.size() - gaps.size()),
-                          example_names(*selected(obs.index, Axis::Rows, gaps, context))),
-              "Add any missing loom, or pass --drop-unmatched to remove these cells, or "
-              "--keep-unmatched to keep them with obs/attached false");
+                          example_names(*selected(obs.index, Axis::Rows, gaps, task))),
+              "Add any missing loom, or pass [[drop_unmatched]] to remove these cells, or "
+              "[[keep_unmatched]] to keep them with obs/attached false");
 }
 
 void flag_or_drop(Dataset& dataset, Axis axis, const std::vector<std::uint8_t>& matched,
-                  const AttachOptions& options, Context& context) {
+                  const AttachOptions& options, Task& task) {
   const Index unmatched = std::ranges::count(matched, 0);
   const std::string side = side_of(axis);
   const std::string which =
       counted(unmatched, axis == Axis::Rows ? "cell" : "gene") + " without a match";
   if (options.unmatched == Unmatched::Drop) {
     if (unmatched == std::ssize(matched))
-      throw Error({{}, side}, "no gene is in every file", "Leave out --drop-unmatched");
-    dataset = selected(std::move(dataset), axis, Selection::of_flags(matched), context);
-    if (unmatched > 0) context.report().left_out(side, which);
+      throw Error(Code::NothingLeft, {{}, side}, "no gene is in every file",
+                  "Leave out [[drop_unmatched]]");
+    dataset = selected(std::move(dataset), axis, Selection::of_flags(matched), task);
+    if (unmatched > 0) task.summary().left_out(Code::Excluded, side, which);
     if (options.replace_layers)
       (axis == Axis::Rows ? dataset.obs : dataset.var).columns.take(kAttachedColumn);
     return;
@@ -130,29 +131,29 @@ void flag_or_drop(Dataset& dataset, Axis axis, const std::vector<std::uint8_t>& 
   const std::string name =
       options.replace_layers ? kAttachedColumn : columns.free_name(kAttachedColumn);
   if (name != kAttachedColumn)
-    context.report().renamed(join_path(side, kAttachedColumn), name,
-                             "an earlier column has the name");
+    task.summary().renamed(join_path(side, kAttachedColumn), name,
+                           "an earlier column has the name");
   columns.set(name, in_memory(Values::of(DType::Bool, matched)));
   if (unmatched > 0) {
-    context.report().warn(side,
-                          fmt::format("{}: the new layers' zeros there were not measured. {}/{} is "
-                                      "false for them, and --drop-unmatched removes them",
-                                      which, side, name));
+    task.summary().warn(Code::Filled, side,
+                        fmt::format("{}: the new layers' zeros there were not measured. {}/{} is "
+                                    "false for them, and [[drop_unmatched]] removes them",
+                                    which, side, name));
   }
 }
 
 }  // namespace
 
 Dataset attached(Dataset target, const std::vector<AttachSource>& sources,
-                 const AttachOptions& options, Context& context) {
-  Report& report = context.report();
-  const std::vector<std::string> names = layers_to_attach(target, sources, options, report);
-  report.state("layers", list_names(names));
-  const Selection cells = match_cells(target.obs, sources, options.sample_column, report);
+                 const AttachOptions& options, Task& task) {
+  Summary& summary = task.summary();
+  const std::vector<std::string> names = layers_to_attach(target, sources, options, summary);
+  summary.state("layers", list_names(names));
+  const Selection cells = match_cells(target.obs, sources, options.sample_column, summary);
   std::vector<std::uint8_t> matched_genes;
   const std::vector<Selection> genes =
-      match_all_genes(target.var, sources, cells, matched_genes, report);
-  if (options.unmatched == Unmatched::Refuse) refuse_unmatched(target.obs, cells, context);
+      match_all_genes(target.var, sources, cells, matched_genes, summary);
+  if (options.unmatched == Unmatched::Refuse) refuse_unmatched(target.obs, cells, task);
 
   std::map<std::vector<const void*>, SparsePtr> made;
   for (const std::string& name : names) {
@@ -168,15 +169,15 @@ Dataset attached(Dataset target, const std::vector<AttachSource>& sources,
     SparsePtr& layer = made[identities];
     if (!layer)
       layer = selected(
-          std::get<SparsePtr>(stack_matrices("layers/" + name, shares, std::nullopt, context)),
+          std::get<SparsePtr>(stack_matrices("layers/" + name, shares, std::nullopt, task)),
           Axis::Rows, cells);
     target.layers.set(name, layer);
   }
 
   std::vector<std::uint8_t> matched_cells(cells.size());
   for (Index i = 0; i < cells.size(); ++i) matched_cells[i] = cells[i] != Selection::kGap ? 1 : 0;
-  flag_or_drop(target, Axis::Rows, matched_cells, options, context);
-  flag_or_drop(target, Axis::Columns, matched_genes, options, context);
+  flag_or_drop(target, Axis::Rows, matched_cells, options, task);
+  flag_or_drop(target, Axis::Columns, matched_genes, options, task);
   return target;
 }
 

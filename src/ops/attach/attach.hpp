@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/model/dataset.hpp"
+#include "adata/dataset.hpp"
 
 namespace adata {
 
@@ -29,6 +29,6 @@ inline constexpr const char* kAttachedColumn = "attached";
 
 /// Adds the sources' layers to `target` as CSR, in its order of cells and genes.
 Dataset attached(Dataset target, const std::vector<AttachSource>& sources,
-                 const AttachOptions& options, Context& context);
+                 const AttachOptions& options, Task& task);
 
 }  // namespace adata

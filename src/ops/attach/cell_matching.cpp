@@ -1,4 +1,4 @@
-#include "adata/ops/attach/cell_matching.hpp"
+#include "ops/attach/cell_matching.hpp"
 
 #include <fmt/core.h>
 
@@ -8,18 +8,19 @@
 #include <set>
 #include <unordered_map>
 
-#include "adata/base/file_name.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/ops/attach/cell_names.hpp"
-#include "adata/ops/query.hpp"
+#include "core/text.hpp"
+#include "io/file_name.hpp"
+#include "model/columns.hpp"
+#include "ops/attach/cell_names.hpp"
+#include "ops/query.hpp"
 
 namespace adata {
 namespace {
 
 constexpr const char* kSettleSamples =
-    "Name each cell's sample with --sample-column, and if the files call the samples otherwise, "
+    "Name each cell's sample with [[sample_column]], and if the files call the samples otherwise, "
     "give "
-    "those names in the files' order with --keys";
+    "those names in the files' order with [[keys]]";
 
 /// The cells on one side that have the same sample, as far as their names say.
 struct CellGroup {
@@ -86,7 +87,7 @@ class CellMatcher {
     is_settled_.resize(offered_.groups.size());
   }
 
-  Selection match(Report& report) {
+  Selection match(Summary& summary) {
     const auto named = groups_by_name();
     std::vector<const CellGroup*> unnamed;
     for (const CellGroup& group : wanted_.groups) {
@@ -105,7 +106,7 @@ class CellMatcher {
     for (const CellGroup* group : unnamed)
       match_group(*group, [&](std::size_t own) { return !is_settled_[own]; });
     check_unnamed(unnamed);
-    tell(by_sample, report);
+    tell(by_sample, summary);
     return {std::move(match_), std::ssize(offered_.names)};
   }
 
@@ -158,14 +159,14 @@ class CellMatcher {
         std::erase_if(candidates, std::not_fn(is_same));
       if (candidates.empty()) continue;
       if (candidates.size() > 1) {
-        throw Error({{}, "obs"},
+        throw Error(Code::Ambiguous, {{}, "obs"},
                     fmt::format("{} could be {} or {}", name, describe_offered(candidates[0]),
                                 describe_offered(candidates[1])),
                     kSettleSamples);
       }
       if (const std::int32_t rival = std::exchange(claimed_by_[candidates[0]], cell);
           rival != Selection::kGap) {
-        throw Error({{}, "obs"},
+        throw Error(Code::Ambiguous, {{}, "obs"},
                     fmt::format("{} could be {} or {}", describe_offered(candidates[0]),
                                 wanted_.names[rival], name),
                     kSettleSamples);
@@ -185,7 +186,8 @@ class CellMatcher {
   }
 
   Error slight_overlap(const CellGroup& group, Index overlap, std::size_t offered) const {
-    return {{{}, "obs"},
+    return {Code::Unmatched,
+            {{}, "obs"},
             fmt::format("the cells like {} share only {} with {}, as two different samples might",
                         wanted_.names[group.cells.front()], counted(overlap, "barcode"),
                         describe_group(offered)),
@@ -211,7 +213,7 @@ class CellMatcher {
           is_chance(shared, std::ssize(group.cells)))
         continue;
       throw Error(
-          {{}, "obs"},
+          Code::Ambiguous, {{}, "obs"},
           fmt::format(
               "by name, the cells like {} are {}; but they share {} with those, and {} with {}",
               wanted_.names[group.cells.front()], describe_group(*partners.begin()),
@@ -246,7 +248,7 @@ class CellMatcher {
         const std::string& ours = wanted_.names[group->cells.front()];
         if (const auto [partner, is_first] = partners.emplace(own, group); !is_first) {
           throw Error(
-              {{}, "obs"},
+              Code::Ambiguous, {{}, "obs"},
               fmt::format("both the cells like {} and those like {} share barcodes with {}",
                           wanted_.names[partner->second->cells.front()], ours, describe_group(own)),
               kSettleSamples);
@@ -259,7 +261,7 @@ class CellMatcher {
         if (is_chance(overlap, smaller) || (names_differ && 2 * overlap < smaller))
           throw slight_overlap(*group, overlap, own);
         if (names_differ && counts_its_cells(other)) {
-          throw Error({{}, "obs"},
+          throw Error(Code::Ambiguous, {{}, "obs"},
                       fmt::format("the cells like {} share only their numbers with {}, as those of "
                                   "any two samples would",
                                   ours, describe_group(own)),
@@ -269,7 +271,7 @@ class CellMatcher {
     }
   }
 
-  void tell(const std::vector<std::int32_t>& by_sample, Report& report) const {
+  void tell(const std::vector<std::int32_t>& by_sample, Summary& summary) const {
     constexpr std::array kRules{"cells_by_name", "cells_by_sample_and_barcode", "cells_by_barcode"};
     std::array<Index, kRules.size()> counts{};
     std::vector<Index> per_source(sources_.size());
@@ -280,15 +282,15 @@ class CellMatcher {
                                                                       : 2);
       ++per_source[offered_.groups[offered_.group_of[match_[cell]]].source];
     }
-    report.count("matched_cells", counts[0] + counts[1] + counts[2]);
+    summary.count("matched_cells", counts[0] + counts[1] + counts[2]);
     for (std::size_t rule = 0; rule < kRules.size(); ++rule) {
-      if (counts.at(rule) > 0) report.count(kRules.at(rule), counts.at(rule));
+      if (counts.at(rule) > 0) summary.count(kRules.at(rule), counts.at(rule));
     }
     for (std::size_t i = 0; i < sources_.size(); ++i) {
       const std::string share = fmt::format("{} of its {} matched", with_commas(per_source[i]),
                                             counted(sources_[i].dataset.obs.length(), "cell"));
-      per_source[i] > 0 ? report.info(sources_[i].file.string(), share)
-                        : report.warn(sources_[i].file.string(), share);
+      per_source[i] > 0 ? summary.info(Code::Matched, sources_[i].file.string(), share)
+                        : summary.warn(Code::Unmatched, sources_[i].file.string(), share);
     }
   }
 
@@ -305,11 +307,11 @@ class CellMatcher {
 }  // namespace
 
 Selection match_cells(const Table& obs, const std::vector<AttachSource>& sources,
-                      const std::string& sample_column, Report& report) {
-  Selection cells = CellMatcher(obs, sources, sample_column).match(report);
+                      const std::string& sample_column, Summary& summary) {
+  Selection cells = CellMatcher(obs, sources, sample_column).match(summary);
   if (cells.sorted_then_ordered().first.size() > 0) return cells;
   throw Error(
-      {{}, "obs"},
+      Code::Unmatched, {{}, "obs"},
       fmt::format("no cell matches. It has names such as {}; {} has {}", example_names(*obs.index),
                   sources.front().file.string(), example_names(*sources.front().dataset.obs.index)),
       "Check that the files are of the same samples");

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/model/selection.hpp"
-#include "adata/ops/attach/attach.hpp"
+#include "adata/selection.hpp"
+#include "ops/attach/attach.hpp"
 
 namespace adata {
 
@@ -9,6 +9,6 @@ namespace adata {
 /// or a gap. It reports how many matched by which rule, and throws if none does or if a barcode's
 /// sample is in doubt.
 Selection match_cells(const Table& obs, const std::vector<AttachSource>& sources,
-                      const std::string& sample_column, Report& report);
+                      const std::string& sample_column, Summary& summary);
 
 }  // namespace adata

@@ -1,4 +1,4 @@
-#include "adata/ops/attach/cell_names.hpp"
+#include "ops/attach/cell_names.hpp"
 
 #include <algorithm>
 #include <unordered_set>

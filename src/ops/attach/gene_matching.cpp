@@ -1,10 +1,11 @@
-#include "adata/ops/attach/gene_matching.hpp"
+#include "ops/attach/gene_matching.hpp"
 
 #include <algorithm>
 #include <unordered_map>
 
-#include "adata/formats/tenx/features.hpp"
-#include "adata/model/columns.hpp"
+#include "core/text.hpp"
+#include "formats/tenx/features.hpp"
+#include "model/columns.hpp"
 
 namespace adata {
 namespace {

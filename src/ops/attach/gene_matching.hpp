@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/model/selection.hpp"
+#include "adata/selection.hpp"
 
 namespace adata {
 

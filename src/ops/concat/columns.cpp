@@ -1,4 +1,4 @@
-#include "adata/ops/concat/columns.hpp"
+#include "ops/concat/columns.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,9 +6,10 @@
 #include <map>
 #include <numeric>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/model/stacked.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/columns.hpp"
+#include "model/views/stacked.hpp"
 
 namespace adata {
 namespace {
@@ -79,7 +80,7 @@ class CategoryUnion {
 };
 
 Categorical stack_categoricals(const std::string& path, const ColumnShares& shares, DType dtype,
-                               Report& report) {
+                               Summary& summary) {
   std::vector<std::optional<Categorical>> parts;
   bool any_ordered = false;
   for (const auto& share : shares) {
@@ -95,7 +96,8 @@ Categorical stack_categoricals(const std::string& path, const ColumnShares& shar
   }
   const CategoryUnion all(parts, dtype);
   if (any_ordered && !all.is_ordered())
-    report.left_out(path, "the order of its categories, which is not the same in all inputs");
+    summary.left_out(Code::PartlyKept, path,
+                     "the order of its categories, which is not the same in all inputs");
   std::vector<ArrayPtr> codes;
   for (std::size_t i = 0; i < parts.size(); ++i)
     codes.push_back(parts[i] ? all.recoded(*parts[i])
@@ -152,7 +154,7 @@ std::optional<DType> type_of_column(const Element& column) {
   return (*array)->dtype();
 }
 
-Element stack_column(const std::string& path, const ColumnShares& shares, Report& report) {
+Element stack_column(const std::string& path, const ColumnShares& shares, Summary& summary) {
   std::optional<DType> dtype;
   bool any_number = false;
   bool any_boolean = false;
@@ -171,15 +173,16 @@ Element stack_column(const std::string& path, const ColumnShares& shares, Report
   }
   const DType joint = dtype.value_or(DType::String);
   if (any_number && joint == DType::String)
-    report.warn(path, "its type differs between the inputs, so all of it is text");
+    summary.warn(Code::Retyped, path, "its type differs between the inputs, so all of it is text");
   if (any_boolean && joint != DType::Bool && joint != DType::String)
-    report.warn(path,
-                "is boolean in only some inputs, so all of it is numbers, which do not pick rows "
-                "as a mask does");
+    summary.warn(Code::Retyped, path,
+                 "is boolean in only some inputs, so all of it is numbers, which do not pick rows "
+                 "as a mask does");
   if (any_categorical && !all_categorical && joint != DType::String)
-    report.warn(path, "is categorical in only some inputs, so all of it is plain numbers");
+    summary.warn(Code::Retyped, path,
+                 "is categorical in only some inputs, so all of it is plain numbers");
   if (all_categorical || (any_categorical && joint == DType::String))
-    return stack_categoricals(path, shares, joint, report);
+    return stack_categoricals(path, shares, joint, summary);
   return stack_plain(shares, joint);
 }
 
@@ -192,8 +195,7 @@ DType joint_type(DType a, DType b) {
   return common == DType::Float16 ? DType::Float32 : common;
 }
 
-Table stack_tables(const std::string& path, const std::vector<Share<Table>>& tables,
-                   Context& context) {
+Table stack_tables(const std::string& path, const std::vector<Share<Table>>& tables, Task& task) {
   Named<ColumnShares> columns;
   ColumnShares absent;
   absent.reserve(tables.size());
@@ -203,17 +205,17 @@ Table stack_tables(const std::string& path, const std::vector<Share<Table>>& tab
     for (const auto& [name, column] : tables[i].value->columns)
       (columns.contains(name) ? *columns.find(name) : columns.set(name, absent))[i].value = &column;
     for (const auto& member : tables[i].value->unlisted)
-      context.report().left_out(join_path(path, member.name),
-                                "it is no column, so its rows are unknown");
+      task.summary().left_out(Code::NoPlace, join_path(path, member.name),
+                              "it is no column, so its rows are unknown");
   }
   Table result;
   for (const auto& [name, shares] : columns) {
-    context.check_cancelled();
+    task.check_cancelled();
     const std::string own = join_path(path, name);
     try {
-      result.columns.set(name, stack_column(own, shares, context.report()));
+      result.columns.set(name, stack_column(own, shares, task.summary()));
     } catch (const Unsupported& failure) {
-      context.report().left_out(own, failure.problem());
+      task.summary().left_out(Code::NoPlace, own, failure.problem());
     }
   }
   return result;

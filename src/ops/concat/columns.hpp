@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/base/context.hpp"
-#include "adata/model/element.hpp"
+#include "adata/element.hpp"
+#include "adata/task.hpp"
 
 namespace adata {
 
@@ -15,8 +15,7 @@ struct Share {
 
 /// Every column of any of the tables, with missing values where one lacks it. The index is left
 /// unset.
-Table stack_tables(const std::string& path, const std::vector<Share<Table>>& tables,
-                   Context& context);
+Table stack_tables(const std::string& path, const std::vector<Share<Table>>& tables, Task& task);
 
 /// The type that holds both: NumPy's for real numbers, or else text.
 DType joint_type(DType a, DType b);

@@ -1,19 +1,19 @@
-#include "adata/ops/concat/concat.hpp"
+#include "ops/concat/concat.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/model/sparse_views.hpp"
-#include "adata/model/stacked.hpp"
-#include "adata/ops/concat/columns.hpp"
-#include "adata/ops/concat/matrices.hpp"
-#include "adata/ops/concat/merge.hpp"
-#include "adata/ops/concat/name_join.hpp"
-#include "adata/ops/subset.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/columns.hpp"
+#include "model/views/stacked.hpp"
+#include "ops/concat/columns.hpp"
+#include "ops/concat/matrices.hpp"
+#include "ops/concat/merge.hpp"
+#include "ops/concat/name_join.hpp"
+#include "ops/subset.hpp"
 
 namespace adata {
 namespace {
@@ -38,25 +38,27 @@ Dataset with_axes_exchanged(const Dataset& dataset) {
 class Concatenation {
  public:
   Concatenation(const std::vector<ConcatInput>& inputs, const ConcatOptions& options,
-                std::string prefix, Context& context)
+                std::string prefix, Task& task)
       : inputs_(inputs),
         options_(options),
         prefix_(std::move(prefix)),
         along_(join_path(prefix_, side_of(options.axis))),
         across_(join_path(prefix_, side_of(other(options.axis)))),
-        context_(context),
-        report_(context.report()),
+        task_(task),
+        summary_(task.summary()),
         shared_(join_names(inputs, options.join, across_)) {}
 
   Dataset build() {
     Dataset result{.obs = stack_annotations()};
     check_axes({result.obs.length(), shared_.names->length()});
     if (shared_.partial > 0 && options_.join == Join::Inner) {
-      report_.left_out(across_, counted(shared_.partial, "name") +
-                                    " that not every input has; --join outer keeps them");
+      summary_.left_out(Code::Excluded, across_,
+                        counted(shared_.partial, "name") +
+                            " that not every input has; [[join=outer]] keeps them");
     } else if (shared_.partial > 0) {
-      report_.warn(across_, "values are filled in for " + counted(shared_.partial, "name") +
-                                " that not every input has");
+      summary_.warn(Code::Filled, across_,
+                    "values are filled in for " + counted(shared_.partial, "name") +
+                        " that not every input has");
     }
     const std::vector<const Element*> x =
         gather_from([](const Dataset& dataset) { return dataset.x ? &*dataset.x : nullptr; });
@@ -111,14 +113,14 @@ class Concatenation {
           filled(one_value(signed_type_for(std::ssize(inputs_)), static_cast<double>(code)),
                  {rows_in(i)}));
     }
-    Table table = stack_tables(along_, tables, context_);
+    Table table = stack_tables(along_, tables, task_);
     index_ = table.index = stacked(std::move(names));
     table.index_name = shared_index_name(&Dataset::obs);
     table.index_type = inputs_.front().dataset.obs.index_type;
     if (!options_.label.empty()) {
       if (table.columns.contains(options_.label))
-        throw Error({inputs_.front().file, join_path(along_, options_.label)},
-                    "is already a column of an input", "Give --label another name");
+        throw Error(Code::Exists, {inputs_.front().file, join_path(along_, options_.label)},
+                    "is already a column of an input", "Give [[label]] another name");
       table.columns.set(options_.label, Categorical{stacked(std::move(labels)), text_list(keys)});
     }
     return table;
@@ -141,27 +143,28 @@ class Concatenation {
 
   std::optional<Element> stack_member(const std::string& path, const Members& members,
                                       Stacker stacker) {
-    context_.check_cancelled();
+    task_.check_cancelled();
     const auto absent = std::ranges::find(members, nullptr);
     const std::string lacking =
         absent == members.end() ? "" : inputs_[absent - members.begin()].file + " lacks it";
     const bool is_graph = stacker == &Concatenation::stack_graph;
     if (!lacking.empty() && options_.join == Join::Inner && !is_graph) {
-      report_.left_out(path, lacking + "; --join outer keeps it");
+      summary_.left_out(Code::Excluded, path, lacking + "; [[join=outer]] keeps it");
       return std::nullopt;
     }
     try {
       Element element = (this->*stacker)(path, members);
       if (!lacking.empty())
-        report_.warn(path, lacking + (is_graph ? ", so its rows have no edges"
-                                               : ", so its rows are filled in"));
+        summary_.warn(
+            Code::Filled, path,
+            lacking + (is_graph ? ", so its rows have no edges" : ", so its rows are filled in"));
       return element;
     } catch (const Unsupported& failure) {
       if (path.ends_with("X") && stacker == &Concatenation::stack_layer &&
           !path.starts_with("layers"))
-        throw Error({inputs_.front().file, path}, failure.problem(),
+        throw Error(Code::WrongType, {inputs_.front().file, path}, failure.problem(),
                     "Give every input a matrix of real numbers");
-      report_.left_out(path, failure.problem());
+      summary_.left_out(Code::NoPlace, path, failure.problem());
       return std::nullopt;
     }
   }
@@ -175,7 +178,7 @@ class Concatenation {
       identities.push_back(members[i] != nullptr ? identity_of(*members[i]) : nullptr);
     }
     if (!layers_.contains(identities))
-      layers_.emplace(identities, stack_matrices(path, shares, options_.fill, context_));
+      layers_.emplace(identities, stack_matrices(path, shares, options_.fill, task_));
     return layers_.at(identities);
   }
 
@@ -192,7 +195,7 @@ class Concatenation {
       widths.insert(width_of(*members[i]));
     }
     if (all_tables) {
-      Table table = stack_tables(path, tables, context_);
+      Table table = stack_tables(path, tables, task_);
       table.index = index_;
       table.index_type = inputs_.front().dataset.obs.index_type;
       return table;
@@ -204,10 +207,11 @@ class Concatenation {
       shares.push_back(
           {members[i], rows_in(i),
            Selection::of_range({0, width}, members[i] != nullptr ? width_of(*members[i]) : width)});
-    Element result = stack_matrices(path, shares, options_.fill, context_);
+    Element result = stack_matrices(path, shares, options_.fill, task_);
     if (width < *widths.rbegin())
-      report_.left_out(
-          path, fmt::format("its columns after the first {}, which not every input has", width));
+      summary_.left_out(
+          Code::PartlyKept, path,
+          fmt::format("its columns after the first {}, which not every input has", width));
     return result;
   }
 
@@ -231,7 +235,7 @@ class Concatenation {
       Dataset side{.var = input.var, .varm = input.varm, .varp = input.varp};
       const auto align = [&](const std::string& path, const Element& element,
                              const std::vector<Axis>& axes) {
-        Element aligned = select_aligned(path, element, axes, shared_.positions[i], context_);
+        Element aligned = select_aligned(path, element, axes, shared_.positions[i], task_);
         if (auto* table = aligned.as<Table>()) table->index = shared_.names;
         return aligned;
       };
@@ -244,9 +248,10 @@ class Concatenation {
       members.reserve(sides.size());
       for (const Dataset& side : sides) members.push_back(get(side));
       std::vector<std::string> dropped;
-      Mapping merged = merge_members(members, options_.merge, "", dropped, context_);
+      Mapping merged = merge_members(members, options_.merge, "", dropped, task_);
       if (!dropped.empty())
-        report_.left_out(path, list_names(dropped) + "; --merge chooses what is kept");
+        summary_.left_out(Code::Excluded, path,
+                          list_names(dropped) + "; [[merge]] chooses what is kept");
       return merged;
     };
     result.var = {shared_index_name(&Dataset::var), shared_.names,
@@ -261,22 +266,22 @@ class Concatenation {
   std::string prefix_;
   std::string along_;
   std::string across_;
-  Context& context_;
-  Report& report_;
+  Task& task_;
+  Summary& summary_;
   JoinedNames shared_;
   ArrayPtr index_;
   std::map<std::vector<const void*>, Element> layers_;
 };
 
 Dataset join_aligned(std::vector<ConcatInput> inputs, const ConcatOptions& options,
-                     const std::string& prefix, Context& context) {
-  if (options.axis == Axis::Rows) return Concatenation(inputs, options, prefix, context).build();
+                     const std::string& prefix, Task& task) {
+  if (options.axis == Axis::Rows) return Concatenation(inputs, options, prefix, task).build();
   for (ConcatInput& input : inputs) input.dataset = with_axes_exchanged(input.dataset);
-  return with_axes_exchanged(Concatenation(inputs, options, prefix, context).build());
+  return with_axes_exchanged(Concatenation(inputs, options, prefix, task).build());
 }
 
 std::optional<Raw> join_raw(const std::vector<ConcatInput>& inputs, ConcatOptions options,
-                            Context& context) {
+                            Task& task) {
   std::vector<ConcatInput> raws;
   std::string lacking;
   for (const ConcatInput& input : inputs) {
@@ -291,17 +296,18 @@ std::optional<Raw> join_raw(const std::vector<ConcatInput>& inputs, ConcatOption
       lacking = input.file;
     }
   }
-  if (!raws.empty() && !lacking.empty()) context.report().left_out("raw", lacking + " lacks it");
+  if (!raws.empty() && !lacking.empty())
+    task.summary().left_out(Code::Excluded, "raw", lacking + " lacks it");
   if (!lacking.empty()) return std::nullopt;
   if (options.axis == Axis::Rows) options.label.clear();
-  Dataset joined = join_aligned(std::move(raws), options, "raw", context);
+  Dataset joined = join_aligned(std::move(raws), options, "raw", task);
   return Raw{std::move(joined.x), std::move(joined.var), std::move(joined.varm)};
 }
 
 /// Colours go by position, so those that the merge kept must follow their categories. One that no
 /// input has a colour for takes them all away.
 void realign_colours(const std::vector<ConcatInput>& inputs, Table Dataset::*table, Dataset& result,
-                     Report& report) {
+                     Summary& summary) {
   for (const auto& [name, element] : (result.*table).columns) {
     const auto* column = element.as<Categorical>();
     const std::string key = colours_key(name);
@@ -326,7 +332,7 @@ void realign_colours(const std::vector<ConcatInput>& inputs, Table Dataset::*tab
       result.uns.set(key, text_list(std::move(colours)));
     } else {
       result.uns.take(key);
-      report.left_out("uns/" + key, "not every category has a colour");
+      summary.left_out(Code::PartlyKept, "uns/" + key, "not every category has a colour");
     }
   }
 }
@@ -334,26 +340,30 @@ void realign_colours(const std::vector<ConcatInput>& inputs, Table Dataset::*tab
 }  // namespace
 
 Dataset concatenated(const std::vector<ConcatInput>& inputs, const ConcatOptions& options,
-                     Context& context) {
-  Report& report = context.report();
-  Dataset result = join_aligned(inputs, options, "", context);
-  result.raw = join_raw(inputs, options, context);
+                     Task& task) {
+  Summary& summary = task.summary();
+  Dataset result = join_aligned(inputs, options, "", task);
+  for (const ConcatInput& input : inputs)
+    std::ranges::copy(input.dataset.readings, std::back_inserter(result.readings));
+  result.raw = join_raw(inputs, options, task);
   result.source = inputs.front().dataset.source;
 
   std::vector<const Mapping*> all_uns;
   all_uns.reserve(inputs.size());
   for (const ConcatInput& input : inputs) all_uns.push_back(&input.dataset.uns);
   std::vector<std::string> dropped;
-  result.uns = merge_members(all_uns, options.uns_merge, "", dropped, context);
+  result.uns = merge_members(all_uns, options.uns_merge, "", dropped, task);
   if (!dropped.empty())
-    report.left_out("uns", list_names(dropped) + "; --uns-merge chooses what is kept");
+    summary.left_out(Code::Excluded, "uns",
+                     list_names(dropped) + "; [[uns_merge]] chooses what is kept");
   for (const auto table : {&Dataset::obs, &Dataset::var})
-    realign_colours(inputs, table, result, report);
+    realign_colours(inputs, table, result, summary);
 
   const Table& joined = options.axis == Axis::Rows ? result.obs : result.var;
   if (const Index repeats = count_repeats(*joined.index); repeats > 0) {
-    report.warn(side_of(options.axis),
-                counted(repeats, "name") + " repeated; --index-unique - appends each input's key");
+    summary.warn(
+        Code::RepeatedNames, side_of(options.axis),
+        counted(repeats, "name") + " repeated; [[index_unique=-]] appends each input's key");
   }
   return result;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/model/dataset.hpp"
+#include "adata/dataset.hpp"
 
 namespace adata {
 
@@ -33,6 +33,6 @@ struct ConcatInput {
 /// Joins one or more Datasets as anndata.concat does, but keeps graphs and every column of the
 /// joined axis. Sparse matrices come out with that axis as their major one.
 Dataset concatenated(const std::vector<ConcatInput>& inputs, const ConcatOptions& options,
-                     Context& context);
+                     Task& task);
 
 }  // namespace adata

@@ -1,11 +1,11 @@
-#include "adata/ops/concat/matrices.hpp"
+#include "ops/concat/matrices.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "adata/model/sparse_views.hpp"
-#include "adata/model/stacked.hpp"
-#include "adata/ops/concat/columns.hpp"
+#include "adata/views.hpp"
+#include "model/views/stacked.hpp"
+#include "ops/concat/columns.hpp"
 
 namespace adata {
 namespace {
@@ -44,7 +44,7 @@ SparsePtr as_csr(const Element& matrix) {
 }
 
 ArrayPtr dense_part(const std::string& path, const MatrixShare& share, DType dtype, Shape shape,
-                    double fill, Context& context) {
+                    double fill, Task& task) {
   shape[0] = share.rows;
   if (shape.size() > 1) shape[1] = share.columns.size();
   const auto padding = [&] {
@@ -53,11 +53,11 @@ ArrayPtr dense_part(const std::string& path, const MatrixShare& share, DType dty
   if (share.matrix == nullptr) return filled(padding(), std::move(shape));
   const auto* sparse = share.matrix->as<SparsePtr>();
   ArrayPtr array = widened(
-      sparse != nullptr ? densified(merged(as_csr(*sparse), {{}, path}, context.report()), context)
+      sparse != nullptr ? densified(merged(as_csr(*sparse), {{}, path}, task.summary()), task)
                         : *share.matrix->as<ArrayPtr>(),
       dtype);
   if (array->rank() > 1)
-    array = selected(array, Axis::Columns, share.columns, context,
+    array = selected(array, Axis::Columns, share.columns, task,
                      share.columns.has_gaps() ? padding() : Values());
   if (array->shape() != shape) throw Unsupported("its shape differs between the inputs");
   return array;
@@ -66,7 +66,7 @@ ArrayPtr dense_part(const std::string& path, const MatrixShare& share, DType dty
 }  // namespace
 
 Element stack_matrices(const std::string& path, const std::vector<MatrixShare>& shares,
-                       std::optional<double> fill, Context& context) {
+                       std::optional<double> fill, Task& task) {
   const auto is_padded = [](const MatrixShare& share) {
     return share.matrix == nullptr || share.columns.has_gaps();
   };
@@ -84,13 +84,13 @@ Element stack_matrices(const std::string& path, const std::vector<MatrixShare>& 
     std::vector<ArrayPtr> parts;
     parts.reserve(shares.size());
     for (const MatrixShare& share : shares)
-      parts.push_back(dense_part(path, share, dtype, shape, padding, context));
+      parts.push_back(dense_part(path, share, dtype, shape, padding, task));
     return stacked(std::move(parts));
   }
   std::vector<SparsePtr> parts;
   for (const MatrixShare& share : shares) {
     if (is_padded(share) && padding != 0) {
-      parts.push_back(as_csr(dense_part(path, share, dtype, shape, padding, context)));
+      parts.push_back(as_csr(dense_part(path, share, dtype, shape, padding, task)));
     } else if (share.matrix == nullptr) {
       parts.push_back(no_entries(dtype, {share.rows, share.columns.size()}));
     } else {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/model/selection.hpp"
-#include "adata/ops/concat/columns.hpp"
+#include "adata/selection.hpp"
+#include "ops/concat/columns.hpp"
 
 namespace adata {
 
@@ -17,7 +17,7 @@ struct MatrixShare {
 /// Gaps and absent parts get `fill`; without one, zero if sparse and else NaN. Parts that cannot be
 /// joined are Unsupported.
 Element stack_matrices(const std::string& path, const std::vector<MatrixShare>& shares,
-                       std::optional<double> fill, Context& context);
+                       std::optional<double> fill, Task& task);
 
 /// Square matrices along the diagonal of a CSR matrix. Their `columns` are not used.
 SparsePtr block_diagonal(const std::vector<MatrixShare>& shares);

@@ -1,14 +1,14 @@
-#include "adata/ops/concat/merge.hpp"
+#include "ops/concat/merge.hpp"
 
 #include <algorithm>
 
-#include "adata/ops/diff.hpp"
+#include "core/text.hpp"
+#include "ops/diff/diff.hpp"
 
 namespace adata {
 
 Mapping merge_members(const std::vector<const Mapping*>& inputs, Merge strategy,
-                      const std::string& path, std::vector<std::string>& dropped,
-                      Context& context) {
+                      const std::string& path, std::vector<std::string>& dropped, Task& task) {
   Named<std::vector<const Element*>> by_name;
   for (const Mapping* input : inputs) {
     for (const auto& [name, member] : *input)
@@ -16,7 +16,7 @@ Mapping merge_members(const std::vector<const Mapping*>& inputs, Merge strategy,
   }
   Mapping merged;
   for (const auto& entry : by_name) {
-    context.check_cancelled();
+    task.check_cancelled();
     const std::vector<const Element*>& members = entry.value;
     const std::string own = join_path(path, entry.name);
     std::vector<const Mapping*> nested;
@@ -24,14 +24,14 @@ Mapping merge_members(const std::vector<const Mapping*>& inputs, Merge strategy,
     for (const Element* member : members) nested.push_back(member->as<Mapping>());
     const auto agree = [&] {
       return std::all_of(members.begin() + 1, members.end(), [&](const Element* member) {
-        return same_content(*members.front(), *member, context);
+        return same_content(*members.front(), *member, task);
       });
     };
 
     const bool eligible =
         strategy != Merge::Drop && (strategy != Merge::Same || members.size() == inputs.size());
     if (eligible && std::ranges::count(nested, nullptr) == 0) {
-      Mapping inner = merge_members(nested, strategy, own, dropped, context);
+      Mapping inner = merge_members(nested, strategy, own, dropped, task);
       if (!inner.empty()) merged.set(entry.name, std::move(inner));
     } else if (eligible && (strategy == Merge::First ||
                             (strategy == Merge::Only ? members.size() == 1 : agree()))) {

@@ -1,4 +1,4 @@
-#include "adata/ops/concat/name_join.hpp"
+#include "ops/concat/name_join.hpp"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,8 @@
 #include <map>
 #include <unordered_map>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
+#include "adata/views.hpp"
+#include "model/columns.hpp"
 
 namespace adata {
 namespace {
@@ -48,7 +48,7 @@ JoinedNames join_names(const std::vector<ConcatInput>& inputs, Join join, const 
     for (const std::int32_t name : list) {
       if (seen[name]) {
         throw Error(
-            {inputs[owners.front()].file, side},
+            Code::RepeatedNames, {inputs[owners.front()].file, side},
             fmt::format(
                 "has the name {} more than once, so it cannot be matched to the other inputs",
                 numbered.names[name]),
@@ -69,10 +69,10 @@ JoinedNames join_names(const std::vector<ConcatInput>& inputs, Join join, const 
     const auto example = [](const ConcatInput& input) {
       return example_names(*input.dataset.var.index) + " in " + input.file;
     };
-    throw Error({inputs.front().file, side},
+    throw Error(Code::Unmatched, {inputs.front().file, side},
                 fmt::format("no name is in all inputs; they have, for example, {}, and {}",
                             example(inputs.front()), example(inputs.back())),
-                "Name them alike, for example with --var-names, or pass --join outer");
+                "Name them alike, for example with [[var_names]], or pass [[join=outer]]");
   }
   if (join == Join::Outer)
     std::ranges::sort(kept, {},

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/model/selection.hpp"
-#include "adata/ops/concat/concat.hpp"
+#include "adata/selection.hpp"
+#include "ops/concat/concat.hpp"
 
 namespace adata {
 

@@ -1,4 +1,4 @@
-#include "adata/ops/diff/differ.hpp"
+#include "ops/diff/differ.hpp"
 
 #include <fmt/format.h>
 
@@ -6,10 +6,12 @@
 #include <map>
 #include <set>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/ops/diff/text_difference.hpp"
-#include "adata/store/zarr/zarr.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/columns.hpp"
+#include "ops/diff/text_difference.hpp"
+#include "runtime/progress.hpp"
+#include "store/zarr/zarr.hpp"
 
 namespace adata {
 namespace {
@@ -146,7 +148,7 @@ void Differ::compare_tables(const std::string& path, const Table& a, const Table
   const auto index_of = [&](const Table& table) {
     return path.starts_with("uns/") ? typed_index(table) : Element(to_text(table.index));
   };
-  Differ(result_, {}, categories_count_, context_)
+  Differ(result_, {}, categories_count_, task_)
       .compare_arrays(join_path(path, "(index)"), index_of(a), index_of(b));
   changes(path, "index named '" + a.index_name + "'", "index named '" + b.index_name + "'");
   std::vector<std::string> first = a.columns.names();
@@ -163,9 +165,9 @@ void Differ::compare_tables(const std::string& path, const Table& a, const Table
 
 void Differ::compare_wide(const std::string& path, const WideSparse& a, const WideSparse& b) {
   if (a.shape != b.shape) return differs_in(path, "shape", describe(a.shape), describe(b.shape));
-  context_.progress().begin_step(path, work_in(a));
+  task_.progress().begin_step(path, work_in(a));
   const auto agree = [&](SparsePtr WideSparse::*part, const char* what, Tolerance tolerance) {
-    const auto at = first_difference(a.*part, b.*part, tolerance, context_);
+    const auto at = first_difference(a.*part, b.*part, tolerance, task_);
     if (at)
       differs(path,
               fmt::format("the {} of {} {}: {}", what, a.major == Axis::Rows ? "row" : "column",
@@ -180,7 +182,7 @@ void Differ::compare_wide(const std::string& path, const WideSparse& a, const Wi
 void Differ::compare_arrays(const std::string& path, const Element& a, const Element& b) {
   if (shape_of(a) != shape_of(b))
     return differs_in(path, "shape", describe(shape_of(a).value()), describe(shape_of(b).value()));
-  context_.progress().begin_step(path, work_in(a));
+  task_.progress().begin_step(path, work_in(a));
   const bool any_column = is_column(a) || is_column(b);
   if (any_column && (a.as<SparsePtr>() != nullptr || b.as<SparsePtr>() != nullptr))
     return differs_in(path, "kind", describe_kind(a), describe_kind(b));
@@ -205,7 +207,7 @@ void Differ::compare_types(const std::string& path, const Element& a, const Elem
 bool Differ::compare_columns(const std::string& path, const Element& a, const Element& b) {
   const Nullable left = as_nullable(a);
   const Nullable right = as_nullable(b);
-  if (const auto at = first_difference(left.missing, right.missing, {}, context_)) {
+  if (const auto at = first_difference(left.missing, right.missing, {}, task_)) {
     differs(path, fmt::format("at [{}]: missing only in the {}", fmt::join(at->position, ", "),
                               at->first == "True" ? "first" : "second"));
     return false;
@@ -227,7 +229,7 @@ bool Differ::compare_columns(const std::string& path, const Element& a, const El
 
 bool Differ::compare_values(const std::string& path, const Element& a, const Element& b,
                             Tolerance tolerance) {
-  const auto at = first_difference(a, b, tolerance, context_);
+  const auto at = first_difference(a, b, tolerance, task_);
   if (!at) return true;
   const std::string place =
       at->position.empty() ? "" : fmt::format("at [{}]: ", fmt::join(at->position, ", "));

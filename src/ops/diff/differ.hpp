@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/ops/diff.hpp"
+#include "ops/diff/diff.hpp"
 
 namespace adata {
 
@@ -9,11 +9,8 @@ namespace adata {
 class Differ {
  public:
   /// With `categories_count`, a categorical differs from the same values as a plain column.
-  Differ(Diff& result, Tolerance tolerance, bool categories_count, Context& context)
-      : result_(result),
-        tolerance_(tolerance),
-        categories_count_(categories_count),
-        context_(context) {}
+  Differ(Diff& result, Tolerance tolerance, bool categories_count, Task& task)
+      : result_(result), tolerance_(tolerance), categories_count_(categories_count), task_(task) {}
 
   void compare(const std::string& path, const Element& a, const Element& b);
 
@@ -37,7 +34,7 @@ class Differ {
   Diff& result_;
   Tolerance tolerance_;
   bool categories_count_;
-  Context& context_;
+  Task& task_;
 };
 
 }  // namespace adata

@@ -1,9 +1,10 @@
-#include "adata/ops/diff/loom_pairing.hpp"
+#include "ops/diff/loom_pairing.hpp"
 
 #include <algorithm>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/columns.hpp"
 
 namespace adata {
 namespace {
@@ -28,10 +29,10 @@ std::vector<std::string> name_columns(const Table& table, const Table& other) {
   return names;
 }
 
-bool same_text(const Element& a, const Element& b, Context& context) {
+bool same_text(const Element& a, const Element& b, Task& task) {
   const ArrayPtr first = as_plain_array(a);
   const ArrayPtr second = as_plain_array(b);
-  return first && second && same_values(to_text(first), to_text(second), context);
+  return first && second && same_values(to_text(first), to_text(second), task);
 }
 
 /// Whether `name` is `base`, perhaps with the suffix that a taken name gets.
@@ -44,16 +45,15 @@ bool is_called(const std::string& name, const std::string& base) {
 }  // namespace
 
 std::optional<ReadOptions> options_for_names_of(const Dataset& other, const Dataset& loom,
-                                                ReadOptions options, Diff& result,
-                                                Context& context) {
+                                                ReadOptions options, Diff& result, Task& task) {
   bool changed = false;
   for (const PairedAxis& axis : kPairedAxes) {
     const Table& own = loom.*axis.table;
     const Table& wanted = other.*axis.table;
     const std::vector<std::string> names = name_columns(own, wanted);
-    if (names.empty() || same_text(own.index, wanted.index, context)) continue;
+    if (names.empty() || same_text(own.index, wanted.index, task)) continue;
     const auto found = std::ranges::find_if(names, [&](const std::string& name) {
-      return same_text(*own.columns.find(name), wanted.index, context);
+      return same_text(*own.columns.find(name), wanted.index, task);
     });
     if (found == names.end()) continue;
     options.*axis.attribute = *found;
@@ -66,20 +66,20 @@ std::optional<ReadOptions> options_for_names_of(const Dataset& other, const Data
   return changed ? std::optional(options) : std::nullopt;
 }
 
-void set_aside_repeated_names(Dataset& own, const Dataset& other, Diff& result, Context& context) {
+void set_aside_repeated_names(Dataset& own, const Dataset& other, Diff& result, Task& task) {
   for (const PairedAxis& axis : kPairedAxes) {
     Table& table = own.*axis.table;
     const Table& others = other.*axis.table;
     for (const std::string& name : name_columns(table, others)) {
       if (others.columns.contains(name)) continue;
       const Element& column = *table.columns.find(name);
-      const bool is_index = same_text(column, others.index, context);
+      const bool is_index = same_text(column, others.index, task);
       const auto twin =
-          is_index ? others.columns.end()
-                   : std::ranges::find_if(others.columns, [&](const Mapping::Entry& entry) {
-                       return table.columns.contains(entry.name) &&
-                              same_text(column, entry.value, context);
-                     });
+          is_index
+              ? others.columns.end()
+              : std::ranges::find_if(others.columns, [&](const Mapping::Entry& entry) {
+                  return table.columns.contains(entry.name) && same_text(column, entry.value, task);
+                });
       if (!is_index && twin == others.columns.end()) continue;
       result.changes_of_form.push_back(
           {join_path(axis.name, name),
@@ -90,7 +90,7 @@ void set_aside_repeated_names(Dataset& own, const Dataset& other, Diff& result, 
 }
 
 void pair_matrices(Dataset& loom, const Dataset& other, Tolerance tolerance, Diff& result,
-                   Context& context) {
+                   Task& task) {
   // The reader makes a displaced main matrix the layer `matrix`, and the writer a displaced X the
   // layer `X`.
   std::vector<std::string> displaced;
@@ -104,7 +104,7 @@ void pair_matrices(Dataset& loom, const Dataset& other, Tolerance tolerance, Dif
 
   const auto equal = [&](const Element& a, const Element& b) {
     return shape_of(a) == shape_of(b) &&
-           (identity_of(a) == identity_of(b) || !first_difference(a, b, tolerance, context));
+           (identity_of(a) == identity_of(b) || !first_difference(a, b, tolerance, task));
   };
   const auto repeats_a_paired_layer = [&](const Element& matrix) {
     return std::ranges::any_of(loom.layers, [&](const Mapping::Entry& layer) {

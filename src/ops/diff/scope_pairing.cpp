@@ -1,11 +1,11 @@
-#include "adata/ops/diff/scope_pairing.hpp"
+#include "ops/diff/scope_pairing.hpp"
 
 #include <algorithm>
 
-#include "adata/formats/scope/metadata.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/ops/diff/loom_pairing.hpp"
-#include "adata/ops/diff/text_difference.hpp"
+#include "adata/views.hpp"
+#include "formats/scope/metadata.hpp"
+#include "ops/diff/loom_pairing.hpp"
+#include "ops/diff/text_difference.hpp"
 
 namespace adata {
 namespace {
@@ -172,12 +172,12 @@ void pair_embeddings(Dataset& own, const Dataset& other, Diff& result) {
   }
 }
 
-void set_aside_cluster_id(Dataset& own, const Dataset& other, Diff& result, Context& context) {
+void set_aside_cluster_id(Dataset& own, const Dataset& other, Diff& result, Task& task) {
   const auto* ids = find_as<ArrayPtr>(own.obs.columns, "ClusterID");
   const auto* first = find_as<Categorical>(
       own.obs.columns, text_at(records_of(own, "clusterings"), {"0", "key"}).value_or(""));
   if (ids == nullptr || first == nullptr || other.obs.columns.contains("ClusterID") ||
-      first_difference(*ids, first->codes, {}, context))
+      first_difference(*ids, first->codes, {}, task))
     return;
   own.obs.columns.take("ClusterID");
   result.changes_of_form.push_back(
@@ -187,7 +187,7 @@ void set_aside_cluster_id(Dataset& own, const Dataset& other, Diff& result, Cont
 /// They say where the reader put things and what it saw, and all of that is compared in its place.
 /// The writer needs the first two, so a record that has lost one is not the same.
 void set_aside_reader_records(Dataset& a, Dataset& b, bool both_have_records, Diff& result,
-                              Context& context) {
+                              Task& task) {
   Mapping& of_a = mapping_at(a.uns, "scope");
   Mapping& of_b = mapping_at(b.uns, "scope");
   for (const std::string name : {"embeddings", "clusterings", "lowest_values"}) {
@@ -196,7 +196,7 @@ void set_aside_reader_records(Dataset& a, Dataset& b, bool both_have_records, Di
     if (both_have_records && (first == nullptr) != (second == nullptr) && name != "lowest_values")
       continue;
     if ((first != nullptr || second != nullptr) &&
-        (first == nullptr || second == nullptr || !same_content(*first, *second, context)))
+        (first == nullptr || second == nullptr || !same_content(*first, *second, task)))
       result.changes_of_form.push_back({"uns/scope/" + name, "the reader's own records differ"});
     if (first != nullptr) of_a.take(name);
     if (second != nullptr) of_b.take(name);
@@ -205,7 +205,7 @@ void set_aside_reader_records(Dataset& a, Dataset& b, bool both_have_records, Di
 
 }  // namespace
 
-void pair_scope_records(Dataset& a, Dataset& b, Diff& result, Context& context) {
+void pair_scope_records(Dataset& a, Dataset& b, Diff& result, Task& task) {
   const auto has_record = [](const Dataset& dataset) {
     return find_as<Mapping>(dataset.uns, "scope") != nullptr;
   };
@@ -218,11 +218,11 @@ void pair_scope_records(Dataset& a, Dataset& b, Diff& result, Context& context) 
   if (!can_stand_for(a, b) || !can_stand_for(b, a)) return;
   for (const auto& [own, other] : {std::pair(&a, &b), std::pair(&b, &a)}) {
     pair_embeddings(*own, *other, result);
-    set_aside_cluster_id(*own, *other, result, context);
+    set_aside_cluster_id(*own, *other, result, task);
   }
   const bool both_have_records = has_record(a) && has_record(b);
   pair_metadata(a, b, result);
-  set_aside_reader_records(a, b, both_have_records, result, context);
+  set_aside_reader_records(a, b, both_have_records, result, task);
 }
 
 }  // namespace adata

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/ops/diff.hpp"
+#include "ops/diff/diff.hpp"
 
 namespace adata {
 
@@ -8,6 +8,6 @@ namespace adata {
 /// those parts of MetaData that only one side has and that merely list its columns and embeddings.
 /// The rest of MetaData is put in one spelling, with each list keyed by name, to be compared as
 /// JSON.
-void pair_scope_records(Dataset& a, Dataset& b, Diff& result, Context& context);
+void pair_scope_records(Dataset& a, Dataset& b, Diff& result, Task& task);
 
 }  // namespace adata

@@ -1,10 +1,11 @@
-#include "adata/ops/diff/text_difference.hpp"
+#include "ops/diff/text_difference.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "adata/base/error.hpp"
+#include "adata/error.hpp"
+#include "core/text.hpp"
 
 namespace adata {
 namespace {

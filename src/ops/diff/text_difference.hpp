@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/base/json.hpp"
-#include "adata/model/element.hpp"
+#include "adata/element.hpp"
+#include "core/json.hpp"
 
 namespace adata {
 

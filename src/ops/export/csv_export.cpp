@@ -1,11 +1,12 @@
 #include <algorithm>
 
-#include "adata/formats/text/csv.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/model/selection.hpp"
-#include "adata/ops/export/export.hpp"
-#include "adata/ops/outline.hpp"
+#include "adata/selection.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "io/csv.hpp"
+#include "model/columns.hpp"
+#include "ops/export/export.hpp"
+#include "ops/outline.hpp"
 
 namespace adata {
 namespace {
@@ -18,14 +19,14 @@ struct Fields {
 
 class CsvWriter {
  public:
-  CsvWriter(const CsvOptions& options, Report& report) : options_(options), report_(report) {}
+  CsvWriter(const CsvOptions& options, Summary& summary) : options_(options), summary_(summary) {}
 
   std::string field_of(const std::string& text) const {
     if (options_.verbatim) return csv_quoted(text);
     if (would_run_as_formula(text))
-      report_.warn("text",
-                   "an apostrophe goes before what a spreadsheet would run as a formula; "
-                   "--verbatim leaves it out");
+      summary_.warn(Code::Retyped, "text",
+                    "an apostrophe goes before what a spreadsheet would run as a formula; "
+                    "[[verbatim]] leaves it out");
     return csv_cell(text);
   }
 
@@ -57,10 +58,10 @@ class CsvWriter {
 
  private:
   const CsvOptions& options_;
-  Report& report_;
+  Summary& summary_;
 };
 
-void choose_columns(Sheet& sheet, const std::vector<std::string>& wanted, Context& context) {
+void choose_columns(Sheet& sheet, const std::vector<std::string>& wanted, Task& task) {
   const std::vector<std::string> names =
       sheet.matrix ? read_texts(sheet.matrix_columns) : sheet.table.columns.names();
   Mapping columns;
@@ -75,15 +76,15 @@ void choose_columns(Sheet& sheet, const std::vector<std::string>& wanted, Contex
   sheet.table.columns = std::move(columns);
   if (!sheet.matrix) return;
   const Selection chosen(std::move(positions), std::ssize(names));
-  sheet.matrix = selected(sheet.matrix, Axis::Columns, chosen, context);
-  sheet.matrix_columns = selected(sheet.matrix_columns, Axis::Rows, chosen, context);
+  sheet.matrix = selected(sheet.matrix, Axis::Columns, chosen, task);
+  sheet.matrix_columns = selected(sheet.matrix_columns, Axis::Rows, chosen, task);
 }
 
 }  // namespace
 
-void write_csv(Sheet sheet, const CsvOptions& options, const ByteSink& sink, Context& context) {
-  if (!options.columns.empty()) choose_columns(sheet, options.columns, context);
-  const CsvWriter writer(options, context.report());
+void write_csv(Sheet sheet, const CsvOptions& options, const ByteSink& sink, Task& task) {
+  if (!options.columns.empty()) choose_columns(sheet, options.columns, task);
+  const CsvWriter writer(options, task.summary());
   std::vector<std::string> titles;
   std::vector<Nullable> parts{as_nullable(sheet.table.index)};
   for (const auto& [name, column] : sheet.table.columns) {
@@ -91,14 +92,16 @@ void write_csv(Sheet sheet, const CsvOptions& options, const ByteSink& sink, Con
       titles.push_back(name);
       parts.push_back(as_nullable(column));
     } else if (options.columns.empty()) {
-      context.report().left_out(join_path(sheet.path, name), "it has no single value in each row");
+      task.summary().left_out(Code::NoPlace, join_path(sheet.path, name),
+                              "it has no single value in each row");
     } else {
-      throw Error("its column " + name + " has no single value in each row",
-                  "Choose the others with --columns");
+      throw Error(Code::WrongType, "its column " + name + " has no single value in each row",
+                  "Choose the others with [[columns]]");
     }
   }
   for (const auto& member : options.columns.empty() ? sheet.table.unlisted : Mapping())
-    context.report().left_out(join_path(sheet.path, member.name), "it is no column of the table");
+    task.summary().left_out(Code::NoPlace, join_path(sheet.path, member.name),
+                            "it is no column of the table");
   if (sheet.matrix) {
     titles = read_texts(sheet.matrix_columns);
     parts.push_back(as_nullable(sheet.matrix));
@@ -110,8 +113,8 @@ void write_csv(Sheet sheet, const CsvOptions& options, const ByteSink& sink, Con
   constexpr std::size_t kBytesOfAField = 64;
   const Index rows = std::min(sheet.table.length(), options.most_rows);
   const Index step = std::max<Index>(
-      static_cast<Index>(context.slab_bytes() / kBytesOfAField / (titles.size() + 1)), 1);
-  OrderedQueue queue(context);
+      static_cast<Index>(task.runtime().slab_bytes() / kBytesOfAField / (titles.size() + 1)), 1);
+  OrderedQueue queue(task);
   for (Index begin = 0; begin < rows; begin += step) {
     queue.submit([&, range = Range{begin, std::min(begin + step, rows)}] {
       return [&sink, text = writer.lines(parts, range)] { sink(text); };

@@ -1,13 +1,13 @@
-#include "adata/formats/text/typed_text.hpp"
+#include "io/typed_text.hpp"
 
 #include <algorithm>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/model/selection.hpp"
-#include "adata/model/sparse_views.hpp"
-#include "adata/ops/export/export.hpp"
-#include "adata/ops/outline.hpp"
+#include "adata/selection.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/columns.hpp"
+#include "ops/export/export.hpp"
+#include "ops/outline.hpp"
 
 namespace adata {
 namespace {
@@ -74,15 +74,16 @@ Element element_at(const Dataset& dataset, const std::string& path) {
   return element;
 }
 
-Sheet sheet_at(const Dataset& dataset, const std::string& path, Context& context) {
+Sheet sheet_at(const Dataset& dataset, const std::string& path, Task& task) {
   Element element = element_at(dataset, path);
   if (const auto* table = element.as<Table>()) return {path, *table};
   const Shape shape = shape_of(element).value_or(Shape());
   const auto* records = element.as<Records>();
   if (element.as<WideSparse>() != nullptr)
-    throw Error("has too many columns for a table", "Export it as sparse");
+    throw Error(Code::Limit, "has too many columns for a table", "Export it as sparse");
   if (shape.empty() || shape.size() > (records != nullptr ? 1 : 2))
-    throw Error("is " + std::string(describe_kind(element)) + " without rows and columns",
+    throw Error(Code::WrongType,
+                "is " + std::string(describe_kind(element)) + " without rows and columns",
                 "Export one of its members, or export it as an array");
   const std::vector<std::string> steps = steps_in(path);
   const Table* rows = axis_of_rows(dataset, steps);
@@ -97,22 +98,21 @@ Sheet sheet_at(const Dataset& dataset, const std::string& path, Context& context
     const auto* sparse = element.as<SparsePtr>();
     sheet.matrix =
         sparse != nullptr
-            ? densified(merged(reoriented(*sparse, Axis::Rows), {{}, path}, context.report()),
-                        context)
+            ? densified(merged(reoriented(*sparse, Axis::Rows), {{}, path}, task.summary()), task)
             : as_plain_array(element);
     sheet.matrix_columns = columns != nullptr ? columns->index : positions_as_names(shape[1]);
   }
   return sheet;
 }
 
-Element head_of(const Element& element, Index rows, Context& context) {
+Element head_of(const Element& element, Index rows, Task& task) {
   const Shape shape = shape_of(element).value_or(Shape());
   if (shape.empty() || rows >= shape[0]) return element;
-  return selected(element, Axis::Rows, Selection::of_range({0, rows}, shape[0]), context);
+  return selected(element, Axis::Rows, Selection::of_range({0, rows}, shape[0]), task);
 }
 
-void pass_on_notes(const Report& reading, const std::string& path,
-                   const std::vector<std::string>& columns, Report& report) {
+void pass_on_notes(const Summary& reading, const std::string& path,
+                   const std::vector<std::string>& columns, Summary& summary) {
   const std::vector<std::string> wanted = steps_in(path);
   const auto bears_on_it = [&](const std::vector<std::string>& place) {
     const auto [rest, rest_wanted] = std::ranges::mismatch(place, wanted);
@@ -123,8 +123,7 @@ void pass_on_notes(const Report& reading, const std::string& path,
   for (const Note& note : reading.notes()) {
     const auto places = places_of(note.element);
     if (!places.empty() && std::ranges::none_of(places, bears_on_it)) continue;
-    if (note.kind == Note::Kind::Warning) report.warn(note.element, note.message);
-    if (note.kind == Note::Kind::LeftOut) report.left_out(note.element, note.message);
+    if (note.kind == Note::Kind::Warning || note.kind == Note::Kind::LeftOut) summary.add(note);
   }
 }
 

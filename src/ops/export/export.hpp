@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/model/dataset.hpp"
-#include "adata/store/plain_output.hpp"
+#include "adata/dataset.hpp"
+#include "store/plain_output.hpp"
 
 // One element of a Dataset as CSV, NumPy or Matrix Market. Each throws any refusal before its first
 // byte, and gives its bytes to the sink in order, on the calling thread.
@@ -28,25 +28,23 @@ struct Sheet {
 };
 
 /// A dataframe, or a column or matrix with the names of the axes that it lies along.
-Sheet sheet_at(const Dataset& dataset, const std::string& path, Context& context);
+Sheet sheet_at(const Dataset& dataset, const std::string& path, Task& task);
 
 /// The first `rows` of anything that has rows.
-Element head_of(const Element& element, Index rows, Context& context);
+Element head_of(const Element& element, Index rows, Task& task);
 
 /// Copies the warnings and omissions of a reader that bear on the element at `path`, or on those of
 /// its columns that are named.
-void pass_on_notes(const Report& reading, const std::string& path,
-                   const std::vector<std::string>& columns, Report& report);
+void pass_on_notes(const Summary& reading, const std::string& path,
+                   const std::vector<std::string>& columns, Summary& summary);
 
 /// With the index first, and missing values empty.
-void write_csv(Sheet sheet, const CsvOptions& options, const ByteSink& sink, Context& context);
+void write_csv(Sheet sheet, const CsvOptions& options, const ByteSink& sink, Task& task);
 
 /// Any array, column or sparse matrix, as a dense .npy that needs no pickle.
-void write_npy(const Element& element, const std::string& path, const ByteSink& sink,
-               Context& context);
+void write_npy(const Element& element, const std::string& path, const ByteSink& sink, Task& task);
 
 /// A sparse matrix or a real 2-D array, in coordinate form.
-void write_mtx(const Element& element, const std::string& path, const ByteSink& sink,
-               Context& context);
+void write_mtx(const Element& element, const std::string& path, const ByteSink& sink, Task& task);
 
 }  // namespace adata

@@ -1,8 +1,8 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
-#include "adata/model/sparse_views.hpp"
-#include "adata/ops/export/export.hpp"
+#include "adata/views.hpp"
+#include "ops/export/export.hpp"
 
 namespace adata {
 namespace {
@@ -56,21 +56,22 @@ std::string entries_as_text(const SparseBlock& block, const SparseReader* wide_i
 }  // namespace
 
 void write_mtx(const Element& element, const std::string& /*path*/, const ByteSink& sink,
-               Context& context) {
+               Task& task) {
   const auto* sparse = element.as<SparsePtr>();
   const auto* wide = element.as<WideSparse>();
   if (sparse == nullptr && wide == nullptr && !is_real_matrix(element))
-    throw Error("is " + std::string(describe_kind(element)) + ", not a matrix of numbers",
+    throw Error(Code::WrongType,
+                "is " + std::string(describe_kind(element)) + ", not a matrix of numbers",
                 "Export it as an array or a dataframe");
   const SparsePtr matrix = wide != nullptr     ? wide->values
                            : sparse != nullptr ? *sparse
                                                : as_sparse(element, Axis::Rows);
-  const auto wide_indices = wide != nullptr ? wide->indices->open(context) : nullptr;
+  const auto wide_indices = wide != nullptr ? wide->indices->open(task) : nullptr;
   const Axis major = wide != nullptr ? wide->major : matrix->major();
   const Shape shape = shape_of(element).value();
-  const auto reader = matrix->open(context);
+  const auto reader = matrix->open(task);
   Index entries = 0;
-  scan(*reader, matrix->lines(), context, [&](const SparseBlock& block) {
+  scan(*reader, matrix->lines(), task, [&](const SparseBlock& block) {
     return [&entries, count = block.entries()] { entries += count; };
   });
   const DType dtype = matrix->dtype();
@@ -80,11 +81,11 @@ void write_mtx(const Element& element, const std::string& /*path*/, const ByteSi
                                      : "integer",
                    shape[0], shape[1], entries));
   // Text takes about four times the room of the entries.
-  scan(*reader, matrix->lines(), context,
+  scan(*reader, matrix->lines(), task,
        [&](const SparseBlock& block) {
          return [&sink, text = entries_as_text(block, wide_indices.get(), major)] { sink(text); };
        },
-       {.slab_bytes = context.slab_bytes() / 4});
+       {.slab_bytes = task.runtime().slab_bytes() / 4});
 }
 
 }  // namespace adata

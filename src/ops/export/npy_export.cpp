@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "adata/model/columns.hpp"
-#include "adata/model/sparse_views.hpp"
-#include "adata/ops/export/export.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/columns.hpp"
+#include "ops/export/export.hpp"
 
 namespace adata {
 namespace {
@@ -22,7 +23,7 @@ std::string npy_header(const std::string& type, const Shape& shape) {
          static_cast<char>(dict.size() >> 8) + dict;
 }
 
-void write_npy_text(const Array& array, const ByteSink& sink, const Context& context) {
+void write_npy_text(const Array& array, const ByteSink& sink, const Task& task) {
   std::size_t width = 1;
   for_each_block(array, [&](Range, const Values& values) {
     for (const std::string& text : values.strings())
@@ -30,7 +31,7 @@ void write_npy_text(const Array& array, const ByteSink& sink, const Context& con
   });
   sink(npy_header(fmt::format("<U{}", width), array.shape()));
   for_each_block(array, [&](Range, const Values& values) {
-    context.check_cancelled();
+    task.check_cancelled();
     for (const std::string& text : values.strings()) {
       std::u32string points = to_code_points(text);
       points.resize(width);
@@ -41,27 +42,25 @@ void write_npy_text(const Array& array, const ByteSink& sink, const Context& con
 
 }  // namespace
 
-void write_npy(const Element& element, const std::string& path, const ByteSink& sink,
-               Context& context) {
+void write_npy(const Element& element, const std::string& path, const ByteSink& sink, Task& task) {
   const auto* sparse = element.as<SparsePtr>();
   const ArrayPtr array =
       sparse != nullptr
-          ? densified(merged(reoriented(*sparse, Axis::Rows), {{}, path}, context.report()),
-                      context)
+          ? densified(merged(reoriented(*sparse, Axis::Rows), {{}, path}, task.summary()), task)
           : as_plain_array(element);
   if (!array)
-    throw Error("is " + std::string(describe_kind(element)) + ", not an array",
+    throw Error(Code::WrongType, "is " + std::string(describe_kind(element)) + ", not an array",
                 "Export one of its members, or a dataframe");
   if (count_missing(element) > 0)
-    context.report().warn("values", array->dtype() == DType::String
-                                        ? "missing text is empty"
-                                        : "are float64, with NaN where missing");
-  if (array->dtype() == DType::String) return write_npy_text(*array, sink, context);
+    task.summary().warn(Code::Retyped, "values",
+                        array->dtype() == DType::String ? "missing text is empty"
+                                                        : "are float64, with NaN where missing");
+  if (array->dtype() == DType::String) return write_npy_text(*array, sink, task);
   const std::size_t size = size_of(array->dtype());
   sink(npy_header(fmt::format("{}{}{}", size == 1 ? '|' : '<', kind_of(array->dtype()), size),
                   array->shape()));
   for_each_block(*array, [&](Range, const Values& values) {
-    context.check_cancelled();
+    task.check_cancelled();
     sink(as_text(values.bytes()));
   });
 }

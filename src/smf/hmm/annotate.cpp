@@ -1,8 +1,10 @@
-#include "adata/smf/hmm/annotate.hpp"
+#include "smf/hmm/annotate.hpp"
 
 #include <algorithm>
 
-#include "adata/base/ordered_queue.hpp"
+#include "adata/ordered_queue.hpp"
+#include "runtime/progress.hpp"
+#include "runtime/scratch.hpp"
 
 namespace adata::smf {
 namespace {
@@ -121,7 +123,7 @@ Range next_rows(const Track& track, Index first, Index rows) {
 
 }  // namespace
 
-void annotate(Annotation& annotation, Index rows, const DecodeOptions& options, Context& context) {
+void annotate(Annotation& annotation, Index rows, const DecodeOptions& options, Task& task) {
   const auto job = [&](Range some) -> OrderedQueue::Finish {
     std::vector<ReadInterval> features;
     std::vector<ReadInterval> accessible;
@@ -141,12 +143,12 @@ void annotate(Annotation& annotation, Index rows, const DecodeOptions& options, 
       return std::tuple(one.row, annotation.sets.classes()[one.size_class].group, one.merged);
     });
     return [&, some, features = std::move(features), accessible = std::move(accessible)] {
-      annotation.features.append(features, some.end, context.scratch());
-      annotation.accessible.append(accessible, some.end, context.scratch());
-      context.progress().step_reached(static_cast<double>(some.end) / static_cast<double>(rows));
+      annotation.features.append(features, some.end, task.runtime().scratch());
+      annotation.accessible.append(accessible, some.end, task.runtime().scratch());
+      task.progress().step_reached(static_cast<double>(some.end) / static_cast<double>(rows));
     };
   };
-  OrderedQueue queue(context);
+  OrderedQueue queue(task);
   for (Range some; some.end < rows;) {
     some = next_rows(*annotation.access, some.end, rows);
     queue.submit([&job, some] { return job(some); });

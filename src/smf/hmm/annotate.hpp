@@ -1,8 +1,8 @@
 #pragma once
 
-#include "adata/smf/hmm/feature_sets.hpp"
-#include "adata/smf/hmm/intervals.hpp"
-#include "adata/smf/hmm/track.hpp"
+#include "smf/hmm/feature_sets.hpp"
+#include "smf/hmm/intervals.hpp"
+#include "smf/hmm/track.hpp"
 
 namespace adata::smf {
 
@@ -33,6 +33,6 @@ struct Annotation {
 using AnnotationPtr = std::shared_ptr<const Annotation>;
 
 /// Decodes `rows` rows on all threads, and fills the two stores.
-void annotate(Annotation& annotation, Index rows, const DecodeOptions& options, Context& context);
+void annotate(Annotation& annotation, Index rows, const DecodeOptions& options, Task& task);
 
 }  // namespace adata::smf

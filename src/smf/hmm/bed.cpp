@@ -1,22 +1,23 @@
-#include "adata/smf/hmm/bed.hpp"
+#include "smf/hmm/bed.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <unordered_map>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/ops/open.hpp"
-#include "adata/smf/experiment.hpp"
-#include "adata/smf/unsequenced.hpp"
-#include "adata/store/plain_output.hpp"
+#include "adata/views.hpp"
+#include "model/columns.hpp"
+#include "ops/open.hpp"
+#include "runtime/scratch.hpp"
+#include "smf/experiment.hpp"
+#include "smf/unsequenced.hpp"
+#include "store/plain_output.hpp"
 
 namespace adata::smf {
 namespace {
 
 Error unsound_features(const std::string& problem) {
-  return {{{}, "uns/hmm_features"}, problem, "Run `adata smf hmm` again"};
+  return {Code::Damaged, {{}, "uns/hmm_features"}, problem, "Run `adata smf hmm` again"};
 }
 
 /// Percent-encodes all but letters, digits and `punctuation`, and a first character that would make
@@ -49,7 +50,7 @@ class FeatureReader {
       }
     }
     if (!kinds_) {
-      throw Error("has no features called " + job.features,
+      throw Error(Code::Missing, "has no features called " + job.features,
                   fmt::format("Give --features one of {}", fmt::join(known, ", ")));
     }
   }
@@ -57,7 +58,7 @@ class FeatureReader {
   std::vector<std::string> read_names() const { return read_texts(categorical("read").categories); }
 
   /// Gives `visit` each read that has any, as its position in read_names().
-  void for_each_read(Context& context,
+  void for_each_read(Task& task,
                      const std::function<void(Index, const std::vector<Range>&)>& visit) const {
     constexpr Index kBlock = 1 << 18;
     const std::array columns{categorical("read").codes, kinds_, numbers("merged"), numbers("start"),
@@ -65,7 +66,7 @@ class FeatureReader {
     Index read = -1;
     std::vector<Range> blocks;
     for (Index first = 0; first < table_->length(); first += kBlock) {
-      context.check_cancelled();
+      task.check_cancelled();
       const Range rows{first, std::min(first + kBlock, table_->length())};
       std::array<Values, 5> values;
       for (std::size_t i = 0; i < values.size(); ++i)
@@ -141,14 +142,14 @@ struct BedLine {
 
 }  // namespace
 
-void write_bed(const BedJob& job, Destination output, Context& context) {
+void write_bed(const BedJob& job, Destination output, Task& task) {
   check_exists(job.input);
   output.inputs = {job.input};
   output.check();
   std::vector<BedLine> lines;
   std::vector<std::string> contigs;
   within({job.input.string(), {}}, [&] {
-    const Experiment experiment(open({job.input}, context), "hmm");
+    const Experiment experiment(open({job.input}, task), "hmm");
     const FeatureReader features(experiment.dataset, job);
     // A contig keeps all that SAM allows in its name, or no browser would find it.
     for (const ReadGroup& group : experiment.groups)
@@ -159,10 +160,10 @@ void write_bed(const BedJob& job, Destination output, Context& context) {
     for (Index row = 0; std::string & name : read_texts(experiment.dataset.obs.index))
       rows.emplace(std::move(name), row++);
 
-    const std::vector<Range> gaps = unsequenced_gaps(experiment, context);
+    const std::vector<Range> gaps = unsequenced_gaps(experiment, task);
     std::shared_ptr<Scratch::Space> space;
     std::uint64_t used = 0;
-    features.for_each_read(context, [&](Index read, const std::vector<Range>& stored) {
+    features.for_each_read(task, [&](Index read, const std::vector<Range>& stored) {
       if (read < 0 || read >= std::ssize(names)) throw unsound_features("has rows without a read");
       // A subset of a file keeps the features of the reads that it dropped.
       const auto row = rows.find(names[read]);
@@ -173,7 +174,7 @@ void write_bed(const BedJob& job, Destination output, Context& context) {
       if (blocks.empty()) return;
       const std::string line = bed_line(contigs[group], names[read], strands[row->second], blocks);
       if (!space || line.size() > space->extent().size - used) {
-        space = context.scratch().allocate(std::max(line.size(), kMiB));
+        space = task.runtime().scratch().allocate(std::max(line.size(), kMiB));
         used = 0;
       }
       space->write(used, text_bytes(line));
@@ -182,6 +183,7 @@ void write_bed(const BedJob& job, Destination output, Context& context) {
     });
     if (lines.empty()) {
       throw Error(
+          Code::NothingLeft,
           fmt::format("has no read with {}{} features", job.merged ? "merged " : "", job.features),
           "Choose others with --features, unless the hmm stage found only one state");
     }
@@ -192,8 +194,8 @@ void write_bed(const BedJob& job, Destination output, Context& context) {
   const auto copy_lines = [&](const ByteSink& sink) {
     for (const BedLine& line : lines) sink(as_text(line.text.read_all()));
   };
-  save_bytes(output, copy_lines, context);
-  context.report().count("reads", std::ssize(lines));
+  save_bytes(output, copy_lines, task);
+  task.summary().count("reads", std::ssize(lines));
 }
 
 }  // namespace adata::smf

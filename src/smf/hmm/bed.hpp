@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/base/context.hpp"
-#include "adata/store/staged_output.hpp"
+#include "adata/task.hpp"
+#include "io/staged_output.hpp"
 
 namespace adata::smf {
 
@@ -14,6 +14,6 @@ struct BedJob {
 
 /// Writes an hmm stage's features as sorted BED12: a line for each read that has any, and a block
 /// for each feature.
-void write_bed(const BedJob& job, Destination output, Context& context);
+void write_bed(const BedJob& job, Destination output, Task& task);
 
 }  // namespace adata::smf

@@ -1,16 +1,16 @@
-#include "adata/smf/hmm/feature_peaks.hpp"
+#include "smf/hmm/feature_peaks.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <numeric>
 
-#include "adata/base/ordered_queue.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/numeric/peaks.hpp"
-#include "adata/numeric/significance.hpp"
-#include "adata/smf/hmm/feature_views.hpp"
-#include "adata/smf/hmm/peak_support.hpp"
+#include "adata/ordered_queue.hpp"
+#include "adata/views.hpp"
+#include "numeric/peaks.hpp"
+#include "numeric/significance.hpp"
+#include "smf/hmm/feature_views.hpp"
+#include "smf/hmm/peak_support.hpp"
 
 namespace adata::smf {
 namespace {
@@ -238,11 +238,11 @@ struct PeakList {
 
 }  // namespace
 
-void add_peaks(const Annotation& annotation, Experiment& experiment, Context& context) {
+void add_peaks(const Annotation& annotation, Experiment& experiment, Task& task) {
   const std::vector<PeakSearch> searches = peak_searches(annotation);
   const std::vector<std::string> samples = experiment.texts("Sample");
   PeakList list{std::vector<std::uint8_t>(experiment.dataset.var.length())};
-  OrderedQueue queue(context);
+  OrderedQueue queue(task);
   for (const ReadGroup& group : experiment.groups) {
     queue.submit([&]() -> OrderedQueue::Finish {
       return [&, peaks = peaks_of_group(annotation, group, samples, searches)] {
@@ -251,7 +251,7 @@ void add_peaks(const Annotation& annotation, Experiment& experiment, Context& co
     });
   }
   queue.drain();
-  context.report().count("peaks", std::ssize(list.layers));
+  task.summary().count("peaks", std::ssize(list.layers));
   experiment.dataset.uns.set("hmm_peaks", list.table());
   experiment.dataset.var.columns.set("is_in_any_peak",
                                      in_memory(Values::of(DType::Bool, list.covered)));

@@ -1,10 +1,11 @@
-#include "adata/smf/hmm/feature_sets.hpp"
+#include "smf/hmm/feature_sets.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include "adata/base/json.hpp"
-#include "adata/formats/text/typed_text.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "io/typed_text.hpp"
 
 namespace adata::smf {
 namespace {

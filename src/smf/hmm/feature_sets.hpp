@@ -3,8 +3,8 @@
 #include <array>
 #include <limits>
 
-#include "adata/smf/input/settings.hpp"
-#include "adata/smf/sites.hpp"
+#include "smf/input/settings.hpp"
+#include "smf/sites.hpp"
 
 namespace adata::smf {
 

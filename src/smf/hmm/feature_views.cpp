@@ -1,8 +1,8 @@
-#include "adata/smf/hmm/feature_views.hpp"
+#include "smf/hmm/feature_views.hpp"
 
 #include <algorithm>
 
-#include "adata/model/array_views.hpp"
+#include "adata/views.hpp"
 
 namespace adata::smf {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/smf/hmm/annotate.hpp"
+#include "smf/hmm/annotate.hpp"
 
 // An annotation as elements of a Dataset. None holds values: all read the intervals when asked.
 namespace adata::smf {

@@ -1,15 +1,17 @@
-#include "adata/smf/hmm/fit_models.hpp"
+#include "smf/hmm/fit_models.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "adata/base/ordered_queue.hpp"
-#include "adata/formats/text/typed_text.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/numeric/hmm_evidence.hpp"
-#include "adata/smf/hmm/feature_sets.hpp"
+#include "adata/ordered_queue.hpp"
+#include "core/text.hpp"
+#include "io/typed_text.hpp"
+#include "model/columns.hpp"
+#include "numeric/hmm/evidence.hpp"
+#include "runtime/progress.hpp"
+#include "smf/hmm/feature_sets.hpp"
 
 namespace adata::smf {
 namespace {
@@ -71,12 +73,12 @@ std::uint64_t hash_of_name(const std::string& name) {
 class ModelFitter {
  public:
   ModelFitter(const Track& track, const Experiment& experiment, const std::vector<Cohort>& cohorts,
-              const FitPlan& plan, Context& context)
+              const FitPlan& plan, Task& task)
       : track_(track),
         experiment_(experiment),
         cohorts_(cohorts),
         plan_(plan),
-        context_(context),
+        task_(task),
         own_(cohorts.size()) {
     for (const std::string& name : read_texts(experiment.dataset.obs.index))
       hashes_.push_back(hash_of_name(name));
@@ -104,13 +106,13 @@ class ModelFitter {
  private:
   template <class Work>
   void in_parallel(std::size_t count, const Work& work) const {
-    OrderedQueue queue(context_);
+    OrderedQueue queue(task_);
     for (std::size_t i = 0; i < count; ++i) {
       queue.submit([&, i]() -> OrderedQueue::Finish {
         work(i);
         return nullptr;
       });
-      context_.progress().step_reached(static_cast<double>(i) / static_cast<double>(count));
+      task_.progress().step_reached(static_cast<double>(i) / static_cast<double>(count));
     }
     queue.drain();
   }
@@ -151,7 +153,7 @@ class ModelFitter {
                                  const HmmModel& start,
                                  const numeric::HmmFitOptions& options = {}) const {
     const std::vector<numeric::HmmRead> reads = sample_of(rows);
-    numeric::HmmFit fitted = numeric::fit_hmm(reads, start, options, context_);
+    numeric::HmmFit fitted = numeric::fit_hmm(reads, start, options, task_);
     if (!numeric::shows_two_states(reads, fitted)) return std::nullopt;
     return CohortModel{std::move(fitted.model), fitted_to, false, std::ssize(reads),
                        std::move(fitted.log_likelihoods)};
@@ -209,7 +211,7 @@ class ModelFitter {
     in_parallel(own_.size(), [&](std::size_t i) {
       if (own_[i]) return;
       const CohortModel pool = pool_of(i);
-      if (pool.has_states() && numeric::contradicts(sample_of(rows_[i]), pool.model, context_))
+      if (pool.has_states() && numeric::contradicts(sample_of(rows_[i]), pool.model, task_))
         own_[i] = no_states();
     });
     return undecided() < before;
@@ -235,22 +237,24 @@ class ModelFitter {
           .push_back(name_of(cohorts_[i], experiment_));
     }
     const std::string element = track_.label() + " model";
-    Report& report = context_.report();
+    Summary& summary = task_.summary();
     if (!few_reads.empty()) {
-      report.info(element, fmt::format("pooled for {} of fewer than {} reads: {}",
-                                       counted(std::ssize(few_reads), "group"), plan_.least_reads,
-                                       list_names(few_reads)));
+      summary.info(Code::TooLittleData, element,
+                   fmt::format("pooled for {} of fewer than {} reads: {}",
+                               counted(std::ssize(few_reads), "group"), plan_.least_reads,
+                               list_names(few_reads)));
     }
     if (!few_calls.empty())
-      report.info(element, "pooled where the calls are too few to fit: " + list_names(few_calls));
-    report_one_state(one_state, track_, experiment_, report);
+      summary.info(Code::TooLittleData, element,
+                   "pooled where the calls are too few to fit: " + list_names(few_calls));
+    report_one_state(one_state, track_, experiment_, summary);
   }
 
   const Track& track_;
   const Experiment& experiment_;
   const std::vector<Cohort>& cohorts_;
   const FitPlan& plan_;
-  Context& context_;
+  Task& task_;
   /// For each cohort, its own model or the finding that it has one state. The others use a pool's.
   std::vector<std::optional<CohortModel>> own_;
   HmmModel start_;
@@ -301,25 +305,26 @@ std::string name_of(const Cohort& cohort, const Experiment& experiment) {
 }
 
 void report_one_state(const std::vector<std::string>& cohorts, const Track& track,
-                      const Experiment& experiment, Report& report) {
+                      const Experiment& experiment, Summary& summary) {
   if (cohorts.empty()) return;
   const std::string element = track.label() + " model";
   // Even methylation is nothing amiss.
   if (track.label() == "CpG" && experiment.targets().size() > 1) {
-    report.info(element, "no patches are called where methylation is even along the reads: " +
-                             list_names(cohorts));
+    summary.info(
+        Code::NoEvidence, element,
+        "no patches are called where methylation is even along the reads: " + list_names(cohorts));
   } else {
-    report.warn(element,
-                "no footprints are called where the calls show only one state, as on naked DNA or "
-                "without enzyme: " +
-                    list_names(cohorts));
+    summary.warn(Code::NoEvidence, element,
+                 "no footprints are called where the calls show only one state, as on naked DNA or "
+                 "without enzyme: " +
+                     list_names(cohorts));
   }
 }
 
 std::vector<CohortModel> fit_models(const Track& track, const Experiment& experiment,
                                     const std::vector<Cohort>& cohorts, const FitPlan& plan,
-                                    Context& context) {
-  return ModelFitter(track, experiment, cohorts, plan, context).run();
+                                    Task& task) {
+  return ModelFitter(track, experiment, cohorts, plan, task).run();
 }
 
 }  // namespace adata::smf

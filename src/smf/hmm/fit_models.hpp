@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/smf/hmm/track.hpp"
-#include "adata/smf/input/settings.hpp"
+#include "smf/hmm/track.hpp"
+#include "smf/input/settings.hpp"
 
 namespace adata::smf {
 
@@ -28,13 +28,13 @@ struct FitPlan {
 /// strand's and that of all reads. A cohort whose calls show one state gets none with states.
 std::vector<CohortModel> fit_models(const Track& track, const Experiment& experiment,
                                     const std::vector<Cohort>& cohorts, const FitPlan& plan,
-                                    Context& context);
+                                    Task& task);
 
 /// "SAMPLE on REFERENCE_STRAND", for messages.
 std::string name_of(const Cohort& cohort, const Experiment& experiment);
 
 /// Says that these cohorts have no features, and why.
 void report_one_state(const std::vector<std::string>& cohorts, const Track& track,
-                      const Experiment& experiment, Report& report);
+                      const Experiment& experiment, Summary& summary);
 
 }  // namespace adata::smf

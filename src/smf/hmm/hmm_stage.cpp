@@ -1,14 +1,15 @@
-#include "adata/smf/hmm/hmm_stage.hpp"
+#include "smf/hmm/hmm_stage.hpp"
 
 #include <algorithm>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/smf/hmm/feature_peaks.hpp"
-#include "adata/smf/hmm/feature_views.hpp"
-#include "adata/smf/hmm/fit_models.hpp"
-#include "adata/smf/hmm/stored_models.hpp"
-#include "adata/smf/unsequenced.hpp"
+#include "adata/views.hpp"
+#include "model/columns.hpp"
+#include "runtime/progress.hpp"
+#include "smf/hmm/feature_peaks.hpp"
+#include "smf/hmm/feature_views.hpp"
+#include "smf/hmm/fit_models.hpp"
+#include "smf/hmm/stored_models.hpp"
+#include "smf/unsequenced.hpp"
 
 namespace adata::smf {
 namespace {
@@ -63,25 +64,27 @@ std::vector<SiteType> access_types(const Experiment& experiment, Settings& setti
 
 /// Fits a track's models, or takes them from the file that the settings name.
 void give_models(Track& track, const Experiment& experiment, const std::vector<Cohort>& cohorts,
-                 const FitPlan& plan, Settings& settings, Context& context) {
+                 const FitPlan& plan, Settings& settings, Task& task) {
   const std::string path = settings.text("hmm_models_path");
   if (path.empty()) {
-    track.models = fit_models(track, experiment, cohorts, plan, context);
+    track.models = fit_models(track, experiment, cohorts, plan, task);
     return;
   }
   within({path, {}}, [&] {
-    track.models = load_models(open({path}, context), track, experiment, cohorts, context);
+    track.models = load_models(open({path}, task), track, experiment, cohorts, task);
     const numeric::Transitions stored = track.models.front().model.transitions;
     if (settings.is_given("hmm_transitions") && stored != plan.start.transitions)
-      throw Error("holds " + name_of(stored) + " models", "Leave out --transitions");
+      throw Error(Code::Mismatch, "holds " + name_of(stored) + " models",
+                  "Leave out --transitions");
     settings.settle("hmm_transitions", name_of(stored));
   });
 }
 
-void report_unused(const Settings& settings, const FitPlan& plan, Report& report) {
+void report_unused(const Settings& settings, const FitPlan& plan, Summary& summary) {
   const auto unused = [&](const char* name, const char* reason) {
     if (settings.is_given(name) && !settings.text(name).empty())
-      report.warn(settings.flag_of(name), std::string("is not used ") + reason);
+      summary.warn(Code::OptionUnused, settings.flag_of(name),
+                   std::string("is not used ") + reason);
   };
   if (settings.truth("hmm_use_viterbi")) unused("hmm_annotation_threshold", "with --viterbi");
   if (!settings.text("hmm_models_path").empty()) {
@@ -124,38 +127,38 @@ void replace_optional_layers(const AnnotationPtr& annotation, Experiment& experi
 }
 
 void summarise_annotation(const Annotation& annotation, Index rows, const Settings& settings,
-                          Report& report) {
-  report.state("hmm_sites", settings.text("hmm_methbases"));
-  report.state("transitions", name_of(annotation.access->models.front().model.transitions));
+                          Summary& summary) {
+  summary.state("hmm_sites", settings.text("hmm_methbases"));
+  summary.state("transitions", name_of(annotation.access->models.front().model.transitions));
   Index decoded = 0;
   for (Index row = 0; row < rows; ++row) decoded += annotation.access->is_decoded(row) ? 1 : 0;
-  report.count("decoded_reads", decoded);
+  summary.count("decoded_reads", decoded);
   if (const Index others = annotation.access->reads_with_calls() - decoded; others > 0)
-    report.count("one_state_reads", others);
+    summary.count("one_state_reads", others);
   Index models = 0;
   Index pooled = 0;
   for (const TrackPtr& track : annotation.tracks()) {
     models += std::ranges::count_if(track->models, &CohortModel::has_states);
     pooled += std::ranges::count(track->models, true, &CohortModel::pooled);
   }
-  report.count("models", models);
-  report.count("pooled_models", pooled);
-  report.count("features", annotation.features.size());
+  summary.count("models", models);
+  summary.count("pooled_models", pooled);
+  summary.count("features", annotation.features.size());
 }
 
 void call_footprints(Experiment& experiment, Settings& settings, const FitPlan& plan,
-                     const DecodeOptions& options, Context& context) {
+                     const DecodeOptions& options, Task& task) {
   const auto annotation = std::make_shared<Annotation>(Annotation{{settings, experiment.modality}});
   const std::vector<Cohort> cohorts = experiment.cohorts_to_analyse();
 
-  Progress& progress = context.progress();
+  Progress& progress = task.progress();
   progress.expect(3);
   progress.begin_step("models", 2);
-  const std::vector<Range> gaps = unsequenced_gaps(experiment, context);
+  const std::vector<Range> gaps = unsequenced_gaps(experiment, task);
   const auto track_of = [&](const std::vector<SiteType>& types) -> TrackPtr {
-    const auto track = std::make_shared<Track>(experiment, cohorts, types, gaps, context);
+    const auto track = std::make_shared<Track>(experiment, cohorts, types, gaps, task);
     if (track->reads_with_calls() == 0) return nullptr;
-    give_models(*track, experiment, cohorts, plan, settings, context);
+    give_models(*track, experiment, cohorts, plan, settings, task);
     return track;
   };
   const std::vector<SiteType> types = access_types(experiment, settings);
@@ -167,9 +170,9 @@ void call_footprints(Experiment& experiment, Settings& settings, const FitPlan& 
   replace_optional_layers(annotation, experiment, settings.list("hmm_layers"));
 
   progress.begin_step("footprints", 1);
-  annotate(*annotation, std::ssize(experiment.places), options, context);
-  summarise_annotation(*annotation, std::ssize(experiment.places), settings, context.report());
-  add_peaks(*annotation, experiment, context);
+  annotate(*annotation, std::ssize(experiment.places), options, task);
+  summarise_annotation(*annotation, std::ssize(experiment.places), settings, task.summary());
+  add_peaks(*annotation, experiment, task);
   experiment.dataset.layers.set("hmm_state_calls", state_calls(annotation, experiment));
   experiment.dataset.uns.set("hmm_features", feature_table(annotation, experiment));
   experiment.dataset.uns.set("hmm_annotated", bool_scalar(true));
@@ -179,15 +182,15 @@ void call_footprints(Experiment& experiment, Settings& settings, const FitPlan& 
 
 std::span<const Setting> hmm_settings() { return kHmmSettings; }
 
-Outcome run_hmm(StageJob job, Context& context) {
+Outcome run_hmm(StageJob job, Task& task) {
   const FitPlan plan(job.settings);
   const DecodeOptions options = decode_options(job.settings);
-  report_unused(job.settings, plan, context.report());
+  report_unused(job.settings, plan, task.summary());
   std::vector<Path> models;
   if (const std::string path = job.settings.text("hmm_models_path"); !path.empty())
     check_exists(models.emplace_back(path));
-  return advance_stage(job, {"spatial", "hmm"}, models, context, [&](Experiment& experiment) {
-    call_footprints(experiment, job.settings, plan, options, context);
+  return advance_stage(job, {"spatial", "hmm"}, models, task, [&](Experiment& experiment) {
+    call_footprints(experiment, job.settings, plan, options, task);
   });
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "adata/smf/stages.hpp"
+#include "smf/stages.hpp"
 
 namespace adata::smf {
 
 std::span<const Setting> hmm_settings();
 
 /// Fitted models, each base's state, features as intervals, and peaks.
-Outcome run_hmm(StageJob job, Context& context);
+Outcome run_hmm(StageJob job, Task& task);
 
 }  // namespace adata::smf

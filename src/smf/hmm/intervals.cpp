@@ -1,6 +1,7 @@
-#include "adata/smf/hmm/intervals.hpp"
+#include "smf/hmm/intervals.hpp"
 
 #include <algorithm>
+#include "runtime/scratch.hpp"
 
 namespace adata::smf {
 

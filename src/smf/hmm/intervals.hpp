@@ -3,8 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "adata/base/file.hpp"
-#include "adata/base/shape.hpp"
+#include "adata/shape.hpp"
+#include "core/file.hpp"
+#include "runtime/scratch.hpp"
 
 namespace adata::smf {
 

@@ -1,10 +1,10 @@
-#include "adata/smf/hmm/peak_support.hpp"
+#include "smf/hmm/peak_support.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "adata/numeric/significance.hpp"
+#include "numeric/significance.hpp"
 
 namespace adata::smf {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/smf/hmm/track.hpp"
+#include "smf/hmm/track.hpp"
 
 namespace adata::smf {
 

@@ -1,13 +1,14 @@
-#include "adata/smf/hmm/stored_models.hpp"
+#include "smf/hmm/stored_models.hpp"
 
 #include <algorithm>
 #include <map>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/numeric/hmm_evidence.hpp"
-#include "adata/numeric/spread.hpp"
-#include "adata/smf/hmm/fit_models.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/columns.hpp"
+#include "numeric/hmm/evidence.hpp"
+#include "numeric/spread.hpp"
+#include "smf/hmm/fit_models.hpp"
 
 namespace adata::smf {
 namespace {
@@ -39,7 +40,8 @@ class ModelTable {
  public:
   ModelTable(const Dataset& source, const Track& track)
       : table_(find_as<Table>(source.uns, "hmm_models")), types_(track.types()) {
-    if (table_ == nullptr) throw Error("has no uns/hmm_models", "Give --models an hmm stage");
+    if (table_ == nullptr)
+      throw Error(Code::Missing, "has no uns/hmm_models", "Give --models an hmm stage");
     const std::vector<std::string> sites = read_texts(column("site_types"));
     const std::vector<std::string> samples = read_texts(column("sample"));
     const std::vector<std::string> strands = read_texts(column("reference_strand"));
@@ -59,7 +61,8 @@ class ModelTable {
       all_.push_back(number);
     }
     if (models_.empty()) {
-      throw Error({{}, "uns/hmm_models"}, "has no model of the sites " + site_types_of(track),
+      throw Error(Code::Missing, {{}, "uns/hmm_models"},
+                  "has no model of the sites " + site_types_of(track),
                   "Fit models instead, or choose other sites with --hmm-sites");
     }
   }
@@ -77,7 +80,10 @@ class ModelTable {
 
  private:
   static Error unsound(const std::string& problem) {
-    return {{{}, "uns/hmm_models"}, problem, "Give --models a file that `adata smf hmm` wrote"};
+    return {Code::Damaged,
+            {{}, "uns/hmm_models"},
+            problem,
+            "Give --models a file that `adata smf hmm` wrote"};
   }
 
   const Element& column(const std::string& name) const {
@@ -193,7 +199,7 @@ void store_models(const std::vector<TrackPtr>& tracks, const std::vector<Cohort>
 
 std::vector<CohortModel> load_models(const Dataset& source, const Track& track,
                                      const Experiment& experiment,
-                                     const std::vector<Cohort>& cohorts, Context& context) {
+                                     const std::vector<Cohort>& cohorts, Task& task) {
   constexpr Index kReadsChecked = 200;
   const ModelTable table(source, track);
   std::vector<CohortModel> models;
@@ -205,14 +211,14 @@ std::vector<CohortModel> load_models(const Dataset& source, const Track& track,
     CohortModel& stored = models.emplace_back(table.model_for(cohort.sample, strand));
     if (table.has(cohort.sample, strand)) continue;
     const auto reads = track.reads(numeric::spread(cohort.rows, kReadsChecked).chosen);
-    if (numeric::contradicts(reads, stored.model, context)) stored = {stored.model, "nothing"};
+    if (numeric::contradicts(reads, stored.model, task)) stored = {stored.model, "nothing"};
     (stored.has_states() ? unmatched : one_state).push_back(name_of(cohort, experiment));
   }
-  Report& report = context.report();
-  report_one_state(one_state, track, experiment, report);
+  Summary& summary = task.summary();
+  report_one_state(one_state, track, experiment, summary);
   if (!unmatched.empty()) {
-    report.info(track.label() + " model",
-                "the mean of the stored ones for " + list_names(unmatched));
+    summary.info(Code::TooLittleData, track.label() + " model",
+                 "the mean of the stored ones for " + list_names(unmatched));
   }
   return models;
 }

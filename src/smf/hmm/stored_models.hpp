@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/smf/hmm/track.hpp"
+#include "smf/hmm/track.hpp"
 
 namespace adata::smf {
 
@@ -13,6 +13,6 @@ void store_models(const std::vector<TrackPtr>& tracks, const std::vector<Cohort>
 /// whose calls contradict such a mean gets none with states.
 std::vector<CohortModel> load_models(const Dataset& source, const Track& track,
                                      const Experiment& experiment,
-                                     const std::vector<Cohort>& cohorts, Context& context);
+                                     const std::vector<Cohort>& cohorts, Task& task);
 
 }  // namespace adata::smf

@@ -1,13 +1,13 @@
-#include "adata/smf/hmm/track.hpp"
+#include "smf/hmm/track.hpp"
 
 #include <algorithm>
 
-#include "adata/smf/unsequenced.hpp"
+#include "smf/unsequenced.hpp"
 
 namespace adata::smf {
 
 Track::Track(const Experiment& experiment, const std::vector<Cohort>& cohorts,
-             std::vector<SiteType> types, std::vector<Range> gaps, Context& context)
+             std::vector<SiteType> types, std::vector<Range> gaps, Task& task)
     : types_(std::move(types)),
       places_(experiment.places),
       cohort_of_row_(places_.size()),
@@ -24,7 +24,7 @@ Track::Track(const Experiment& experiment, const std::vector<Cohort>& cohorts,
       sites.channels.push_back(static_cast<std::uint8_t>(type - types_.begin()));
     }
   }
-  calls_ = experiment.binary_calls(offsets, context);
+  calls_ = experiment.binary_calls(offsets, task);
   for (std::size_t cohort = 0; cohort < cohorts.size(); ++cohort) {
     for (const Index row : cohorts[cohort].rows) {
       cohort_of_row_[row] = cohort;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/numeric/hmm.hpp"
-#include "adata/smf/experiment.hpp"
+#include "numeric/hmm/hmm.hpp"
+#include "smf/experiment.hpp"
 
 namespace adata::smf {
 
@@ -24,7 +24,7 @@ class Track {
  public:
   /// `gaps` are each row's unsequenced offsets.
   Track(const Experiment& experiment, const std::vector<Cohort>& cohorts,
-        std::vector<SiteType> types, std::vector<Range> gaps, Context& context);
+        std::vector<SiteType> types, std::vector<Range> gaps, Task& task);
   Track(const Track&) = delete;
   Track& operator=(const Track&) = delete;
 

@@ -1,4 +1,4 @@
-#include "adata/smf/input/alignment_file.hpp"
+#include "smf/input/alignment_file.hpp"
 
 #include <fmt/core.h>
 #include <htslib/bgzf.h>
@@ -9,7 +9,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "adata/base/error.hpp"
+#include "adata/error.hpp"
+#include "core/text.hpp"
 
 namespace adata::smf {
 namespace {
@@ -35,8 +36,9 @@ htsFile* open_without_downloads(const InputFile& input, const Origin& origin) {
   if (file != nullptr) return file;
   hclose_abruptly(stream);
   if (aligned) throw damaged("its header cannot be read", origin);
-  if (input.bytes.size == 0) throw Error(origin, "is empty", "Check the step that wrote it");
-  throw Error(origin, "is not BAM, CRAM or SAM", "Align the reads first");
+  if (input.bytes.size == 0)
+    throw Error(Code::NothingLeft, origin, "is empty", "Check the step that wrote it");
+  throw Error(Code::WrongFormat, origin, "is not BAM, CRAM or SAM", "Align the reads first");
 }
 
 /// One older than its file may describe other reads.
@@ -71,7 +73,8 @@ void AlignmentFile::read_header() {
     contigs_.emplace_back(sam_hdr_tid2name(header_.get(), i), sam_hdr_tid2len(header_.get(), i));
   }
   if (contigs_.empty())
-    throw Error("names no reference, so its reads are not aligned", "Align them first");
+    throw Error(Code::WrongFormat, "names no reference, so its reads are not aligned",
+                "Align them first");
 
   kstring_t value = KS_INITIALIZE;
   const std::unique_ptr<kstring_t, decltype(&ks_free)> cleanup(&value, ks_free);
@@ -92,7 +95,8 @@ void AlignmentFile::prepare(const Fasta* fasta, const std::map<int, std::vector<
                             "UR");
     }
     if (fasta != nullptr && hts_set_fai_filename(file_.get(), fasta->indexed_path().c_str()) != 0) {
-      throw Error({path_.string(), {}}, "cannot be decoded with " + fasta->path().string(),
+      throw Error(Code::Mismatch, {path_.string(), {}},
+                  "cannot be decoded with " + fasta->path().string(),
                   "Give the FASTA that it was written with");
     }
   }
@@ -117,7 +121,8 @@ void AlignmentFile::restrict_to(const std::map<int, std::vector<Range>>& spans) 
   pointers.reserve(regions.size());
   for (std::string& region : regions) pointers.push_back(region.data());
   iterator_.reset(sam_itr_regarray(index_.get(), header_.get(), pointers.data(), pointers.size()));
-  if (!iterator_) throw Error({index->string(), {}}, "cannot be searched", "Index the file again");
+  if (!iterator_)
+    throw Error(Code::Damaged, {index->string(), {}}, "cannot be searched", "Index the file again");
 }
 
 Record AlignmentFile::next() {
@@ -130,7 +135,7 @@ Record AlignmentFile::next() {
   const Origin origin{path_.string(), "record " + with_commas(records_read_)};
   if (!is_cram()) throw damaged("cannot be decoded", origin);
   throw Error(
-      origin, "cannot be decoded",
+      Code::Mismatch, origin, "cannot be decoded",
       "Pass --fasta with the reference that the CRAM was written with; none is ever downloaded");
 }
 

@@ -5,9 +5,9 @@
 #include <map>
 #include <memory>
 
-#include "adata/formats/text/input_file.hpp"
-#include "adata/smf/input/fasta.hpp"
-#include "adata/smf/input/regions.hpp"
+#include "io/input_file.hpp"
+#include "smf/input/fasta.hpp"
+#include "smf/input/regions.hpp"
 
 namespace adata::smf {
 

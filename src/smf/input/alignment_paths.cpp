@@ -1,13 +1,14 @@
-#include "adata/smf/input/alignment_paths.hpp"
+#include "smf/input/alignment_paths.hpp"
 
 #include <algorithm>
 #include <map>
 #include <set>
 
-#include "adata/formats/format.hpp"
-#include "adata/formats/text/input_file.hpp"
-#include "adata/formats/text/typed_text.hpp"
-#include "adata/smf/input/barcodes.hpp"
+#include "core/text.hpp"
+#include "formats/format.hpp"
+#include "io/input_file.hpp"
+#include "io/typed_text.hpp"
+#include "smf/input/barcodes.hpp"
 
 namespace adata::smf {
 namespace {
@@ -76,7 +77,7 @@ std::vector<Path> alignment_paths(const std::vector<Path>& inputs) {
       list_folder(input, seen, found);
     }
     if (found.empty())
-      throw Error({input.string(), {}}, "holds no BAM, CRAM or SAM file",
+      throw Error(Code::Missing, {input.string(), {}}, "holds no BAM, CRAM or SAM file",
                   "Give the folder that does");
     for (const Path& path : found) {
       std::error_code has_no_size;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "adata/base/file.hpp"
+#include "core/file.hpp"
 
 namespace adata::smf {
 

@@ -1,10 +1,10 @@
-#include "adata/smf/input/barcodes.hpp"
+#include "smf/input/barcodes.hpp"
 
 #include <algorithm>
 #include <cctype>
 #include <charconv>
 
-#include "adata/base/text.hpp"
+#include "core/text.hpp"
 
 namespace adata::smf {
 

@@ -1,4 +1,4 @@
-#include "adata/smf/input/bypasses.hpp"
+#include "smf/input/bypasses.hpp"
 
 namespace adata::smf {
 

@@ -1,4 +1,4 @@
-#include "adata/smf/input/fasta.hpp"
+#include "smf/input/fasta.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -10,8 +10,9 @@
 #include <algorithm>
 #include <cctype>
 
-#include "adata/formats/text/input_file.hpp"
-#include "adata/formats/text/typed_text.hpp"
+#include "io/input_file.hpp"
+#include "io/typed_text.hpp"
+#include "runtime/scratch.hpp"
 
 namespace adata::smf {
 namespace {
@@ -49,12 +50,14 @@ void read_fasta(const Path& path,
     if (line.empty() || line.starts_with(';')) continue;
     const Origin origin{path.string(), fmt::format("line {}", number)};
     if (line.find('\r') != std::string::npos)
-      throw Error(origin, "ends in a carriage return alone", "Save the file with LF or CR LF");
+      throw Error(Code::WrongFormat, origin, "ends in a carriage return alone",
+                  "Save the file with LF or CR LF");
     if (line.starts_with('>')) {
       name = trimmed(line.substr(1));
       name = name.substr(0, name.find_first_of(" \t"));
       if (name.empty() || !seen.insert(name).second)
-        throw Error(origin, "the record's name is empty or repeated", "Give it a name of its own");
+        throw Error(Code::RepeatedNames, origin, "the record's name is empty or repeated",
+                    "Give it a name of its own");
       visit(name, {});
       continue;
     }
@@ -63,38 +66,39 @@ void read_fasta(const Path& path,
     if (name.empty() || !std::ranges::all_of(line, [](char c) {
           return (c >= 'A' && c <= 'Z') || c == '-' || c == '*';
         })) {
-      throw Error(origin, "is neither a header that starts with > nor bases",
+      throw Error(Code::WrongFormat, origin, "is neither a header that starts with > nor bases",
                   "Give a FASTA file in plain text or gzip");
     }
     visit(name, line);
   }
   if (status < -1) throw damaged("cannot be decompressed", {path.string(), {}});
-  if (seen.empty()) throw Error({path.string(), {}}, "has no sequences", "Give a FASTA file");
+  if (seen.empty())
+    throw Error(Code::NothingLeft, {path.string(), {}}, "has no sequences", "Give a FASTA file");
 }
 
-Fasta::Fasta(const Path& path, const std::set<std::string>& needed, Context& context)
+Fasta::Fasta(const Path& path, const std::set<std::string>& needed, Task& task)
     : path_(path), indexed_path_(fs::absolute(path)) {
   hts_set_log_level(HTS_LOG_OFF);
   if (has_current_index(path))
     index_ = {fai_load3(indexed_path_.c_str(), nullptr, nullptr, 0), fai_destroy};
-  if (!index_) copy_records(needed, context);
+  if (!index_) copy_records(needed, task);
 }
 
-void Fasta::copy_records(const std::set<std::string>& needed, Context& context) {
-  copy_folder_ = context.scratch().named_folder();
+void Fasta::copy_records(const std::set<std::string>& needed, Task& task) {
+  copy_folder_ = task.runtime().scratch().named_folder();
   indexed_path_ = *copy_folder_ / "reference.fa";
   const File copy(indexed_path_, O_WRONLY | O_CREAT);
   std::uint64_t written = 0;
   std::string pending;
   const auto flush = [&] {
-    context.check_cancelled();
+    task.check_cancelled();
     copy.write(std::exchange(written, written + pending.size()), text_bytes(pending));
     pending.clear();
   };
   // Each record becomes one line. htslib cannot index an empty file, hence the first.
   pending = ">=\nN";
   read_fasta(path_, [&](const std::string& name, std::string_view bases) {
-    if (bases.empty()) context.check_cancelled();
+    if (bases.empty()) task.check_cancelled();
     if (!needed.contains(name)) return;
     bases.empty() ? pending += "\n>" + name + "\n" : pending += bases;
     if (pending.size() > kMiB) flush();
@@ -107,7 +111,8 @@ void Fasta::copy_records(const std::set<std::string>& needed, Context& context) 
   if (!index_ && (errno == ENOSPC || errno == EDQUOT || errno == EIO || errno == EFBIG))
     throw system_failure("cannot write", errno, {indexed_path_.string(), "temporary file"});
   if (!index_)
-    throw Error({path_.string(), {}}, "cannot be indexed", "Check that every record has bases");
+    throw Error(Code::Damaged, {path_.string(), {}}, "cannot be indexed",
+                "Check that every record has bases");
 }
 
 std::optional<Index> Fasta::length_of(const std::string& record) const {
@@ -127,7 +132,8 @@ std::string Fasta::bases(const std::string& record, Range span) const {
       std::free);
   lock.unlock();
   if (!fetched || size != inside.size())
-    throw Error({path_.string(), record}, "does not match its index", "Remove the .fai file");
+    throw Error(Code::Mismatch, {path_.string(), record}, "does not match its index",
+                "Remove the .fai file");
   std::transform(fetched.get(), fetched.get() + size, result.begin() + (inside.begin - span.begin),
                  upper);
   return result;

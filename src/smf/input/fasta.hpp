@@ -5,8 +5,8 @@
 #include <mutex>
 #include <set>
 
-#include "adata/base/context.hpp"
-#include "adata/base/shape.hpp"
+#include "adata/shape.hpp"
+#include "adata/task.hpp"
 
 struct faidx_t;
 
@@ -21,7 +21,7 @@ void read_fasta(const Path& path,
 /// the `needed` records are copied to temporary space and indexed there.
 class Fasta {
  public:
-  Fasta(const Path& path, const std::set<std::string>& needed, Context& context);
+  Fasta(const Path& path, const std::set<std::string>& needed, Task& task);
 
   const Path& path() const { return path_; }
 
@@ -34,7 +34,7 @@ class Fasta {
   std::string bases(const std::string& record, Range span) const;
 
  private:
-  void copy_records(const std::set<std::string>& needed, Context& context);
+  void copy_records(const std::set<std::string>& needed, Task& task);
 
   Path path_;
   Path indexed_path_;

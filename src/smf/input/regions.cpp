@@ -1,4 +1,4 @@
-#include "adata/smf/input/regions.hpp"
+#include "smf/input/regions.hpp"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,9 @@
 #include <charconv>
 #include <set>
 
-#include "adata/formats/text/input_file.hpp"
-#include "adata/formats/text/typed_text.hpp"
+#include "core/text.hpp"
+#include "io/input_file.hpp"
+#include "io/typed_text.hpp"
 
 namespace adata::smf {
 namespace {
@@ -34,12 +35,12 @@ Region checked_region(const std::string& contig, Range span, const Named<Index>&
   if (length == nullptr) {
     std::vector<std::string> examples = lengths.names();
     examples.resize(std::min<std::size_t>(examples.size(), 5));
-    throw Error(fmt::format("the alignments have no contig '{}'", contig),
+    throw Error(Code::Missing, fmt::format("the alignments have no contig '{}'", contig),
                 "They have, for example: " + list_names(examples));
   }
   span.end = std::min(span.end, *length);
   if (span.begin < 0 || span.empty())
-    throw Error(fmt::format("no position of {} lies in the region", contig),
+    throw Error(Code::NothingLeft, fmt::format("no position of {} lies in the region", contig),
                 "Check its start and end");
   const bool whole = span.size() == *length;
   return {whole ? contig : fmt::format("{}:{}-{}", contig, span.begin + 1, span.end), contig, span};
@@ -74,12 +75,12 @@ std::vector<Region> read_bed(const Path& path, const Named<Index>& lengths) {
     // Headers, titles and track lines come first, and do not begin with a contig.
     const std::string first = split_trimmed(line, "\t ,;|").front();
     if ((!regions.empty() && first != "track" && first != "browser") || lengths.contains(first)) {
-      throw Error(origin, "is not a contig, a start and an end",
+      throw Error(Code::BadValue, origin, "is not a contig, a start and an end",
                   "Write the positions as whole numbers");
     }
   }
   if (regions.empty())
-    throw Error({path.string(), {}}, "has no regions",
+    throw Error(Code::NothingLeft, {path.string(), {}}, "has no regions",
                 "Give lines of a contig, a start and an end");
   return regions;
 }
@@ -122,7 +123,8 @@ std::vector<Region> choose_regions(const std::string& wanted, const Named<Index>
 
   for (const Region& region : regions) {
     if (region.span.size() <= kLongestRegion) continue;
-    throw Error(fmt::format("{} has {}, and a block of columns at most 1,000,000", region.label,
+    throw Error(Code::Limit,
+                fmt::format("{} has {}, and a block of columns at most 1,000,000", region.label,
                             counted(region.span.size(), "position")),
                 kChooseLoci);
   }
@@ -133,7 +135,8 @@ void check_total_length(const std::vector<Region>& regions) {
   Index positions = 0;
   for (const Region& region : regions) positions += region.span.size();
   if (positions > kMostPositions)
-    throw Error("the references have more than 20,000,000 positions in all", kChooseLoci);
+    throw Error(Code::Limit, "the references have more than 20,000,000 positions in all",
+                kChooseLoci);
 }
 
 }  // namespace adata::smf

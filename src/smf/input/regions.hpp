@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "adata/base/named.hpp"
-#include "adata/base/shape.hpp"
+#include "adata/named.hpp"
+#include "adata/shape.hpp"
 
 namespace adata::smf {
 

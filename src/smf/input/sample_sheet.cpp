@@ -1,4 +1,4 @@
-#include "adata/smf/input/sample_sheet.hpp"
+#include "smf/input/sample_sheet.hpp"
 
 #include <fmt/core.h>
 
@@ -6,12 +6,13 @@
 #include <map>
 #include <set>
 
-#include "adata/formats/text/typed_text.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/schema/registry.hpp"
-#include "adata/smf/grouping.hpp"
-#include "adata/smf/input/barcodes.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "io/typed_text.hpp"
+#include "model/columns.hpp"
+#include "smf/grouping.hpp"
+#include "smf/input/barcodes.hpp"
+#include "validate/registry.hpp"
 
 namespace adata::smf {
 namespace {
@@ -42,7 +43,7 @@ SampleSheet::SampleSheet(const Settings& settings) : path_(settings.text(kSample
     return key_in(row) != keys.end() && row.cells.size() > 1;
   });
   if (!table)
-    throw Error({path_.string(), {}},
+    throw Error(Code::Missing, {path_.string(), {}},
                 "has no header with one of " + list_names(keys) + " and another column",
                 "Name its key column with --sample-sheet-column");
   key_column_ = *key_in(table->header);
@@ -53,15 +54,15 @@ SampleSheet::SampleSheet(const Settings& settings) : path_(settings.text(kSample
     const std::string key = row.cell(key_position);
     if (const Index* earlier = rows_.find(key);
         earlier != nullptr && table->rows[*earlier].cells != row.cells) {
-      throw Error(row_origin(path_, row.number), fmt::format("'{}' has another row already", key),
-                  "Keep one of them");
+      throw Error(Code::RepeatedNames, row_origin(path_, row.number),
+                  fmt::format("'{}' has another row already", key), "Keep one of them");
     }
     if (!TypedRow{
             0,
             {row.cells.begin() + std::min(std::ssize(row.cells), std::ssize(table->header.cells)),
              row.cells.end()}}
              .is_blank()) {
-      throw Error(row_origin(path_, row.number), "has more cells than the header",
+      throw Error(Code::BadValue, row_origin(path_, row.number), "has more cells than the header",
                   "Put quotes around text that holds the separator");
     }
     if (!key.empty()) rows_.set(key, i);
@@ -77,7 +78,7 @@ void SampleSheet::take_columns(const TypedTable& table, std::size_t key_position
     const std::string name = lower_case(written) == "sample" ? "Sample" : written;
     if (column == key_position || (name.empty() && TypedRow{0, values}.is_blank())) continue;
     if (name.empty() || columns_.contains(name) || is_measured(name)) {
-      throw Error(row_origin(path_, table.header.number),
+      throw Error(Code::BadValue, row_origin(path_, table.header.number),
                   fmt::format("column {} cannot be called '{}'", column + 1, name),
                   "Give it a name of its own");
     }
@@ -129,14 +130,14 @@ std::vector<std::optional<Index>> SampleSheet::match(const std::vector<std::stri
   return rows;
 }
 
-void SampleSheet::apply(Table& obs, Report& report) const {
+void SampleSheet::apply(Table& obs, Summary& summary) const {
   if (path_.empty()) return;
   const std::vector<std::string> names = obs.columns.names();
   const auto name = obs.columns.contains(key_column_)
                         ? std::ranges::find(names, key_column_)
                         : std::ranges::find(names, lower_case(key_column_), lower_case);
   if (name == names.end())
-    throw Error({path_.string(), key_column_}, "the reads have no such column",
+    throw Error(Code::Missing, {path_.string(), key_column_}, "the reads have no such column",
                 "Match on one of: " + list_names(names));
 
   const std::vector<std::string> keys = read_texts(*obs.columns.find(*name));
@@ -148,11 +149,12 @@ void SampleSheet::apply(Table& obs, Report& report) const {
   const std::string examples = list_names(
       {unmatched.begin(), std::next(unmatched.begin(), std::min<Index>(std::ssize(unmatched), 5))});
   if (matched == 0)
-    throw Error({path_.string(), key_column_}, "matches no read",
+    throw Error(Code::Unmatched, {path_.string(), key_column_}, "matches no read",
                 "The reads have, for example: " + examples);
   if (!unmatched.empty())
-    report.warn(path_.string(), fmt::format("has no row for {}, such as {}",
-                                            counted(std::ssize(keys) - matched, "read"), examples));
+    summary.warn(Code::Unmatched, path_.string(),
+                 fmt::format("has no row for {}, such as {}",
+                             counted(std::ssize(keys) - matched, "read"), examples));
 
   for (const auto& [column, by_row] : columns_) {
     // Reads must have a sample, so one that the sheet does not give stays what it was.
@@ -164,7 +166,7 @@ void SampleSheet::apply(Table& obs, Report& report) const {
     }
     obs.columns.set(column, categorical_of(values));
   }
-  report_samples(obs, report);
+  report_samples(obs, summary);
 }
 
 }  // namespace adata::smf

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/formats/text/typed_text.hpp"
-#include "adata/smf/input/settings.hpp"
+#include "io/typed_text.hpp"
+#include "smf/input/settings.hpp"
 
 namespace adata::smf {
 
@@ -19,7 +19,7 @@ class SampleSheet {
 
   /// Adds the other columns as categoricals. Reads without a row get missing values; if none has
   /// one, that is an error.
-  void apply(Table& obs, Report& report) const;
+  void apply(Table& obs, Summary& summary) const;
 
   /// None or one.
   std::vector<Path> files() const {

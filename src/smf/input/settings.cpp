@@ -1,13 +1,14 @@
-#include "adata/smf/input/settings.hpp"
+#include "smf/input/settings.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
-#include "adata/formats/text/typed_text.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/smf/input/bypasses.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "io/typed_text.hpp"
+#include "smf/input/bypasses.hpp"
 
 namespace adata::smf {
 namespace {
@@ -54,7 +55,8 @@ std::string_view fault_in(const Setting& setting, const std::string& value) {
 
 bool is_bypassed(const std::string& value, const std::string& variable, const Origin& origin) {
   if (const std::optional<bool> truth = parse_truth(value)) return *truth;
-  throw Error(origin, fmt::format("{} is '{}'", variable, value), "Give true or false");
+  throw Error(Code::BadValue, origin, fmt::format("{} is '{}'", variable, value),
+              "Give true or false");
 }
 
 /// A bare list such as [a,b] is cut at its separators unless it was quoted.
@@ -67,11 +69,12 @@ std::string value_in(const TypedRow& row, std::size_t column, char separator) {
 
 }  // namespace
 
-void Settings::load_config(const Path& path, Report& report) {
+void Settings::load_config(const Path& path, Summary& summary) {
   const auto table = read_typed_table(
       path, [](const TypedRow& row) { return row.find("variable") && row.find("value"); });
   if (!table)
-    throw Error({path.string(), {}}, "has no header with the columns variable and value",
+    throw Error(Code::WrongFormat, {path.string(), {}},
+                "has no header with the columns variable and value",
                 "Give an experiment config in CSV");
   config_files_.push_back(path);
 
@@ -94,32 +97,36 @@ void Settings::load_config(const Path& path, Report& report) {
       unused.push_back(variable.empty() ? fmt::format("row {}", row.number) : variable);
       continue;
     }
-    set_from_config(*known, variable, value, row_origin(path, row.number), report);
+    set_from_config(*known, variable, value, row_origin(path, row.number), summary);
   }
   for (const auto& [variable, is_on] : bypasses) {
-    if (is_on && !bypass(variable, report)) unused.push_back(variable);
+    if (is_on && !bypass(variable, summary)) unused.push_back(variable);
   }
   if (!unused.empty())
-    report.warn(path.string(), "this command does not use: " + list_names(unused));
+    summary.warn(Code::OptionUnused, path.string(),
+                 "this command does not use: " + list_names(unused));
 }
 
 void Settings::set_from_config(const Setting& known, const std::string& variable,
-                               const std::string& value, const Origin& origin, Report& report) {
+                               const std::string& value, const Origin& origin, Summary& summary) {
   if (const std::string_view wanted = fault_in(known, value); !wanted.empty()) {
-    throw Error(origin, fmt::format("{} is '{}'", variable, value), fmt::format("Give {}", wanted));
+    throw Error(Code::BadValue, origin, fmt::format("{} is '{}'", variable, value),
+                fmt::format("Give {}", wanted));
   }
   const std::string* earlier = given_.find(known.name);
   if (earlier != nullptr && is_none(value) && lower_case(variable) == known.alias) return;
   if (earlier != nullptr && !is_none(*earlier) && *earlier != value) {
-    report.warn(origin.file, variable + " is set more than once, and the last counts");
+    summary.warn(Code::OptionUnused, origin.file,
+                 variable + " is set more than once, and the last counts");
   }
   given_.set(known.name, value);
 }
 
-bool Settings::bypass(const std::string& variable, Report& report) {
+bool Settings::bypass(const std::string& variable, Summary& summary) {
   const auto [names, value] = bypass_named(variable);
   if (names.empty()) {
-    report.warn(variable, "is not honoured, as adata has no such step or cannot leave it out");
+    summary.warn(Code::OptionUnused, variable,
+                 "is not honoured, as adata has no such step or cannot leave it out");
     return true;
   }
   if (std::ranges::count(known_, names.front(), &Setting::name) == 0) return false;

@@ -5,9 +5,9 @@
 #include <set>
 #include <span>
 
-#include "adata/base/file.hpp"
-#include "adata/base/report.hpp"
-#include "adata/model/element.hpp"
+#include "adata/element.hpp"
+#include "adata/summary.hpp"
+#include "core/file.hpp"
 
 namespace adata::smf {
 
@@ -41,7 +41,7 @@ class Settings {
   explicit Settings(std::span<const Setting> known) : known_(known) {}
 
   /// Reads smftools' experiment CSV, and reports every variable that this stage has no use for.
-  void load_config(const Path& path, Report& report);
+  void load_config(const Path& path, Summary& summary);
 
   /// The settings of one stage, with whichever of these values it knows.
   Settings narrowed_to(std::span<const Setting> known) const;
@@ -82,9 +82,9 @@ class Settings {
  private:
   const Setting& setting(const std::string& name) const;
   void set_from_config(const Setting& known, const std::string& variable, const std::string& value,
-                       const Origin& origin, Report& report);
+                       const Origin& origin, Summary& summary);
   /// Switches off the step of a bypass_* variable. False if that is another stage's.
-  bool bypass(const std::string& variable, Report& report);
+  bool bypass(const std::string& variable, Summary& summary);
 
   std::span<const Setting> known_;
   Named<std::string> given_;

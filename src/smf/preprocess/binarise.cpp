@@ -1,11 +1,12 @@
-#include "adata/smf/preprocess/binarise.hpp"
+#include "smf/preprocess/binarise.hpp"
 
 #include <algorithm>
 #include <array>
 #include <numeric>
 #include <set>
 
-#include "adata/model/array_views.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
 
 namespace adata::smf {
 namespace {
@@ -26,7 +27,7 @@ void mark_sample(const Experiment& experiment, const Settings& settings, const c
   if (found) return;
   const std::set<std::string> known(samples.begin(), samples.end());
   throw Error(
-      {{}, "obs/Sample"}, "has no sample '" + wanted + "'",
+      Code::Missing, {{}, "obs/Sample"}, "has no sample '" + wanted + "'",
       "Pass " + settings.flag_of(setting) + " one of: " + list_names({known.begin(), known.end()}));
 }
 
@@ -118,14 +119,15 @@ ArrayPtr threshold_column(const ReadGroup& group, const std::vector<float>& thre
 
 }  // namespace
 
-Thresholds choose_thresholds(Experiment& experiment, const Settings& settings, Context& context) {
+Thresholds choose_thresholds(Experiment& experiment, const Settings& settings, Task& task) {
   const bool fitted = settings.truth("fit_position_methylation_thresholds") ||
                       !settings.text("positive_control_sample_methylation_fitting").empty() ||
                       !settings.text("negative_control_sample_methylation_fitting").empty();
   const bool direct = experiment.modality == Modality::Direct;
   const char* fixed = "binarize_on_fixed_methlyation_threshold";
   if (!direct && (fitted || settings.is_given(fixed)))
-    context.report().warn("settings", "thresholds are not used, as these calls are 0 or 1 already");
+    task.summary().warn(Code::OptionUnused, "settings",
+                        "thresholds are not used, as these calls are 0 or 1 already");
 
   Thresholds thresholds;
   const auto usual = static_cast<float>(direct ? settings.number(fixed).value_or(0.5) : 0.5);
@@ -135,7 +137,7 @@ Thresholds choose_thresholds(Experiment& experiment, const Settings& settings, C
 
   const std::vector<Control> roles = control_roles(experiment, settings);
   for (std::size_t i = 0; i < thresholds.size(); ++i) {
-    context.check_cancelled();
+    task.check_cancelled();
     const ReadGroup& group = experiment.groups[i];
     fit_group(experiment, group, roles, thresholds[i]);
     experiment.dataset.var.columns.set(

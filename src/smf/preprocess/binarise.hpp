@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/smf/experiment.hpp"
-#include "adata/smf/input/settings.hpp"
+#include "smf/experiment.hpp"
+#include "smf/input/settings.hpp"
 
 namespace adata::smf {
 
@@ -14,7 +14,7 @@ inline int binary_call(float value, float threshold) {
 }
 
 /// Fixed, or for direct calls fitted to controls if the settings ask; fitted ones are added to var.
-Thresholds choose_thresholds(Experiment& experiment, const Settings& settings, Context& context);
+Thresholds choose_thresholds(Experiment& experiment, const Settings& settings, Task& task);
 
 /// Adds nan0_0minus1 and, for direct calls, binarized_methylation, as views of X.
 void add_binary_layers(Experiment& experiment, Thresholds thresholds);

@@ -1,13 +1,15 @@
-#include "adata/smf/preprocess/deduplicate.hpp"
+#include "smf/preprocess/deduplicate.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/numeric/duplicates.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/columns.hpp"
+#include "numeric/duplicates/duplicates.hpp"
+#include "runtime/progress.hpp"
 
 namespace adata::smf {
 namespace {
@@ -17,14 +19,14 @@ using Cluster = std::vector<Index>;
 
 class DuplicateSearch {
  public:
-  DuplicateSearch(const Settings& settings, SiteFlags site_types, Context& context)
+  DuplicateSearch(const Settings& settings, SiteFlags site_types, Task& task)
       : closeness_{settings.number("duplicate_detection_distance_threshold").value_or(0),
                    static_cast<Index>(
                        settings.number("duplicate_detection_min_overlapping_positions")
                            .value_or(0))},
         chance_(settings.number("duplicate_detection_chance_limit")),
         site_types_(site_types),
-        context_(context) {}
+        task_(task) {}
 
   /// `reads` are positions in the group, the best first. Returns, for each, where its keeper is
   /// among them.
@@ -34,21 +36,21 @@ class DuplicateSearch {
     const numeric::BinaryCalls calls = group.calls.subset(reads, sites);
     if (!chance_) {
       warn_if_too_far(calls, fmt::format("{}, {}", sample, group_name));
-      return numeric::link_close_reads(calls, closeness_, context_);
+      return numeric::link_close_reads(calls, closeness_, task_);
     }
     std::vector<numeric::SitePlace> places;
     places.reserve(sites.size());
     for (const Index site : sites)
       places.push_back({group.types[site] & site_types_, group.offsets[site]});
-    numeric::Copies copies = numeric::find_copies(calls, places, closeness_, *chance_, context_);
+    numeric::Copies copies = numeric::find_copies(calls, places, closeness_, *chance_, task_);
     if (copies.undecidable) undecided_.push_back(fmt::format("{} on {}", sample, group_name));
     return std::move(copies.keepers);
   }
 
   void report_undecided() const {
     if (undecided_.empty()) return;
-    context_.report().info(
-        "duplicates",
+    task_.summary().info(
+        Code::TooLittleData, "duplicates",
         "none flagged where the reads have too few patterns to tell copies from look-alikes: " +
             list_names(undecided_));
   }
@@ -59,8 +61,8 @@ class DuplicateSearch {
     constexpr Index kEnoughToTell = 20;
     const double typical = numeric::typical_distance(calls);
     if (calls.reads() < kEnoughToTell || typical >= 2 * closeness_.distance) return;
-    context_.report().warn(
-        where,
+    task_.summary().warn(
+        Code::Doubtful, where,
         fmt::format("unrelated reads differ by about {:.3f}, so a distance of {} may merge them",
                     typical, closeness_.distance));
   }
@@ -68,14 +70,14 @@ class DuplicateSearch {
   numeric::Closeness closeness_;
   std::optional<double> chance_;
   SiteFlags site_types_;
-  Context& context_;
+  Task& task_;
   std::vector<std::string> undecided_;
 };
 
 /// `candidates` are rows, the best first.
 std::vector<Cluster> find_clusters(const Experiment& experiment, const ReadCalls& calls,
                                    const std::vector<Index>& candidates, SiteFlags site_types,
-                                   const Settings& settings, Context& context) {
+                                   const Settings& settings, Task& task) {
   const std::vector<std::string> samples = experiment.texts("Sample");
   std::vector<Cluster> clusters;
   std::map<std::pair<std::size_t, std::string>, std::vector<Index>> cohorts;
@@ -84,11 +86,11 @@ std::vector<Cluster> find_clusters(const Experiment& experiment, const ReadCalls
     if (site_types == 0) clusters.push_back({row});
     if (site_types != 0) cohorts[{group, samples[row]}].push_back(read);
   }
-  DuplicateSearch search(settings, site_types, context);
+  DuplicateSearch search(settings, site_types, task);
   for (const auto& [key, reads] : cohorts) {
     const ReadGroup& group = experiment.groups[key.first];
-    context.progress().step_reached(static_cast<double>(key.first) /
-                                    static_cast<double>(experiment.groups.size()));
+    task.progress().step_reached(static_cast<double>(key.first) /
+                                 static_cast<double>(experiment.groups.size()));
     const std::vector<Index> keepers =
         search.keepers_of(calls.groups[key.first], reads, key.second, group.name);
     std::map<Index, Cluster> by_keeper;
@@ -106,7 +108,7 @@ std::vector<double> keeper_scores(const Experiment& experiment, const Settings& 
   const Element* column = experiment.dataset.obs.columns.find(metric);
   const ArrayPtr values = column != nullptr ? as_plain_array(*column) : nullptr;
   if (!values || !is_real(values->dtype()))
-    throw Error({{}, "obs/" + metric}, "is no column of numbers",
+    throw Error(Code::WrongType, {{}, "obs/" + metric}, "is no column of numbers",
                 "Pass --keep-best another, such as read_quality");
   std::vector<double> scores = experiment.numbers(metric);
   std::ranges::replace_if(
@@ -134,11 +136,10 @@ std::vector<Index> best_first(const Experiment& experiment, const RowFlags& pass
 }  // namespace
 
 RowFlags flag_duplicates(Experiment& experiment, const ReadCalls& calls, const RowFlags& passes_qc,
-                         SiteFlags sites, const Settings& settings, Context& context) {
+                         SiteFlags sites, const Settings& settings, Task& task) {
   const std::vector<std::string> names = read_texts(experiment.dataset.obs.index);
-  std::vector<Cluster> clusters =
-      find_clusters(experiment, calls, best_first(experiment, passes_qc, names, settings), sites,
-                    settings, context);
+  std::vector<Cluster> clusters = find_clusters(
+      experiment, calls, best_first(experiment, passes_qc, names, settings), sites, settings, task);
   const auto by_name = [&](Index row) { return std::pair(std::string_view(names[row]), row); };
   for (Cluster& cluster : clusters)
     std::ranges::sort(cluster.begin() + 1, cluster.end(), {}, by_name);
@@ -181,8 +182,8 @@ RowFlags flag_duplicates(Experiment& experiment, const ReadCalls& calls, const R
   experiment.dataset.uns.set("duplicate_read_groups", Mapping{{"id", integers(group_ids)},
                                                               {"keeper", text_list(keepers)},
                                                               {"size", integers(group_sizes)}});
-  context.report().count("duplicates", std::ranges::count(duplicate, 1));
-  context.report().count("passes_dedup", std::ssize(clusters));
+  task.summary().count("duplicates", std::ranges::count(duplicate, 1));
+  task.summary().count("passes_dedup", std::ssize(clusters));
   return kept;
 }
 

@@ -1,12 +1,14 @@
-#include "adata/smf/preprocess/embedding.hpp"
+#include "smf/preprocess/embedding.hpp"
 
 #include <algorithm>
 #include <map>
 
-#include "adata/model/array_views.hpp"
-#include "adata/numeric/call_pca.hpp"
-#include "adata/numeric/spread.hpp"
-#include "adata/numeric/umap.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "numeric/embedding/call_pca.hpp"
+#include "numeric/embedding/umap.hpp"
+#include "numeric/spread.hpp"
+#include "runtime/progress.hpp"
 
 namespace adata::smf {
 namespace {
@@ -57,7 +59,7 @@ struct Embeddings {
 
 void embed_group(const ReadGroup& group, const numeric::BinaryCalls& calls,
                  const std::vector<Index>& reads, const std::vector<Index>& sites,
-                 const numeric::UmapOptions& options, Embeddings& out, const Context& context) {
+                 const numeric::UmapOptions& options, Embeddings& out, const Task& task) {
   constexpr std::size_t kReadsAtOnce = 512;
   const auto [fitted, others] = spread(reads, kMostFittedReads);
   const numeric::BinaryCalls fitted_calls = calls.subset(fitted, sites);
@@ -69,7 +71,7 @@ void embed_group(const ReadGroup& group, const numeric::BinaryCalls& calls,
   out.set(group, fitted, points, distinct.for_all(umap.layout()));
 
   for (std::size_t first = 0; first < others.size(); first += kReadsAtOnce) {
-    context.check_cancelled();
+    task.check_cancelled();
     const auto batch =
         std::span(others).subspan(first, std::min(kReadsAtOnce, others.size() - first));
     points = pca.project(calls.subset({batch.begin(), batch.end()}, sites), random);
@@ -80,7 +82,7 @@ void embed_group(const ReadGroup& group, const numeric::BinaryCalls& calls,
 }  // namespace
 
 void embed_reads(Experiment& experiment, const std::vector<GroupCalls>& calls, const RowFlags& used,
-                 SiteFlags sites, const Settings& settings, Context& context) {
+                 SiteFlags sites, const Settings& settings, Task& task) {
   const Index rows = std::ssize(used);
   const numeric::UmapOptions options{
       .neighbours = settings.whole("latent_knn_neighbors", 2, kMostNeighbours),
@@ -89,8 +91,8 @@ void embed_reads(Experiment& experiment, const std::vector<GroupCalls>& calls, c
   std::ranges::fill(out.components.values, NAN);
   std::ranges::fill(out.layout.values, NAN);
 
-  Report& report = context.report();
-  OrderedQueue queue(context);
+  Summary& summary = task.summary();
+  OrderedQueue queue(task);
   for (std::size_t i = 0; i < experiment.groups.size() && !settings.truth("bypass_embedding");
        ++i) {
     const ReadGroup& group = experiment.groups[i];
@@ -103,17 +105,18 @@ void embed_reads(Experiment& experiment, const std::vector<GroupCalls>& calls, c
         reads.push_back(read);
     }
     if (std::ssize(reads) < kLeastReads) {
-      report.info(group.name, "is not embedded, as it has under 3 usable reads or no valid site");
+      summary.info(Code::TooLittleData, group.name,
+                   "is not embedded, as it has under 3 usable reads or no valid site");
       continue;
     }
     if (std::ssize(valid) > kMostEmbeddedSites)
-      report.info(group.name,
-                  "is embedded on 4,096 evenly spread sites of " + with_commas(std::ssize(valid)));
+      summary.info(Code::Sampled, group.name,
+                   "is embedded on 4,096 evenly spread sites of " + with_commas(std::ssize(valid)));
     queue.submit([&, i, reads, chosen]() -> OrderedQueue::Finish {
-      embed_group(experiment.groups[i], calls[i].calls, reads, chosen, options, out, context);
+      embed_group(experiment.groups[i], calls[i].calls, reads, chosen, options, out, task);
       return [&, i] {
-        context.progress().step_reached(static_cast<double>(i + 1) /
-                                        static_cast<double>(experiment.groups.size()));
+        task.progress().step_reached(static_cast<double>(i + 1) /
+                                     static_cast<double>(experiment.groups.size()));
       };
     });
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/smf/preprocess/quality_control.hpp"
+#include "smf/preprocess/quality_control.hpp"
 
 namespace adata::smf {
 
@@ -20,6 +20,6 @@ inline constexpr Setting kNoEmbedding{"bypass_embedding", "--no-umap", Setting::
 /// Adds X_pca and X_umap, fitted for each reference strand to the `used` reads at its valid
 /// `sites`. Other reads get NaN, as do those without a call there.
 void embed_reads(Experiment& experiment, const std::vector<GroupCalls>& calls, const RowFlags& used,
-                 SiteFlags sites, const Settings& settings, Context& context);
+                 SiteFlags sites, const Settings& settings, Task& task);
 
 }  // namespace adata::smf

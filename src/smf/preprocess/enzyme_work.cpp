@@ -1,10 +1,10 @@
-#include "adata/smf/preprocess/enzyme_work.hpp"
+#include "smf/preprocess/enzyme_work.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "adata/numeric/binomial.hpp"
+#include "numeric/binomial.hpp"
 
 namespace adata::smf {
 namespace {

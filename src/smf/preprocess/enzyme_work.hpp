@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/smf/preprocess/read_calls.hpp"
+#include "smf/preprocess/read_calls.hpp"
 
 // What the calls say of the chemistry, rather than of the chromatin.
 namespace adata::smf {

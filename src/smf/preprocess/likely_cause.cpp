@@ -1,4 +1,4 @@
-#include "adata/smf/preprocess/likely_cause.hpp"
+#include "smf/preprocess/likely_cause.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/smf/preprocess/read_calls.hpp"
+#include "smf/preprocess/read_calls.hpp"
 
 // Why nearly all reads fail a filter on their calls. Each gives a sentence for the user.
 namespace adata::smf {

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
-#include "adata/smf/input/sample_sheet.hpp"
-#include "adata/smf/preprocess/deduplicate.hpp"
-#include "adata/smf/preprocess/embedding.hpp"
-#include "adata/smf/preprocess/selection_bias.hpp"
-#include "adata/smf/stages.hpp"
+#include "core/text.hpp"
+#include "runtime/progress.hpp"
+#include "smf/input/sample_sheet.hpp"
+#include "smf/preprocess/deduplicate.hpp"
+#include "smf/preprocess/embedding.hpp"
+#include "smf/preprocess/selection_bias.hpp"
+#include "smf/stages.hpp"
 
 namespace adata::smf {
 namespace {
@@ -93,12 +95,12 @@ void settle_least_length(const Experiment& experiment, Settings& settings) {
 }
 
 /// Sets the defaults that depend on the modality, or on what the reads have calls for.
-void settle_defaults(const Experiment& experiment, Settings& settings, Report& report) {
+void settle_defaults(const Experiment& experiment, Settings& settings, Summary& summary) {
   const Modality modality = experiment.modality;
   const std::string name(kModalityNames.at(static_cast<std::size_t>(modality)));
   if (const std::string given = settings.text("smf_modality");
       !given.empty() && modality_named(given) != modality) {
-    throw Error("holds " + name + " calls, not " + given,
+    throw Error(Code::Mismatch, "holds " + name + " calls, not " + given,
                 "Correct the modality, or run `adata smf raw` again");
   }
   settings.settle("smf_modality", name);
@@ -118,16 +120,16 @@ void settle_defaults(const Experiment& experiment, Settings& settings, Report& r
                      settings.is_given("duplicate_detection_distance_threshold");
   if (modality == Modality::Direct && !asked) {
     settings.settle("bypass_flag_duplicate_reads", "true");
-    report.info("duplicates",
-                "not sought, as direct calls come from unamplified DNA; --duplicate-sites turns "
-                "the search on");
+    summary.info(Code::OptionUnused, "duplicates",
+                 "not sought, as direct calls come from unamplified DNA; --duplicate-sites turns "
+                 "the search on");
   }
 }
 
 /// A copy that was told from a look-alike is no molecule lost, but one flagged by distance may be.
 void check_selection(const Experiment& experiment, const ReadCalls& calls, SiteFlags sites,
                      Quality quality, const RowFlags& kept, const Settings& settings,
-                     Report& report) {
+                     Summary& summary) {
   RowFlags copies(kept.size());
   std::ranges::transform(quality.passes, kept, copies.begin(), std::greater<>());
   if (!settings.number("duplicate_detection_chance_limit")) {
@@ -136,10 +138,10 @@ void check_selection(const Experiment& experiment, const ReadCalls& calls, SiteF
                                settings.flag_of("duplicate_detection_distance_threshold"),
                                std::exchange(copies, RowFlags(kept.size()))});
   }
-  warn_of_selection(experiment, calls, sites, quality.filters, copies, report);
+  warn_of_selection(experiment, calls, sites, quality.filters, copies, summary);
 }
 
-void preprocess(Experiment& experiment, const Settings& settings, Context& context) {
+void preprocess(Experiment& experiment, const Settings& settings, Task& task) {
   const std::vector<SiteType> targets = site_types_named(settings.list("mod_target_bases"));
   const SiteFlags embedded = with_ambiguous(flags_of(targets));
   const SiteFlags chosen =
@@ -147,43 +149,42 @@ void preprocess(Experiment& experiment, const Settings& settings, Context& conte
   const SiteFlags compared = settings.truth("bypass_flag_duplicate_reads") ? 0
                              : chosen != 0                                 ? chosen
                                                                            : embedded;
-  context.report().state("modality", settings.text("smf_modality"));
-  context.report().state("sites", list_names(settings.list("mod_target_bases")));
+  task.summary().state("modality", settings.text("smf_modality"));
+  task.summary().state("sites", list_names(settings.list("mod_target_bases")));
 
-  Progress& progress = context.progress();
+  Progress& progress = task.progress();
   progress.expect(3);
   progress.begin_step("calls", 1);
-  Thresholds thresholds = choose_thresholds(experiment, settings, context);
+  Thresholds thresholds = choose_thresholds(experiment, settings, task);
   const SiteFlags background =
       experiment.modality == Modality::Conversion ? flag_of(SiteType::OtherC) : 0;
   const ReadCalls calls =
       gather_calls(experiment, thresholds, embedded | compared | background,
-                   settings.number("position_max_nan_threshold").value_or(1), context);
+                   settings.number("position_max_nan_threshold").value_or(1), task);
   add_binary_layers(experiment, std::move(thresholds));
   add_statistics(calls, experiment.dataset.obs);
-  Quality quality = check_quality(experiment, calls, targets, settings, context.report());
+  Quality quality = check_quality(experiment, calls, targets, settings, task.summary());
   progress.begin_step("duplicates", 1);
   const RowFlags kept =
-      flag_duplicates(experiment, calls, quality.passes, compared, settings, context);
-  check_selection(experiment, calls, embedded, std::move(quality), kept, settings,
-                  context.report());
+      flag_duplicates(experiment, calls, quality.passes, compared, settings, task);
+  check_selection(experiment, calls, embedded, std::move(quality), kept, settings, task.summary());
   progress.begin_step("embedding", 1);
-  embed_reads(experiment, calls.groups, kept, embedded, settings, context);
+  embed_reads(experiment, calls.groups, kept, embedded, settings, task);
 }
 
 }  // namespace
 
 std::span<const Setting> preprocess_settings() { return kPreprocessSettings; }
 
-Outcome run_preprocess(StageJob job, Context& context) {
+Outcome run_preprocess(StageJob job, Task& task) {
   const SampleSheet sheet(job.settings);
-  return advance_stage(job, {"raw", "preprocess", Experiment::Positions::Any}, sheet.files(),
-                       context, [&](Experiment& experiment) {
-                         sheet.apply(experiment.dataset.obs, context.report());
+  return advance_stage(job, {"raw", "preprocess", Experiment::Positions::Any}, sheet.files(), task,
+                       [&](Experiment& experiment) {
+                         sheet.apply(experiment.dataset.obs, task.summary());
                          recognise_control_named_none(experiment.dataset.obs, job.settings,
-                                                      context.report());
-                         settle_defaults(experiment, job.settings, context.report());
-                         preprocess(experiment, job.settings, context);
+                                                      task.summary());
+                         settle_defaults(experiment, job.settings, task.summary());
+                         preprocess(experiment, job.settings, task);
                        });
 }
 

@@ -1,14 +1,15 @@
-#include "adata/smf/preprocess/quality_control.hpp"
+#include "smf/preprocess/quality_control.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "adata/model/array_views.hpp"
-#include "adata/numeric/binomial.hpp"
-#include "adata/smf/preprocess/enzyme_work.hpp"
-#include "adata/smf/preprocess/likely_cause.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "numeric/binomial.hpp"
+#include "smf/preprocess/enzyme_work.hpp"
+#include "smf/preprocess/likely_cause.hpp"
 
 namespace adata::smf {
 namespace {
@@ -48,10 +49,10 @@ bool is_purer_than_chance(double top, double bottom, double purity) {
 /// A default gives a read the benefit of the doubt. A limit that the user gave is applied as it is.
 class Filters {
  public:
-  Filters(Experiment& experiment, const Settings& settings, Report& report)
+  Filters(Experiment& experiment, const Settings& settings, Summary& summary)
       : experiment_(experiment),
         settings_(settings),
-        report_(report),
+        summary_(summary),
         rows_(experiment.dataset.obs.length()) {}
 
   RowFlags of_reads() {
@@ -104,9 +105,9 @@ class Filters {
       passes_[row] &= filter.passes[row];
     }
     const Index failed = std::ranges::count(filter.passes, 0);
-    report_.count("failed_" + name, failed);
+    summary_.count("failed_" + name, failed);
     if (2 * failed > rows_)
-      report_.warn(name, "this filter fails most reads. " + filter.likely_cause);
+      summary_.warn(Code::Doubtful, name, "this filter fails most reads. " + filter.likely_cause);
     applied.push_back(std::move(filter));
   }
 
@@ -217,7 +218,8 @@ class Filters {
     // No short read can show that the treatment failed, but all of them together do.
     if (all.called > 0 && !bounds.contains(all.share()) &&
         2 * std::ranges::count(applied.back().passes, 0) <= rows_)
-      report_.warn(name, "most reads pass, but the treatment is in doubt. " + cause);
+      summary_.warn(Code::Doubtful, name,
+                    "most reads pass, but the treatment is in doubt. " + cause);
   }
 
   void require_conversion(const ReadCalls& calls) {
@@ -233,7 +235,7 @@ class Filters {
 
   Experiment& experiment_;
   const Settings& settings_;
-  Report& report_;
+  Summary& summary_;
   Index rows_;
   RowFlags passes_;
 };
@@ -264,15 +266,15 @@ NothingToAnalyse none_passed(const std::vector<Filter>& filters) {
 
 Quality check_quality(Experiment& experiment, const ReadCalls& calls,
                       const std::vector<SiteType>& targets, const Settings& settings,
-                      Report& report) {
-  Filters filters(experiment, settings, report);
+                      Summary& summary) {
+  Filters filters(experiment, settings, summary);
   const RowFlags as_reads = filters.of_reads();
   const RowFlags as_calls = filters.of_modifications(calls, targets);
   RowFlags both(as_reads.size());
   std::ranges::transform(as_reads, as_calls, both.begin(), std::bit_and<>());
   const Index passing = std::ranges::count(both, 1);
   if (passing == 0) throw none_passed(filters.applied);
-  report.count("passes_qc", passing);
+  summary.count("passes_qc", passing);
 
   Mapping& columns = experiment.dataset.obs.columns;
   columns.set("passes_read_qc", in_memory(Values::of(DType::Bool, as_reads)));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/smf/preprocess/read_calls.hpp"
+#include "smf/preprocess/read_calls.hpp"
 
 namespace adata::smf {
 
@@ -31,6 +31,6 @@ struct Quality {
 /// the likely cause.
 Quality check_quality(Experiment& experiment, const ReadCalls& calls,
                       const std::vector<SiteType>& targets, const Settings& settings,
-                      Report& report);
+                      Summary& summary);
 
 }  // namespace adata::smf

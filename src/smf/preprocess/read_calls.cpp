@@ -1,11 +1,11 @@
-#include "adata/smf/preprocess/read_calls.hpp"
+#include "smf/preprocess/read_calls.hpp"
 
 #include <algorithm>
 #include <numeric>
 
 #include <fmt/core.h>
 
-#include "adata/model/array_views.hpp"
+#include "adata/views.hpp"
 
 namespace adata::smf {
 namespace {
@@ -87,7 +87,7 @@ std::vector<Index> GroupCalls::valid_sites(SiteFlags wanted) const {
 }
 
 ReadCalls gather_calls(const Experiment& experiment, const Thresholds& thresholds, SiteFlags wanted,
-                       double most_missing, Context& context) {
+                       double most_missing, Task& task) {
   ReadCalls result{.spans = read_spans(experiment)};
   const std::vector<Index> zeros(experiment.places.size());
   result.statistics.fill({zeros, zeros, zeros, zeros});
@@ -101,7 +101,7 @@ ReadCalls gather_calls(const Experiment& experiment, const Thresholds& threshold
   }
 
   experiment.for_each_read<float>(
-      *experiment.x, context, [&](Index row, std::span<const float> values) {
+      *experiment.x, task, [&](Index row, std::span<const float> values) {
         const auto [group, read] = experiment.places[row];
         count_sites(experiment, row, values, thresholds[group], result);
         const std::vector<Index>& offsets = result.groups[group].offsets;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "adata/numeric/binary_calls.hpp"
-#include "adata/smf/preprocess/binarise.hpp"
-#include "adata/smf/preprocess/read_spans.hpp"
+#include "numeric/binary_calls.hpp"
+#include "smf/preprocess/binarise.hpp"
+#include "smf/preprocess/read_spans.hpp"
 
 namespace adata::smf {
 
@@ -62,7 +62,7 @@ struct ReadCalls {
 };
 
 ReadCalls gather_calls(const Experiment& experiment, const Thresholds& thresholds, SiteFlags wanted,
-                       double most_missing, Context& context);
+                       double most_missing, Task& task);
 
 void add_statistics(const ReadCalls& calls, Table& obs);
 

@@ -1,9 +1,9 @@
-#include "adata/smf/preprocess/read_spans.hpp"
+#include "smf/preprocess/read_spans.hpp"
 
 #include <algorithm>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
+#include "adata/views.hpp"
+#include "model/columns.hpp"
 
 namespace adata::smf {
 

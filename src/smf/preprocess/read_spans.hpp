@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/smf/experiment.hpp"
+#include "smf/experiment.hpp"
 
 namespace adata::smf {
 

@@ -1,12 +1,13 @@
-#include "adata/smf/preprocess/selection_bias.hpp"
+#include "smf/preprocess/selection_bias.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "adata/model/array_views.hpp"
-#include "adata/numeric/binomial.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "numeric/binomial.hpp"
 
 namespace adata::smf {
 namespace {
@@ -105,7 +106,8 @@ class SelectionCheck {
 }  // namespace
 
 void warn_of_selection(const Experiment& experiment, const ReadCalls& calls, SiteFlags sites,
-                       const std::vector<Filter>& filters, const RowFlags& copies, Report& report) {
+                       const std::vector<Filter>& filters, const RowFlags& copies,
+                       Summary& summary) {
   const std::vector<std::string> names = experiment.texts("Sample");
   std::vector<SampleReads> samples;
   std::vector<std::vector<Index>> tested;
@@ -131,10 +133,10 @@ void warn_of_selection(const Experiment& experiment, const ReadCalls& calls, Sit
     const std::string others = shifts.size() > 1 ? fmt::format(" (the largest of {} such shifts)",
                                                                with_commas(std::ssize(shifts)))
                                                  : "";
-    report.warn(filter->name,
-                fmt::format("this filter shifts occupancy: {}{}; see {}",
-                            check.describe(std::ranges::max(shifts, {}, &Shift::size)), others,
-                            filter->flag));
+    summary.warn(Code::Doubtful, filter->name,
+                 fmt::format("this filter shifts occupancy: {}{}; see {}",
+                             check.describe(std::ranges::max(shifts, {}, &Shift::size)), others,
+                             filter->flag));
   }
 }
 

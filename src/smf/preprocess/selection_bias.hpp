@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/smf/preprocess/quality_control.hpp"
+#include "smf/preprocess/quality_control.hpp"
 
 namespace adata::smf {
 
@@ -8,6 +8,7 @@ namespace adata::smf {
 /// more than losing as many reads at random would. The warning names the filter that moves it most.
 /// Reads that are `copies` take no part, as each molecule should count once.
 void warn_of_selection(const Experiment& experiment, const ReadCalls& calls, SiteFlags sites,
-                       const std::vector<Filter>& filters, const RowFlags& copies, Report& report);
+                       const std::vector<Filter>& filters, const RowFlags& copies,
+                       Summary& summary);
 
 }  // namespace adata::smf

@@ -1,4 +1,4 @@
-#include "adata/smf/raw/aligned_read.hpp"
+#include "smf/raw/aligned_read.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "adata/base/error.hpp"
+#include "adata/error.hpp"
 
 namespace adata::smf {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "adata/smf/input/alignment_file.hpp"
+#include "smf/input/alignment_file.hpp"
 
 namespace adata::smf {
 

@@ -1,11 +1,11 @@
-#include "adata/smf/raw/base_mods.hpp"
+#include "smf/raw/base_mods.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cctype>
 #include <charconv>
 
-#include "adata/smf/sites.hpp"
+#include "smf/sites.hpp"
 
 namespace adata::smf {
 namespace {

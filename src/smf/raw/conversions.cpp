@@ -1,13 +1,14 @@
-#include "adata/smf/raw/conversions.hpp"
+#include "smf/raw/conversions.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "adata/smf/input/fasta.hpp"
-#include "adata/smf/sites.hpp"
-#include "adata/smf/stages.hpp"
-#include "adata/store/plain_output.hpp"
+#include "core/text.hpp"
+#include "smf/input/fasta.hpp"
+#include "smf/sites.hpp"
+#include "smf/stages.hpp"
+#include "store/plain_output.hpp"
 
 namespace adata::smf {
 namespace {
@@ -49,7 +50,7 @@ RecordName parse_record_name(const std::string& name) {
 }
 
 void write_converted_reference(const Path& fasta, const std::vector<std::string>& conversions,
-                               Destination output, Context& context) {
+                               Destination output, Task& task) {
   std::set<const Conversion*> chosen;
   for (const std::string& name : conversions) chosen.insert(&conversion_named(name));
   output.inputs = {fasta};
@@ -59,9 +60,10 @@ void write_converted_reference(const Path& fasta, const std::vector<std::string>
     std::string sequence;
     const auto write_record = [&] {
       if (name.empty()) return;
-      context.check_cancelled();
+      task.check_cancelled();
       if (parse_record_name(name).is_derived)
-        throw Error({fasta.string(), name}, "is converted already", "Give the original FASTA");
+        throw Error(Code::WrongFormat, {fasta.string(), name}, "is converted already",
+                    "Give the original FASTA");
       write_fasta_record(name + std::string(kUnconvertedSuffix), sequence, 'N', 'N', sink);
       records += 1 + 2 * std::ssize(chosen);
       for (const Conversion* conversion : chosen) {
@@ -81,8 +83,8 @@ void write_converted_reference(const Path& fasta, const std::vector<std::string>
     });
     write_record();
   };
-  save_bytes(output, convert, context);
-  context.report().count("records", records);
+  save_bytes(output, convert, task);
+  task.summary().count("records", records);
 }
 
 }  // namespace adata::smf

@@ -1,4 +1,4 @@
-#include "adata/smf/raw/deamination.hpp"
+#include "smf/raw/deamination.hpp"
 
 #include <algorithm>
 

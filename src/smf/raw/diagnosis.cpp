@@ -1,11 +1,12 @@
-#include "adata/smf/raw/diagnosis.hpp"
+#include "smf/raw/diagnosis.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "adata/formats/text/typed_text.hpp"
-#include "adata/smf/experiment.hpp"
+#include "core/text.hpp"
+#include "io/typed_text.hpp"
+#include "smf/experiment.hpp"
 
 namespace adata::smf {
 namespace {
@@ -128,7 +129,7 @@ void Encoding::add(const Encoding& other) {
 void check_reference(const Path& file, const Tally& tally, const Encoding& encoding,
                      const DecodingRules& rules) {
   if (const Index unlike = skipped_for(tally, "unlike_reference"); unlike > tally.molecules) {
-    throw Error({rules.fasta->path().string(), {}},
+    throw Error(Code::Mismatch, {rules.fasta->path().string(), {}},
                 fmt::format("does not match {} of the {} in {}", with_commas(unlike),
                             counted(unlike + tally.molecules, "read"), file.string()),
                 "Give --fasta the reference that they were aligned to");
@@ -140,7 +141,7 @@ void check_reference(const Path& file, const Tally& tally, const Encoding& encod
       !is_hardly_changed(tally, rules.modality))
     return;
   const std::string other = other_modality(encoding, rules.modality);
-  throw Error({file.string(), {}},
+  throw Error(Code::Mismatch, {file.string(), {}},
               "by its MD tags hardly a base was changed; those of bwa-meth and QuasR describe the "
               "converted genome",
               "Pass --fasta with the unconverted reference" +
@@ -148,7 +149,7 @@ void check_reference(const Path& file, const Tally& tally, const Encoding& encod
 }
 
 void report_reads(const Path& file, const Tally& tally, const Encoding& encoding,
-                  const DecodingRules& rules, Report& report) {
+                  const DecodingRules& rules, Summary& summary) {
   if (tally.molecules == 0) throw no_usable_read(file, tally, encoding, rules);
   if ((rules.modality == Modality::Deaminase ? tally.modified : tally.calls) == 0) {
     throw NothingToAnalyse({file.string(), {}},
@@ -157,20 +158,22 @@ void report_reads(const Path& file, const Tally& tally, const Encoding& encoding
                                : "no read has a call",
                            remedy_for_no_calls(encoding, rules));
   }
-  report.count("reads", tally.molecules);
+  summary.count("reads", tally.molecules);
   for (const auto& [reason, count] : tally.skipped) {
-    report.count(fmt::format("skipped_{}", reason), count);
+    summary.count(fmt::format("skipped_{}", reason), count);
     const std::string remedy = remedy_for(reason, encoding, rules);
     // Each duplex read has two parents.
     if (count > tally.molecules && !remedy.empty() && reason != "duplex_parent")
-      report.warn("reads", fmt::format("most were skipped: {}. {}", in_words(reason), remedy));
+      summary.warn(Code::Doubtful, "reads",
+                   fmt::format("most were skipped: {}. {}", in_words(reason), remedy));
   }
   // A deaminase may be used that sparingly, so it takes a sign of another method too.
   const bool should_change =
       rules.modality == Modality::Conversion ||
       (rules.modality == Modality::Deaminase && !encoding.mod_groups.empty());
   if (should_change && is_hardly_changed(tally, rules.modality))
-    report.warn("reads", "few bases are changed. " + remedy_for_no_calls(encoding, rules));
+    summary.warn(Code::Doubtful, "reads",
+                 "few bases are changed. " + remedy_for_no_calls(encoding, rules));
 }
 
 }  // namespace adata::smf

@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "adata/base/named.hpp"
-#include "adata/base/report.hpp"
-#include "adata/smf/raw/molecule.hpp"
+#include "adata/named.hpp"
+#include "adata/summary.hpp"
+#include "smf/raw/molecule.hpp"
 
 // Whether the reads fit the modality and the reference, and if not, the likely cause.
 namespace adata::smf {
@@ -42,6 +42,6 @@ void check_reference(const Path& file, const Tally& tally, const Encoding& encod
 
 /// Counts the reads in the summary. Throws NothingToAnalyse if none has a call.
 void report_reads(const Path& file, const Tally& tally, const Encoding& encoding,
-                  const DecodingRules& rules, Report& report);
+                  const DecodingRules& rules, Summary& summary);
 
 }  // namespace adata::smf

@@ -1,4 +1,4 @@
-#include "adata/smf/raw/index_sequences.hpp"
+#include "smf/raw/index_sequences.hpp"
 
 #include <algorithm>
 #include <limits>

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "adata/base/shape.hpp"
+#include "adata/shape.hpp"
 
 namespace adata::smf {
 

@@ -1,10 +1,11 @@
-#include "adata/smf/raw/molecule.hpp"
+#include "smf/raw/molecule.hpp"
 
 #include <algorithm>
 
-#include "adata/base/error.hpp"
-#include "adata/smf/raw/aligned_read.hpp"
-#include "adata/smf/raw/tag_columns.hpp"
+#include "adata/error.hpp"
+#include "core/text.hpp"
+#include "smf/raw/aligned_read.hpp"
+#include "smf/raw/tag_columns.hpp"
 
 namespace adata::smf {
 namespace {
@@ -315,7 +316,7 @@ std::variant<Molecule, SkipReason> decode_molecule(const std::vector<Record>& ma
   Mates reads;
   for (const Record& mate : mates) {
     if (reads.emplace_back(*mate).span.size() > kLongestSpan)
-      throw Error("spans more than the limit of 50,000,000 bases", "Filter it out");
+      throw Error(Code::Limit, "spans more than the limit of 50,000,000 bases", "Filter it out");
   }
   return MoleculeDecoder(std::move(reads), contig, rules).decode();
 }

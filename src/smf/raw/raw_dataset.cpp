@@ -1,4 +1,4 @@
-#include "adata/smf/raw/raw_dataset.hpp"
+#include "smf/raw/raw_dataset.hpp"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,10 @@
 #include <cmath>
 #include <set>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
-#include "adata/smf/raw/tag_columns.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/columns.hpp"
+#include "smf/raw/tag_columns.hpp"
 
 namespace adata::smf {
 namespace {
@@ -146,7 +147,7 @@ class ObsBuilder {
 };
 
 /// A read that reaches into several regions has a row in each, told apart by the region.
-ArrayPtr row_names(const Placed& placed, Report& report) {
+ArrayPtr row_names(const Placed& placed, Summary& summary) {
   std::set<std::string> shared;
   if (placed->blocks.size() > 1) {
     std::map<std::string_view, const Block*> first_seen;
@@ -158,8 +159,9 @@ ArrayPtr row_names(const Placed& placed, Report& report) {
     }
   }
   if (!shared.empty()) {
-    report.info("obs", counted(std::ssize(shared), "read") +
-                           " in several regions got a row in each, named READ@REGION");
+    summary.info(Code::Interpreted, "obs",
+                 counted(std::ssize(shared), "read") +
+                     " in several regions got a row in each, named READ@REGION");
   }
   return ObsBuilder(placed).text(
       [in_several = std::move(shared)](const Block& block, const MoleculeFacts& facts) {
@@ -311,10 +313,10 @@ Table var_table(const Placed& placed) {
 }  // namespace
 
 Dataset raw_dataset(ReadStore reads, Modality modality, const std::string& experiment,
-                    const std::vector<std::string>& tags, Report& report) {
+                    const std::vector<std::string>& tags, Summary& summary) {
   const Placed placed = std::make_shared<PlacedBlocks>(std::move(reads.blocks));
   Dataset dataset{.x = calls_matrix(placed),
-                  .obs = {.index = row_names(placed, report),
+                  .obs = {.index = row_names(placed, summary),
                           .columns = obs_columns(placed, reads.origins, modality, experiment)},
                   .var = var_table(placed)};
   add_tag_columns(placed, tags, dataset.obs.columns);

@@ -1,10 +1,12 @@
-#include "adata/smf/raw/raw_stage.hpp"
+#include "smf/raw/raw_stage.hpp"
 
 #include <algorithm>
 #include <cctype>
 
-#include "adata/schema/provenance.hpp"
-#include "adata/smf/raw/raw_dataset.hpp"
+#include "core/text.hpp"
+#include "provenance/provenance.hpp"
+#include "runtime/input_watch.hpp"
+#include "smf/raw/raw_dataset.hpp"
 
 namespace adata::smf {
 namespace {
@@ -93,14 +95,14 @@ std::vector<Path> RawStage::inputs() const {
   return all;
 }
 
-ReadStore RawStage::collect(const std::vector<Region>& regions, Context& context) const {
+ReadStore RawStage::collect(const std::vector<Region>& regions, Task& task) const {
   const Settings& settings = job_.settings;
-  for (const Path& path : inputs()) context.inputs().add(path);
+  for (const Path& path : inputs()) task.inputs().add(path);
   std::set<std::string> records = cram_contigs_;
   for (const Region& region : regions)
     records.insert({region.contig, region.contig + std::string(kUnconvertedSuffix)});
   std::optional<Fasta> fasta;
-  if (!settings.text("fasta").empty()) fasta.emplace(settings.text("fasta"), records, context);
+  if (!settings.text("fasta").empty()) fasta.emplace(settings.text("fasta"), records, task);
   const DecodingRules rules{modality_,
                             settings.list("mod_codes"),
                             conversion_,
@@ -108,51 +110,52 @@ ReadStore RawStage::collect(const std::vector<Region>& regions, Context& context
                             fasta ? &*fasta : nullptr,
                             tags_};
   ReadStore reads;
-  context.inputs().guard([&] {
+  task.inputs().guard([&] {
     reads = collect_reads(files_, regions, !settings.text("alignment_regions_bed").empty(), rules,
-                          context);
+                          task);
   });
 
-  Report& report = context.report();
-  report.state("modality", settings.text("smf_modality"));
-  report_reads(files_.front(), reads.tally, reads.encoding, rules, report);
+  Summary& summary = task.summary();
+  summary.state("modality", settings.text("smf_modality"));
+  report_reads(files_.front(), reads.tally, reads.encoding, rules, summary);
   std::vector<std::string> empty;
   for (const Block& block : reads.blocks) {
     if (block.rows.empty()) empty.push_back(block.region.label);
   }
-  if (!empty.empty()) report.info("var", "no reads, and so no columns, for: " + list_names(empty));
+  if (!empty.empty())
+    summary.info(Code::Missing, "var", "no reads, and so no columns, for: " + list_names(empty));
   std::erase_if(reads.blocks, [](const Block& block) { return block.rows.empty(); });
   return reads;
 }
 
-Outcome RawStage::save(ReadStore reads, const Output& output, Context& context) const {
+Outcome RawStage::save(ReadStore reads, const Output& output, Task& task) const {
   const Settings& settings = job_.settings;
   Dataset dataset = raw_dataset(std::move(reads), modality_, settings.text("experiment_name"),
-                                tags_, context.report());
-  make_read_names_unique(dataset.obs, context.report());
+                                tags_, task.summary());
+  make_read_names_unique(dataset.obs, task.summary());
   for (const std::string& tag : tags_) {
     if (settings.is_given("tags") && !dataset.obs.columns.contains(tag))
-      context.report().warn("--tags", "no read has the tag " + tag);
+      task.summary().warn(Code::Missing, "--tags", "no read has the tag " + tag);
   }
-  report_samples(dataset.obs, context.report());
-  sheet_.apply(dataset.obs, context.report());
+  report_samples(dataset.obs, task.summary());
+  sheet_.apply(dataset.obs, task.summary());
   record_grouping(settings, dataset);
   check_grouping(dataset);
   Outcome outcome{"alignments", dataset.shape(), "read", "position"};
   schema::save_with_provenance(
       std::move(dataset), {"load", settings.params(), inputs(), settings.config_files(), job_.argv},
-      output, context);
+      output, task);
   return outcome;
 }
 
-Outcome run_raw(StageJob job, Context& context) {
+Outcome run_raw(StageJob job, Task& task) {
   const Output output = job.output;
   // Reading the headers waits for a pipe's end, which may be hours away.
   if (std::ranges::any_of(job.inputs, is_pipe)) check_stage_output(output, job.inputs);
   const RawStage stage(std::move(job));
   check_stage_output(output, stage.inputs());
   within({stage.alignments().front().string(), {}}, [&] { check_total_length(stage.regions()); });
-  return stage.save(stage.collect(stage.regions(), context), output, context);
+  return stage.save(stage.collect(stage.regions(), task), output, task);
 }
 
 }  // namespace adata::smf

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "adata/smf/input/sample_sheet.hpp"
-#include "adata/smf/raw/read_store.hpp"
-#include "adata/smf/stages.hpp"
+#include "smf/input/sample_sheet.hpp"
+#include "smf/raw/read_store.hpp"
+#include "smf/stages.hpp"
 
 namespace adata::smf {
 
@@ -20,9 +20,9 @@ class RawStage {
   std::vector<Path> inputs() const;
 
   /// The reads of some of the regions. Those without any get no block.
-  ReadStore collect(const std::vector<Region>& regions, Context& context) const;
+  ReadStore collect(const std::vector<Region>& regions, Task& task) const;
 
-  Outcome save(ReadStore reads, const Output& output, Context& context) const;
+  Outcome save(ReadStore reads, const Output& output, Task& task) const;
 
  private:
   StageJob job_;

@@ -1,10 +1,11 @@
-#include "adata/smf/raw/read_labels.hpp"
+#include "smf/raw/read_labels.hpp"
 
 #include <algorithm>
 #include <array>
 #include <set>
 
-#include "adata/smf/input/barcodes.hpp"
+#include "core/text.hpp"
+#include "smf/input/barcodes.hpp"
 
 namespace adata::smf {
 namespace {

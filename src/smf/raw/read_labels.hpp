@@ -1,7 +1,8 @@
 #pragma once
 
-#include "adata/smf/input/alignment_file.hpp"
-#include "adata/smf/input/alignment_paths.hpp"
+#include "core/file.hpp"
+#include "smf/input/alignment_file.hpp"
+#include "smf/input/alignment_paths.hpp"
 
 namespace adata::smf {
 

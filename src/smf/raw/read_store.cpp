@@ -1,12 +1,15 @@
-#include "adata/smf/raw/read_store.hpp"
+#include "smf/raw/read_store.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "adata/base/error.hpp"
-#include "adata/base/ordered_queue.hpp"
-#include "adata/smf/input/barcodes.hpp"
+#include "adata/error.hpp"
+#include "adata/ordered_queue.hpp"
+#include "core/text.hpp"
+#include "runtime/progress.hpp"
+#include "runtime/scratch.hpp"
+#include "smf/input/barcodes.hpp"
 
 namespace adata::smf {
 namespace {
@@ -98,13 +101,13 @@ std::string fasta_record_for(const Fasta& fasta, const std::string& reference) {
 class FileCollector {
  public:
   FileCollector(const Path& path, std::size_t number, const DecodingRules& rules, ReadStore& store,
-                Context& context)
+                Task& task)
       : file_(path),
         labeller_(file_, number, rules.already_demultiplexed),
         rules_(rules),
         store_(store),
-        context_(context),
-        queue_(context) {
+        task_(task),
+        queue_(task) {
     for (std::size_t i = 0; i < store.blocks.size(); ++i) {
       regions_.push_back(store.blocks[i].region.span);
       blocks_[store.blocks[i].region.contig].add(i, regions_.back());
@@ -117,9 +120,9 @@ class FileCollector {
 
   void collect(bool use_index) {
     file_.prepare(rules_.fasta, use_index ? spans_by_contig() : std::map<int, std::vector<Range>>(),
-                  context_.threads());
+                  task_.runtime().threads());
     while (const Record record = file_.next()) {
-      context_.check_cancelled();
+      task_.check_cancelled();
       if (const auto reason = reason_to_skip(*record)) {
         ++tally_.skipped[*reason];
       } else {
@@ -202,14 +205,14 @@ class FileCollector {
     if (!contig.fasta_record.empty() || (rules_.fasta == nullptr && !contig.name.is_derived))
       return;
     if (rules_.fasta == nullptr) {
-      throw Error({file_.path().string(), name},
+      throw Error(Code::WrongFormat, {file_.path().string(), name},
                   "its reads are aligned to converted records, which hide the original bases",
                   "Pass --fasta");
     }
     const std::string record = fasta_record_for(*rules_.fasta, name);
     const std::optional<Index> length = rules_.fasta->length_of(record);
     if (length != contig.length) {
-      throw Error({rules_.fasta->path().string(), name},
+      throw Error(Code::Mismatch, {rules_.fasta->path().string(), name},
                   length ? fmt::format("has {}, but {} in {}", counted(*length, "base"),
                                        with_commas(contig.length), file_.path().string())
                          : "is not there, but has reads in " + file_.path().string(),
@@ -225,7 +228,7 @@ class FileCollector {
     queue_.submit([this, molecules = std::exchange(batch_, {})] {
       return [this, batch = decode(molecules)]() mutable { store(std::move(batch)); };
     });
-    context_.progress().step_reached(file_.fraction_read());
+    task_.progress().step_reached(file_.fraction_read());
   }
 
   Batch decode(const std::vector<Undecoded>& molecules) const {
@@ -248,7 +251,7 @@ class FileCollector {
       for (const std::size_t block : blocks_touching(contig, molecule->facts.span))
         batch.rows.push_back(cut_to(block, *molecule, calls));
     }
-    const auto space = context_.scratch().allocate(calls.size() * sizeof(Call));
+    const auto space = task_.runtime().scratch().allocate(calls.size() * sizeof(Call));
     space->write(0, std::as_bytes(std::span(calls)));
     for (Batch::Placed& placed : batch.rows) placed.row.calls.source = space;
     return batch;
@@ -302,7 +305,7 @@ class FileCollector {
   Labeller labeller_;
   const DecodingRules& rules_;
   ReadStore& store_;
-  Context& context_;
+  Task& task_;
   std::vector<Range> regions_;
   std::map<std::string, BlockIndex> blocks_;
   std::vector<Contig> contigs_;
@@ -325,7 +328,7 @@ References read_references(const std::vector<Path>& files, Modality modality) {
     for (const auto& [contig, length] : file.contigs()) {
       const std::string name = name_for(contig, modality).reference;
       if (const Index* known = lengths.find(name); known != nullptr && *known != length) {
-        throw Error({path.string(), contig},
+        throw Error(Code::Mismatch, {path.string(), contig},
                     fmt::format("has {} here and {} elsewhere", counted(length, "base"),
                                 with_commas(*known)),
                     "Align all reads to one reference");
@@ -338,18 +341,18 @@ References read_references(const std::vector<Path>& files, Modality modality) {
 }
 
 ReadStore collect_reads(const std::vector<Path>& files, const std::vector<Region>& regions,
-                        bool use_indexes, const DecodingRules& rules, Context& context) {
+                        bool use_indexes, const DecodingRules& rules, Task& task) {
   ReadStore store;
   for (const Region& region : regions) store.blocks.push_back({region});
-  context.progress().expect(static_cast<double>(files.size()));
+  task.progress().expect(static_cast<double>(files.size()));
   std::vector<SampleClues> in_headers;
   for (std::size_t i = 0; i < files.size(); ++i) {
-    context.progress().begin_step(files[i].filename(), 1);
-    FileCollector collector(files[i], i, rules, store, context);
+    task.progress().begin_step(files[i].filename(), 1);
+    FileCollector collector(files[i], i, rules, store, task);
     collector.collect(use_indexes);
     for (const auto& group : collector.labeller().read_groups()) in_headers.push_back(group.second);
   }
-  name_samples(store.origins, in_headers, files, context.report());
+  name_samples(store.origins, in_headers, files, task.summary());
   return store;
 }
 

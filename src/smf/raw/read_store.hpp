@@ -1,7 +1,8 @@
 #pragma once
 
-#include "adata/smf/raw/diagnosis.hpp"
-#include "adata/smf/raw/samples.hpp"
+#include "core/file.hpp"
+#include "smf/raw/diagnosis.hpp"
+#include "smf/raw/samples.hpp"
 
 namespace adata::smf {
 
@@ -44,6 +45,6 @@ References read_references(const std::vector<Path>& files, Modality modality);
 /// Decodes all reads, in parallel and in file order, and names their samples. Their calls go to
 /// scratch space, so memory grows only by a row of facts for each.
 ReadStore collect_reads(const std::vector<Path>& files, const std::vector<Region>& regions,
-                        bool use_indexes, const DecodingRules& rules, Context& context);
+                        bool use_indexes, const DecodingRules& rules, Task& task);
 
 }  // namespace adata::smf

@@ -1,10 +1,12 @@
-#include "adata/smf/raw/samples.hpp"
+#include "smf/raw/samples.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include "adata/smf/input/barcodes.hpp"
-#include "adata/smf/raw/index_sequences.hpp"
+#include "core/file.hpp"
+#include "core/text.hpp"
+#include "smf/input/barcodes.hpp"
+#include "smf/raw/index_sequences.hpp"
 
 namespace adata::smf {
 namespace {
@@ -146,7 +148,7 @@ Nameable sample_of(const ReadOrigin& origin, const ReadSet& set,
 }  // namespace
 
 void name_samples(std::vector<ReadOrigin>& origins, const std::vector<SampleClues>& in_headers,
-                  const std::vector<Path>& files, Report& report) {
+                  const std::vector<Path>& files, Summary& summary) {
   std::vector<ReadSet> sets;
   std::vector<Nameable> named_files;
   for (const Path& file : files) {
@@ -175,9 +177,9 @@ void name_samples(std::vector<ReadOrigin>& origins, const std::vector<SampleClue
   for (std::size_t i = 0; i < origins.size(); ++i) origins[i].sample = names[i];
 
   if (!shared.empty()) {
-    report.info("obs/Sample", "several barcodes have the SM " +
-                                  list_names({shared.begin(), shared.end()}) +
-                                  ", so each is a sample of its own; --sample-sheet can pool them");
+    summary.info(Code::Interpreted, "obs/Sample",
+                 "several barcodes have the SM " + list_names({shared.begin(), shared.end()}) +
+                     ", so each is a sample of its own; --sample-sheet can pool them");
   }
 }
 

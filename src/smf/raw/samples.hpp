@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/base/report.hpp"
-#include "adata/smf/raw/read_labels.hpp"
+#include "adata/summary.hpp"
+#include "smf/raw/read_labels.hpp"
 
 namespace adata::smf {
 
@@ -18,6 +18,6 @@ struct ReadOrigin {
 /// unless their headers declare one sample and no other barcode shares it. `in_headers` has the
 /// clues of every read group, with reads or not.
 void name_samples(std::vector<ReadOrigin>& origins, const std::vector<SampleClues>& in_headers,
-                  const std::vector<Path>& files, Report& report);
+                  const std::vector<Path>& files, Summary& summary);
 
 }  // namespace adata::smf

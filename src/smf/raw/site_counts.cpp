@@ -1,4 +1,4 @@
-#include "adata/smf/raw/site_counts.hpp"
+#include "smf/raw/site_counts.hpp"
 
 namespace adata::smf {
 

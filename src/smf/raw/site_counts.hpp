@@ -1,8 +1,8 @@
 #pragma once
 
-#include "adata/base/shape.hpp"
-#include "adata/smf/raw/base_mods.hpp"
-#include "adata/smf/sites.hpp"
+#include "adata/shape.hpp"
+#include "smf/raw/base_mods.hpp"
+#include "smf/sites.hpp"
 
 namespace adata::smf {
 

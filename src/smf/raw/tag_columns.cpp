@@ -1,4 +1,4 @@
-#include "adata/smf/raw/tag_columns.hpp"
+#include "smf/raw/tag_columns.hpp"
 
 #include <fmt/core.h>
 
@@ -7,8 +7,9 @@
 #include <cstdlib>
 #include <set>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/columns.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/columns.hpp"
 
 namespace adata::smf {
 
@@ -22,7 +23,7 @@ std::string typed_tag(const bam1_t& record, const std::string& tag) {
     case 'f':
     case 'd': return fmt::format("f{}", bam_aux2f(value));
     case 'B':
-      throw Error("its tag " + tag + " is an array, which no column can hold",
+      throw Error(Code::WrongType, "its tag " + tag + " is an array, which no column can hold",
                   "Leave it out of --tags");
     default: return fmt::format("i{}", bam_aux2i(value));
   }

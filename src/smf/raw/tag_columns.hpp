@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/model/element.hpp"
-#include "adata/smf/input/alignment_file.hpp"
+#include "adata/element.hpp"
+#include "smf/input/alignment_file.hpp"
 
 // The tags of --tags, such as a haplotype's HP, as columns of obs.
 namespace adata::smf {

@@ -1,12 +1,13 @@
-#include "adata/smf/report/hmm_figures.hpp"
+#include "smf/report/hmm_figures.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <unordered_map>
 
-#include "adata/model/columns.hpp"
-#include "adata/smf/report/numbers.hpp"
+#include "model/columns.hpp"
+#include "runtime/progress.hpp"
+#include "smf/report/numbers.hpp"
 
 namespace adata::smf::figures {
 namespace {
@@ -119,7 +120,7 @@ void add_feature(const Plan& plan, const Feature& feature, std::vector<PanelFeat
 
 }  // namespace
 
-std::vector<PanelFeatures> read_features(const Plan& plan, Context& context) {
+std::vector<PanelFeatures> read_features(const Plan& plan, Task& task) {
   std::vector<PanelFeatures> panels(plan.panels.size());
   const auto* table = find_as<Table>(plan.experiment.dataset.uns, "hmm_features");
   if (table == nullptr) return panels;
@@ -131,14 +132,14 @@ std::vector<PanelFeatures> read_features(const Plan& plan, Context& context) {
 
   constexpr Index kRowsPerJob = Index{1} << 17;
   const FeatureReader reader({*table, "uns/hmm_features"}, plan.experiment.dataset.obs);
-  OrderedQueue queue(context);
+  OrderedQueue queue(task);
   for (Index first = 0; first < table->length(); first += kRowsPerJob) {
     queue.submit([&, first]() -> OrderedQueue::Finish {
       return [&, block = reader.read({first, std::min(first + kRowsPerJob, table->length())})] {
         for (const Feature& feature : block) add_feature(plan, feature, panels);
       };
     });
-    context.progress().step_reached(share_of(first, table->length()));
+    task.progress().step_reached(share_of(first, table->length()));
   }
   queue.drain();
   return panels;

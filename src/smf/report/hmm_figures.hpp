@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/smf/report/picture.hpp"
-#include "adata/smf/report/plan.hpp"
+#include "smf/report/picture.hpp"
+#include "smf/report/plan.hpp"
 
 namespace adata::smf::figures {
 
@@ -30,7 +30,7 @@ struct PanelFeatures {
   std::array<std::vector<Index>, 2> lengths;
 };
 
-std::vector<PanelFeatures> read_features(const Plan& plan, Context& context);
+std::vector<PanelFeatures> read_features(const Plan& plan, Task& task);
 
 Json describe_sizes(const PanelFeatures& features);
 

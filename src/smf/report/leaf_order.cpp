@@ -1,4 +1,4 @@
-#include "adata/smf/report/leaf_order.hpp"
+#include "smf/report/leaf_order.hpp"
 
 #include <algorithm>
 #include <cmath>

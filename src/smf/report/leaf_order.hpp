@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/numeric/points.hpp"
+#include "numeric/embedding/points.hpp"
 
 namespace adata::smf::figures {
 

@@ -1,12 +1,12 @@
-#include "adata/smf/report/molecules.hpp"
+#include "smf/report/molecules.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "adata/smf/report/hmm_figures.hpp"
-#include "adata/smf/report/leaf_order.hpp"
-#include "adata/smf/report/numbers.hpp"
+#include "smf/report/hmm_figures.hpp"
+#include "smf/report/leaf_order.hpp"
+#include "smf/report/numbers.hpp"
 
 namespace adata::smf::figures {
 namespace {

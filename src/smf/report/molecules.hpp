@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/smf/report/picture.hpp"
-#include "adata/smf/report/tracks.hpp"
+#include "smf/report/picture.hpp"
+#include "smf/report/tracks.hpp"
 
 namespace adata::smf::figures {
 

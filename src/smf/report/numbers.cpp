@@ -1,10 +1,11 @@
-#include "adata/smf/report/numbers.hpp"
+#include "smf/report/numbers.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "adata/base/error.hpp"
-#include "adata/model/columns.hpp"
+#include "adata/error.hpp"
+#include "core/text.hpp"
+#include "model/columns.hpp"
 
 namespace adata::smf::figures {
 
@@ -60,7 +61,8 @@ const Element& StoredTable::column(const std::string& name) const {
 }
 
 void StoredTable::refuse(const std::string& name, const std::string& problem) const {
-  throw Error({{}, join_path(path_, name)}, problem, "Run the stage that made it again");
+  throw Error(Code::Missing, {{}, join_path(path_, name)}, problem,
+              "Run the stage that made it again");
 }
 
 }  // namespace adata::smf::figures

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/base/json.hpp"
-#include "adata/model/element.hpp"
+#include "adata/element.hpp"
+#include "core/json.hpp"
 
 // Numbers on their way from a file to the page.
 namespace adata::smf::figures {

@@ -1,15 +1,15 @@
-#include "adata/smf/report/overview.hpp"
+#include "smf/report/overview.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "adata/model/columns.hpp"
-#include "adata/schema/history.hpp"
-#include "adata/smf/preprocess/quality_control.hpp"
-#include "adata/smf/report/numbers.hpp"
-#include "adata/smf/unsequenced.hpp"
+#include "model/columns.hpp"
+#include "provenance/history.hpp"
+#include "smf/preprocess/quality_control.hpp"
+#include "smf/report/numbers.hpp"
+#include "smf/unsequenced.hpp"
 
 namespace adata::smf::figures {
 namespace {

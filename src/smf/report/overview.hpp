@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/base/json.hpp"
-#include "adata/smf/report/plan.hpp"
+#include "core/json.hpp"
+#include "smf/report/plan.hpp"
 
 // The figures that need only obs.
 namespace adata::smf::figures {

@@ -1,4 +1,4 @@
-#include "adata/smf/report/picture.hpp"
+#include "smf/report/picture.hpp"
 
 #include <fmt/core.h>
 #include <png.h>
@@ -7,8 +7,8 @@
 #include <array>
 #include <cmath>
 
-#include "adata/base/base64.hpp"
-#include "adata/base/error.hpp"
+#include "adata/error.hpp"
+#include "core/base64.hpp"
 
 namespace adata::smf::figures {
 namespace {
@@ -30,7 +30,8 @@ std::string png_url(const Pixels& pixels, Index width, const std::vector<Colour>
   Bytes png(size);
   if (png_image_write_to_memory(&image, png.data(), &size, 0, pixels.data(), 0, channels.data()) ==
       0)
-    throw Error(fmt::format("cannot encode a heatmap: {}", std::data(image.message)));
+    throw Error(Code::Internal,
+                fmt::format("cannot encode a heatmap: {}", std::data(image.message)));
   return "data:image/png;base64," + encode_base64({png.data(), size});
 }
 

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "adata/base/json.hpp"
-#include "adata/base/shape.hpp"
+#include "adata/shape.hpp"
+#include "core/json.hpp"
 
 namespace adata::smf::figures {
 

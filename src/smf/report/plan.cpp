@@ -1,12 +1,12 @@
-#include "adata/smf/report/plan.hpp"
+#include "smf/report/plan.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "adata/model/array_views.hpp"
-#include "adata/numeric/spread.hpp"
-#include "adata/smf/grouping.hpp"
-#include "adata/smf/unsequenced.hpp"
+#include "adata/views.hpp"
+#include "numeric/spread.hpp"
+#include "smf/grouping.hpp"
+#include "smf/unsequenced.hpp"
 
 namespace adata::smf::figures {
 namespace {
@@ -37,7 +37,7 @@ std::vector<Range> Bins::members(const std::vector<Index>& sites) const {
   return all;
 }
 
-Plan::Plan(Experiment source, Context& context)
+Plan::Plan(Experiment source, Task& task)
     : experiment(std::move(source)),
       filtered(has("passes_dedup")),
       targets(filtered ? experiment.targets() : site_types_named(experiment.usual_sites())),
@@ -50,12 +50,12 @@ Plan::Plan(Experiment source, Context& context)
         "passes_dedup",
         in_memory(Values::of(DType::Bool, std::vector<std::uint8_t>(reads.size(), 1))));
   }
-  locate_reads(context);
+  locate_reads(task);
   choose_panels();
 }
 
-void Plan::locate_reads(Context& context) {
-  const std::vector<Range> gaps = unsequenced_gaps(experiment, context);
+void Plan::locate_reads(Task& task) {
+  const std::vector<Range> gaps = unsequenced_gaps(experiment, task);
   const std::vector<double> starts = experiment.numbers("reference_start");
   const std::vector<double> ends = experiment.numbers("reference_end");
   for (const ReadGroup& group : experiment.groups) {

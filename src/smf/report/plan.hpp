@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "adata/smf/experiment.hpp"
+#include "smf/experiment.hpp"
 
 namespace adata::smf::figures {
 
@@ -34,7 +34,7 @@ struct Panel {
 /// What the page shows, and how finely.
 class Plan {
  public:
-  Plan(Experiment source, Context& context);
+  Plan(Experiment source, Task& task);
 
   Experiment experiment;
   /// Whether QC has run. Until then every read is used.
@@ -74,7 +74,7 @@ class Plan {
                                         const std::string& reference_strand) const;
 
  private:
-  void locate_reads(Context& context);
+  void locate_reads(Task& task);
   void choose_panels();
 
   double detail_ = 1;

@@ -1,16 +1,18 @@
-#include "adata/smf/report/report.hpp"
+#include "smf/report/report.hpp"
 
 #include <fmt/format.h>
 
-#include "adata/base/version.hpp"
-#include "adata/ops/open.hpp"
-#include "adata/schema/history.hpp"
-#include "adata/smf/report/hmm_figures.hpp"
-#include "adata/smf/report/molecules.hpp"
-#include "adata/smf/report/overview.hpp"
-#include "adata/smf/report/page_assets.hpp"
-#include "adata/smf/report/spatial_figures.hpp"
-#include "adata/store/plain_output.hpp"
+#include "adata/runtime.hpp"
+#include "core/text.hpp"
+#include "ops/open.hpp"
+#include "provenance/history.hpp"
+#include "runtime/progress.hpp"
+#include "smf/report/hmm_figures.hpp"
+#include "smf/report/molecules.hpp"
+#include "smf/report/overview.hpp"
+#include "smf/report/page_assets.hpp"
+#include "smf/report/spatial_figures.hpp"
+#include "store/plain_output.hpp"
 
 // The numbers and heatmaps are worked out here. The page's script draws those of the sample and
 // reference strand in view, so that many samples cost no more than their data.
@@ -56,18 +58,18 @@ Json describe_references(const Plan& plan) {
   return references;
 }
 
-Json describe_panels(const Plan& plan, Context& context) {
-  context.progress().expect(3);
-  context.progress().begin_step("calls", 1);
-  const Tracks tracks = read_tracks(plan, context);
-  context.progress().begin_step("features", 1);
-  const std::vector<PanelFeatures> features = read_features(plan, context);
+Json describe_panels(const Plan& plan, Task& task) {
+  task.progress().expect(3);
+  task.progress().begin_step("calls", 1);
+  const Tracks tracks = read_tracks(plan, task);
+  task.progress().begin_step("features", 1);
+  const std::vector<PanelFeatures> features = read_features(plan, task);
   const std::vector<Json> models = describe_models(plan);
   const std::vector<Json> repeats = describe_repeat_lengths(plan);
 
-  context.progress().begin_step("figures", 1);
+  task.progress().begin_step("figures", 1);
   Json panels = Json::array();
-  OrderedQueue queue(context);
+  OrderedQueue queue(task);
   for (std::size_t i = 0; i < plan.panels.size(); ++i) {
     queue.submit([&, i]() -> OrderedQueue::Finish {
       const Cohort& cohort = plan.panels[i].cohort;
@@ -82,20 +84,20 @@ Json describe_panels(const Plan& plan, Context& context) {
                  {"models", models[i]}};
       return [&, done = std::move(panel)]() mutable { panels.push_back(std::move(done)); };
     });
-    context.progress().step_reached(static_cast<double>(i) /
-                                    static_cast<double>(plan.panels.size()));
+    task.progress().step_reached(static_cast<double>(i) / static_cast<double>(plan.panels.size()));
   }
   queue.drain();
   return panels;
 }
 
-Json describe_file(const Path& input, Context& context) {
-  const Plan plan(Experiment(open({input}, context), "raw"), context);
+Json describe_file(const Path& input, Task& task) {
+  const Plan plan(Experiment(open({input}, task), "raw"), task);
   if (plan.omitted > 0) {
-    context.report().warn(
-        "report", fmt::format("draws the {} pairs of a sample and a reference "
-                              "strand with most reads, and leaves out {}",
-                              with_commas(std::ssize(plan.panels)), with_commas(plan.omitted)));
+    task.summary().warn(
+        Code::Sampled, "report",
+        fmt::format("draws the {} pairs of a sample and a reference "
+                    "strand with most reads, and leaves out {}",
+                    with_commas(std::ssize(plan.panels)), with_commas(plan.omitted)));
   }
   const Path name = input.has_filename() ? input.filename() : input.parent_path().filename();
   return {{"file", name.string()},
@@ -107,7 +109,7 @@ Json describe_file(const Path& input, Context& context) {
           {"histograms", describe_histograms(plan)},
           {"samples", describe_samples(plan)},
           {"references", describe_references(plan)},
-          {"panels", describe_panels(plan, context)},
+          {"panels", describe_panels(plan, task)},
           {"history", describe_history(plan.experiment.dataset)}};
 }
 
@@ -123,14 +125,14 @@ std::string page_with(const Json& content) {
 }  // namespace
 }  // namespace figures
 
-void write_report(const Path& input, Destination output, Context& context) {
+void write_report(const Path& input, Destination output, Task& task) {
   check_exists(input);
   output.inputs = {input};
   const auto draw = [&](const ByteSink& sink) {
     sink(figures::page_with(
-        within({input.string(), {}}, [&] { return figures::describe_file(input, context); })));
+        within({input.string(), {}}, [&] { return figures::describe_file(input, task); })));
   };
-  save_bytes(output, draw, context);
+  save_bytes(output, draw, task);
 }
 
 }  // namespace adata::smf

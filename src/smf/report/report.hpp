@@ -1,12 +1,12 @@
 #pragma once
 
-#include "adata/base/context.hpp"
-#include "adata/store/staged_output.hpp"
+#include "adata/task.hpp"
+#include "io/staged_output.hpp"
 
 namespace adata::smf {
 
 /// Writes one self-contained HTML page with the figures that a file has the data for, at any stage
 /// from raw on.
-void write_report(const Path& input, Destination output, Context& context);
+void write_report(const Path& input, Destination output, Task& task);
 
 }  // namespace adata::smf

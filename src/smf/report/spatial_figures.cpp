@@ -1,11 +1,11 @@
-#include "adata/smf/report/spatial_figures.hpp"
+#include "smf/report/spatial_figures.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "adata/numeric/spread.hpp"
-#include "adata/smf/report/numbers.hpp"
-#include "adata/smf/report/picture.hpp"
+#include "numeric/spread.hpp"
+#include "smf/report/numbers.hpp"
+#include "smf/report/picture.hpp"
 
 namespace adata::smf::figures {
 namespace {
@@ -154,7 +154,7 @@ Json describe_site_pairs(const Plan& plan, const Cohort& cohort) {
   const std::vector<Index> sites(positions.as<Index>().begin(), positions.as<Index>().end());
   if (sites.empty()) return figures;
   const auto refuse = [&](const std::string& element) {
-    throw Error({{}, element}, "does not fit the sites of " + group.name,
+    throw Error(Code::Mismatch, {{}, element}, "does not fit the sites of " + group.name,
                 "Run `adata smf spatial` again");
   };
   if (!std::ranges::is_sorted(sites) || sites.front() < 0 ||

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/base/json.hpp"
-#include "adata/smf/report/plan.hpp"
+#include "core/json.hpp"
+#include "smf/report/plan.hpp"
 
 // Each is empty where the file lacks the data.
 namespace adata::smf::figures {

@@ -1,12 +1,12 @@
-#include "adata/smf/report/tracks.hpp"
+#include "smf/report/tracks.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <mutex>
 #include <numeric>
 
-#include "adata/model/array_views.hpp"
-#include "adata/smf/preprocess/binarise.hpp"
+#include "adata/views.hpp"
+#include "smf/preprocess/binarise.hpp"
 
 namespace adata::smf::figures {
 namespace {
@@ -136,12 +136,12 @@ ArrayPtr signed_calls(const Experiment& experiment) {
 
 }  // namespace
 
-Tracks read_tracks(const Plan& plan, Context& context) {
+Tracks read_tracks(const Plan& plan, Task& task) {
   Tracks tracks;
   std::vector<TrackBuilder> builders;
   builders.reserve(plan.targets.size());
   for (const SiteType type : plan.targets) builders.emplace_back(plan, type);
-  plan.experiment.for_each_read<std::int8_t>(*signed_calls(plan.experiment), context,
+  plan.experiment.for_each_read<std::int8_t>(*signed_calls(plan.experiment), task,
                                              [&](Index row, std::span<const std::int8_t> values) {
                                                for (TrackBuilder& builder : builders)
                                                  builder.add(row, values, 0);
@@ -151,7 +151,7 @@ Tracks read_tracks(const Plan& plan, Context& context) {
   if (const ArrayPtr states = small_layer(plan.experiment, "hmm_state_calls")) {
     TrackBuilder builder(plan, std::nullopt);
     plan.experiment.for_each_read<std::int8_t>(
-        *states, context, [&](Index row, std::span<const std::int8_t> values) {
+        *states, task, [&](Index row, std::span<const std::int8_t> values) {
           // Version 0.2.0 gave states to the gap between mates.
           std::vector<std::int8_t> known(values.begin(), values.end());
           const Range gap = plan.reads[row].gap;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/smf/report/plan.hpp"
+#include "smf/report/plan.hpp"
 
 namespace adata::smf::figures {
 
@@ -37,6 +37,6 @@ struct Tracks {
 };
 
 /// Reads each layer once, keeping only what is drawn.
-Tracks read_tracks(const Plan& plan, Context& context);
+Tracks read_tracks(const Plan& plan, Task& task);
 
 }  // namespace adata::smf::figures

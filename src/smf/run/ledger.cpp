@@ -1,11 +1,12 @@
-#include "adata/smf/run/ledger.hpp"
+#include "smf/run/ledger.hpp"
 
 #include <algorithm>
 
-#include "adata/base/version.hpp"
-#include "adata/formats/text/typed_text.hpp"
-#include "adata/schema/input_record.hpp"
-#include "adata/store/staged_output.hpp"
+#include "adata/runtime.hpp"
+#include "core/text.hpp"
+#include "io/staged_output.hpp"
+#include "io/typed_text.hpp"
+#include "provenance/input_record.hpp"
 
 namespace adata::smf {
 namespace {
@@ -43,7 +44,8 @@ Ledger::Ledger(Path folder, bool overwrite) : folder_(std::move(folder)), overwr
   if (member_of(stored, kLedgerMark) == 1 && member_of(stored, "steps").is_object()) {
     entries_ = stored["steps"];
   } else if (!overwrite) {
-    throw Error({path.string(), {}}, "is not the record of an earlier run", kUseOverwrite);
+    throw Error(Code::WrongFormat, {path.string(), {}}, "is not the record of an earlier run",
+                kUseOverwrite);
   }
 }
 
@@ -63,10 +65,11 @@ void Ledger::check_replaceable(const std::string& output) const {
   if (overwrite_ || !is_there(path)) return;
   const Json& entry = member_of(entries_, output);
   if (!entry.is_object())
-    throw Error({path.string(), {}}, "already exists, and no earlier run made it", kUseOverwrite);
+    throw Error(Code::Exists, {path.string(), {}}, "already exists, and no earlier run made it",
+                kUseOverwrite);
   if (entry.contains("output") &&
       !is_same_content(entry["output"], schema::describe_input(path, "output")))
-    throw Error({path.string(), {}}, "has been changed since an earlier run made it",
+    throw Error(Code::Exists, {path.string(), {}}, "has been changed since an earlier run made it",
                 kUseOverwrite);
 }
 
@@ -81,7 +84,7 @@ void Ledger::check_same_inputs(const Request& request, const std::vector<Path>& 
     };
     if (member_of(earlier, "role") == "alignments" &&
         std::none_of(request.inputs.begin(), request.inputs.end(), is_it)) {
-      throw Error({folder_.string(), {}},
+      throw Error(Code::Mismatch, {folder_.string(), {}},
                   "holds the results of other alignments than " + alignments.front().string(),
                   kUseOverwrite);
     }

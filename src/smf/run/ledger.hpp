@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/base/json.hpp"
-#include "adata/smf/input/settings.hpp"
+#include "core/json.hpp"
+#include "smf/input/settings.hpp"
 
 namespace adata::smf {
 

@@ -1,17 +1,18 @@
-#include "adata/smf/run/pipeline.hpp"
+#include "smf/run/pipeline.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "adata/base/file_name.hpp"
-#include "adata/schema/input_record.hpp"
-#include "adata/smf/hmm/hmm_stage.hpp"
-#include "adata/smf/raw/raw_stage.hpp"
-#include "adata/smf/report/report.hpp"
-#include "adata/smf/run/ledger.hpp"
-#include "adata/store/output_folder.hpp"
+#include "core/text.hpp"
+#include "io/file_name.hpp"
+#include "io/output_folder.hpp"
+#include "provenance/input_record.hpp"
+#include "smf/hmm/hmm_stage.hpp"
+#include "smf/raw/raw_stage.hpp"
+#include "smf/report/report.hpp"
+#include "smf/run/ledger.hpp"
 
 namespace adata::smf {
 namespace {
@@ -21,7 +22,7 @@ using Status = StepResult::Status;
 struct LaterStage {
   std::string name;
   std::span<const Setting> (*settings)();
-  Outcome (*run)(StageJob, Context&);
+  Outcome (*run)(StageJob, Task&);
 };
 
 std::array<LaterStage, 3> later_stages() {
@@ -88,10 +89,10 @@ struct Target {
 
 class Pipeline {
  public:
-  Pipeline(const PipelineJob& job, const Resources& resources,
+  Pipeline(const PipelineJob& job, const Task& task,
            const std::function<void(const StepResult&)>& on_step)
       : job_(job),
-        resources_(resources),
+        whole_(task),
         on_step_(on_step),
         raw_({job.inputs, settings_of_raw(), {}, job.argv}) {
     const SampleSheet sound(job.settings);
@@ -101,8 +102,8 @@ class Pipeline {
     within({raw_.alignments().front().string(), {}}, [&] { check_total_length(raw_.regions()); });
     Target target = target_in(folder, "", raw_request(settings_of_raw()));
     step(target, "raw", raw_.alignments().front(), target.raw,
-         [&](const Output& output, Context& context) {
-           return raw_.save(raw_.collect(raw_.regions(), context), output, context);
+         [&](const Output& output, Task& task) {
+           return raw_.save(raw_.collect(raw_.regions(), task), output, task);
          });
     finish(target);
   }
@@ -121,8 +122,9 @@ class Pipeline {
       if (!target.ledger.is_current(request)) stale.push_back(region);
     }
 
-    // The reads stay in this context's scratch space until every region is written.
-    Context reading(resources_);
+    // The reads stay in this task's scratch space until every region is written.
+    const auto own = whole_.apart();
+    Task& reading = *own;
     Named<ReadStore> reads = read_regions(stale, stale.size() == targets.size(), reading);
     std::optional<NothingToAnalyse> first_failure;
     bool any_finished = false;
@@ -132,14 +134,14 @@ class Pipeline {
         any_finished = true;
       } catch (const NothingToAnalyse& failure) {
         if (!first_failure) first_failure = failure;
-        Report report;
-        report.warn(entry.name, std::string("skipped: ") + failure.what());
+        Summary summary;
+        summary.warn(Code::TooLittleData, entry.name, std::string("skipped: ") + failure.message());
         if (std::error_code absent;
             std::filesystem::exists(entry.value.folder / kReportFile, absent))
-          report.warn(
-              entry.value.folder.string(),
+          summary.warn(
+              Code::Stale, entry.value.folder.string(),
               "still has the results of an earlier run, made with other settings or inputs");
-        on_step_({entry.name, "", {}, entry.value.folder, Status::Skipped, {}, report});
+        on_step_({entry.name, "", {}, entry.value.folder, Status::Skipped, {}, summary});
       }
     }
     if (!any_finished) throw NothingToAnalyse(first_failure.value());
@@ -178,19 +180,18 @@ class Pipeline {
   }
 
   /// One pass over the alignments for all of them.
-  Named<ReadStore> read_regions(const std::vector<Region>& regions, bool is_all,
-                                Context& context) const {
+  Named<ReadStore> read_regions(const std::vector<Region>& regions, bool is_all, Task& task) const {
     Named<ReadStore> by_region;
     if (regions.empty()) return by_region;
     try {
-      ReadStore all = raw_.collect(regions, context);
+      ReadStore all = raw_.collect(regions, task);
       for (Block& block : all.blocks) {
         by_region
             .set(block.region.label,
                  {.origins = all.origins, .calls_a = all.calls_a, .calls_c = all.calls_c})
             .blocks.push_back(std::move(block));
       }
-      on_step_({"", "read", raw_.alignments().front(), {}, Status::Made, {}, context.report()});
+      on_step_({"", "read", raw_.alignments().front(), {}, Status::Made, {}, task.summary()});
     } catch (const NothingToAnalyse&) {
       if (is_all) throw;
     }
@@ -200,9 +201,9 @@ class Pipeline {
   void run_region(Target& target, ReadStore* reads) {
     const OutputFolder folder(target.folder);
     step(target, "raw", raw_.alignments().front(), target.raw,
-         [&](const Output& output, Context& context) {
+         [&](const Output& output, Task& task) {
            if (reads == nullptr) throw NothingToAnalyse("no read lies in it");
-           return raw_.save(std::move(*reads), output, context);
+           return raw_.save(std::move(*reads), output, task);
          });
     finish(target);
   }
@@ -214,32 +215,33 @@ class Pipeline {
     for (const LaterStage& stage : later_stages()) {
       const Settings settings = job_.settings.narrowed_to(stage.settings());
       const Request request = request_for(stage.name + ".h5ad", settings, described());
-      step(target, stage.name, input, request, [&](const Output& output, Context& context) {
-        return stage.run({{input}, settings, output, job_.argv}, context);
+      step(target, stage.name, input, request, [&](const Output& output, Task& task) {
+        return stage.run({{input}, settings, output, job_.argv}, task);
       });
       input = target.ledger.path_of(request.output);
     }
     step(target, "report", input, {kReportFile, {}, described()},
-         [&](const Output& output, Context& context) {
-           write_report(input, {output.path, output.overwrite}, context);
+         [&](const Output& output, Task& task) {
+           write_report(input, {output.path, output.overwrite}, task);
            return std::nullopt;
          });
   }
 
   void step(Target& target, const std::string& name, const Path& input, const Request& request,
-            const std::function<std::optional<Outcome>(const Output&, Context&)>& make) {
+            const std::function<std::optional<Outcome>(const Output&, Task&)>& make) {
     const Output output{.path = target.ledger.path_of(request.output), .overwrite = true};
-    Context context(resources_);
-    context.check_cancelled();
+    const auto own = whole_.apart();
+    Task& task = *own;
+    task.check_cancelled();
     std::optional<Outcome> outcome;
     const bool reused = target.ledger.is_current(request);
-    if (!reused) target.ledger.record(request, [&] { outcome = make(output, context); });
+    if (!reused) target.ledger.record(request, [&] { outcome = make(output, task); });
     on_step_({target.region, name, input, output.path, reused ? Status::Reused : Status::Made,
-              outcome, context.report()});
+              outcome, task.summary()});
   }
 
   const PipelineJob& job_;
-  const Resources& resources_;
+  const Task& whole_;
   const std::function<void(const StepResult&)>& on_step_;
   RawStage raw_;
 };
@@ -266,11 +268,11 @@ std::span<const Setting> pipeline_settings() {
   return all;
 }
 
-void run_pipeline(const PipelineJob& job, const Resources& resources,
+void run_pipeline(const PipelineJob& job, const Task& task,
                   const std::function<void(const StepResult&)>& on_step) {
   const Path path = job.settings.text("output_directory");
   if (path.empty()) throw UsageError("no folder for the results was given", "Pass -o FOLDER");
-  Pipeline pipeline(job, resources, on_step);
+  Pipeline pipeline(job, task, on_step);
   const OutputFolder folder(path);
   job.settings.truth("split_regions") ? pipeline.run_by_region(path) : pipeline.run_together(path);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/smf/stages.hpp"
+#include "smf/stages.hpp"
 
 namespace adata::smf {
 
@@ -26,7 +26,7 @@ struct StepResult {
   /// Of a stage that was made.
   std::optional<Outcome> outcome;
   /// For a region that was skipped, it holds the reason.
-  const Report& report;
+  const Summary& summary;
 };
 
 /// Those of all four stages, the result folder and the splitting of regions.
@@ -34,7 +34,7 @@ std::span<const Setting> pipeline_settings();
 
 /// Makes the four stages and the report in the result folder, but for those that are current. When
 /// regions are split, one that leaves nothing to analyse is skipped, unless all do.
-void run_pipeline(const PipelineJob& job, const Resources& resources,
+void run_pipeline(const PipelineJob& job, const Task& task,
                   const std::function<void(const StepResult&)>& on_step);
 
 }  // namespace adata::smf

@@ -1,15 +1,15 @@
-#include "adata/smf/spatial/clusters.hpp"
+#include "smf/spatial/clusters.hpp"
 
 #include <algorithm>
 
-#include "adata/formats/text/typed_text.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/numeric/call_runs.hpp"
-#include "adata/numeric/distinct_groups.hpp"
-#include "adata/numeric/leiden.hpp"
-#include "adata/numeric/spread.hpp"
-#include "adata/schema/history.hpp"
-#include "adata/smf/preprocess/embedding.hpp"
+#include "adata/views.hpp"
+#include "io/typed_text.hpp"
+#include "numeric/call_runs.hpp"
+#include "numeric/embedding/distinct_groups.hpp"
+#include "numeric/embedding/leiden.hpp"
+#include "numeric/spread.hpp"
+#include "provenance/history.hpp"
+#include "smf/preprocess/embedding.hpp"
 
 namespace adata::smf {
 namespace {
@@ -36,13 +36,13 @@ struct ClusterOptions {
 };
 
 /// For each group, its reads' calls at the sites that they are embedded on.
-std::vector<numeric::BinaryCalls> embedded_calls(const Experiment& experiment, Context& context) {
+std::vector<numeric::BinaryCalls> embedded_calls(const Experiment& experiment, Task& task) {
   const SiteFlags wanted = with_ambiguous(flags_of(experiment.targets()));
   std::vector<std::vector<Index>> sites;
   sites.reserve(experiment.groups.size());
   for (const ReadGroup& group : experiment.groups)
     sites.push_back(experiment.sites_of(group, wanted));
-  return experiment.binary_calls(sites, context);
+  return experiment.binary_calls(sites, task);
 }
 
 /// The calls of some rows of one group, at a spread of the sites that they cover.
@@ -66,8 +66,7 @@ std::vector<std::pair<Index, Index>> cluster_rows(const Values& components, Inde
                                                   const std::vector<Index>& rows,
                                                   const numeric::BinaryCalls& calls,
                                                   const Experiment& experiment,
-                                                  const ClusterOptions& options,
-                                                  const Context& context) {
+                                                  const ClusterOptions& options, const Task& task) {
   const auto [fitted, others] = numeric::spread(rows, kMostFittedReads);
   const numeric::Points points = rows_of_points(components, dimensions, fitted);
   std::vector<Index> clusters =
@@ -79,7 +78,7 @@ std::vector<std::pair<Index, Index>> cluster_rows(const Values& components, Inde
   for (Index i = 0; i < points.count; ++i) labelled.emplace_back(fitted[i], clusters[i]);
   const numeric::NeighbourSearch search(points);
   for (const Index row : others) {
-    context.check_cancelled();
+    task.check_cancelled();
     const auto point = components.as<float>().subspan(row * dimensions, dimensions);
     labelled.emplace_back(row, clusters[search.nearest(point, 1, -1).front().point]);
   }
@@ -88,7 +87,7 @@ std::vector<std::pair<Index, Index>> cluster_rows(const Values& components, Inde
 
 }  // namespace
 
-void refresh_embedding(Experiment& experiment, Settings& settings, Context& context) {
+void refresh_embedding(Experiment& experiment, Settings& settings, Task& task) {
   const Json provenance = schema::provenance_of(experiment.dataset);
   const auto recorded = [&](const char* name) {
     return schema::recorded_setting(experiment.dataset, provenance, name).value_or("");
@@ -101,7 +100,7 @@ void refresh_embedding(Experiment& experiment, Settings& settings, Context& cont
     changed = changed || settings.number(name) != parse_typed_number(recorded(name));
   }
   if (exists && !changed && !settings.truth("bypass_embedding"))
-    return context.report().state("embedding", "reused");
+    return task.summary().state("embedding", "reused");
 
   const SiteFlags wanted = with_ambiguous(flags_of(experiment.targets()));
   std::vector<std::vector<Index>> sites;
@@ -112,22 +111,22 @@ void refresh_embedding(Experiment& experiment, Settings& settings, Context& cont
       parse_typed_number(recorded("position_max_nan_threshold")).value_or(1);
   std::vector<GroupCalls> groups;
   const std::vector<ReadSpan> spans = read_spans(experiment);
-  for (numeric::BinaryCalls& calls : experiment.binary_calls(sites, context)) {
+  for (numeric::BinaryCalls& calls : experiment.binary_calls(sites, task)) {
     const std::size_t i = groups.size();
     groups.push_back(
         {std::vector<SiteFlags>(calls.sites(), wanted), std::move(calls), {}, sites[i]});
     groups.back().find_valid_sites(experiment.groups[i], spans, most_missing);
   }
-  embed_reads(experiment, groups, experiment.used_reads(), wanted, settings, context);
-  context.report().state("embedding", settings.truth("bypass_embedding") ? "none" : "fitted");
+  embed_reads(experiment, groups, experiment.used_reads(), wanted, settings, task);
+  task.summary().state("embedding", settings.truth("bypass_embedding") ? "none" : "fitted");
 }
 
-void cluster_reads(Experiment& experiment, const Settings& settings, Context& context) {
+void cluster_reads(Experiment& experiment, const Settings& settings, Task& task) {
   const ClusterOptions options{
       settings.whole("latent_knn_neighbors", 2, kMostNeighbours),
       settings.number("latent_leiden_resolution"),
       static_cast<std::uint64_t>(settings.whole("seed", 0, kMaxAxisLength))};
-  const std::vector<numeric::BinaryCalls> calls = embedded_calls(experiment, context);
+  const std::vector<numeric::BinaryCalls> calls = embedded_calls(experiment, task);
   const ArrayPtr stored = principal_components(experiment.dataset);
   const Index dimensions = stored->shape()[1];
   const Values components = stored->read_all();
@@ -135,7 +134,7 @@ void cluster_reads(Experiment& experiment, const Settings& settings, Context& co
 
   std::vector<std::int32_t> codes(used.size(), -1);
   Index clusters = 0;
-  OrderedQueue queue(context);
+  OrderedQueue queue(task);
   for (const ReadGroup& group : experiment.groups) {
     std::vector<Index> rows = group.rows;
     std::erase_if(rows, [&](Index row) {
@@ -146,8 +145,8 @@ void cluster_reads(Experiment& experiment, const Settings& settings, Context& co
     if (rows.empty()) continue;
     queue.submit([&, rows]() -> OrderedQueue::Finish {
       const numeric::BinaryCalls& own = calls[experiment.places[rows.front()].first];
-      return [&, labelled = cluster_rows(components, dimensions, rows, own, experiment, options,
-                                         context)] {
+      return [&, labelled =
+                     cluster_rows(components, dimensions, rows, own, experiment, options, task)] {
         const Index first = clusters;
         for (const auto& [row, cluster] : labelled) {
           codes[row] = static_cast<std::int32_t>(first + cluster);
@@ -163,7 +162,7 @@ void cluster_reads(Experiment& experiment, const Settings& settings, Context& co
                   positions_as_names(clusters)});
   // They belong to labels that are gone.
   experiment.dataset.uns.take("leiden_colors");
-  context.report().count("clusters", clusters);
+  task.summary().count("clusters", clusters);
 }
 
 }  // namespace adata::smf

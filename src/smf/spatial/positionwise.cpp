@@ -1,12 +1,13 @@
-#include "adata/smf/spatial/positionwise.hpp"
+#include "smf/spatial/positionwise.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "adata/model/array_views.hpp"
-#include "adata/numeric/site_pairs.hpp"
-#include "adata/numeric/spread.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "numeric/spacing/site_pairs.hpp"
+#include "numeric/spread.hpp"
 
 namespace adata::smf {
 namespace {
@@ -54,16 +55,17 @@ ArrayPtr pair_matrix(const std::shared_ptr<const numeric::SitePairs>& pairs, DTy
 
 /// Of the sites with any call, as many as fit.
 std::vector<Index> choose_matrix_sites(const numeric::BinaryCalls& calls, Index most,
-                                       const std::string& group, Report& report) {
+                                       const std::string& group, Summary& summary) {
   const std::vector<Index> called = calls.site_counts().called;
   std::vector<Index> sites;
   for (Index site = 0; site < calls.sites(); ++site) {
     if (called[site] > 0) sites.push_back(site);
   }
   if (std::ssize(sites) > most) {
-    report.info(group, fmt::format("site-by-site statistics use {} evenly spread sites of {}; "
-                                   "--max-sites sets that",
-                                   with_commas(most), with_commas(std::ssize(sites))));
+    summary.info(Code::Sampled, group,
+                 fmt::format("site-by-site statistics use {} evenly spread sites of {}; "
+                             "--max-sites sets that",
+                             with_commas(most), with_commas(std::ssize(sites))));
   }
   return numeric::spread(sites, most).chosen;
 }
@@ -71,7 +73,7 @@ std::vector<Index> choose_matrix_sites(const numeric::BinaryCalls& calls, Index 
 }  // namespace
 
 void add_positionwise_statistics(Experiment& experiment, const std::vector<Cohort>& cohorts,
-                                 const Settings& settings, Context& context) {
+                                 const Settings& settings, Task& task) {
   constexpr Index kMostMatrixSites = 20'000;
   const std::vector<PairMethod> methods =
       pair_methods_named(settings.list("correlation_matrix_types"));
@@ -84,17 +86,18 @@ void add_positionwise_statistics(Experiment& experiment, const std::vector<Cohor
   offsets.reserve(experiment.groups.size());
   for (const ReadGroup& group : experiment.groups)
     offsets.push_back(experiment.sites_of(group, wanted));
-  const std::vector<numeric::BinaryCalls> calls = experiment.binary_calls(offsets, context);
+  const std::vector<numeric::BinaryCalls> calls = experiment.binary_calls(offsets, task);
 
   Mapping positions;
   std::vector<std::vector<Index>> sites;
   for (std::size_t i = 0; i < experiment.groups.size(); ++i) {
     const ReadGroup& group = experiment.groups[i];
-    sites.push_back(choose_matrix_sites(calls[i], most_sites, group.name, context.report()));
+    sites.push_back(choose_matrix_sites(calls[i], most_sites, group.name, task.summary()));
     std::vector<Index> own;
     for (const Index site : sites[i]) own.push_back(group.first_position + offsets[i][site]);
     if (own.empty()) {
-      context.report().warn(group.name, "has no calls at the sites for site-by-site statistics");
+      task.summary().warn(Code::Missing, group.name,
+                          "has no calls at the sites for site-by-site statistics");
     } else {
       positions.set(uns_key(group.name), in_memory(Values::of(DType::Int64, own)));
     }

@@ -1,12 +1,12 @@
-#include "adata/smf/spatial/repeat_length.hpp"
+#include "smf/spatial/repeat_length.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 
-#include "adata/base/ordered_queue.hpp"
-#include "adata/numeric/regular_spacing.hpp"
-#include "adata/numeric/spread.hpp"
+#include "adata/ordered_queue.hpp"
+#include "numeric/spacing/regular_spacing.hpp"
+#include "numeric/spread.hpp"
 
 namespace adata::smf {
 namespace {
@@ -16,17 +16,17 @@ using numeric::SpacingEvidence;
 std::vector<SpacingEvidence> spacing_of_cohorts(const Experiment& experiment,
                                                 const std::vector<Cohort>& cohorts, SiteType type,
                                                 const std::vector<numeric::Period>& periods,
-                                                Context& context) {
+                                                Task& task) {
   constexpr Index kMostReads = 2000;
   std::vector<std::vector<Index>> sites;
   sites.reserve(experiment.groups.size());
   for (const ReadGroup& group : experiment.groups)
     sites.push_back(experiment.sites_of(group, flag_of(type)));
-  const std::vector<numeric::BinaryCalls> calls = experiment.binary_calls(sites, context);
+  const std::vector<numeric::BinaryCalls> calls = experiment.binary_calls(sites, task);
   const numeric::PeriodSearch search(kRepeatLengths);
 
   std::vector<SpacingEvidence> evidence(cohorts.size());
-  OrderedQueue queue(context);
+  OrderedQueue queue(task);
   for (std::size_t i = 0; i < cohorts.size(); ++i) {
     queue.submit([&, i]() -> OrderedQueue::Finish {
       std::vector<Index> reads;
@@ -75,10 +75,10 @@ bool speak_for_all(const std::vector<float>& lengths, const std::vector<numeric:
 
 std::vector<float> repeat_lengths(const Experiment& experiment, const std::vector<Cohort>& cohorts,
                                   SiteType type, const std::vector<numeric::Period>& periods,
-                                  Context& context) {
+                                  Task& task) {
   constexpr double kMostChance = 0.05;
   const std::vector<SpacingEvidence> evidence =
-      spacing_of_cohorts(experiment, cohorts, type, periods, context);
+      spacing_of_cohorts(experiment, cohorts, type, periods, task);
   std::map<std::string, SpacingEvidence> samples;
   SpacingEvidence all;
   for (std::size_t i = 0; i < cohorts.size(); ++i) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/numeric/periodicity.hpp"
-#include "adata/smf/experiment.hpp"
+#include "numeric/spacing/periodicity.hpp"
+#include "smf/experiment.hpp"
 
 namespace adata::smf {
 
@@ -11,7 +11,7 @@ inline constexpr Range kRepeatLengths{150, 251};
 /// spaced; otherwise NaN.
 std::vector<float> repeat_lengths(const Experiment& experiment, const std::vector<Cohort>& cohorts,
                                   SiteType type, const std::vector<numeric::Period>& periods,
-                                  Context& context);
+                                  Task& task);
 
 /// How many of the rows have a repeat length, and the median of those if they are a tenth, and not
 /// one read among several.

@@ -1,4 +1,4 @@
-#include "adata/smf/spatial/spacing.hpp"
+#include "smf/spatial/spacing.hpp"
 
 #include <fmt/core.h>
 
@@ -6,10 +6,12 @@
 #include <atomic>
 #include <numeric>
 
-#include "adata/model/array_views.hpp"
-#include "adata/model/spilled.hpp"
-#include "adata/numeric/periodicity.hpp"
-#include "adata/smf/spatial/repeat_length.hpp"
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "model/views/spilled.hpp"
+#include "numeric/spacing/periodicity.hpp"
+#include "runtime/scratch.hpp"
+#include "smf/spatial/repeat_length.hpp"
 
 namespace adata::smf {
 namespace {
@@ -18,10 +20,10 @@ namespace {
 template <class T>
 class LagMatrix {
  public:
-  LagMatrix(DType dtype, Index rows, Index lags, Context& context)
+  LagMatrix(DType dtype, Index rows, Index lags, Task& task)
       : dtype_(dtype),
         shape_{rows, lags},
-        space_(context.scratch().allocate(rows * lags * sizeof(T))) {}
+        space_(task.runtime().scratch().allocate(rows * lags * sizeof(T))) {}
 
   void set(Index row, std::span<const T> values) const {
     space_->write(row * values.size_bytes(), std::as_bytes(values));
@@ -62,15 +64,15 @@ numeric::Signal signal_at(const Experiment& experiment, Index row, std::span<con
 }
 
 ReadSpacing measure_reads(const Experiment& experiment, SiteType type, Index lags,
-                          numeric::Normalisation normalisation, Context& context) {
+                          numeric::Normalisation normalisation, Task& task) {
   const std::vector<std::uint8_t> used = experiment.used_reads();
-  const LagMatrix<float> correlations(DType::Float32, std::ssize(used), lags, context);
-  const LagMatrix<std::int32_t> pairs(DType::Int32, std::ssize(used), lags, context);
+  const LagMatrix<float> correlations(DType::Float32, std::ssize(used), lags, task);
+  const LagMatrix<std::int32_t> pairs(DType::Int32, std::ssize(used), lags, task);
   std::vector<numeric::Period> periods(used.size());
   const numeric::PeriodSearch search(kRepeatLengths);
   std::atomic<bool> any_call = false;
   experiment.for_each_read<float>(
-      *experiment.x, context, [&](Index row, std::span<const float> values) {
+      *experiment.x, task, [&](Index row, std::span<const float> values) {
         const numeric::Signal signal =
             used[row] != 0 ? signal_at(experiment, row, values, flag_of(type)) : numeric::Signal();
         if (!signal.values.empty()) any_call = true;
@@ -118,7 +120,7 @@ numeric::Normalisation normalisation_named(const std::string& name) {
 }  // namespace
 
 void add_spacing(Experiment& experiment, const std::vector<Cohort>& cohorts,
-                 const Settings& settings, Context& context) {
+                 const Settings& settings, Task& task) {
   constexpr Index kLongestLag = 20'000;
   const Index lags = settings.whole("autocorr_max_lag", 1, kLongestLag) + 1;
   const auto normalisation = normalisation_named(settings.text("autocorr_normalization_method"));
@@ -137,16 +139,16 @@ void add_spacing(Experiment& experiment, const std::vector<Cohort>& cohorts,
   std::vector<double> medians;
   for (const SiteType type : site_types_named(settings.list("autocorr_site_types"))) {
     const std::string name(name_of(type));
-    const ReadSpacing reads = measure_reads(experiment, type, lags, normalisation, context);
+    const ReadSpacing reads = measure_reads(experiment, type, lags, normalisation, task);
     dataset.obsm.set(name + "_spatial_autocorr", reads.correlations);
     dataset.obsm.set(name + "_spatial_autocorr_counts", reads.pairs);
     const std::vector<float> lengths =
-        repeat_lengths(experiment, cohorts, type, reads.periods, context);
+        repeat_lengths(experiment, cohorts, type, reads.periods, task);
     dataset.obs.columns.set(name + "_repeat_length",
                             in_memory(Values::of(DType::Float32, lengths)));
     std::vector<Index> periodic_rows;
     for (const Cohort& cohort : cohorts) {
-      context.check_cancelled();
+      task.check_cancelled();
       types.push_back(name);
       samples.push_back(cohort.sample);
       strands.push_back(experiment.groups[cohort.group].name);
@@ -157,11 +159,11 @@ void add_spacing(Experiment& experiment, const std::vector<Cohort>& cohorts,
         periodic_rows.insert(periodic_rows.end(), cohort.rows.begin(), cohort.rows.end());
     }
     if (periodic_rows.empty()) {
-      context.report().info(name + "_repeat_length",
-                            "none, as the reads show no regular spacing or are too short to");
+      task.summary().info(Code::NoEvidence, name + "_repeat_length",
+                          "none, as the reads show no regular spacing or are too short to");
     } else {
-      context.report().count(name + "_repeat_length",
-                             std::lround(median_length(lengths, periodic_rows).second));
+      task.summary().count(name + "_repeat_length",
+                           std::lround(median_length(lengths, periodic_rows).second));
     }
   }
   dataset.uns.set("autocorrelation", std::move(curves));

@@ -1,10 +1,11 @@
 #include <algorithm>
 
-#include "adata/smf/preprocess/embedding.hpp"
-#include "adata/smf/spatial/clusters.hpp"
-#include "adata/smf/spatial/positionwise.hpp"
-#include "adata/smf/spatial/spacing.hpp"
-#include "adata/smf/stages.hpp"
+#include "runtime/progress.hpp"
+#include "smf/preprocess/embedding.hpp"
+#include "smf/spatial/clusters.hpp"
+#include "smf/spatial/positionwise.hpp"
+#include "smf/spatial/spacing.hpp"
+#include "smf/stages.hpp"
 
 namespace adata::smf {
 namespace {
@@ -34,33 +35,33 @@ constexpr auto kSpatialSettings = std::to_array<Setting>({
     kGroupBy,
 });
 
-void analyse_space(Experiment& experiment, Settings& settings, Context& context) {
+void analyse_space(Experiment& experiment, Settings& settings, Task& task) {
   const std::vector<Cohort> cohorts = experiment.cohorts_to_analyse();
   for (const char* name : {"correlation_matrix_site_types", "autocorr_site_types"}) {
     if (settings.list(name).empty()) settings.settle(name, names_of(experiment.access_types()));
   }
   if (settings.truth("bypass_spatial_autocorr_calculations"))
     settings.settle("autocorr_site_types", "none");
-  context.report().count("used_reads", std::ranges::count(experiment.used_reads(), 1));
+  task.summary().count("used_reads", std::ranges::count(experiment.used_reads(), 1));
 
-  Progress& progress = context.progress();
+  Progress& progress = task.progress();
   progress.expect(3);
   progress.begin_step("site pairs", 0.5);
-  add_positionwise_statistics(experiment, cohorts, settings, context);
+  add_positionwise_statistics(experiment, cohorts, settings, task);
   progress.begin_step("autocorrelation", 1.5);
-  add_spacing(experiment, cohorts, settings, context);
+  add_spacing(experiment, cohorts, settings, task);
   progress.begin_step("clusters", 1);
-  refresh_embedding(experiment, settings, context);
-  cluster_reads(experiment, settings, context);
+  refresh_embedding(experiment, settings, task);
+  cluster_reads(experiment, settings, task);
 }
 
 }  // namespace
 
 std::span<const Setting> spatial_settings() { return kSpatialSettings; }
 
-Outcome run_spatial(StageJob job, Context& context) {
-  return advance_stage(job, {"preprocess", "spatial"}, {}, context, [&](Experiment& experiment) {
-    analyse_space(experiment, job.settings, context);
+Outcome run_spatial(StageJob job, Task& task) {
+  return advance_stage(job, {"preprocess", "spatial"}, {}, task, [&](Experiment& experiment) {
+    analyse_space(experiment, job.settings, task);
   });
 }
 

@@ -1,4 +1,4 @@
-#include "adata/store/hdf5/chunk_tree.hpp"
+#include "store/hdf5/chunk_tree.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -6,7 +6,7 @@
 #include <deque>
 #include <map>
 
-#include "adata/base/error.hpp"
+#include "adata/error.hpp"
 
 // The structures read here are those of the HDF5 File Format Specification, version 3: "Version 1
 // B-trees", "Data Object Header Prefix" and "The Data Layout Message".

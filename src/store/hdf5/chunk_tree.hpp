@@ -1,6 +1,7 @@
 #pragma once
 
-#include "adata/store/chunked_items.hpp"
+#include "core/file.hpp"
+#include "store/chunks/chunked_items.hpp"
 
 namespace adata::hdf5 {
 

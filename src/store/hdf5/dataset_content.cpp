@@ -1,13 +1,13 @@
-#include "adata/store/hdf5/dataset_content.hpp"
+#include "store/hdf5/dataset_content.hpp"
 
 #include <algorithm>
 
-#include "adata/model/array_views.hpp"
-#include "adata/store/hdf5/chunk_tree.hpp"
-#include "adata/store/hdf5/filters.hpp"
-#include "adata/store/hdf5/stored_chunk.hpp"
-#include "adata/store/hdf5/types.hpp"
-#include "adata/store/stored_array.hpp"
+#include "adata/views.hpp"
+#include "store/chunks/stored_array.hpp"
+#include "store/hdf5/chunk_tree.hpp"
+#include "store/hdf5/filters.hpp"
+#include "store/hdf5/stored_chunk.hpp"
+#include "store/hdf5/types.hpp"
 
 namespace adata::hdf5 {
 namespace {
@@ -37,7 +37,7 @@ class DatasetFacts {
         creation_(H5Dget_create_plist(dataset_)),
         storage_(H5Pget_layout(creation_)) {
     if (storage_ == H5D_VIRTUAL || checked(H5Pget_external_count(creation_)) > 0) {
-      throw Error("keeps its values in other files, which are never opened",
+      throw Error(Code::Unsupported, "keeps its values in other files, which are never opened",
                   "Gather them into one file first, for example with h5repack -l CONTI");
     }
   }
@@ -62,7 +62,7 @@ class DatasetFacts {
                        const StoredType& type) const {
     std::vector<FieldType> fields;
     for (const Leaf& leaf : type.leaves) fields.push_back(leaf.field);
-    return stored_content(items, fields, type.kind, origin_, file_->context());
+    return stored_content(items, fields, type.kind, origin_, file_->task());
   }
 
   Stored decoded_by_library(const Shape& shape, StoredType type) const {
@@ -103,7 +103,7 @@ class DatasetFacts {
       const haddr_t offset = H5Dget_offset(dataset_);
       if (offset == HADDR_UNDEF) return nullptr;
       return contiguous_items(file_->bytes().part(offset, volume(shape) * item_size), shape,
-                              item_size, file_->context());
+                              item_size, file_->task());
     }
     if (storage_ != H5D_CHUNKED) return nullptr;
 
@@ -123,7 +123,7 @@ class DatasetFacts {
       };
     }
     return std::make_shared<ChunkedItems>(ChunkLayout{shape, chunk, item_size, codecs, fill_item()},
-                                          std::move(locate), file_->context());
+                                          std::move(locate), file_->task());
   }
 
   ArrayPtr library_array(const Shape& shape, const std::shared_ptr<const Leaf>& leaf) const {
@@ -139,7 +139,7 @@ class DatasetFacts {
           return checked(H5Dread(dataset, type, memory, selection, H5P_DEFAULT, out));
         });
       });
-      ensure_utf8(values, origin, file->context().report());
+      ensure_utf8(values, origin, file->task().summary());
       return values;
     };
     Shape grain = chunk_shape(shape.size());

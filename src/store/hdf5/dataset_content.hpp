@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/store/hdf5/input_file.hpp"
-#include "adata/store/node.hpp"
+#include "store/hdf5/input_file.hpp"
+#include "store/node.hpp"
 
 namespace adata::hdf5 {
 

@@ -1,12 +1,12 @@
-#include "adata/store/hdf5/filters.hpp"
+#include "store/hdf5/filters.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
-#include "adata/store/compressors.hpp"
-#include "adata/store/hdf5/library.hpp"
+#include "store/codec/compressors.hpp"
+#include "store/hdf5/library.hpp"
 
 namespace adata::hdf5 {
 namespace {
@@ -87,7 +87,8 @@ std::optional<Codecs> codecs_of(hid_t creation_properties, std::size_t item_size
       all_ours = false;
     } else {
       const std::string_view label = name.data();
-      throw Error(fmt::format("uses the unknown HDF5 filter {} ({})", id,
+      throw Error(Code::Unsupported,
+                  fmt::format("uses the unknown HDF5 filter {} ({})", id,
                               label.empty() ? "unnamed" : label.substr(0, label.find(';'))),
                   "Set HDF5_PLUGIN_PATH to a folder with that filter, or save the file with gzip");
     }

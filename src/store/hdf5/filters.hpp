@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "adata/store/codec.hpp"
+#include "store/codec/codec.hpp"
 
 // HDF5's filter pipelines in terms of our codecs.
 namespace adata::hdf5 {

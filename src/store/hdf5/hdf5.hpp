@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/store/backend.hpp"
-#include "adata/store/node.hpp"
+#include "store/backend.hpp"
+#include "store/node.hpp"
 
 // HDF5 files as stores. Other layers include only this header of its folder, and reading_state.hpp.
 namespace adata {
@@ -12,7 +12,7 @@ bool is_hdf5(const Path& path);
 std::string hdf5_version();
 
 /// Opens a file read-only and returns its root group.
-NodePtr open_hdf5(const Path& path, Context& context);
+NodePtr open_hdf5(const Path& path, Task& task);
 
 /// The nearest name that a member of a group can have.
 std::string hdf5_name_for(const std::string& name);

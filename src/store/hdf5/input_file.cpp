@@ -1,11 +1,12 @@
-#include "adata/store/hdf5/input_file.hpp"
+#include "store/hdf5/input_file.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
 
 #include <cerrno>
 
-#include "adata/base/page_cache.hpp"
+#include "core/text.hpp"
+#include "io/page_cache.hpp"
 
 namespace adata::hdf5 {
 namespace {
@@ -41,12 +42,12 @@ Handle open_read_only(const Path& path) {
 
 }  // namespace
 
-InputFile::InputFile(const Path& path, Context& context)
+InputFile::InputFile(const Path& path, Task& task)
     : printable_name_(printable(path.string())),
       bytes_(with_page_cache(extent_of_file(path))),
       file_(path,
             [](const Path& own) { return std::make_shared<Open>(Open{open_read_only(own)}); }),
-      context_(context) {
+      task_(task.kept()) {
   const ReadLock lock(*this);
   link_access_ = Handle(H5Pcreate(H5P_LINK_ACCESS));
   checked(H5Pset_elink_cb(link_access_, refuse_external_link, nullptr));

@@ -4,18 +4,19 @@
 #include <memory>
 #include <string>
 
-#include "adata/base/context.hpp"
-#include "adata/base/reopenable.hpp"
-#include "adata/store/hdf5/library.hpp"
-#include "adata/store/hdf5/reading_state.hpp"
-#include "adata/store/node.hpp"
+#include "adata/task.hpp"
+#include "core/file.hpp"
+#include "core/reopenable.hpp"
+#include "store/hdf5/library.hpp"
+#include "store/hdf5/reading_state.hpp"
+#include "store/node.hpp"
 
 namespace adata::hdf5 {
 
 /// An HDF5 file open for reading, both through the library and as plain bytes.
 class InputFile {
  public:
-  InputFile(const Path& path, Context& context);
+  InputFile(const Path& path, Task& task);
 
   /// Opens the object at an absolute path. Links never lead to another file.
   Handle open(const std::string& address) const;
@@ -26,14 +27,14 @@ class InputFile {
   /// Link access that refuses external links.
   hid_t link_access() const { return link_access_; }
 
-  void count_visit() const { visits_.add(context_); }
+  void count_visit() const { visits_.add(*task_); }
 
   const Extent& bytes() const { return bytes_; }
 
   /// Whether addresses and lengths take 8 bytes, and count from the start of the file.
   bool has_usual_addresses() const { return usual_addresses_; }
 
-  Context& context() const { return context_; }
+  Task& task() const { return *task_; }
 
  private:
   friend class ReadLock;
@@ -49,7 +50,7 @@ class InputFile {
   Handle link_access_;
   bool usual_addresses_;
   mutable VisitCount visits_;
-  Context& context_;
+  std::shared_ptr<Task> task_;
 };
 
 /// The Lock for calls that read a file, which says so through Hdf5Reading.

@@ -1,4 +1,4 @@
-#include "adata/store/hdf5/library.hpp"
+#include "store/hdf5/library.hpp"
 
 #include <fmt/core.h>
 
@@ -6,10 +6,10 @@
 #include <cstdlib>
 #include <string>
 
-#include "adata/base/bytes.hpp"
-#include "adata/base/text.hpp"
-#include "adata/store/hdf5/filters.hpp"
-#include "adata/store/hdf5/hdf5.hpp"
+#include "adata/bytes.hpp"
+#include "core/text.hpp"
+#include "store/hdf5/filters.hpp"
+#include "store/hdf5/hdf5.hpp"
 
 namespace adata::hdf5 {
 namespace {
@@ -66,23 +66,24 @@ Error last_failure(std::string_view action) {
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, note_cause, &cause);
   H5Eclear2(H5E_DEFAULT);
   if (cause.error_number == EWOULDBLOCK) {
-    return Error("another program has it open for writing", "Close it there first");
+    return Error(Code::Locked, "another program has it open for writing", "Close it there first");
   }
   if (cause.error_number != 0) return system_failure(action, cause.error_number);
   if (cause.tells_of({"already open for write"})) {
-    return Error("it is marked as open in a program that writes to it",
+    return Error(Code::Locked, "it is marked as open in a program that writes to it",
                  "Close it there first; if that program has ended, run h5clear -s on the file");
   }
   // HDF5 says these of a header whose checksum, if it has one, was right.
   if (cause.tells_of({"bad version number for", "bad superblock version", "unknown datatype class",
                       "unknown chunk index type", "fail if unknown"})) {
     return Error(
+        Code::Unsupported,
         fmt::format("needs a newer HDF5 library than this adata's {}", hdf5_version()),
         "Write it again with h5py's libver='v110' or older, or build adata with a newer HDF5");
   }
   const std::string problem =
       fmt::format("{}: {}", action, cause.description.substr(0, cause.description.find(':')));
-  return action == "cannot write" ? Error(problem) : damaged(problem);
+  return action == "cannot write" ? Error(Code::System, problem) : damaged(problem);
 }
 
 Handle::~Handle() {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <utility>
 
-#include "adata/base/error.hpp"
-#include "adata/base/shape.hpp"
+#include "adata/error.hpp"
+#include "adata/shape.hpp"
 
 // The HDF5 C library, made safe to call: one lock, owned handles, and errors as exceptions.
 namespace adata::hdf5 {

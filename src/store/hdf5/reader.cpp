@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <map>
 
-#include "adata/model/array_views.hpp"
-#include "adata/store/hdf5/dataset_content.hpp"
-#include "adata/store/hdf5/hdf5.hpp"
-#include "adata/store/hdf5/types.hpp"
-#include "adata/store/stored_array.hpp"
+#include "adata/views.hpp"
+#include "core/file.hpp"
+#include "core/text.hpp"
+#include "runtime/input_watch.hpp"
+#include "store/chunks/stored_array.hpp"
+#include "store/hdf5/dataset_content.hpp"
+#include "store/hdf5/hdf5.hpp"
+#include "store/hdf5/types.hpp"
 
 namespace adata {
 namespace hdf5 {
@@ -116,7 +119,7 @@ class Hdf5Node : public Node {
       Values values = read_leaf(leaf, volume(*shape), [&](hid_t memory_type, void* out) {
         return H5Aread(attribute, memory_type, out);
       });
-      ensure_utf8(values, {origin().file, join_path(path(), name)}, file_->context().report());
+      ensure_utf8(values, {origin().file, join_path(path(), name)}, file_->task().summary());
       stored.fields.push_back(
           {leaf.field.name, in_memory(std::move(values), with_inner_axes(*shape, leaf.field.inner)),
            leaf.field.labels});
@@ -151,11 +154,11 @@ std::string hdf5_version() {
   return fmt::format("{}.{}.{}", H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE);
 }
 
-NodePtr open_hdf5(const Path& path, Context& context) {
+NodePtr open_hdf5(const Path& path, Task& task) {
   const Origin origin{path.string(), {}};
-  context.inputs().add(path);
+  task.inputs().add(path);
   return within(origin, [&] {
-    return std::make_shared<hdf5::Hdf5Node>(std::make_shared<hdf5::InputFile>(path, context), "/",
+    return std::make_shared<hdf5::Hdf5Node>(std::make_shared<hdf5::InputFile>(path, task), "/",
                                             origin);
   });
 }

@@ -1,4 +1,4 @@
-#include "adata/store/hdf5/reading_state.hpp"
+#include "store/hdf5/reading_state.hpp"
 
 #include <pthread.h>
 

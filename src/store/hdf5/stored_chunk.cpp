@@ -1,4 +1,4 @@
-#include "adata/store/hdf5/stored_chunk.hpp"
+#include "store/hdf5/stored_chunk.hpp"
 
 namespace adata::hdf5 {
 

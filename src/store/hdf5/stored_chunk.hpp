@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/store/chunked_items.hpp"
-#include "adata/store/hdf5/library.hpp"
+#include "store/chunks/chunked_items.hpp"
+#include "store/hdf5/library.hpp"
 
 namespace adata::hdf5 {
 

@@ -1,7 +1,8 @@
-#include "adata/store/hdf5/types.hpp"
+#include "store/hdf5/types.hpp"
 
 #include <algorithm>
 #include <array>
+#include "core/text.hpp"
 
 namespace adata::hdf5 {
 namespace {
@@ -219,7 +220,7 @@ Handle type_for(DType dtype) {
 MemoryImage::MemoryImage(const Values& values) : numbers_(values.bytes()) {
   for (const std::string& text : values.strings()) {
     if (text.find('\0') != std::string::npos) {
-      throw Error("has text with a NUL character, which HDF5 cannot store",
+      throw Error(Code::WouldLose, "has text with a NUL character, which HDF5 cannot store",
                   "Remove the character, or write Zarr");
     }
     strings_.push_back(text.c_str());

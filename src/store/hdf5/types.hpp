@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "adata/store/hdf5/library.hpp"
-#include "adata/store/node.hpp"
+#include "store/hdf5/library.hpp"
+#include "store/node.hpp"
 
 // HDF5 datatypes to and from ours. Callers hold the Lock.
 namespace adata::hdf5 {

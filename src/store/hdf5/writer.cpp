@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <map>
 
-#include "adata/store/hdf5/dataset_content.hpp"
-#include "adata/store/hdf5/filters.hpp"
-#include "adata/store/hdf5/hdf5.hpp"
-#include "adata/store/hdf5/stored_chunk.hpp"
-#include "adata/store/hdf5/types.hpp"
+#include "core/file.hpp"
+#include "core/text.hpp"
+#include "store/hdf5/dataset_content.hpp"
+#include "store/hdf5/filters.hpp"
+#include "store/hdf5/hdf5.hpp"
+#include "store/hdf5/stored_chunk.hpp"
+#include "store/hdf5/types.hpp"
 
 namespace adata {
 namespace hdf5 {
@@ -360,7 +362,7 @@ std::size_t hdf5_type_bytes(const Records& records) {
 void check_hdf5_compression(Compression compression) {
   if (compression == Compression::Zstd || compression == Compression::Blosc) {
     throw UsageError("HDF5 readers need a plugin for zstd and blosc",
-                     "Pass --compression gzip, lzf or none");
+                     "Pass [[compression]] gzip, lzf or none");
   }
 }
 

@@ -1,16 +1,18 @@
-#include "adata/store/zarr/array_writer.hpp"
+#include "store/zarr/array_writer.hpp"
 
 #include <fcntl.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "adata/model/array_json.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/store/compressors.hpp"
-#include "adata/store/zarr/chunk_files.hpp"
-#include "adata/store/zarr/data_types.hpp"
-#include "adata/store/zarr/text_chunks.hpp"
+#include "adata/views.hpp"
+#include "core/file.hpp"
+#include "core/text.hpp"
+#include "model/array_json.hpp"
+#include "store/codec/compressors.hpp"
+#include "store/zarr/chunk_files.hpp"
+#include "store/zarr/data_types.hpp"
+#include "store/zarr/text_chunks.hpp"
 
 namespace adata::zarr {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "adata/base/json.hpp"
-#include "adata/store/backend.hpp"
+#include "core/json.hpp"
+#include "store/backend.hpp"
 
 namespace adata::zarr {
 

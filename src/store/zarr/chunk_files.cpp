@@ -1,6 +1,8 @@
-#include "adata/store/zarr/chunk_files.hpp"
+#include "store/zarr/chunk_files.hpp"
 
-#include "adata/store/checksum.hpp"
+#include "core/file.hpp"
+#include "core/text.hpp"
+#include "store/codec/checksum.hpp"
 
 namespace adata::zarr {
 namespace {
@@ -13,7 +15,8 @@ class ShardIndexes {
       : sharding_(std::move(sharding)), chunks_(volume(sharding_.shape) / volume(chunk)) {
     constexpr std::size_t kMostChunks = std::size_t{1} << 22;
     if (chunks_ > kMostChunks) {
-      throw Error("has shards past the limit of 4 million chunks", "Write it with larger chunks");
+      throw Error(Code::Limit, "has shards past the limit of 4 million chunks",
+                  "Write it with larger chunks");
     }
   }
 

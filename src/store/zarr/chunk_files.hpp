@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/store/zarr/key_store.hpp"
-#include "adata/store/zarr/metadata.hpp"
+#include "store/zarr/key_store.hpp"
+#include "store/zarr/metadata.hpp"
 
 namespace adata::zarr {
 

@@ -1,4 +1,4 @@
-#include "adata/store/zarr/data_types.hpp"
+#include "store/zarr/data_types.hpp"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "adata/base/base64.hpp"
-#include "adata/base/text.hpp"
+#include "core/base64.hpp"
+#include "core/text.hpp"
 
 namespace adata::zarr {
 namespace {

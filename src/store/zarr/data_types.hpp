@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adata/base/json.hpp"
-#include "adata/store/item_type.hpp"
+#include "core/json.hpp"
+#include "store/item_type.hpp"
 
 // Zarr's data types and fill values. A plain type is one field without a name.
 namespace adata::zarr {

@@ -1,7 +1,8 @@
 #include <algorithm>
 
-#include "adata/base/error.hpp"
-#include "adata/store/zarr/key_store.hpp"
+#include "adata/error.hpp"
+#include "core/file.hpp"
+#include "store/zarr/key_store.hpp"
 
 namespace adata::zarr {
 namespace {

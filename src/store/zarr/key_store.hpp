@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "adata/base/context.hpp"
+#include "adata/task.hpp"
+#include "core/file.hpp"
 
 namespace adata::zarr {
 
@@ -27,6 +28,6 @@ class KeyStore {
 std::shared_ptr<const KeyStore> open_folder(const Path& path);
 
 /// If the store lies in a folder within the zip, keys are relative to that.
-std::shared_ptr<const KeyStore> open_zip(const Path& path, Context& context);
+std::shared_ptr<const KeyStore> open_zip(const Path& path, Task& task);
 
 }  // namespace adata::zarr

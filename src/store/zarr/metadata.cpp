@@ -1,17 +1,18 @@
-#include "adata/store/zarr/metadata.hpp"
+#include "store/zarr/metadata.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
 
-#include "adata/store/zarr/data_types.hpp"
+#include "store/zarr/data_types.hpp"
 
 namespace adata::zarr {
 namespace {
 
 Error unknown_feature(std::string_view what, std::string_view name) {
-  return Error(fmt::format("uses the Zarr {} '{}', which adata does not read", what, name),
+  return Error(Code::Unsupported,
+               fmt::format("uses the Zarr {} '{}', which adata does not read", what, name),
                "Write the store again with Zarr's defaults");
 }
 

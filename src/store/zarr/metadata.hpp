@@ -1,8 +1,8 @@
 #pragma once
 
-#include "adata/base/json.hpp"
-#include "adata/store/chunked_items.hpp"
-#include "adata/store/node.hpp"
+#include "core/json.hpp"
+#include "store/chunks/chunked_items.hpp"
+#include "store/node.hpp"
 
 namespace adata::zarr {
 

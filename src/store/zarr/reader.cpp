@@ -1,11 +1,13 @@
 #include <algorithm>
 
-#include "adata/model/array_json.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/store/stored_array.hpp"
-#include "adata/store/zarr/chunk_files.hpp"
-#include "adata/store/zarr/text_chunks.hpp"
-#include "adata/store/zarr/zarr.hpp"
+#include "adata/views.hpp"
+#include "core/file.hpp"
+#include "core/text.hpp"
+#include "model/array_json.hpp"
+#include "store/chunks/stored_array.hpp"
+#include "store/zarr/chunk_files.hpp"
+#include "store/zarr/text_chunks.hpp"
+#include "store/zarr/zarr.hpp"
 
 namespace adata {
 namespace zarr {
@@ -14,7 +16,7 @@ namespace {
 struct OpenStore {
   std::shared_ptr<const KeyStore> keys;
   int version;
-  Context& context;
+  std::shared_ptr<Task> task;
   VisitCount visits;
 
   /// Null if there is no such key.
@@ -43,7 +45,7 @@ class ZarrNode : public Node {
   ZarrNode(std::shared_ptr<OpenStore> store, const Origin& origin)
       : Node(origin), store_(std::move(store)) {
     check_depth(origin);
-    store_->visits.add(store_->context);
+    store_->visits.add(*store_->task);
     if (store_->version == 3) {
       metadata_ = store_->read_json(join_path(path(), "zarr.json"));
       attributes_ = member_of(metadata_, "attributes");
@@ -67,8 +69,8 @@ class ZarrNode : public Node {
         if (has_child(name)) return false;
         // Hidden files are the metadata of version 2, and the litter of file managers.
         if (!name.empty() && !name.starts_with('.') && name != "zarr.json")
-          store_->context.report().left_out(join_path(path(), name),
-                                            "it lies in the store, but is no Zarr group or array");
+          store_->task->summary().left_out(Code::NotRead, join_path(path(), name),
+                                           "it lies in the store, but is no Zarr group or array");
         return true;
       });
       return names;
@@ -122,14 +124,14 @@ class ZarrNode : public Node {
     layout.chunk = in_order(layout.chunk, order);
     ChunkLocator locate = [back, find = locate_chunks(store_->keys, path(), metadata)](
                               const Shape& at) { return find(in_order(at, back)); };
-    Context& context = store_->context;
+    Task& task = *store_->task;
     Stored stored{Stored::Kind::Simple};
     if (metadata.fields.empty()) {
       stored.fields.push_back(
-          {"", text_array(layout, std::move(locate), metadata.text_fill, origin(), context)});
+          {"", text_array(layout, std::move(locate), metadata.text_fill, origin(), task)});
     } else {
-      stored = stored_content(std::make_shared<ChunkedItems>(layout, std::move(locate), context),
-                              metadata.fields, metadata.kind, origin(), context);
+      stored = stored_content(std::make_shared<ChunkedItems>(layout, std::move(locate), task),
+                              metadata.fields, metadata.kind, origin(), task);
     }
     stored.shape = metadata.layout.shape;
     stored.storage = describe_storage(metadata.layout.chunk, layout.codecs);
@@ -144,14 +146,14 @@ class ZarrNode : public Node {
   bool is_group_;
 };
 
-std::shared_ptr<const KeyStore> open_keys(const Path& path, Context& context) {
+std::shared_ptr<const KeyStore> open_keys(const Path& path, Task& task) {
   constexpr std::string_view kZipSignature = "PK\3\4";
   if (std::filesystem::is_directory(path)) return open_folder(path);
   if (!std::filesystem::is_regular_file(path)) return nullptr;
   const Extent file = extent_of_file(path);
   const bool zipped = file.size >= kZipSignature.size() &&
                       as_text(file.part(0, kZipSignature.size()).read_all()) == kZipSignature;
-  return zipped ? open_zip(path, context) : nullptr;
+  return zipped ? open_zip(path, task) : nullptr;
 }
 
 /// 0 if the keys are not a Zarr group's.
@@ -163,14 +165,14 @@ int version_of(const KeyStore* keys) {
 }  // namespace
 }  // namespace zarr
 
-bool is_zarr(const Path& path, Context& context) {
-  return zarr::version_of(zarr::open_keys(path, context).get()) != 0;
+bool is_zarr(const Path& path, Task& task) {
+  return zarr::version_of(zarr::open_keys(path, task).get()) != 0;
 }
 
-void check_consolidated_metadata(const Path& path, Context& context) {
-  auto keys = zarr::open_keys(path, context);
+void check_consolidated_metadata(const Path& path, Task& task) {
+  auto keys = zarr::open_keys(path, task);
   const int version = zarr::version_of(keys.get());
-  const zarr::OpenStore store{std::move(keys), version, context};
+  const zarr::OpenStore store{std::move(keys), version, task.kept()};
   const Json root = store.read_json(version == 3 ? "zarr.json" : ".zmetadata");
   for (const auto& entry :
        member_of(version == 3 ? member_of(root, "consolidated_metadata") : root, "metadata")
@@ -184,23 +186,24 @@ void check_consolidated_metadata(const Path& path, Context& context) {
     };
     if (actual.is_null() || is_stale("shape") || is_stale("chunks") || is_stale("dtype") ||
         (member_of(actual, "data_type").is_string() && is_stale("data_type"))) {
-      context.report().error(key.parent_path(),
-                             actual.is_null()
-                                 ? "is in the consolidated metadata, but not in the store"
-                                 : "differs from the consolidated metadata, which anndata trusts");
+      task.summary().error(Code::Encoding, key.parent_path(),
+                           actual.is_null()
+                               ? "is in the consolidated metadata, but not in the store"
+                               : "differs from the consolidated metadata, which anndata trusts");
     }
   }
 }
 
-OpenedZarr open_zarr(const Path& path, Context& context) {
+OpenedZarr open_zarr(const Path& path, Task& task) {
   const Origin origin{path.string(), {}};
   return within(origin, [&] {
-    auto keys = zarr::open_keys(path, context);
+    auto keys = zarr::open_keys(path, task);
     const int version = zarr::version_of(keys.get());
     if (version == 0)
-      throw Error("is not a Zarr group", "Give the folder or zip with zarr.json or .zgroup");
+      throw Error(Code::WrongFormat, "is not a Zarr group",
+                  "Give the folder or zip with zarr.json or .zgroup");
     auto store =
-        std::make_shared<zarr::OpenStore>(zarr::OpenStore{std::move(keys), version, context});
+        std::make_shared<zarr::OpenStore>(zarr::OpenStore{std::move(keys), version, task.kept()});
     return OpenedZarr{std::make_shared<zarr::ZarrNode>(std::move(store), origin), version};
   });
 }

@@ -1,6 +1,6 @@
-#include "adata/store/zarr/text_chunks.hpp"
+#include "store/zarr/text_chunks.hpp"
 
-#include "adata/model/array_views.hpp"
+#include "adata/views.hpp"
 
 namespace adata::zarr {
 namespace {
@@ -25,8 +25,8 @@ void unpack_text(ByteView packed, const Box& chunk, const Box& box, std::vector<
 }  // namespace
 
 ArrayPtr text_array(const ChunkLayout& layout, ChunkLocator locate, std::string fill,
-                    const Origin& origin, Context& context) {
-  const auto read = [layout, origin, &context, find = std::move(locate),
+                    const Origin& origin, Task& task) {
+  const auto read = [layout, origin, summary = task.summary(), find = std::move(locate),
                      absent = std::move(fill)](const Box& box) {
     Values values(std::vector<std::string>(volume(box.count), absent));
     Decoder decoder;
@@ -39,7 +39,7 @@ ArrayPtr text_array(const ChunkLayout& layout, ChunkLocator locate, std::string 
                     values.strings());
       });
     });
-    ensure_utf8(values, origin, context.report());
+    ensure_utf8(values, origin, summary);
     return values;
   };
   return computed(DType::String, layout.shape, layout.chunk, read);

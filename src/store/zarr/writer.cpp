@@ -5,10 +5,12 @@
 #include <array>
 #include <map>
 
-#include "adata/model/array_json.hpp"
-#include "adata/model/array_views.hpp"
-#include "adata/store/zarr/array_writer.hpp"
-#include "adata/store/zarr/zarr.hpp"
+#include "adata/views.hpp"
+#include "core/file.hpp"
+#include "core/text.hpp"
+#include "model/array_json.hpp"
+#include "store/zarr/array_writer.hpp"
+#include "store/zarr/zarr.hpp"
 
 namespace adata {
 namespace zarr {
@@ -99,7 +101,7 @@ class ZarrBackend : public StoreBackend {
   void make_folder(const std::string& path) const {
     if (::mkdir((root_ / path).c_str(), 0777) == 0) return;
     if (errno != EEXIST) throw system_failure("cannot write", errno, {{}, path});
-    throw Error({{}, path},
+    throw Error(Code::NameTaken, {{}, path},
                 "this file system cannot tell the name from another that differs in case",
                 "Write h5ad, or rename one of them");
   }
@@ -182,7 +184,7 @@ std::string zarr_name_for(const std::string& name) {
 
 void check_zarr_compression(Compression compression) {
   if (compression == Compression::Lzf) {
-    throw UsageError("Zarr has no lzf", "Pass --compression zstd, blosc, gzip or none");
+    throw UsageError("Zarr has no lzf", "Pass [[compression]] zstd, blosc, gzip or none");
   }
 }
 

@@ -4,9 +4,10 @@
 #include <algorithm>
 #include <map>
 
-#include "adata/base/reopenable.hpp"
-#include "adata/store/zarr/key_store.hpp"
-#include "adata/store/zarr/zarr.hpp"
+#include "core/reopenable.hpp"
+#include "runtime/scratch.hpp"
+#include "store/zarr/key_store.hpp"
+#include "store/zarr/zarr.hpp"
 
 namespace adata {
 namespace zarr {
@@ -63,10 +64,10 @@ class EntryReader {
 
 class ZipStore : public KeyStore, public std::enable_shared_from_this<ZipStore> {
  public:
-  ZipStore(const Path& path, Context& context)
+  ZipStore(const Path& path, Task& task)
       : archive_(path,
                  [](const Path& own) { return open_archive(own, ZIP_RDONLY, "cannot open"); }),
-        context_(context) {
+        task_(task.kept()) {
     const std::shared_ptr<zip_t> archive = archive_.get();
     // Zarr appends when it rewrites a key, so of entries with one name the last counts.
     for (zip_int64_t i = 0, count = zip_get_num_entries(archive.get(), 0); i < count; ++i) {
@@ -151,13 +152,14 @@ class ZipStore : public KeyStore, public std::enable_shared_from_this<ZipStore> 
   Extent inflate_to_scratch(const zip_stat_t& facts) const {
     constexpr std::uint64_t kMaxInflated = 64 * kGiB;
     if (facts.size > kMaxInflated) {
-      throw Error("has a compressed zip entry past the limit of 64 GiB", "Unzip the store first");
+      throw Error(Code::Limit, "has a compressed zip entry past the limit of 64 GiB",
+                  "Unzip the store first");
     }
-    const auto space = context_.scratch().allocate(facts.size);
+    const auto space = task_->runtime().scratch().allocate(facts.size);
     const EntryReader reader(archive_.get(), facts.index);
     Bytes piece;
     for (std::uint64_t at = 0; at < facts.size; at += piece.size()) {
-      context_.check_cancelled();
+      task_->check_cancelled();
       piece.resize(std::min<std::uint64_t>(kMiB, facts.size - at));
       reader.read(piece);
       space->write(at, piece);
@@ -167,26 +169,26 @@ class ZipStore : public KeyStore, public std::enable_shared_from_this<ZipStore> 
   }
 
   Reopenable<zip_t> archive_;
-  Context& context_;
+  std::shared_ptr<Task> task_;
   std::map<std::string, zip_uint64_t> entries_;
   std::string root_;
   mutable std::mutex mutex_;
   mutable std::map<zip_uint64_t, Extent> inflated_;
 };
 
-int stop_if_cancelled(zip_t* /*archive*/, void* context) {
-  return static_cast<int>(static_cast<const Context*>(context)->cancelled());
+int stop_if_cancelled(zip_t* /*archive*/, void* task) {
+  return static_cast<int>(static_cast<const Task*>(task)->cancelled());
 }
 
 }  // namespace
 
-std::shared_ptr<const KeyStore> open_zip(const Path& path, Context& context) {
-  return std::make_shared<ZipStore>(path, context);
+std::shared_ptr<const KeyStore> open_zip(const Path& path, Task& task) {
+  return std::make_shared<ZipStore>(path, task);
 }
 
 }  // namespace zarr
 
-void pack_zarr(const Path& folder, const Path& zip, Context& context) {
+void pack_zarr(const Path& folder, const Path& zip, Task& task) {
   constexpr std::string_view kAction = "cannot write";
   constexpr std::time_t kFixedTime = 946'728'000;  // So that equal content gives equal bytes.
   std::vector<Path> files;
@@ -196,8 +198,7 @@ void pack_zarr(const Path& folder, const Path& zip, Context& context) {
   std::ranges::sort(files);
 
   zarr::Archive archive = zarr::open_archive(zip, ZIP_CREATE | ZIP_EXCL, kAction);
-  zip_register_cancel_callback_with_state(archive.get(), zarr::stop_if_cancelled, nullptr,
-                                          &context);
+  zip_register_cancel_callback_with_state(archive.get(), zarr::stop_if_cancelled, nullptr, &task);
   for (const Path& file : files) {
     zip_source_t* source = zip_source_file(archive.get(), file.c_str(), 0, -1);
     const zip_int64_t index = zip_file_add(archive.get(), file.lexically_relative(folder).c_str(),
@@ -209,7 +210,7 @@ void pack_zarr(const Path& folder, const Path& zip, Context& context) {
     }
   }
   if (zip_close(archive.get()) != 0) {
-    context.check_cancelled();
+    task.check_cancelled();
     throw zarr::zip_failure(zip_get_error(archive.get()), kAction);
   }
   static_cast<void>(archive.release());  // zip_close has freed it.

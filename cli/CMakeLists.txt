@@ -1,0 +1,12 @@
+add_executable(adata main.cpp)
+adata_sources(adata commands frame)
+adata_internals(adata)
+target_include_directories(adata PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(adata PRIVATE adata::adata CLI11::CLI11)
+set_target_properties(adata PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(ADATA_FOOTPRINTING)
+  adata_sources(adata smf)
+  target_link_libraries(adata PRIVATE adata::smf)
+  target_compile_definitions(adata PRIVATE ADATA_FOOTPRINTING)
+endif()

@@ -1,0 +1,89 @@
+#include <fmt/core.h>
+
+#include "cli/commands/commands.hpp"
+#include "cli/frame/session.hpp"
+#include "cli/frame/shared_options.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "ops/diff/diff.hpp"
+#include "ops/option_rules.hpp"
+
+namespace adata::cli {
+namespace {
+
+struct DiffArguments {
+  Input first;
+  Input second;
+  Tolerance tolerance;
+  bool strict = false;
+  Resources resources;
+  SummaryStyle style;
+};
+
+Json facts_json(const std::vector<Fact>& facts) {
+  Json list = Json::array();
+  for (const Fact& fact : facts) list.push_back({{"element", fact.key}, {"message", fact.value}});
+  return list;
+}
+
+std::string fact_lines(const char* label, const std::vector<Fact>& facts) {
+  std::string lines;
+  for (const Fact& fact : facts)
+    lines += printable(fmt::format("{}: {}: {}", label, fact.key, fact.value)) + "\n";
+  return lines;
+}
+
+int run_diff(DiffArguments arguments) {
+  Session session(arguments.resources, arguments.style.quiet);
+  settle_options(arguments.first.options, {{&arguments.first, &arguments.second}}, session.task());
+  const Diff result = diff(arguments.first, arguments.second, arguments.tolerance, session.task());
+  session.end_progress();
+
+  const bool same = result.is_same() && (!arguments.strict || result.changes_of_form.empty());
+
+  if (arguments.style.json) {
+    // What was not compared is in both lists, as it stands in the way of calling the files the
+    // same.
+    Json differences = facts_json(result.differences);
+    const Json not_compared = facts_json(result.not_compared);
+    differences.insert(differences.end(), not_compared.begin(), not_compared.end());
+    print_data(json_text({{"same", same},
+                          {"differences", std::move(differences)},
+                          {"not_compared", not_compared},
+                          {"changes_of_form", facts_json(result.changes_of_form)}},
+                         2) +
+               "\n");
+  } else if (!arguments.style.quiet) {
+    const bool only_unread = result.differences.empty() && !result.not_compared.empty();
+    print_data(fact_lines("Differs", result.differences) +
+               fact_lines("Not compared", result.not_compared) +
+               fact_lines("Form", result.changes_of_form) +
+               (same          ? "The content is the same.\n"
+                : only_unread ? "No values differ, but not everything could be compared.\n"
+                              : "The files differ.\n"));
+  }
+  return same ? 0 : 1;
+}
+
+}  // namespace
+
+void add_diff(Command& parent) {
+  const auto arguments = std::make_shared<DiffArguments>();
+  Command command = parent.subcommand("diff", "Compare the content of two files, in any formats",
+                                      "adata diff velocyto.loom velocyto.h5ad");
+  command.required_path("first", arguments->first.path, "A file, folder or zip");
+  command.required_path("second", arguments->second.path, "Another");
+  command.number("--atol,--tolerance", arguments->tolerance.absolute,
+                 "Numbers this close agree (default: 0)");
+  command.number("--rtol", arguments->tolerance.relative,
+                 "The same, as a share of the second number");
+  command.flag("--strict", arguments->strict,
+               "Count another dtype, index name or column order as a difference");
+  command.flag("--json", arguments->style.json, "Print the result as JSON");
+  command.flag("--quiet", arguments->style.quiet, "Print nothing: only the exit status tells");
+  add_reading_options(command, arguments->first.options);
+  add_resource_options(command, arguments->resources);
+  command.runs([arguments] { return run_diff(*arguments); });
+}
+
+}  // namespace adata::cli

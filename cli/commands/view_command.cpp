@@ -1,0 +1,72 @@
+#include <fmt/core.h>
+
+#include "adata/error.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/commands/outline_text.hpp"
+#include "cli/frame/session.hpp"
+#include "cli/frame/shared_options.hpp"
+#include "core/text.hpp"
+
+namespace adata::cli {
+namespace {
+
+struct ViewArguments {
+  Input input;
+  std::string path;
+  bool tree = false;
+  unsigned depth = 0;
+  bool json = false;
+};
+
+/// A line for each member that is not empty: the names in it or, if it has none, what it is.
+std::string overview(const Outline& outline) {
+  std::vector<std::vector<std::string>> rows;
+  for (const Outline& member : outline.members) {
+    std::vector<std::string> names;
+    for (const Outline& inner : member.members) names.push_back(inner.name);
+    if (names.empty() && member.kind == "mapping") continue;
+    rows.push_back(
+        {"  " + member.name, names.empty() ? describe_outline(member) : list_names(names)});
+  }
+  return aligned(rows);
+}
+
+int run_view(ViewArguments arguments) {
+  Session session({.threads = 1});
+  const bool as_tree = arguments.tree || arguments.depth > 0;
+  arguments.input.options.metadata_only = true;
+  arguments.input.options.overview_only = !as_tree && !arguments.json && arguments.path.empty();
+  const Dataset dataset = open(arguments.input, session.task());
+  const std::string file = arguments.input.path.string();
+  const Outline outline =
+      within({file, {}}, [&] { return outline_dataset(dataset, arguments.path); });
+  const unsigned depth = arguments.depth > 0 ? arguments.depth : kAnyDepth;
+  if (arguments.json) {
+    print_data(outline_json(outline, depth));
+    return 0;
+  }
+  const std::string title = outline.name.empty()
+                                ? fmt::format("{}: {}, {} x {}", file, outline.kind,
+                                              counted(dataset.obs.length(), "cell"),
+                                              counted(dataset.var.length(), "gene"))
+                                : fmt::format("{}: {}", outline.name, describe_outline(outline));
+  print_data(printable(title) + "\n" +
+             (as_tree ? outline_tree(outline, depth, true) : overview(outline)));
+  return 0;
+}
+
+}  // namespace
+
+void add_view(Command& parent) {
+  const auto arguments = std::make_shared<ViewArguments>();
+  Command command = parent.subcommand("view", "Show what a file holds, as AnnData",
+                                      "adata view atlas.h5ad obsm --tree");
+  add_input(command, "input", arguments->input);
+  command.text("path", arguments->path, "An element, such as obs or obsm/X_pca");
+  command.flag("-t,--tree", arguments->tree, "Show every element with its type and shape");
+  command.count("-d,--depth", arguments->depth, kAnyDepth, "The same, to this many levels");
+  command.flag("--json", arguments->json, "Print the tree as JSON");
+  command.runs([arguments] { return run_view(*arguments); });
+}
+
+}  // namespace adata::cli

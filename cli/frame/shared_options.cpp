@@ -1,0 +1,92 @@
+#include "cli/frame/shared_options.hpp"
+
+namespace adata::cli {
+namespace {
+
+template <class Ability>
+std::vector<std::pair<std::string, std::string>> formats_with(Ability Format::*ability) {
+  std::vector<std::pair<std::string, std::string>> choices;
+  for (const Format& format : all_formats()) {
+    if (format.*ability != nullptr) choices.emplace_back(format.name, format.name);
+  }
+  return choices;
+}
+
+}  // namespace
+
+void add_input(Command& command, const std::string& name, Input& input) {
+  command.required_path(name, input.path, "The file, folder or zip to read");
+  command.choice("--from", input.format, formats_with(&Format::read),
+                 "The input's format (default: by its content)");
+}
+
+void add_reading_options(Command& command, ReadOptions& read) {
+  command.heading("Looms and 10x files");
+  command.text("--layer", read.layer,
+               "A loom's layer to read as X; or the layer, X or raw to write as its main matrix");
+  command.text("--obs-names-attr", read.obs_names_attribute,
+               "The attribute that names cells (default: CellID or the like)");
+  command.text("--var-names-attr", read.var_names_attribute,
+               "The attribute that names genes (default: Accession, Gene or the like)");
+  command.choice<std::optional<GeneNames>, GeneNames>(
+      "--var-names", read.gene_names,
+      {{"gene_ids", GeneNames::Ids}, {"gene_symbols", GeneNames::Symbols}},
+      "Name genes by id (the default) or by symbol");
+  command.exclusive("--var-names", "--var-names-attr");
+  command.text("--genome", read.genome, "10x: only the features of this genome");
+  command.list("--feature-type", read.feature_types, "10x: only these, such as 'Gene Expression'");
+  command.flag("--make-unique", read.make_unique, "10x: add -1, -2 to repeated gene names");
+}
+
+void add_registry_option(Command& command, Path& registry) {
+  command.path("--registry", registry, "A registry file of your own, in place of the built-in one");
+}
+
+void add_layout_option(Command& command, std::optional<Layout>& layout, const std::string& help) {
+  command.choice<std::optional<Layout>, Layout>(
+      "--layout", layout, {{"csr", Layout::Csr}, {"csc", Layout::Csc}, {"dense", Layout::Dense}},
+      help);
+}
+
+void add_output_options(Command& command, Output& output) {
+  command.heading("Output");
+  command.required_path("-o,--output", output.path, "Where to write");
+  add_writing_options(command, output);
+}
+
+void add_writing_options(Command& command, Output& output) {
+  command.choice("--to", output.format, formats_with(&Format::plan),
+                 "The output's format (default: by its extension)");
+  command.choice<Compression, Compression>(
+      "--compression", output.options.compression,
+      {{"gzip", Compression::Gzip},
+       {"lzf", Compression::Lzf},
+       {"zstd", Compression::Zstd},
+       {"blosc", Compression::Blosc},
+       {"none", Compression::None}},
+      "Default: gzip for h5ad and loom, zstd for Zarr 3, blosc for Zarr 2");
+  command.choice<std::optional<int>, int>("--zarr-format", output.options.zarr_version,
+                                          {{"2", 2}, {"3", 3}},
+                                          "Default: the input's if it is Zarr, else 3");
+  command.flag("--overwrite", output.overwrite, "Replace an existing output");
+  command.flag("--dry-run", output.dry_run, "Print the summary, and write nothing");
+}
+
+void add_resource_options(Command& command, Resources& resources) {
+  constexpr unsigned kMostThreads = 1024;
+  command.heading("Resources");
+  command.count("--threads", resources.threads, kMostThreads,
+                "Default: the cores that this process may use");
+  command.byte_size("--memory", resources.memory, kMiB,
+                    "Budget for data in flight, such as 500M (default: 48M a thread)");
+  command.path("--temp-dir", resources.scratch_folder,
+               "Where larger data spills (default: beside any output)");
+}
+
+void add_summary_options(Command& command, SummaryStyle& style) {
+  command.heading("Summary");
+  command.flag("--quiet", style.quiet, "Print only warnings and what was left out");
+  command.flag("--json", style.json, "Print the summary as JSON on standard output");
+}
+
+}  // namespace adata::cli

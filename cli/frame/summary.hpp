@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/json.hpp"
+#include "ops/convert.hpp"
+
+namespace adata::cli {
+
+struct SummaryStyle {
+  /// Only warnings and what was left out.
+  bool quiet = false;
+  /// One JSON object on standard output, in place of the text on standard error.
+  bool json = false;
+};
+
+/// The facts and the notes.
+void print_facts_and_notes(const Summary& summary, bool quiet);
+Json summary_as_json(const Summary& summary);
+
+/// What was read, and then the report.
+void print_reading(const Path& input, const Outcome& outcome, const Summary& summary, bool quiet);
+
+void print_summary(const Path& input, const Output& output, const Outcome& outcome,
+                   const Summary& summary, SummaryStyle style);
+
+/// A message of the library, with its options spelled as flags.
+std::string with_flags(std::string_view message);
+
+Json note_as_json(const Note& note);
+
+}  // namespace adata::cli

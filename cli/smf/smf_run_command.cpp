@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+
+#include "cli/commands/commands.hpp"
+#include "cli/frame/session.hpp"
+#include "cli/frame/shared_options.hpp"
+#include "cli/frame/signals.hpp"
+#include "cli/smf/stage_options.hpp"
+#include "core/json.hpp"
+#include "io/input_file.hpp"
+#include "smf/run/pipeline.hpp"
+
+namespace adata::cli {
+namespace {
+
+using StepStatus = smf::StepResult::Status;
+
+Json step_as_json(const smf::StepResult& result) {
+  constexpr std::array kStatusWords{"made", "reused", "skipped"};
+  Json step{{"step", result.step},
+            {"status", kStatusWords.at(static_cast<std::size_t>(result.status))},
+            {"output", result.output.string()}};
+  if (!result.region.empty()) step["region"] = result.region;
+  if (result.outcome)
+    step.update({{"n_obs", result.outcome->shape[0]}, {"n_vars", result.outcome->shape[1]}});
+  step.update(summary_as_json(result.summary));
+  return step;
+}
+
+/// Of each region among many, only warnings and the finished report are told.
+void print_step(const smf::StepResult& result, bool quiet) {
+  const bool brief = quiet || !result.region.empty();
+  if (result.outcome && !brief)
+    return print_summary(result.input, {result.output}, *result.outcome, result.summary, {});
+  if (result.step == "read" && !quiet) print_message("Read " + result.input.string());
+  print_facts_and_notes(result.summary, brief);
+  if (!quiet && (result.step == "report" || (!brief && result.status == StepStatus::Reused))) {
+    print_message(fmt::format("{} {}", result.status == StepStatus::Reused ? "Reused" : "Wrote",
+                              result.output.string()));
+  }
+}
+
+int run_all_stages(const StageArguments& arguments) {
+  // The config can name the folder for the results, so a piped one cannot wait for that.
+  Session before_config({.threads = 1, .scratch_folder = arguments.resources.scratch_folder});
+  const KeptPipes config_pipe(before_config.task());
+  Summary config_notes;
+  const smf::PipelineJob job{arguments.inputs, settings_from(arguments, config_notes),
+                             arguments.output.overwrite, arguments.argv};
+  Resources resources = arguments.resources;
+  if (resources.scratch_folder.empty())
+    resources.scratch_folder = job.settings.text("output_directory");
+  Session session(resources, arguments.style.quiet);
+  const KeptPipes pipes(session.task());
+
+  Json steps = Json::array();
+  smf::run_pipeline(job, session.task(), [&](const smf::StepResult& result) {
+    session.end_progress();
+    arguments.style.json ? steps.push_back(step_as_json(result))
+                         : print_step(result, arguments.style.quiet);
+  });
+  if (!arguments.style.json) {
+    print_facts_and_notes(config_notes, arguments.style.quiet);
+    return 0;
+  }
+  Json json{{"output", job.settings.text("output_directory")}, {"steps", std::move(steps)}};
+  json.update(summary_as_json(config_notes));
+  print_data(json_text(json, 2) + "\n");
+  return 0;
+}
+
+}  // namespace
+
+void add_smf_run(Command& parent) {
+  const auto arguments = std::make_shared<StageArguments>(StageArguments{smf::pipeline_settings()});
+  Command command =
+      parent.subcommand("run", "Make all four stages and the report, reusing what is current",
+                        "adata smf run reads.bam --fasta ref.fa --modality direct -o results");
+  command.paths("inputs", arguments->inputs, "BAM, CRAM or SAM files, folders of them, or pipes");
+  command.flag("--overwrite", arguments->output.overwrite,
+               "Also replace files that no earlier run made, or that were changed since");
+  add_setting_options(command, *arguments);
+  add_resource_options(command, arguments->resources);
+  add_summary_options(command, arguments->style);
+  command.runs([arguments] { return run_all_stages(*arguments); });
+}
+
+}  // namespace adata::cli

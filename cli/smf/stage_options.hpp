@@ -1,0 +1,36 @@
+#pragma once
+
+#include "cli/frame/command.hpp"
+#include "cli/frame/summary.hpp"
+#include "smf/stages.hpp"
+
+// What the commands of `adata smf` share.
+namespace adata::cli {
+
+using RunStage = Outcome (*)(smf::StageJob, Task&);
+
+struct StageArguments {
+  std::span<const smf::Setting> known;
+  std::vector<Path> inputs;
+  Path config;
+  Named<std::string> flags;
+  Output output;
+  Resources resources;
+  SummaryStyle style;
+  std::vector<std::string> argv;
+};
+
+smf::Settings settings_from(const StageArguments& arguments, Summary& summary);
+
+/// Adds --config, and a flag for each known setting.
+void add_setting_options(Command& command, StageArguments& arguments);
+
+/// Adds those and the output options, and runs `stage`.
+void add_stage_options(Command& command, const std::shared_ptr<StageArguments>& arguments,
+                       RunStage stage);
+
+/// Adds the command of a stage that reads the file of an earlier one.
+void add_later_stage(Command& parent, smf::StageStep step, const std::string& description,
+                     std::span<const smf::Setting> known, RunStage stage);
+
+}  // namespace adata::cli

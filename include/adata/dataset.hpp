@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "adata/element.hpp"
+
+namespace adata {
+
+/// Counts from before filtering: the same cells, but genes of its own.
+struct Raw {
+  std::optional<Element> x;
+  Table var;
+  Mapping varm;
+};
+
+/// What a Dataset was read from.
+struct Source {
+  /// As the summary shows it.
+  std::string format;
+  std::optional<int> zarr_version;
+  /// Whether it is AnnData from before 0.8.
+  bool old_layout = false;
+  /// Whether obs or var could not be read, so that positions stand in for its names.
+  bool names_are_positions = false;
+  /// As the user named it.
+  std::string file;
+};
+
+/// An AnnData object as descriptions: what every reader yields and every writer takes.
+struct Dataset {
+  std::optional<Element> x;
+  Table obs;
+  Table var;
+  Mapping layers;
+  Mapping obsm;
+  Mapping varm;
+  Mapping obsp;
+  Mapping varp;
+  Mapping uns;
+  std::optional<Raw> raw;
+  Source source;
+  /// The tasks in which its inputs were opened. Whoever reads its values follows them, to hear
+  /// their notes and to notice an input that has changed since.
+  std::vector<std::shared_ptr<const Task>> readings;
+
+  Shape shape() const { return {obs.length(), var.length()}; }
+};
+
+struct MappingSlot {
+  std::string_view name;
+  Mapping Dataset::*member;
+};
+
+inline constexpr std::array<MappingSlot, 6> kMappingSlots{{
+    {"layers", &Dataset::layers},
+    {"obsm", &Dataset::obsm},
+    {"varm", &Dataset::varm},
+    {"obsp", &Dataset::obsp},
+    {"varp", &Dataset::varp},
+    {"uns", &Dataset::uns},
+}};
+
+/// The Dataset as one mapping, laid out as AnnData stores it.
+Mapping slots_of(const Dataset& dataset);
+
+/// X, obs, var and the members of every other slot, each under its path.
+Mapping elements_by_path(const Dataset& dataset);
+
+}  // namespace adata

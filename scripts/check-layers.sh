@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Checks the layout that docs/architecture.md describes: every include names a file of the checkout
+# in the same or a lower layer, public headers include only each other, and no folder is crowded.
+source "$(dirname "$0")/common.sh"
+
+layers=(core runtime io model store formats provenance ops validate numeric smf api cli)
+declare -A rank public_layer
+for i in "${!layers[@]}"; do rank[${layers[i]}]=$i; done
+for header in bytes dtype error named shape summary; do public_layer[$header]=core; done
+for header in ordered_queue runtime task; do public_layer[$header]=runtime; done
+for header in array dataset element selection sparse values views; do public_layer[$header]=model; done
+
+# The other public headers declare requests and results: plain data, for any layer above the model.
+layer_of() {
+  local name=${1#src/}
+  name=${name#include/}
+  if [[ $name != adata/* ]]; then
+    layer=${name%%/*}
+  else
+    name=${name#adata/}
+    layer=${public_layer[${name%.hpp}]:-store}
+  fi
+}
+
+problems=0
+complain() {
+  echo "$*" >&2
+  problems=1
+}
+
+while IFS='"' read -r place included _; do
+  file=${place%%:*}
+  layer_of "$file" && from=$layer
+  layer_of "$included" && to=$layer
+  if [[ ! -f include/$included && ! -f src/$included && ! -f $included ]]; then
+    complain "$file includes $included, which does not exist"
+  elif [[ $file == include/* && $included != adata/* ]]; then
+    complain "$file is public, and $included is not"
+  elif ((rank[$to] > rank[$from])) || [[ $from == numeric && $to != @(core|runtime|numeric) ]] ||
+    [[ $from == cli && $to != @(cli|core) && $included != adata/* ]]; then
+    complain "$file includes $included, but $from may not depend on $to"
+  fi
+done < <(grep -r --include='*.[ch]pp' '^#include "' include src cli)
+
+while read -r count folder; do
+  ((count <= 16)) || complain "$folder has $count sources"
+done < <(find src cli -name '*.cpp' -printf '%h\n' | sort | uniq -c)
+exit $problems

@@ -1,9 +1,0 @@
-#pragma once
-
-#include <string>
-
-namespace adata {
-
-std::string version();
-
-}  // namespace adata

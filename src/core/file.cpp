@@ -1,0 +1,124 @@
+#include "core/file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+
+#include "adata/error.hpp"
+#include "core/reopenable.hpp"
+
+namespace adata {
+namespace {
+
+class MemorySource : public ByteSource {
+ public:
+  explicit MemorySource(Bytes bytes) : bytes_(std::move(bytes)) {}
+
+  void read(std::uint64_t offset, ByteSpan out) const override {
+    copy_bytes(ByteView(bytes_).subspan(offset, out.size()), out.data());
+  }
+
+ private:
+  Bytes bytes_;
+};
+
+class InputBytes : public ByteSource {
+ public:
+  // O_NONBLOCK, so that a named pipe in a file's place cannot hang the open.
+  explicit InputBytes(const Path& path)
+      : file_(path,
+              [](const Path& own) { return std::make_shared<File>(own, O_RDONLY | O_NONBLOCK); }) {}
+
+  void read(std::uint64_t offset, ByteSpan out) const override { file_.get()->read(offset, out); }
+  std::uint64_t size() const { return file_.get()->size(); }
+
+ private:
+  Reopenable<File> file_;
+};
+
+Error cut_short() { return damaged("data lies beyond the end of the file"); }
+
+}  // namespace
+
+Extent Extent::part(std::uint64_t at, std::uint64_t length) const {
+  if (at > size || length > size - at) throw cut_short();
+  return {source, offset + at, length};
+}
+
+Bytes Extent::read_all() const {
+  Bytes bytes(size);
+  read_into(bytes.data());
+  return bytes;
+}
+
+Extent extent_in_memory(Bytes bytes) {
+  const std::size_t size = bytes.size();
+  return {std::make_shared<MemorySource>(std::move(bytes)), 0, size};
+}
+
+Extent extent_of_text(std::string_view text) {
+  Bytes bytes;
+  append(bytes, text_bytes(text));
+  return extent_in_memory(std::move(bytes));
+}
+
+void for_each_piece(const Extent& extent, const std::function<void(ByteView)>& visit) {
+  constexpr std::uint64_t kPiece = 512 * kKiB;
+  for (std::uint64_t at = 0; at < extent.size; at += kPiece)
+    visit(extent.part(at, std::min(kPiece, extent.size - at)).read_all());
+}
+
+Extent extent_of_file(const Path& path) {
+  auto file = std::make_shared<InputBytes>(path);
+  return {file, 0, file->size()};
+}
+
+File::File(const Path& path, int flags, mode_t mode)
+    : descriptor_(::open(path.c_str(), flags | O_CLOEXEC, mode)) {
+  if (descriptor_ < 0) {
+    throw system_failure((flags & O_CREAT) != 0 ? "cannot create" : "cannot open", errno);
+  }
+}
+
+File::~File() { ::close(descriptor_); }
+
+void File::read(std::uint64_t offset, ByteSpan out) const {
+  while (!out.empty()) {
+    const ssize_t got = ::pread(descriptor_, out.data(), out.size(), static_cast<off_t>(offset));
+    if (got < 0 && errno == EINTR) continue;
+    if (got < 0) throw system_failure("cannot read", errno);
+    if (got == 0) throw cut_short();
+    out = out.subspan(got);
+    offset += got;
+  }
+}
+
+void File::write(std::uint64_t offset, ByteView bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t put =
+        ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (put < 0 && errno == EINTR) continue;
+    if (put < 0) throw system_failure("cannot write", errno);
+    bytes = bytes.subspan(put);
+    offset += put;
+  }
+}
+
+std::uint64_t File::size() const {
+  struct stat status {};
+  if (::fstat(descriptor_, &status) != 0) throw system_failure("cannot read", errno);
+  return status.st_size;
+}
+
+void File::sync() const {
+  // EINVAL: this file system has no such notion, as some have none for folders.
+  if (::fsync(descriptor_) != 0 && errno != EINVAL) throw system_failure("cannot write", errno);
+}
+
+void start_writeback(int descriptor) { ::sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
+}  // namespace adata

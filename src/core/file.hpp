@@ -1,0 +1,70 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "adata/bytes.hpp"
+#include "adata/error.hpp"
+
+namespace adata {
+
+/// Bytes that any number of threads may read by position.
+class ByteSource {
+ public:
+  virtual ~ByteSource() = default;
+
+  /// Fills all of `out`, or throws.
+  virtual void read(std::uint64_t offset, ByteSpan out) const = 0;
+};
+
+/// A stretch of a ByteSource, which it keeps alive.
+struct Extent {
+  std::shared_ptr<const ByteSource> source;
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+
+  /// Both throw if the range leaves the extent, so lengths from files may be passed unchecked.
+  void read(std::uint64_t at, ByteSpan out) const { part(at, out.size()).read_into(out.data()); }
+  Extent part(std::uint64_t at, std::uint64_t length) const;
+
+  void read_into(std::byte* out) const { source->read(offset, {out, size}); }
+  Bytes read_all() const;
+};
+
+Extent extent_in_memory(Bytes bytes);
+
+Extent extent_of_text(std::string_view text);
+
+/// Reads it in order, in pieces of an even size.
+void for_each_piece(const Extent& extent, const std::function<void(ByteView)>& visit);
+
+/// The whole of a file, opened read-only.
+Extent extent_of_file(const Path& path);
+
+/// An open file descriptor. Errors do not name the file: callers know what the user calls it.
+class File : public ByteSource {
+ public:
+  File(const Path& path, int flags, mode_t mode = 0666);
+  explicit File(int descriptor) : descriptor_(descriptor) {}
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File() override;
+
+  void read(std::uint64_t offset, ByteSpan out) const override;
+  void write(std::uint64_t offset, ByteView bytes) const;
+  std::uint64_t size() const;
+  void sync() const;
+  int descriptor() const { return descriptor_; }
+
+ private:
+  int descriptor_;
+};
+
+/// Asks the kernel to begin writing a file out, so that the final sync has little left to wait for.
+void start_writeback(int descriptor);
+
+}  // namespace adata

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "core/file.hpp"
+
+namespace adata {
+
+/// A file's inode, size and time.
+using FileVersion = std::array<std::int64_t, 4>;
+
+/// Notes the file's version the first time, and later throws if it is another.
+void check_unchanged(const Path& path, std::optional<FileVersion>& known);
+
+/// Something that holds an input open, such as a descriptor, and can be opened again. Only the most
+/// recently opened of each type stay open, so that any number of inputs fit an open-file limit.
+/// Thread-safe.
+template <class Open>
+class Reopenable {
+ public:
+  using Opener = std::function<std::shared_ptr<Open>(const Path&)>;
+
+  Reopenable(Path path, Opener open) : path_(std::move(path)), open_(std::move(open)) {}
+  Reopenable(const Reopenable&) = delete;
+  Reopenable& operator=(const Reopenable&) = delete;
+  ~Reopenable() {
+    const std::shared_ptr<Open> closed_after_the_lock = current_.lock();
+    const std::scoped_lock lock(recent().mutex);
+    std::erase(recent().kept, closed_after_the_lock);
+  }
+
+  /// It stays open for as long as the result is held.
+  std::shared_ptr<Open> get() const {
+    constexpr std::size_t kMostKept = 12;
+    std::shared_ptr<Open> closed_after_the_locks;
+    const std::scoped_lock own(mutex_);
+    if (std::shared_ptr<Open> open = current_.lock()) return open;
+    std::shared_ptr<Open> open = open_(path_);
+    check_unchanged(path_, version_);
+    current_ = open;
+    const std::scoped_lock lock(recent().mutex);
+    recent().kept.push_back(open);
+    if (recent().kept.size() > kMostKept) {
+      closed_after_the_locks = std::move(recent().kept.front());
+      recent().kept.pop_front();
+    }
+    return open;
+  }
+
+ private:
+  struct Recent {
+    std::mutex mutex;
+    std::deque<std::shared_ptr<Open>> kept;
+  };
+
+  static Recent& recent() {
+    static Recent shared;
+    return shared;
+  }
+
+  Path path_;
+  Opener open_;
+  mutable std::mutex mutex_;
+  mutable std::optional<FileVersion> version_;
+  mutable std::weak_ptr<Open> current_;
+};
+
+}  // namespace adata

@@ -1,0 +1,120 @@
+#include "core/text.hpp"
+
+#include <fmt/format.h>
+#include <utf8.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <iterator>
+#include "adata/named.hpp"
+
+namespace adata {
+
+bool escape_invalid_utf8(std::string& text) {
+  if (utf8::is_valid(text.begin(), text.end())) return false;
+  std::string escaped;
+  for (auto rest = text.begin(); rest != text.end();) {
+    const auto invalid = utf8::find_invalid(rest, text.end());
+    escaped.append(rest, invalid);
+    rest = invalid;
+    if (rest != text.end())
+      escaped += fmt::format("\\x{:02x}", static_cast<unsigned char>(*rest++));
+  }
+  text = std::move(escaped);
+  return true;
+}
+
+std::u32string to_code_points(std::string_view valid_utf8) {
+  std::u32string code_points;
+  utf8::utf8to32(valid_utf8.begin(), valid_utf8.end(), std::back_inserter(code_points));
+  return code_points;
+}
+
+void append_code_point(std::string& text, char32_t code_point) {
+  const bool possible = code_point <= 0x10ffff && (code_point < 0xd800 || code_point > 0xdfff);
+  utf8::unchecked::append(possible ? code_point : U'\ufffd', std::back_inserter(text));
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
+}
+
+std::string replace_all(std::string text, char from, char to) {
+  std::ranges::replace(text, from, to);
+  return text;
+}
+
+std::string with_commas(std::int64_t number) { return fmt::to_string(fmt::group_digits(number)); }
+
+std::string counted(std::int64_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
+}
+
+std::string describe_bytes(double bytes) {
+  constexpr std::array kUnits{"B", "kB", "MB", "GB", "TB", "PB"};
+  std::size_t unit = 0;
+  for (; bytes >= 999.5 && unit + 1 < kUnits.size(); ++unit) bytes /= 1000;
+  return fmt::format("{:.{}f} {}", bytes, unit > 0 && bytes < 99.95 ? 1 : 0, kUnits.at(unit));
+}
+
+std::string list_names(const std::vector<std::string>& names) {
+  constexpr std::ptrdiff_t kMostShown = 200;
+  if (names.empty()) return "none";
+  const std::ptrdiff_t shown = std::min(std::ssize(names), kMostShown);
+  std::string list = fmt::format("{}", fmt::join(names.begin(), names.begin() + shown, ", "));
+  if (shown < std::ssize(names)) list += fmt::format(" and {} more", std::ssize(names) - shown);
+  return list;
+}
+
+std::string printable(std::string_view text) {
+  std::string valid(text);
+  escape_invalid_utf8(valid);
+  std::string shown;
+  for (const char32_t character : to_code_points(valid)) {
+    if (character < 0x20 || (character >= 0x7f && character < 0xa0)) {
+      shown += fmt::format("\\x{:02x}", static_cast<unsigned>(character));
+    } else {
+      append_code_point(shown, character);
+    }
+  }
+  return shown;
+}
+
+std::string aligned(const std::vector<std::vector<std::string>>& rows) {
+  constexpr std::size_t kWidest = 60;  // One long cell must not push all the others aside.
+  const auto width_of = [](const std::string& cell) {
+    return to_code_points(printable(cell)).size();
+  };
+  std::vector<std::size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], std::min(width_of(row[i]), kWidest));
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      text += printable(row[i]);
+      if (i + 1 < row.size())
+        text.append(widths[i] - std::min(widths[i], width_of(row[i])) + 2, ' ');
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+std::string unique_name(const std::string& name,
+                        const std::function<bool(const std::string&)>& taken) {
+  std::string candidate = name;
+  for (int suffix = 1; taken(candidate); ++suffix) candidate = fmt::format("{}_{}", name, suffix);
+  return candidate;
+}
+
+std::string join_path(std::string_view parent, std::string_view name) {
+  return parent.empty() ? std::string(name) : fmt::format("{}/{}", parent, name);
+}
+
+}  // namespace adata

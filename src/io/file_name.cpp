@@ -1,0 +1,41 @@
+#include "io/file_name.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "adata/named.hpp"
+#include "core/text.hpp"
+
+namespace adata {
+
+std::string FileNames::next(std::string_view label) {
+  constexpr std::size_t kLongestName = 120;
+  std::string valid(label);
+  escape_invalid_utf8(valid);
+  std::string name;
+  for (const char32_t c : to_code_points(valid)) {
+    if (name.size() >= kLongestName) break;
+    const bool is_letter =
+        c < 0x80 ? std::isalnum(static_cast<int>(c)) != 0 : c >= 0xC0 && c < 0x2000;
+    const bool is_inner_mark = !name.empty() && (c == '.' || c == '-' || c == '+');
+    append_code_point(name, is_letter || is_inner_mark ? c : U'_');
+  }
+  name = unique_name(name.empty() ? "_" : name, [&](const std::string& candidate) {
+    return taken_.contains(lower_case(candidate));
+  });
+  taken_.insert(lower_case(name));
+  return name;
+}
+
+std::string bare_name_of(const Path& file) {
+  const Path full = std::filesystem::absolute(file).lexically_normal();
+  Path name = (full.has_filename() ? full : full.parent_path()).filename();
+  for (const std::vector<std::string_view>& extensions :
+       {std::vector<std::string_view>{".gz", ".zip"}, {".h5ad", ".zarr", ".loom", ".h5", ".mtx"}}) {
+    if (std::ranges::count(extensions, lower_case(name.extension().string())) > 0)
+      name.replace_extension();
+  }
+  return printable(name.string());
+}
+
+}  // namespace adata

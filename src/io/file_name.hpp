@@ -1,0 +1,25 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "core/file.hpp"
+
+namespace adata {
+
+/// Turns labels into names for the files of one folder.
+class FileNames {
+ public:
+  /// Short, of letters, digits and `.-_+` only, never hidden or like a flag, and unlike every
+  /// earlier one even on a file system that ignores case.
+  std::string next(std::string_view label);
+
+ private:
+  std::set<std::string> taken_;
+};
+
+/// "a" for dir/a.h5ad, a.zarr.zip or a.zarr/.
+std::string bare_name_of(const Path& file);
+
+}  // namespace adata

@@ -1,0 +1,168 @@
+#include "io/staged_output.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "adata/error.hpp"
+#include "core/file.hpp"
+#include "io/output_lock.hpp"
+
+namespace adata {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kStagingSuffix = ".adata-tmp";
+
+/// Absolute, with links followed and no trailing slash.
+Path resolved(const Path& path) {
+  const Path full = fs::weakly_canonical(fs::absolute(path));
+  return full.has_filename() ? full : full.parent_path();
+}
+
+Path with_suffix(Path path, const char* suffix) { return path += suffix; }
+
+/// Whether `inner` is `outer`, under any name, or lies inside it.
+bool lies_within(const Path& inner, const Path& outer) {
+  std::error_code absent;
+  for (Path path = resolved(inner); path.has_relative_path(); path = path.parent_path()) {
+    if (fs::equivalent(path, outer, absent)) return true;
+  }
+  return false;
+}
+
+bool is_store_or_empty(const Path& folder) {
+  return fs::exists(folder / ".zgroup") || fs::exists(folder / "zarr.json") || fs::is_empty(folder);
+}
+
+/// Runs file system calls, and words their failures as errors of the output.
+template <class Work>
+void at_output(const Path& output, Work work) {
+  const Origin origin{output.string(), {}};
+  try {
+    within(origin, work);
+  } catch (const fs::filesystem_error& failure) {
+    throw system_failure("cannot write", failure.code().value(), origin);
+  }
+}
+
+Error already_exists() {
+  return Error(Code::Exists, "already exists",
+               "Pass [[overwrite]] to replace it, or choose another name");
+}
+
+/// False if this file system, as NFS, lacks the flag.
+bool rename_with(const Path& from, const Path& to, unsigned flag) {
+  if (::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), flag) == 0) return true;
+  if (errno == EEXIST) throw already_exists();
+  if (errno != EINVAL && errno != ENOSYS) throw system_failure("cannot write", errno);
+  return false;
+}
+
+/// Leaves the old folder in the staging folder, to be removed with it.
+void replace_folder(const Path& staged, const Path& target) {
+  if (rename_with(staged, target, RENAME_EXCHANGE)) return;
+  const Path aside = with_suffix(staged, ".old");
+  fs::rename(target, aside);
+  try {
+    fs::rename(staged, target);
+  } catch (const fs::filesystem_error&) {
+    fs::rename(aside, target);
+    throw;
+  }
+}
+
+}  // namespace
+
+Path Destination::folder() const {
+  Path parent;
+  at_output(path, [&] { parent = resolved(path).parent_path(); });
+  return parent;
+}
+
+void Destination::check() const {
+  at_output(path, [&] {
+    const Path target = resolved(path);
+    for (const Path& input : inputs) {
+      // A pipe, such as /dev/fd/63, lies in no folder.
+      if (std::error_code nowhere; fs::canonical(input, nowhere).empty()) continue;
+      if (lies_within(target, input) || lies_within(input, target) ||
+          lies_within(input, with_suffix(target, kStagingSuffix))) {
+        throw Error(Code::Exists, "writing here would change the input " + input.string(),
+                    "Choose another name for the output");
+      }
+    }
+    if (!fs::is_directory(target.parent_path())) {
+      throw Error(Code::NotFound, "its folder does not exist", "Create the folder first");
+    }
+    if (!fs::exists(target)) return;
+    if (is_folder ? !fs::is_directory(target) || !is_store_or_empty(target)
+                  : !fs::is_regular_file(target)) {
+      throw Error(Code::Exists,
+                  is_folder ? "exists and is not a Zarr store" : "exists and is not a regular file",
+                  "Remove it yourself, or choose another name");
+    }
+    if (!overwrite) throw already_exists();
+  });
+}
+
+StagedOutput::StagedOutput(Destination destination) : destination_(std::move(destination)) {
+  destination_.check();
+  at_output(destination_.path, [&] {
+    target_ = resolved(destination_.path);
+    lock_ = std::make_unique<OutputLock>(target_);
+    const Path staging = with_suffix(target_, kStagingSuffix);
+    fs::remove_all(staging);
+    if (::mkdir(staging.c_str(), S_IRWXU) != 0) throw system_failure("cannot create", errno);
+    staging_ = std::make_unique<TemporaryPath>(staging);
+    staged_ = staging / "partial";
+  });
+}
+
+StagedOutput::~StagedOutput() {
+  std::error_code left_for_the_next_run;
+  fs::remove_all(staging_->path(), left_for_the_next_run);
+}
+
+void StagedOutput::write_text(std::string_view text) const {
+  at_output(destination_.path,
+            [&] { File(staged_, O_WRONLY | O_CREAT).write(0, text_bytes(text)); });
+  sync();
+}
+
+void StagedOutput::sync() const {
+  at_output(destination_.path, [&] {
+    const File staged(staged_, O_RDONLY);
+    // One call for a folder's thousands of files: each on its own would wait for the disk.
+    if (destination_.is_folder && ::syncfs(staged.descriptor()) != 0)
+      throw system_failure("cannot write", errno);
+    staged.sync();
+  });
+}
+
+void StagedOutput::commit() const {
+  destination_.check();
+  at_output(destination_.path, [&] {
+    if (!destination_.overwrite || !fs::exists(target_)) {
+      if (!rename_with(staged_, target_, RENAME_NOREPLACE)) fs::rename(staged_, target_);
+    } else {
+      fs::permissions(staged_, fs::status(target_).permissions());
+      destination_.is_folder ? replace_folder(staged_, target_) : fs::rename(staged_, target_);
+    }
+  });
+  // The result is in place, so a folder that cannot be synced is no reason to report a failure.
+  const int folder = ::open(target_.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
+  if (folder >= 0) ::fsync(File(folder).descriptor());
+}
+
+void save_text(const Destination& destination, std::string_view text) {
+  const StagedOutput staged(destination);
+  staged.write_text(text);
+  staged.commit();
+}
+
+}  // namespace adata

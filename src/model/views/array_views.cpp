@@ -1,0 +1,206 @@
+#include "adata/views.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace adata {
+namespace {
+
+class ComputedArray : public Array {
+ public:
+  ComputedArray(DType dtype, Shape shape, Shape grain, std::function<Values(const Box&)> read)
+      : Array(dtype, std::move(shape), std::move(grain)), read_(std::move(read)) {}
+
+  Values read(const Box& box) const override { return read_(box); }
+
+ private:
+  std::function<Values(const Box&)> read_;
+};
+
+class ConfinedArray : public Array {
+ public:
+  ConfinedArray(const ArrayPtr& source, std::vector<Box> occupied, Values background)
+      : Array(source->dtype(), source->shape(), source->grain()),
+        source_(source),
+        occupied_(std::move(occupied)),
+        background_(std::move(background)) {}
+
+  Values read(const Box& box) const override { return source_->read(box); }
+  Values background() const override { return background_; }
+
+  bool is_background(const Box& box) const override {
+    auto next = std::ranges::upper_bound(occupied_, box.start[0], {},
+                                         [](const Box& own) { return own.along(0).end; });
+    for (; next != occupied_.end() && next->start[0] < box.along(0).end; ++next) {
+      if (volume(intersect(*next, box).count) > 0) return false;
+    }
+    return true;
+  }
+
+ private:
+  ArrayPtr source_;
+  std::vector<Box> occupied_;
+  Values background_;
+};
+
+Shape swapped(const Shape& pair) { return {pair[1], pair[0]}; }
+
+class TransposedArray : public Array {
+ public:
+  explicit TransposedArray(const ArrayPtr& source)
+      : Array(source->dtype(), swapped(source->shape()), swapped(source->grain())),
+        source_(source) {}
+
+  const ArrayPtr& source() const { return source_; }
+
+  Values read(const Box& box) const override {
+    return transpose(source_->read({swapped(box.start), swapped(box.count)}), box.count[1],
+                     box.count[0]);
+  }
+
+ private:
+  ArrayPtr source_;
+};
+
+}  // namespace
+
+ArrayPtr computed(DType dtype, Shape shape, Shape grain, std::function<Values(const Box&)> read) {
+  return std::make_shared<ComputedArray>(dtype, std::move(shape), std::move(grain),
+                                         std::move(read));
+}
+
+ArrayPtr in_memory(Values values, Shape shape) {
+  const DType dtype = values.dtype();
+  const Box all = whole(shape);
+  return computed(dtype, std::move(shape), {}, [all, held = std::move(values)](const Box& box) {
+    Values part(held.dtype(), volume(box.count));
+    copy_overlap(held, all, part, box);
+    return part;
+  });
+}
+
+ArrayPtr in_memory(Values values) {
+  const Index size = values.size();
+  return in_memory(std::move(values), {size});
+}
+
+ArrayPtr text_list(std::vector<std::string> strings) {
+  return in_memory(Values(std::move(strings)));
+}
+
+ArrayPtr text_scalar(std::string text) {
+  return in_memory(Values(std::vector{std::move(text)}), {});
+}
+
+ArrayPtr bool_scalar(bool truth) {
+  return in_memory(Values::of(DType::Bool, std::vector{static_cast<std::uint8_t>(truth)}), {});
+}
+
+ArrayPtr int_scalar(std::int64_t number) {
+  return in_memory(Values::of(DType::Int64, std::vector{number}), {});
+}
+
+ArrayPtr positions_as_names(Index length) {
+  return computed(DType::String, {length}, {}, [](const Box& box) {
+    Values positions(DType::Int64, box.count[0]);
+    const auto numbers = positions.as<std::int64_t>();
+    std::iota(numbers.begin(), numbers.end(), box.start[0]);
+    return to_text(std::move(positions));
+  });
+}
+
+ArrayPtr confined_to(const ArrayPtr& array, std::vector<Box> occupied, Values background) {
+  return std::make_shared<ConfinedArray>(array, std::move(occupied), std::move(background));
+}
+
+ArrayPtr mapped(const ArrayPtr& array, DType dtype, std::function<Values(Values)> transform) {
+  return computed(
+      dtype, array->shape(), array->grain(),
+      [array, apply = std::move(transform)](const Box& box) { return apply(array->read(box)); });
+}
+
+ArrayPtr mapped(const ArrayPtr& first, const ArrayPtr& second, DType dtype,
+                std::function<Values(Values, Values)> transform) {
+  return computed(dtype, first->shape(), first->grain(),
+                  [first, second, apply = std::move(transform)](const Box& box) {
+                    return apply(first->read(box), second->read(box));
+                  });
+}
+
+ArrayPtr cast(const ArrayPtr& array, DType dtype) {
+  if (array->dtype() == dtype) return array;
+  return mapped(array, dtype, [dtype](Values values) { return cast(std::move(values), dtype); });
+}
+
+ArrayPtr to_text(const ArrayPtr& array) {
+  if (array->dtype() == DType::String) return array;
+  return mapped(array, DType::String, [](Values values) { return to_text(std::move(values)); });
+}
+
+ArrayPtr permuted(const ArrayPtr& array, std::vector<std::size_t> order) {
+  if (std::ranges::is_sorted(order)) return array;
+  if (array->rank() == 2) return transposed(array);
+  while (order.size() < array->rank()) order.push_back(order.size());
+  Shape shape;
+  Shape grain;
+  for (const std::size_t axis : order) {
+    shape.push_back(array->shape()[axis]);
+    grain.push_back(array->grain()[axis]);
+  }
+  return computed(array->dtype(), shape, grain, [array, order](const Box& box) {
+    Box source = box;
+    for (std::size_t axis = 0; axis < order.size(); ++axis) {
+      source.start[order[axis]] = box.start[axis];
+      source.count[order[axis]] = box.count[axis];
+    }
+    std::vector<std::int64_t> positions{0};
+    for (const std::size_t axis : order) {
+      const Index stride =
+          volume({source.count.begin() + static_cast<Index>(axis) + 1, source.count.end()});
+      for (const std::int64_t outer : std::exchange(positions, {})) {
+        for (Index i = 0; i < source.count[axis]; ++i) positions.push_back(outer + i * stride);
+      }
+    }
+    return gather(array->read(source), positions);
+  });
+}
+
+ArrayPtr transposed(const ArrayPtr& array) {
+  if (const auto* turned = dynamic_cast<const TransposedArray*>(array.get()))
+    return turned->source();
+  return std::make_shared<TransposedArray>(array);
+}
+
+ArrayPtr squeezed(const ArrayPtr& array, std::size_t rank) {
+  Shape shape = array->shape();
+  while (shape.size() > rank && shape.back() == 1) shape.pop_back();
+  if (shape.size() != rank || rank == array->rank()) return array;
+  return at_last_axes(array, Shape(array->rank() - rank, 0));
+}
+
+ArrayPtr side_by_side(const std::vector<ArrayPtr>& columns) {
+  const Array& first = *columns.front();
+  DType dtype = first.dtype();
+  for (const ArrayPtr& column : columns) dtype = common_type(dtype, column->dtype());
+
+  return computed(dtype, {first.length(), std::ssize(columns)}, {first.grain()[0], 1},
+                  [columns, dtype](const Box& box) {
+                    Values by_column(dtype, 0);
+                    by_column.reserve(volume(box.count));
+                    for (Index i = box.along(1).begin; i < box.along(1).end; ++i) {
+                      by_column.append(cast(columns[i]->read_rows(box.along(0)), dtype));
+                    }
+                    return transpose(by_column, box.count[1], box.count[0]);
+                  });
+}
+
+ArrayPtr at_last_axes(const ArrayPtr& array, const Shape& position) {
+  const Shape shape(array->shape().begin(), array->shape().end() - std::ssize(position));
+  return computed(array->dtype(), shape, array->grain(), [array, position](Box box) {
+    box.start.insert(box.start.end(), position.begin(), position.end());
+    box.count.resize(array->rank(), 1);
+    return array->read(box);
+  });
+}
+
+}  // namespace adata

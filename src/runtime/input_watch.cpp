@@ -1,0 +1,82 @@
+#include "runtime/input_watch.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <set>
+
+#include "adata/error.hpp"
+
+namespace adata {
+namespace {
+
+using FolderIds = std::set<std::pair<dev_t, ino_t>>;
+
+/// A folder counts only by what it holds, as object stores make up its own times. The sum does not
+/// depend on the order of the listing. `seen` ends a cycle of links.
+std::uint64_t fingerprint_of(const Path& path, FolderIds& seen) {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0) return 0;
+  if (S_ISREG(status.st_mode)) {
+    // The time of the last change of status also shows a rewrite that put the other time back.
+    return std::hash<std::string>()(fmt::format(
+        "{} {} {} {}.{} {}.{}", path.string(), status.st_ino, status.st_size, status.st_mtim.tv_sec,
+        status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
+  }
+  std::uint64_t sum = 0;
+  if (!S_ISDIR(status.st_mode) || !seen.emplace(status.st_dev, status.st_ino).second) return sum;
+  std::error_code failure;
+  for (std::filesystem::directory_iterator entry(path, failure); !failure && entry != end(entry);
+       entry.increment(failure)) {
+    sum += fingerprint_of(entry->path(), seen);
+  }
+  return sum;
+}
+
+std::uint64_t fingerprint_of(const Path& path) {
+  FolderIds seen;
+  return fingerprint_of(path, seen);
+}
+
+bool is_same_file(const Path& a, const Path& b) {
+  std::error_code absent;
+  return std::filesystem::equivalent(a, b, absent);
+}
+
+}  // namespace
+
+void InputWatch::add(const Path& input) {
+  const std::scoped_lock lock(mutex_);
+  if (!fingerprints_.contains(input)) fingerprints_.emplace(input, fingerprint_of(input));
+}
+
+void InputWatch::include(const std::shared_ptr<const InputWatch>& other) {
+  const std::scoped_lock lock(mutex_);
+  if (other.get() != this && std::ranges::find(included_, other) == included_.end())
+    included_.push_back(other);
+}
+
+void InputWatch::forget(const Path& output) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(fingerprints_,
+                [&](const auto& input) { return is_same_file(input.first, output); });
+  // Those stay as they are, since a Dataset of the old file must not be read from the new one.
+  std::erase_if(included_, [&](const auto& other) { return other->has(output); });
+}
+
+bool InputWatch::has(const Path& path) const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(fingerprints_,
+                             [&](const auto& input) { return is_same_file(input.first, path); });
+}
+
+void InputWatch::check() const {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [path, fingerprint] : fingerprints_) {
+    if (fingerprint_of(path) != fingerprint) throw changed_while_read({path.string(), {}});
+  }
+  for (const auto& other : included_) other->check();
+}
+
+}  // namespace adata

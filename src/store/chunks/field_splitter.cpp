@@ -1,0 +1,156 @@
+#include "store/chunks/field_splitter.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <exception>
+#include "runtime/scratch.hpp"
+
+namespace adata {
+namespace {
+
+/// All values of the first field, then all of the second, and so on. Every thread that needs them
+/// helps to lay them out.
+class SplitFields : public ByteSource {
+ public:
+  SplitFields(std::shared_ptr<const ChunkedItems> compound, std::vector<FieldType> fields,
+              Task& task)
+      : compound_(std::move(compound)), fields_(std::move(fields)), task_(task.kept()) {
+    const Shape& shape = compound_->layout().shape;
+    items_ = volume(shape);
+    rows_ = shape.empty() ? 1 : shape[0];
+    for (const FieldType& field : fields_)
+      starts_.push_back(starts_.back() + items_ * field.size());
+
+    const std::size_t row_bytes =
+        items_ / std::max<Index>(rows_, 1) * compound_->layout().item_size;
+    block_rows_ =
+        static_cast<Index>(task.runtime().slab_bytes() / 2 / std::max<std::size_t>(row_bytes, 1));
+    const Index grain = shape.empty() ? 1 : std::max<Index>(compound_->grain()[0], 1);
+    block_rows_ =
+        std::max<Index>(block_rows_ >= grain ? block_rows_ / grain * grain : block_rows_, 1);
+  }
+
+  std::uint64_t start_of(std::size_t field) const { return starts_[field]; }
+
+  void read(std::uint64_t offset, ByteSpan out) const override {
+    lay_out();
+    if (space_) return space_->read(offset, out);
+    copy_bytes(ByteView(held_).subspan(offset, out.size()), out.data());
+  }
+
+ private:
+  void lay_out() const {
+    constexpr std::size_t kLargestHeld = 256 * kKiB;
+    std::unique_lock lock(mutex_);
+    if (next_row_ == 0) {
+      if (starts_.back() > kLargestHeld)
+        space_ = task_->runtime().scratch().allocate(starts_.back());
+      if (!space_) held_.resize(starts_.back());
+    }
+    while (next_row_ < rows_ && !failure_) {
+      const Range rows{next_row_, std::min(next_row_ + block_rows_, rows_)};
+      next_row_ = rows.end;
+      lock.unlock();
+      const std::exception_ptr failure = try_to_split(rows);
+      lock.lock();
+      if (failure) failure_ = failure;
+      rows_done_ += rows.size();
+      block_done_.notify_all();
+    }
+    block_done_.wait(lock, [&] { return rows_done_ == next_row_; });
+    if (failure_) rethrow_failure();
+  }
+
+  /// Each thread gets its own copy of an Error, as callers add the place to it.
+  [[noreturn]] void rethrow_failure() const {
+    try {
+      std::rethrow_exception(failure_);
+    } catch (const Error& error) {
+      throw Error(error);
+    }
+  }
+
+  std::exception_ptr try_to_split(Range rows) const {
+    try {
+      task_->check_cancelled();
+      split(rows);
+      return nullptr;
+    } catch (...) {
+      return std::current_exception();
+    }
+  }
+
+  void split(Range rows) const {
+    // Fields are picked from this many items at a time, which stay cached from field to field.
+    constexpr std::size_t kTile = 64;
+    const std::size_t item_size = compound_->layout().item_size;
+    const std::size_t first = rows.begin * (items_ / rows_);
+    const std::size_t count = rows.size() * (items_ / rows_);
+    Bytes items(count * item_size);
+    compound_->read(rows_of(compound_->layout().shape, rows), items);
+
+    Bytes columns(count * (starts_.back() / items_));
+    for (std::size_t tile = 0; tile < count; tile += kTile) {
+      std::byte* column = columns.data();
+      for (const FieldType& field : fields_) {
+        const std::size_t size = field.size();
+        copy_strided(&items[tile * item_size] + field.offset, item_size, column + tile * size, size,
+                     size, std::min(kTile, count - tile));
+        column += count * size;
+      }
+    }
+    ByteView rest = columns;
+    for (std::size_t i = 0; i < fields_.size(); ++i) {
+      const ByteView column = rest.first(count * fields_[i].size());
+      const std::uint64_t offset = starts_[i] + first * fields_[i].size();
+      if (space_) space_->write(offset, column);
+      if (!space_) copy_bytes(column, held_.data() + offset);
+      rest = rest.subspan(column.size());
+    }
+  }
+
+  std::shared_ptr<const ChunkedItems> compound_;
+  std::vector<FieldType> fields_;
+  std::shared_ptr<Task> task_;
+  std::vector<std::uint64_t> starts_{0};
+  Index items_;
+  Index rows_;
+  Index block_rows_;
+
+  mutable std::mutex mutex_;
+  mutable std::condition_variable block_done_;
+  mutable Index next_row_ = 0;
+  mutable Index rows_done_ = 0;
+  mutable std::exception_ptr failure_;
+  mutable std::shared_ptr<Scratch::Space> space_;
+  mutable Bytes held_;
+};
+
+}  // namespace
+
+std::vector<std::shared_ptr<const ChunkedItems>> split_fields(
+    const std::shared_ptr<const ChunkedItems>& compound, const std::vector<FieldType>& fields,
+    Task& task) {
+  for (const FieldType& field : fields) {
+    if (field.offset + field.size() > compound->layout().item_size) {
+      throw damaged("has a field that lies outside its record");
+    }
+  }
+  const auto split = std::make_shared<SplitFields>(compound, fields, task);
+  std::vector<std::shared_ptr<const ChunkedItems>> arrays;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const Extent bytes{split, split->start_of(i), split->start_of(i + 1) - split->start_of(i)};
+    arrays.push_back(contiguous_items(bytes, compound->layout().shape, fields[i].size(), task));
+  }
+  return arrays;
+}
+
+void copy_strided(const std::byte* from, std::size_t from_step, std::byte* to, std::size_t to_step,
+                  std::size_t size, std::size_t count) {
+  with_constant_width(size, [=](auto bytes) {
+    for (std::size_t i = 0; i < count; ++i)
+      std::memcpy(to + i * to_step, from + i * from_step, bytes);
+  });
+}
+
+}  // namespace adata

@@ -1,0 +1,85 @@
+#include "store/chunks/stored_array.hpp"
+
+#include "core/text.hpp"
+#include "store/chunks/field_splitter.hpp"
+
+namespace adata {
+
+Shape with_inner_axes(Shape shape, const Shape& inner) {
+  shape.insert(shape.end(), inner.begin(), inner.end());
+  check_shape(shape);
+  return shape;
+}
+
+std::string describe_storage(const Shape& chunk, const Codecs& codecs) {
+  std::vector<std::string> parts{chunk.empty() ? "contiguous" : "chunks " + describe(chunk)};
+  for (const Codec& codec : codecs) parts.emplace_back(name_of(codec.kind));
+  return list_names(parts);
+}
+
+StoredArray::StoredArray(std::shared_ptr<const ChunkedItems> items, const FieldType& field,
+                         Origin origin, Task& task)
+    : Array(field.item.dtype, with_inner_axes(items->layout().shape, field.inner),
+            with_inner_axes(items->grain(), field.inner)),
+      items_(std::move(items)),
+      type_(field.item),
+      inner_(field.inner),
+      origin_(std::move(origin)),
+      task_(task.kept()) {}
+
+Values StoredArray::read(const Box& box) const {
+  return within(origin_, [&] {
+    return read_field_box(inner_, box, [this](const Box& outer) { return read_items(outer); });
+  });
+}
+
+Values StoredArray::background() const {
+  const bool usable = native_chunks() != nullptr && is_real(dtype()) && dtype() != DType::Float16;
+  return usable && !items_->layout().fill.empty() ? decode_items(type_, items_->layout().fill)
+                                                  : Values();
+}
+
+bool StoredArray::is_background(const Box& box) const {
+  bool unwritten = background().size() > 0;
+  if (!unwritten) return false;
+  within(origin_, [&] {
+    for_each_cell(box, items_->layout().chunk,
+                  [&](const Box& chunk) { unwritten = unwritten && !items_->locate(chunk.start); });
+  });
+  return unwritten;
+}
+
+const ChunkedItems* StoredArray::native_chunks() const {
+  return type_.is_native() && inner_.empty() ? items_.get() : nullptr;
+}
+
+Values StoredArray::read_items(const Box& box) const {
+  if (type_.is_native()) {
+    Values values(dtype(), volume(box.count) * volume(inner_));
+    items_->read(box, values.bytes());
+    return values;
+  }
+  Bytes bytes(volume(box.count) * items_->layout().item_size);
+  items_->read(box, bytes);
+  Values values = decode_items(type_, bytes);
+  ensure_utf8(values, origin_, task_->summary());
+  return values;
+}
+
+Stored stored_content(const std::shared_ptr<const ChunkedItems>& items,
+                      const std::vector<FieldType>& fields, Stored::Kind kind, const Origin& origin,
+                      Task& task) {
+  const auto field_items =
+      kind == Stored::Kind::Compound ? split_fields(items, fields, task) : std::vector{items};
+  Stored stored{kind, items->layout().shape, {}};
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    stored.fields.push_back(
+        {fields[i].name, std::make_shared<StoredArray>(field_items[i], fields[i], origin, task),
+         fields[i].labels,
+         fields[i].item.dtype == DType::String && fields[i].item.form != ItemType::Form::Utf32Text,
+         fields[i].item.big_endian && !fields[i].item.is_native()});
+  }
+  return stored;
+}
+
+}  // namespace adata

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "adata/error.hpp"
+#include "store/codec/codec.hpp"
+
+// The compression libraries behind one pair of thread-safe calls.
+namespace adata {
+
+/// The level that metadata states. Each library runs at its fastest useful setting.
+inline constexpr int kStatedLevel = 1;
+inline constexpr int kBloscLevel = 5;
+
+/// `planes` is the item size if the bytes were shuffled, else 1.
+Bytes compress(const Codec& codec, ByteView plain, std::size_t planes);
+
+/// The size written, or nothing if `out` is too small.
+std::optional<std::size_t> decompress(Codec::Kind kind, ByteView stored, ByteSpan out);
+
+Error undecodable(Codec::Kind kind);
+
+}  // namespace adata

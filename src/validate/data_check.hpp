@@ -1,0 +1,10 @@
+#pragma once
+
+#include "adata/dataset.hpp"
+
+namespace adata::schema {
+
+/// Reads every value once, and reports what is wrong with the data or with the names.
+void check_data(const Dataset& dataset, Task& task);
+
+}  // namespace adata::schema
