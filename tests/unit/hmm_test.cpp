@@ -75,7 +75,7 @@ RC_GTEST_PROP(Hmm, PosteriorsAreSumsOverAllPaths, (bool by_base)) {
   const auto posteriors = numeric::hmm_posteriors(cases);
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const std::vector<double> paths = chances_of_all_paths(cases[i].read, *cases[i].model);
-    RC_ASSERT(std::size_t{1} << posteriors[i].size() == paths.size());
+    RC_ASSERT((std::size_t{1} << posteriors[i].size()) == paths.size());
     for (std::size_t t = 0; t < posteriors[i].size(); ++t) {
       std::array<double, 2> sums{};
       for (std::size_t path = 0; path < paths.size(); ++path) sums.at(path >> t & 1) += paths[path];

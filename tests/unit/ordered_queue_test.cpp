@@ -29,7 +29,7 @@ TEST(OrderedQueue, ThrowsTheEarliestFailure) {
     OrderedQueue queue(task);
     for (int job = 0; job < 50; ++job) {
       queue.submit([job]() -> OrderedQueue::Finish {
-        if (job >= 7) throw Error(std::to_string(job));
+        if (job >= 7) throw Error(Code::BadValue, std::to_string(job));
         return nullptr;
       });
     }
@@ -57,7 +57,7 @@ TEST(OrderedQueue, NestsWithoutDeadlock) {
 
 TEST(OrderedQueue, StopsWhenAsked) {
   const std::atomic<int> stop = 1;
-  Task task({.stop = &stop});
+  Task task(Resources{}, {.stop = &stop});
   OrderedQueue queue(task);
   EXPECT_THROW(queue.submit([] { return nullptr; }), Cancelled);
 }

@@ -34,13 +34,13 @@ TEST(Hdf5Reading, CountsOnlyTheWorkOfTheReadingThread) {
   EXPECT_EQ(Hdf5Reading::seconds_since_first_asked(), 0);
 }
 
-TEST(Validate, LeavesItsContextThrowingErrors) {
+TEST(Validate, LeavesItsTaskThrowingErrors) {
   Task task;
   const auto folder = task.runtime().scratch().named_folder();
   std::ofstream(*folder / "in.h5ad") << "no data";
   EXPECT_EQ(schema::validate({.input = {*folder / "in.h5ad"}}, task).findings.size(), 1U);
   EXPECT_TRUE(task.summary().notes().empty());
-  EXPECT_THROW(task.summary().attempt({}, [] { throw Error("wrong"); }), Error);
+  EXPECT_THROW(task.summary().attempt({}, [] { throw Error(Code::BadValue, "wrong"); }), Error);
 }
 
 }  // namespace adata::test
