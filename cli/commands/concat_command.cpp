@@ -65,7 +65,7 @@ int run_concat(ConcatArguments arguments) {
     // The layout is that of the result.
     layout = std::exchange(sources[i].options.layout, std::nullopt);
     inputs.push_back({open(sources[i], task), files[i].string(), keys[i]});
-    if (const std::string& layer = sources[i].options.layer;
+    if (const std::string& layer = sources[i].options.loom.layer;
         sources[i].format != "loom" && layer != "matrix" &&
         inputs.back().dataset.layers.contains(layer)) {
       throw UsageError(

@@ -15,10 +15,10 @@ struct ConvertArguments {
 
 void add_scope_options(Command& command, WriteOptions& write) {
   command.heading("SCope");
-  command.flag("--scope", write.scope, "Write a loom for the SCope viewer");
-  command.list("--clusterings", write.clusterings,
+  command.flag("--scope", write.scope.enabled, "Write a loom for the SCope viewer");
+  command.list("--clusterings", write.scope.clusterings,
                "Categorical obs columns to write as clusterings");
-  command.text("--default-embedding", write.default_embedding,
+  command.text("--default-embedding", write.scope.default_embedding,
                "The obsm key shown first (default: as recorded, X_umap, X_tsne or the first)");
 }
 
@@ -46,7 +46,7 @@ void add_convert(Command& parent) {
   command.flag("--dense", arguments->dense, "The same as --layout dense");
   command.exclusive("--dense", "--layout");
   add_reading_options(command, arguments->input.options);
-  command.flag("--force", arguments->output.options.force,
+  command.flag("--force", arguments->output.options.loom.force,
                "Write a loom of zeros if there is no X");
   add_scope_options(command, arguments->output.options);
   add_resource_options(command, arguments->resources);

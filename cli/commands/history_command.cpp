@@ -56,7 +56,7 @@ std::string describe_step(const Json& step, std::size_t number) {
 
 int run_history(HistoryArguments arguments) {
   Session session({.threads = 1});
-  arguments.input.options.metadata_only = true;
+  arguments.input.options.detail = Detail::Metadata;
   const Dataset dataset = open(arguments.input, session.task());
   const std::string file = arguments.input.path.string();
   const Json provenance = within({file, {}}, [&] { return schema::provenance_of(dataset); });

@@ -34,8 +34,8 @@ std::string overview(const Outline& outline) {
 int run_view(ViewArguments arguments) {
   Session session({.threads = 1});
   const bool as_tree = arguments.tree || arguments.depth > 0;
-  arguments.input.options.metadata_only = true;
-  arguments.input.options.overview_only = !as_tree && !arguments.json && arguments.path.empty();
+  arguments.input.options.detail =
+      as_tree || arguments.json || !arguments.path.empty() ? Detail::Metadata : Detail::Overview;
   const Dataset dataset = open(arguments.input, session.task());
   const std::string file = arguments.input.path.string();
   const Outline outline =

@@ -22,20 +22,21 @@ void add_input(Command& command, const std::string& name, Input& input) {
 
 void add_reading_options(Command& command, ReadOptions& read) {
   command.heading("Looms and 10x files");
-  command.text("--layer", read.layer,
+  command.text("--layer", read.loom.layer,
                "A loom's layer to read as X; or the layer, X or raw to write as its main matrix");
-  command.text("--obs-names-attr", read.obs_names_attribute,
+  command.text("--obs-names-attr", read.loom.obs_names_attribute,
                "The attribute that names cells (default: CellID or the like)");
-  command.text("--var-names-attr", read.var_names_attribute,
+  command.text("--var-names-attr", read.loom.var_names_attribute,
                "The attribute that names genes (default: Accession, Gene or the like)");
   command.choice<std::optional<GeneNames>, GeneNames>(
       "--var-names", read.gene_names,
       {{"gene_ids", GeneNames::Ids}, {"gene_symbols", GeneNames::Symbols}},
       "Name genes by id (the default) or by symbol");
   command.exclusive("--var-names", "--var-names-attr");
-  command.text("--genome", read.genome, "10x: only the features of this genome");
-  command.list("--feature-type", read.feature_types, "10x: only these, such as 'Gene Expression'");
-  command.flag("--make-unique", read.make_unique, "10x: add -1, -2 to repeated gene names");
+  command.text("--genome", read.tenx.genome, "10x: only the features of this genome");
+  command.list("--feature-type", read.tenx.feature_types,
+               "10x: only these, such as 'Gene Expression'");
+  command.flag("--make-unique", read.tenx.make_unique, "10x: add -1, -2 to repeated gene names");
 }
 
 void add_registry_option(Command& command, Path& registry) {
@@ -65,7 +66,7 @@ void add_writing_options(Command& command, Output& output) {
        {"blosc", Compression::Blosc},
        {"none", Compression::None}},
       "Default: gzip for h5ad and loom, zstd for Zarr 3, blosc for Zarr 2");
-  command.choice<std::optional<int>, int>("--zarr-format", output.options.zarr_version,
+  command.choice<std::optional<int>, int>("--zarr-format", output.options.zarr.version,
                                           {{"2", 2}, {"3", 3}},
                                           "Default: the input's if it is Zarr, else 3");
   command.flag("--overwrite", output.overwrite, "Replace an existing output");

@@ -1,12 +1,17 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string_view>
 
 #include "adata/dataset.hpp"
-#include "formats/options.hpp"
+#include "adata/options.hpp"
+#include "adata/task.hpp"
 
 namespace adata {
+
+/// Writes a Dataset to a new path. Every name, loss and refusal was settled in planning it.
+using PlannedWrite = std::function<void(const Path&)>;
 
 /// One row of the table of formats. A format that is only read, or only written, has nulls.
 struct Format {
@@ -14,7 +19,7 @@ struct Format {
   std::string_view extension;
   bool (*recognise)(const Path&, Task&);
   Dataset (*read)(const Path&, const ReadOptions&, Task&);
-  Plan (*plan)(Dataset, const WriteOptions&, Task&);
+  PlannedWrite (*plan)(Dataset, const WriteOptions&, Task&);
   bool writes_folder = false;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "adata/dataset.hpp"
-#include "formats/options.hpp"
+#include "adata/options.hpp"
 
 namespace adata {
 

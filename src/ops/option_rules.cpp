@@ -18,28 +18,31 @@ void refuse_unless(bool applies, bool given, const std::string& option, const st
 void check_reading_options(const ReadOptions& read, const std::vector<Input*>& inputs) {
   const bool loom = std::ranges::any_of(inputs, reads_loom);
   const bool tenx = std::ranges::any_of(inputs, reads_tenx);
-  refuse_unless(loom, !read.obs_names_attribute.empty(), "[[obs_names_attr]]", "reading a loom");
-  refuse_unless(loom, !read.var_names_attribute.empty(), "[[var_names_attr]]", "reading a loom");
+  refuse_unless(loom, !read.loom.obs_names_attribute.empty(), "[[obs_names_attr]]",
+                "reading a loom");
+  refuse_unless(loom, !read.loom.var_names_attribute.empty(), "[[var_names_attr]]",
+                "reading a loom");
   refuse_unless(loom || tenx, read.gene_names.has_value(), "[[var_names]]",
                 "reading a loom or a 10x file");
-  refuse_unless(tenx, !read.genome.empty(), "[[genome]]", "reading a 10x file");
-  refuse_unless(tenx, !read.feature_types.empty(), "[[feature_type]]", "reading a 10x file");
-  refuse_unless(tenx, read.make_unique, "[[make_unique]]", "reading a 10x file");
+  refuse_unless(tenx, !read.tenx.genome.empty(), "[[genome]]", "reading a 10x file");
+  refuse_unless(tenx, !read.tenx.feature_types.empty(), "[[feature_type]]", "reading a 10x file");
+  refuse_unless(tenx, read.tenx.make_unique, "[[make_unique]]", "reading a 10x file");
 }
 
 void check_writing_options(const WriteOptions& write, std::optional<Layout> layout,
                            std::string_view format) {
   const bool loom = format == "loom";
-  refuse_unless(format.starts_with("zarr"), write.zarr_version.has_value(), "[[zarr_format]]",
+  refuse_unless(format.starts_with("zarr"), write.zarr.version.has_value(), "[[zarr_format]]",
                 "writing Zarr");
   refuse_unless(!loom, layout.value_or(Layout::Dense) != Layout::Dense, "a sparse [[layout]]",
                 "writing h5ad or Zarr");
-  refuse_unless(loom, write.force, "[[force]]", "writing a loom",
+  refuse_unless(loom, write.loom.force, "[[force]]", "writing a loom",
                 "Leave it out; [[overwrite]] replaces an output");
-  refuse_unless(loom, write.scope, "[[scope]]", "writing a loom");
-  refuse_unless(write.scope, !write.clusterings.empty(), "[[clusterings]]", "use with [[scope]]");
-  refuse_unless(write.scope, !write.default_embedding.empty(), "[[default_embedding]]",
+  refuse_unless(loom, write.scope.enabled, "[[scope]]", "writing a loom");
+  refuse_unless(write.scope.enabled, !write.scope.clusterings.empty(), "[[clusterings]]",
                 "use with [[scope]]");
+  refuse_unless(write.scope.enabled, !write.scope.default_embedding.empty(),
+                "[[default_embedding]]", "use with [[scope]]");
 }
 
 /// With no loom to write, --layer chooses the X of the looms that are read.
@@ -60,10 +63,10 @@ void check_layer_is_read(const std::string& layer, const Operands& files, Summar
 
 /// Only one side may act on --layer. Unless the readers do, a loom's main matrix stays what it is.
 void share_layer(ReadOptions& read, WriteOptions& write, bool only_looms) {
-  write.x_was_chosen = write.x_was_chosen || !read.layer.empty();
-  if (only_looms && !read.layer.empty() && read.layer != "X") return;
-  if (!read.layer.empty()) write.layer = read.layer;
-  read.layer = "matrix";
+  write.scope.accept_any_x = write.scope.accept_any_x || !read.loom.layer.empty();
+  if (only_looms && !read.loom.layer.empty() && read.loom.layer != "X") return;
+  if (!read.loom.layer.empty()) write.loom.layer = read.loom.layer;
+  read.loom.layer = "matrix";
 }
 
 }  // namespace
@@ -85,11 +88,11 @@ void settle_options(ReadOptions read, const Operands& files, Task& task) {
     // A loom is dense whatever it is given, and sparse matrices are written fastest as they are.
     read.layout.reset();
   } else {
-    check_layer_is_read(read.layer, files, task.summary());
+    check_layer_is_read(read.loom.layer, files, task.summary());
   }
 
   for (Input* input : all) input->options = read;
-  for (Input* input : files.without_x) input->options.layer.clear();
+  for (Input* input : files.without_x) input->options.loom.layer.clear();
 }
 
 }  // namespace adata

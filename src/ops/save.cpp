@@ -32,7 +32,7 @@ void save(Dataset dataset, const Output& output, const std::vector<Path>& inputs
   for (const auto& reading : dataset.readings) task.follow(*reading);
   std::optional<StagedOutput> staged;
   task.inputs().guard([&] {
-    const Plan plan = within({inputs.empty() ? "" : inputs.front().string(), {}}, [&] {
+    const PlannedWrite plan = within({inputs.empty() ? "" : inputs.front().string(), {}}, [&] {
       return output_format(output.path, output.format)
           .plan(std::move(dataset), output.options, task);
     });

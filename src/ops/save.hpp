@@ -8,19 +8,6 @@
 
 namespace adata {
 
-/// Where and how a Dataset is saved.
-struct Output {
-  Path path;
-  /// Empty: by the extension.
-  std::string format;
-  WriteOptions options;
-  bool overwrite = false;
-  /// The path is that of the first input, which is replaced unless something would be left out.
-  bool in_place = false;
-  /// Plan, and report as usual, but write nothing.
-  bool dry_run = false;
-};
-
 /// Throws if `save` would refuse this output. Call it before any long work.
 void check_output(const Output& output, const std::vector<Path>& inputs);
 

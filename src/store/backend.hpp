@@ -5,13 +5,11 @@
 #include <vector>
 
 #include "adata/element.hpp"
+#include "adata/options.hpp"
 #include "adata/ordered_queue.hpp"
 #include "store/codec/codec.hpp"
 
 namespace adata {
-
-/// What the user asks for. Each store says which of these it has, and what Default means.
-enum class Compression { Default, None, Gzip, Lzf, Zstd, Blosc };
 
 struct ArraySpec {
   Shape shape;

@@ -1,4 +1,4 @@
-#include "formats/anndata/anndata.hpp"
+#include "formats/anndata/sparse_encoder.hpp"
 #include "store/hdf5/hdf5.hpp"
 #include "support.hpp"
 
@@ -16,11 +16,12 @@ TEST(SparseEncoder, WidensBothIndexArraysPastTheLimit) {
   for (const Index limit : {Index{10}, Index{550'000}, kEntries - 1, kEntries}) {
     const TemporaryFolder folder;
     Task task({.threads = 1, .memory = kMiB});
-    Dataset dataset{.obs = {.index = positions_as_names(kRows)},
-                    .var = {.index = positions_as_names(kColumns)}};
-    dataset.x =
+    const SparsePtr matrix =
         sparsified(in_memory(Values::of(DType::UInt8, ones), {kRows, kColumns}), Axis::Rows);
-    plan_h5ad(dataset, {.most_entries_for_int32 = limit}, task)(folder / "x.h5ad");
+    StoreWriter store(create_hdf5(folder / "x.h5ad", Compression::Default), task);
+    store.backend().add_group("X", {});
+    anndata::encode_sparse("X", *matrix, store, limit);
+    store.close();
 
     const NodePtr x = open_hdf5(folder / "x.h5ad", task)->require("X");
     const DType expected = limit < kEntries ? DType::Int64 : DType::Int32;

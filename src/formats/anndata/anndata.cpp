@@ -13,13 +13,12 @@ namespace {
 
 using CreateStore = std::function<std::unique_ptr<StoreBackend>(const Path&)>;
 
-Plan plan_store(Dataset dataset, const anndata::StoreRules& rules, CreateStore create,
-                const WriteOptions& options, Task& task) {
+PlannedWrite plan_store(Dataset dataset, const anndata::StoreRules& rules, CreateStore create,
+                        Task& task) {
   anndata::make_storable(dataset, rules, task);
-  return [planned = std::move(dataset), backend = std::move(create), options,
-          &task](const Path& path) {
+  return [planned = std::move(dataset), backend = std::move(create), &task](const Path& path) {
     StoreWriter store(backend(path), task);
-    anndata::encode(planned, store, options);
+    anndata::encode(planned, store);
     store.close();
   };
 }
@@ -42,7 +41,7 @@ Dataset read_h5ad(const Path& path, const ReadOptions& options, Task& task) {
 
 Dataset read_zarr(const Path& path, const ReadOptions& options, Task& task) {
   // It looks at every file of a folder, which a description can do without.
-  if (!options.metadata_only) task.inputs().add(path);
+  if (options.detail == Detail::Everything) task.inputs().add(path);
   const OpenedZarr store = open_zarr(path, task);
   Dataset dataset = anndata::decode_dataset(*store.root, options, task);
   dataset.source.format = "zarr";
@@ -50,16 +49,16 @@ Dataset read_zarr(const Path& path, const ReadOptions& options, Task& task) {
   return dataset;
 }
 
-Plan plan_h5ad(Dataset dataset, const WriteOptions& options, Task& task) {
+PlannedWrite plan_h5ad(Dataset dataset, const WriteOptions& options, Task& task) {
   check_hdf5_compression(options.compression);
   return plan_store(
       std::move(dataset), {.name_for = hdf5_name_for, .limited_records = true},
-      [=](const Path& path) { return create_hdf5(path, options.compression); }, options, task);
+      [=](const Path& path) { return create_hdf5(path, options.compression); }, task);
 }
 
-Plan plan_zarr(Dataset dataset, const WriteOptions& options, Task& task) {
+PlannedWrite plan_zarr(Dataset dataset, const WriteOptions& options, Task& task) {
   check_zarr_compression(options.compression);
-  const int version = options.zarr_version.value_or(dataset.source.zarr_version.value_or(3));
+  const int version = options.zarr.version.value_or(dataset.source.zarr_version.value_or(3));
   task.summary().state("zarr_format", std::to_string(version));
   return plan_store(
       std::move(dataset),
@@ -67,11 +66,10 @@ Plan plan_zarr(Dataset dataset, const WriteOptions& options, Task& task) {
        .flat_record_fields = true,
        .names_are_files = true,
        .keeps_none = version == 3},
-      [=](const Path& path) { return create_zarr(path, version, options.compression); }, options,
-      task);
+      [=](const Path& path) { return create_zarr(path, version, options.compression); }, task);
 }
 
-Plan plan_zarr_zip(Dataset dataset, const WriteOptions& options, Task& task) {
+PlannedWrite plan_zarr_zip(Dataset dataset, const WriteOptions& options, Task& task) {
   return [write_folder = plan_zarr(std::move(dataset), options, task), &task](const Path& path) {
     const Path folder = Path(path) += ".zarr";
     write_folder(folder);

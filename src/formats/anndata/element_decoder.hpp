@@ -1,7 +1,7 @@
 #pragma once
 
+#include "adata/options.hpp"
 #include "adata/task.hpp"
-#include "formats/options.hpp"
 #include "store/node.hpp"
 
 namespace adata::anndata {
@@ -10,8 +10,8 @@ namespace adata::anndata {
 class ElementDecoder {
  public:
   ElementDecoder(const ReadOptions& options, Task& task)
-      : metadata_only_(options.metadata_only),
-        overview_only_(options.overview_only),
+      : metadata_only_(options.detail != Detail::Everything),
+        overview_only_(options.detail == Detail::Overview),
         summary_(task.summary()) {}
 
   /// A node of unknown encoding becomes Opaque.

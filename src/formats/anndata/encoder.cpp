@@ -33,7 +33,7 @@ Attributes marks_of(const Nullable& column) {
 
 class Encoder {
  public:
-  Encoder(StoreWriter& store, const WriteOptions& options) : store_(store), options_(options) {}
+  explicit Encoder(StoreWriter& store) : store_(store) {}
 
   void write_dataset(const Dataset& dataset) {
     store_.add_group("", marked("anndata", "0.1.0"));
@@ -98,7 +98,7 @@ class Encoder {
 
   void write_kind(const std::string& path, const SparsePtr& matrix) {
     add_sparse_group(path, matrix->shape(), matrix->major());
-    encode_sparse(path, *matrix, store_, options_.most_entries_for_int32);
+    encode_sparse(path, *matrix, store_);
   }
 
   void write_kind(const std::string& path, const WideSparse& matrix) {
@@ -152,13 +152,10 @@ class Encoder {
   }
 
   StoreWriter& store_;
-  const WriteOptions& options_;
 };
 
 }  // namespace
 
-void encode(const Dataset& dataset, StoreWriter& store, const WriteOptions& options) {
-  Encoder(store, options).write_dataset(dataset);
-}
+void encode(const Dataset& dataset, StoreWriter& store) { Encoder(store).write_dataset(dataset); }
 
 }  // namespace adata::anndata

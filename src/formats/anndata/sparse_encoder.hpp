@@ -8,7 +8,7 @@ namespace adata::anndata {
 /// Fills the group at `path` with `data`, `indices` and `indptr`. The last two share one type, as
 /// SciPy needs: int32, or int64 if there are more than `most_entries_for_int32` entries.
 void encode_sparse(const std::string& path, const SparseMatrix& matrix, StoreWriter& store,
-                   Index most_entries_for_int32);
+                   Index most_entries_for_int32 = kMaxAxisLength);
 void encode_sparse(const std::string& path, const WideSparse& matrix, StoreWriter& store);
 
 }  // namespace adata::anndata

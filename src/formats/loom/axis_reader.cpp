@@ -204,9 +204,9 @@ class AxisReader {
 }  // namespace
 
 Naming cell_naming(const ReadOptions& options) {
-  return {options.obs_names_attribute,
+  return {options.loom.obs_names_attribute,
           {"CellID", "cell_id", "obs_names", "barcode", "colnames", "cell_names"},
-          !options.metadata_only};
+          options.detail == Detail::Everything};
 }
 
 Naming gene_naming(const ReadOptions& options) {
@@ -217,7 +217,7 @@ Naming gene_naming(const ReadOptions& options) {
   }
   usual.insert(options.gene_names == GeneNames::Symbols ? usual.end() : usual.begin(),
                {"Accession", "gene_id"});
-  return {options.var_names_attribute, usual, !options.metadata_only};
+  return {options.loom.var_names_attribute, usual, options.detail == Detail::Everything};
 }
 
 AxisAttributes read_axis(const Node& root, const AxisNames& axis, Index length,

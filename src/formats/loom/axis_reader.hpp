@@ -1,8 +1,8 @@
 #pragma once
 
+#include "adata/options.hpp"
 #include "formats/loom/axis_names.hpp"
 #include "formats/loom/leftovers.hpp"
-#include "formats/options.hpp"
 
 namespace adata::loom {
 

@@ -107,8 +107,8 @@ Mapping read_graphs(const Node& root, const AxisNames& axis, Index length,
   bool any_shifted = false;
   std::vector<std::string> ambiguous;
   const auto read = [&](const std::string& name, const NodePtr& node) {
-    const Graph graph =
-        read_graph(*node, axis, length, leftovers.types(), options.metadata_only ? nullptr : &task);
+    const Graph graph = read_graph(*node, axis, length, leftovers.types(),
+                                   options.detail != Detail::Everything ? nullptr : &task);
     const std::string key = graphs.free_name(name);
     graphs.set(key, merged(graph.matrix, node->origin(), summary));
     if (key != name) summary.renamed(node->path(), join_path(axis.pairs, key), "the name is taken");

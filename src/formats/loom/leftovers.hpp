@@ -2,9 +2,9 @@
 
 #include <functional>
 
+#include "adata/options.hpp"
 #include "adata/summary.hpp"
 #include "formats/loom/recorded_types.hpp"
-#include "formats/options.hpp"
 #include "store/node.hpp"
 
 namespace adata::loom {
@@ -13,7 +13,7 @@ namespace adata::loom {
 class Leftovers {
  public:
   Leftovers(const ReadOptions& options, Task& task)
-      : types_(options.metadata_only, task), summary_(task.summary()) {}
+      : types_(options.detail != Detail::Everything, task), summary_(task.summary()) {}
 
   /// Visits the members of a group, if it exists. One that proves Unsupported is left out by name.
   void for_each_member(const NodePtr& group,

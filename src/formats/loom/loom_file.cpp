@@ -154,7 +154,7 @@ class LoomWriter {
 
 }  // namespace
 
-Plan plan_loom_file(LoomFile loom, const WriteOptions& options, Task& task) {
+PlannedWrite plan_loom_file(LoomFile loom, const WriteOptions& options, Task& task) {
   check_hdf5_compression(options.compression);
   return [planned = std::move(loom), compression = options.compression, &task](const Path& path) {
     StoreWriter store(create_hdf5(path, compression), task);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/options.hpp"
+#include "formats/format.hpp"
 
 #include <set>
 
@@ -30,6 +30,6 @@ struct LoomFile {
 };
 
 /// Writes spec 3.0.0, with text as ASCII and character references.
-Plan plan_loom_file(LoomFile loom, const WriteOptions& options, Task& task);
+PlannedWrite plan_loom_file(LoomFile loom, const WriteOptions& options, Task& task);
 
 }  // namespace adata::loom

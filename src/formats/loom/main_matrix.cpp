@@ -148,8 +148,8 @@ class RawAligner {
 }  // namespace
 
 bool raw_is_main(const Dataset& dataset, const WriteOptions& options) {
-  return (options.layer == "raw" || options.layer == kRawMatrix) && dataset.raw && dataset.raw->x &&
-         !dataset.layers.contains(options.layer);
+  return (options.loom.layer == "raw" || options.loom.layer == kRawMatrix) && dataset.raw &&
+         dataset.raw->x && !dataset.layers.contains(options.loom.layer);
 }
 
 Mapping other_matrices(const Dataset& dataset) {
@@ -164,7 +164,7 @@ MainMatrix choose_matrix(const Dataset& dataset, const WriteOptions& options, Su
     summary.renamed(kRawMatrix, "matrix", "[[layer]] chose it, and the loom has raw's genes");
     return {*dataset.raw->x, kRawMatrix};
   }
-  const std::string& asked = options.layer;
+  const std::string& asked = options.loom.layer;
   if (const Element* layer = asked.empty() ? nullptr : dataset.layers.find(asked)) {
     if (asked == "raw" && dataset.raw)
       summary.warn(Code::MainMatrix, "layers/raw",
@@ -182,7 +182,7 @@ MainMatrix choose_matrix(const Dataset& dataset, const WriteOptions& options, Su
     throw Error(Code::Missing, {{}, "layers"}, fmt::format("has no layer '{}'", asked), remedy);
   }
   if (dataset.x) return {*dataset.x, "X"};
-  if (!options.force) {
+  if (!options.loom.force) {
     throw Error(Code::Missing, {{}, "X"}, "is absent, and a loom needs a main matrix",
                 others.empty() ? "Pass [[force]] to write one of zeros" : remedy);
   }

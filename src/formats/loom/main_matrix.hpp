@@ -1,7 +1,7 @@
 #pragma once
 
 #include "adata/dataset.hpp"
-#include "formats/options.hpp"
+#include "adata/options.hpp"
 
 // Which of a Dataset's matrices becomes a loom's /matrix, and with it, which genes the loom has.
 namespace adata::loom {
@@ -12,7 +12,7 @@ struct MainMatrix {
   std::string source;
 };
 
-/// Whether `options.layer` means the Dataset's raw. A layer of the same name comes first.
+/// Whether `options.loom.layer` means the Dataset's raw. A layer of the same name comes first.
 bool raw_is_main(const Dataset& dataset, const WriteOptions& options);
 
 /// Each matrix other than X that could be the main one, under the value of --layer that chooses it.

@@ -68,10 +68,10 @@ Shape read_matrices(const Node& root, const ReadOptions& options, Dataset& datas
   const ArrayPtr main = read_matrix(*main_node, leftovers);
   Named<ArrayPtr> layers = read_layers(root, main->shape(), leftovers);
 
-  const std::optional<std::string> chosen = choose_layer(root, layers, options.layer);
+  const std::optional<std::string> chosen = choose_layer(root, layers, options.loom.layer);
   // What a velocyto loom looks like after a trip through AnnData. Kept, it would pile up.
-  const bool main_is_a_copy = chosen && !options.metadata_only && layers.contains("matrix") &&
-                              layers.contains("spliced") &&
+  const bool main_is_a_copy = chosen && options.detail == Detail::Everything &&
+                              layers.contains("matrix") && layers.contains("spliced") &&
                               same_values(main, *layers.find("spliced"), task);
   if (main_is_a_copy) {
     summary.info(Code::Interpreted, "matrix", "equals layers/spliced, so it is kept only as that");

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "adata/dataset.hpp"
+#include "adata/options.hpp"
 #include "formats/loom/leftovers.hpp"
-#include "formats/options.hpp"
 
 namespace adata::loom {
 

@@ -181,7 +181,7 @@ LoomFile plan_all_but_axes(const Dataset& dataset, const WriteOptions& options, 
 
 }  // namespace loom
 
-Plan plan_loom(const Dataset& dataset, const WriteOptions& options, Task& task) {
+PlannedWrite plan_loom(const Dataset& dataset, const WriteOptions& options, Task& task) {
   loom::LoomFile file = loom::plan_all_but_axes(dataset, options, task);
   file.cells = loom::plan_plain_axis(dataset, loom::kCells, dataset.obs, dataset.obsm, task);
   file.genes = loom::plan_plain_axis(dataset, loom::kGenes, dataset.var, dataset.varm, task);

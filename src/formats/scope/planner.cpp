@@ -89,7 +89,7 @@ class ScopePlanner {
   ScopePlanner(const Dataset& dataset, WriteOptions options, Task& task)
       : analysed_(dataset), options_(std::move(options)), task_(task), summary_(task.summary()) {
     const auto* record = find_as<Mapping>(dataset.uns, "scope");
-    options_.layer = layer_to_show(dataset, record, options_, task);
+    options_.loom.layer = layer_to_show(dataset, record, options_, task);
     dataset_ = loom::on_genes_of_main_matrix(dataset, options_, task, is_scope_table);
     if (record != nullptr) record_ = *dataset_.uns.take("scope")->as<Mapping>();
     const std::optional<std::string> text = text_at(record_, {"metadata"});
@@ -99,12 +99,12 @@ class ScopePlanner {
                         "it is not JSON, so MetaData starts afresh");
   }
 
-  Plan plan() {
+  PlannedWrite plan() {
     const Json recorded = metadata_;
     export_regulons(dataset_, record_, metadata_, summary_);
     adopt_coordinate_columns();
-    own_ =
-        export_embeddings(dataset_.obsm, record_, options_.default_embedding, metadata_, summary_);
+    own_ = export_embeddings(dataset_.obsm, record_, options_.scope.default_embedding, metadata_,
+                             summary_);
     plan_clusterings();
 
     loom::LoomFile file = loom::plan_all_but_axes(dataset_, options_, task_);
@@ -142,7 +142,7 @@ class ScopePlanner {
 
   void plan_clusterings() {
     const std::vector<Clustering> clusterings =
-        take_clusterings(dataset_.obs, record_, options_.clusterings, summary_);
+        take_clusterings(dataset_.obs, record_, options_.scope.clusterings, summary_);
     Markers markers(dataset_, record_, summary_);
     RankedMarkers ranked(analysed_, dataset_, task_);
     Records codes{{dataset_.obs.length()}};
@@ -248,8 +248,8 @@ void leave_out_scope_tables(Dataset& dataset, Summary& summary) {
 }  // namespace
 }  // namespace scope
 
-Plan plan_any_loom(Dataset dataset, const WriteOptions& options, Task& task) {
-  if (options.scope) return scope::ScopePlanner(dataset, options, task).plan();
+PlannedWrite plan_any_loom(Dataset dataset, const WriteOptions& options, Task& task) {
+  if (options.scope.enabled) return scope::ScopePlanner(dataset, options, task).plan();
   if (find_as<Mapping>(dataset.uns, "scope") != nullptr)
     scope::leave_out_scope_tables(dataset, task.summary());
   return plan_loom(loom::on_genes_of_main_matrix(std::move(dataset), options, task), options, task);

@@ -49,7 +49,7 @@ void interpret(Dataset& dataset, const ReadOptions& options, Task& task) {
   const Index regulons = import_regulons(dataset, metadata, record, summary);
   const Index embeddings = import_embeddings(dataset, metadata, record, summary);
   const Index clusterings =
-      import_clusterings(dataset, metadata, options.metadata_only, record, summary);
+      import_clusterings(dataset, metadata, options.detail != Detail::Everything, record, summary);
   record_lowest_values(dataset, record, task);
   dataset.uns.set("scope", std::move(record));
   dataset.source.format = "loom (SCope)";

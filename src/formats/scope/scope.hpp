@@ -1,7 +1,6 @@
 #pragma once
 
-#include "adata/dataset.hpp"
-#include "formats/options.hpp"
+#include "formats/format.hpp"
 
 // Looms for the SCope viewer: a mapping on top of the plain reader and writer.
 namespace adata {
@@ -10,7 +9,7 @@ namespace adata {
 /// meaning.
 Dataset read_any_loom(const Path& path, const ReadOptions& options, Task& task);
 
-/// Plans a SCope loom if `options.scope` is set, else a plain one.
-Plan plan_any_loom(Dataset dataset, const WriteOptions& options, Task& task);
+/// Plans a SCope loom if `options.scope.enabled` is set, else a plain one.
+PlannedWrite plan_any_loom(Dataset dataset, const WriteOptions& options, Task& task);
 
 }  // namespace adata

@@ -119,8 +119,9 @@ void record_lowest_values(const Dataset& dataset, Mapping& record, Task& task) {
 
 std::string layer_to_show(const Dataset& dataset, const Mapping* record,
                           const WriteOptions& options, Task& task) {
-  if (!options.layer.empty() || options.x_was_chosen || !dataset.x || !is_real_matrix(*dataset.x))
-    return options.layer;
+  if (!options.loom.layer.empty() || options.scope.accept_any_x || !dataset.x ||
+      !is_real_matrix(*dataset.x))
+    return options.loom.layer;
   if (record != nullptr && x_displaced_the_main_matrix(dataset, task)) return "matrix";
   if (!has_values_below_minus_one(*dataset.x, task)) return {};
   if (record == nullptr || was_lowered(dataset, *record, task)) throw scaled_x(dataset, task);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "adata/dataset.hpp"
-#include "formats/options.hpp"
+#include "adata/options.hpp"
 
 // SCope colours cells by log2(value + 1) of the main matrix, which is NaN for scaled data.
 namespace adata::scope {

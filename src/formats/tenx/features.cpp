@@ -67,10 +67,11 @@ Dataset with_features_chosen(Dataset dataset, const ReadOptions& options, Task& 
   const char* naming = naming_column(dataset.var.columns, options.gene_names);
   dataset.var.index = *find_as<ArrayPtr>(dataset.var.columns, naming);
   std::vector<std::uint8_t> keep(dataset.var.length(), 1);
-  keep_only(dataset.var, kGenome,
-            options.genome.empty() ? std::vector<std::string>() : std::vector{options.genome},
-            "[[genome]]", keep);
-  keep_only(dataset.var, kTypes, options.feature_types, "[[feature_type]]", keep);
+  keep_only(
+      dataset.var, kGenome,
+      options.tenx.genome.empty() ? std::vector<std::string>() : std::vector{options.tenx.genome},
+      "[[genome]]", keep);
+  keep_only(dataset.var, kTypes, options.tenx.feature_types, "[[feature_type]]", keep);
   const Selection features = Selection::of_flags(keep);
   if (features.size() == 0 && !keep.empty())
     throw Error(Code::NothingLeft, {{}, "var"}, "has no feature of that genome and that type",
@@ -91,8 +92,8 @@ Dataset with_features_chosen(Dataset dataset, const ReadOptions& options, Task& 
   for (const char* name : {kTypes, kGenome}) {
     if (Element* column = var.columns.find(name)) *column = categorical_of(read_texts(*column));
   }
-  const Index repeats = options.metadata_only ? 0 : count_repeats(*var.index);
-  if (repeats > 0 && options.make_unique) {
+  const Index repeats = options.detail != Detail::Everything ? 0 : count_repeats(*var.index);
+  if (repeats > 0 && options.tenx.make_unique) {
     var.index = made_unique(var.index);
     summary.info(
         Code::RepeatedNames, "var",

@@ -184,7 +184,7 @@ Dataset read_tenx_hdf5(const Path& path, const ReadOptions& options, Task& task)
                 "Check [[from]]");
   std::vector<std::string> further = root->child_names();
   for (const NodePtr& group : groups) std::erase(further, group->path());
-  if (const auto chosen = std::ranges::find(groups, options.genome, &Node::path);
+  if (const auto chosen = std::ranges::find(groups, options.tenx.genome, &Node::path);
       chosen != groups.end()) {
     for (const NodePtr& group : groups) {
       if (group != *chosen)

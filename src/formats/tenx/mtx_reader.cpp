@@ -75,7 +75,7 @@ Dataset read_tenx_mtx(const Path& path, const ReadOptions& options, Task& task) 
   const auto read =
       std::filesystem::is_directory(path) ? tenx::read_matrix_folder : tenx::read_matrix_file;
   Dataset dataset;
-  task.inputs().guard([&] { dataset = read(path, options.metadata_only, task); });
+  task.inputs().guard([&] { dataset = read(path, options.detail != Detail::Everything, task); });
   if (!dataset.x)
     tenx::set_x_from_layers(dataset, tenx::usual_layers_for_x(dataset.layers), task.summary());
   dataset.source.format = "10x-mtx";

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "adata/dataset.hpp"
-#include "formats/options.hpp"
+#include "adata/options.hpp"
 
 // The count matrices of Cell Ranger and of the tools that write files like its own.
 namespace adata {

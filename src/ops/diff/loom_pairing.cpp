@@ -12,12 +12,12 @@ namespace {
 struct PairedAxis {
   const char* name;
   Table Dataset::*table;
-  std::string ReadOptions::*attribute;
+  std::string LoomReading::*attribute;
 };
 
 constexpr std::array<PairedAxis, 2> kPairedAxes{
-    {{"obs", &Dataset::obs, &ReadOptions::obs_names_attribute},
-     {"var", &Dataset::var, &ReadOptions::var_names_attribute}}};
+    {{"obs", &Dataset::obs, &LoomReading::obs_names_attribute},
+     {"var", &Dataset::var, &LoomReading::var_names_attribute}}};
 
 /// The columns of `table` under which the loom writer may have put the names of `other`.
 std::vector<std::string> name_columns(const Table& table, const Table& other) {
@@ -56,13 +56,13 @@ std::optional<ReadOptions> options_for_names_of(const Dataset& other, const Data
       return same_text(*own.columns.find(name), wanted.index, task);
     });
     if (found == names.end()) continue;
-    options.*axis.attribute = *found;
+    options.loom.*axis.attribute = *found;
     changed = true;
     result.changes_of_form.push_back(
         {axis.name,
          "the names are the loom's " + *found + ", where a reader takes its " + own.index_name});
   }
-  if (!options.var_names_attribute.empty()) options.gene_names.reset();
+  if (!options.loom.var_names_attribute.empty()) options.gene_names.reset();
   return changed ? std::optional(options) : std::nullopt;
 }
 

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "adata/error.hpp"
+
+// Which files a call reads and writes, and how. Each format has a struct for the options that only
+// it takes. A command refuses an option for which none of its files has a use.
+namespace adata {
+
+enum class Layout { Csr, Csc, Dense };
+enum class GeneNames { Ids, Symbols };
+
+/// How much of a file is looked at. With less than everything, the result only describes the file.
+enum class Detail {
+  Everything,
+  Metadata,  ///< Skips the checks that read names, graphs or matrices.
+  Overview,  ///< As Metadata, and dataframes get only the names of their columns.
+};
+
+struct LoomReading {
+  /// The matrix that becomes X: "matrix" or a layer. Empty: "spliced" if there is one.
+  std::string layer;
+  /// The attributes that name cells and genes. Empty: the first of the usual ones.
+  std::string obs_names_attribute;
+  std::string var_names_attribute;
+};
+
+struct TenxReading {
+  /// Keeps only the features of this genome. Empty: those of all.
+  std::string genome;
+  /// Keeps only the features of these types, such as "Gene Expression". Empty: those of all.
+  std::vector<std::string> feature_types;
+  /// Adds -1, -2 and so on to repeated gene names.
+  bool make_unique = false;
+};
+
+struct ReadOptions {
+  /// The form of X and the layers. Unset: CSR from a loom, and otherwise as stored.
+  std::optional<Layout> layout;
+  /// What names the genes, in formats that hold ids and symbols side by side. Unset: ids.
+  std::optional<GeneNames> gene_names;
+  Detail detail = Detail::Everything;
+  LoomReading loom;
+  TenxReading tenx;
+};
+
+/// Default is gzip for h5ad and loom, zstd for Zarr 3 and blosc for Zarr 2. HDF5 files also take
+/// lzf, and Zarr takes all but lzf.
+enum class Compression { Default, None, Gzip, Lzf, Zstd, Blosc };
+
+struct ZarrWriting {
+  /// 2 or 3. Unset: the source's if that was Zarr, else 3.
+  std::optional<int> version;
+};
+
+struct LoomWriting {
+  /// What becomes the main matrix: a layer, or else "X" or "raw". Empty: X.
+  std::string layer;
+  /// Writes a main matrix of zeros if there is no X, instead of refusing.
+  bool force = false;
+};
+
+struct ScopeWriting {
+  /// Writes the loom for the SCope viewer. The other members need this.
+  bool enabled = false;
+  /// Categorical obs columns to write as further clusterings.
+  std::vector<std::string> clusterings;
+  /// The obsm key shown first. Empty: the recorded one, X_umap, X_tsne or the first.
+  std::string default_embedding;
+  /// Shows X whatever it holds. Otherwise a scaled X, which SCope cannot show, is refused.
+  bool accept_any_x = false;
+};
+
+struct WriteOptions {
+  Compression compression = Compression::Default;
+  ZarrWriting zarr;
+  LoomWriting loom;
+  ScopeWriting scope;
+};
+
+/// A file, folder or zip to read. It is never changed.
+struct Input {
+  Path path;
+  /// Such as "h5ad". Empty: by the content.
+  std::string format;
+  ReadOptions options;
+};
+
+/// Where and how a Dataset is saved.
+struct Output {
+  Path path;
+  /// Empty: by the extension.
+  std::string format;
+  WriteOptions options;
+  bool overwrite = false;
+  /// The path is that of the first input, which is replaced unless something would be left out.
+  bool in_place = false;
+  /// Plans, and fills the summary as usual, but writes nothing.
+  bool dry_run = false;
+};
+
+}  // namespace adata
