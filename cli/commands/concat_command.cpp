@@ -66,7 +66,7 @@ int run_concat(ConcatArguments arguments) {
     layout = std::exchange(sources[i].options.layout, std::nullopt);
     inputs.push_back({open(sources[i], task), files[i].string(), keys[i]});
     if (const std::string& layer = sources[i].options.loom.layer;
-        sources[i].format != "loom" && layer != "matrix" &&
+        !input_format(files[i], sources[i].format, task).has_choice_of_x && layer != "matrix" &&
         inputs.back().dataset.layers.contains(layer)) {
       throw UsageError(
           {files[i].string(), "layers/" + layer},

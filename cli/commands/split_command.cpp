@@ -3,7 +3,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/commands/reshaping.hpp"
 #include "core/text.hpp"
-#include "formats/loom/main_matrix.hpp"
+#include "formats/format.hpp"
 #include "io/csv.hpp"
 #include "io/file_name.hpp"
 #include "io/output_folder.hpp"
@@ -101,13 +101,13 @@ int run_split(SplitArguments arguments) {
   Task& task = session.task();
   if (arguments.output.format.empty()) {
     const Format& from = input_format(input, arguments.input.format, task);
-    arguments.output.format = from.plan != nullptr ? from.name : "h5ad";
+    arguments.output.format = from.plan != nullptr ? from.name : default_format().name;
   }
   // Reading may already spill into it.
   const OutputFolder folder(arguments.output.path);
   Dataset dataset = open_for(arguments.input, arguments.output, task);
   const Outcome read{dataset.source.format, dataset.shape()};
-  if (arguments.axis == Axis::Columns && loom::raw_is_main(dataset, arguments.output.options)) {
+  if (arguments.axis == Axis::Columns && raw_becomes_x(dataset, arguments.output)) {
     throw UsageError("--layer raw would give every part all of raw's genes",
                      "Convert to a loom with it first, and split that");
   }

@@ -1,6 +1,6 @@
 #include "cli/commands/commands.hpp"
 #include "cli/commands/reshaping.hpp"
-#include "formats/loom/main_matrix.hpp"
+#include "formats/format.hpp"
 #include "io/input_file.hpp"
 #include "ops/subset.hpp"
 
@@ -14,7 +14,7 @@ struct SubsetArguments : ReshapeArguments {
 void aim_at_input(SubsetArguments& arguments, Task& task) {
   const Format& format = input_format(arguments.input.path, arguments.input.format, task);
   const bool is_folder = std::filesystem::is_directory(arguments.input.path);
-  if (format.name != "h5ad" && !(format.name == "zarr" && is_folder))
+  if (!format.is_anndata || format.writes_folder != is_folder)
     throw UsageError("--inplace is only for h5ad files and Zarr folders", "Name an output with -o");
   if (!arguments.output.format.empty() && arguments.output.format != format.name)
     throw UsageError("--to cannot change the format of --inplace", "Name an output with -o");
@@ -42,7 +42,7 @@ int run_subset(SubsetArguments arguments) {
   Dataset dataset = open_for(arguments.input, arguments.output, session.task());
   const Outcome read{dataset.source.format, dataset.shape()};
   // If raw's genes are the ones written, they are the ones to choose from.
-  if (loom::raw_is_main(dataset, arguments.output.options)) options.genes_of_raw = true;
+  if (raw_becomes_x(dataset, arguments.output)) options.genes_of_raw = true;
   Dataset result = within({arguments.input.path.string(), {}},
                           [&] { return subset(std::move(dataset), options, session.task()); });
   return finish_reshape(std::move(result), read, "subset", inputs, arguments, session);

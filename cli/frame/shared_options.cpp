@@ -6,8 +6,8 @@ namespace {
 template <class Ability>
 std::vector<std::pair<std::string, std::string>> formats_with(Ability Format::*ability) {
   std::vector<std::pair<std::string, std::string>> choices;
-  for (const Format& format : all_formats()) {
-    if (format.*ability != nullptr) choices.emplace_back(format.name, format.name);
+  for (const Format* format : all_formats()) {
+    if (format->*ability != nullptr) choices.emplace_back(format->name, format->name);
   }
   return choices;
 }

@@ -8,35 +8,28 @@
 #include "core/text.hpp"
 #include "formats/anndata/anndata.hpp"
 #include "formats/loom/loom.hpp"
-#include "formats/scope/scope.hpp"
 #include "formats/tenx/tenx.hpp"
 #include "io/input_file.hpp"
-#include "store/zarr/zarr.hpp"
 
 namespace adata {
 namespace {
 
-constexpr std::array<Format, 6> kFormats{{
-    {"loom", ".loom", is_loom, read_any_loom, plan_any_loom},
-    {"h5ad", ".h5ad", is_h5ad, read_h5ad, plan_h5ad},
-    {"zarr", ".zarr", is_zarr, read_zarr, plan_zarr, true},
-    {"zarr-zip", ".zip", nullptr, nullptr, plan_zarr_zip},
-    {"10x-h5", ".h5", is_tenx_hdf5, read_tenx_hdf5, nullptr},
-    {"10x-mtx", ".mtx", is_tenx_mtx, read_tenx_mtx, nullptr},
-}};
+constexpr std::array kFormats{&kLoom, &kH5ad, &kZarr, &kZarrZip, &kTenxHdf5, &kTenxMtx};
 
 template <class Ability>
 std::string names_of_formats_with(Ability Format::*ability) {
   std::vector<std::string> names;
-  for (const Format& format : kFormats) {
-    if (format.*ability != nullptr) names.emplace_back(format.name);
+  for (const Format* format : kFormats) {
+    if (format->*ability != nullptr) names.emplace_back(format->name);
   }
   return list_names(names);
 }
 
 }  // namespace
 
-std::span<const Format> all_formats() { return kFormats; }
+std::span<const Format* const> all_formats() { return kFormats; }
+
+const Format& default_format() { return kH5ad; }
 
 void check_exists(const Path& path) {
   std::error_code failure;
@@ -51,11 +44,11 @@ const Format& input_format(const Path& path, std::string_view name, Task& task) 
     throw Error(Code::WrongFormat, origin, "is a pipe, and a dataset is read from a file",
                 "Save it as one first");
   check_exists(path);
-  for (const Format& format : kFormats) {
-    if (format.read == nullptr) continue;
-    if (name.empty() ? within(origin, [&] { return format.recognise(path, task); })
-                     : format.name == name) {
-      return format;
+  for (const Format* format : kFormats) {
+    if (format->read == nullptr) continue;
+    if (name.empty() ? within(origin, [&] { return format->recognise(path, task); })
+                     : format->name == name) {
+      return *format;
     }
   }
   const std::string known = names_of_formats_with(&Format::read);
@@ -68,15 +61,21 @@ const Format& input_format(const Path& path, std::string_view name, Task& task) 
 const Format& output_format(const Path& path, std::string_view name) {
   const std::string file_name =
       lower_case((path.has_filename() ? path : path.parent_path()).string());
-  for (const Format& format : kFormats) {
-    if (format.plan == nullptr) continue;
-    if (name.empty() ? file_name.ends_with(format.extension) : format.name == name) return format;
+  for (const Format* format : kFormats) {
+    if (format->plan == nullptr) continue;
+    if (name.empty() ? file_name.ends_with(format->extension) : format->name == name)
+      return *format;
   }
   throw UsageError(
       {path.string(), {}},
       name.empty() ? "its extension names no format that adata writes"
                    : fmt::format("cannot write {}", name),
       "Use the extension of, or pass [[to]] with, one of " + names_of_formats_with(&Format::plan));
+}
+
+bool raw_becomes_x(const Dataset& dataset, const Output& output) {
+  const auto test = output_format(output.path, output.format).writes_raw_as_x;
+  return test != nullptr && test(dataset, output.options);
 }
 
 }  // namespace adata

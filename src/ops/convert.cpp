@@ -1,21 +1,22 @@
 #include "ops/convert.hpp"
 
-#include "formats/loom/main_matrix.hpp"
+#include "formats/format.hpp"
 #include "ops/option_rules.hpp"
 
 namespace adata {
 
 Shape saved_shape(const Dataset& dataset, const Output& output) {
-  const Table& genes = loom::raw_is_main(dataset, output.options) ? dataset.raw->var : dataset.var;
+  const Table& genes = raw_becomes_x(dataset, output) ? dataset.raw->var : dataset.var;
   return {dataset.obs.length(), genes.length()};
 }
 
 Outcome convert(Input input, Output output, Task& task) {
   settle_options(input.options, {{&input}, &output}, task);
   check_output(output, {input.path});
-  // From loom to loom, dense chunks can be copied.
-  if (input.format == "loom" && output_format(output.path, output.format).name == "loom")
-    input.options.layout = Layout::Dense;
+  // Within one format, chunks in its own layout can be copied.
+  if (const Format& to = output_format(output.path, output.format);
+      input.format == to.name && to.stored_layout)
+    input.options.layout = to.stored_layout;
 
   Dataset dataset = open(input, task);
   Outcome outcome{dataset.source.format, dataset.shape()};

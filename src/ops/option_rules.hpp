@@ -1,18 +1,8 @@
 #pragma once
 
-#include "ops/open.hpp"
-#include "ops/save.hpp"
+#include "formats/format.hpp"
 
 namespace adata {
-
-/// The files of one operation.
-struct Operands {
-  std::vector<Input*> inputs;
-  /// Null if no Dataset is saved.
-  Output* output = nullptr;
-  /// Further inputs, whose X is not used.
-  std::vector<Input*> without_x;
-};
 
 /// The one rule by which an option is honoured or refused. Throws UsageError for an option, of
 /// `read` or of the output, that none of the files has a use for. Otherwise gives each input its

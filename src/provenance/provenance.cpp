@@ -9,6 +9,7 @@
 #include "adata/error.hpp"
 #include "adata/runtime.hpp"
 #include "core/text.hpp"
+#include "formats/format.hpp"
 #include "provenance/dtypes.hpp"
 #include "provenance/history.hpp"
 #include "provenance/input_record.hpp"
@@ -131,20 +132,25 @@ Path without_format_endings(Path path) {
   if (const std::string outer = lower_case(path.extension().string());
       outer == ".gz" || outer == ".zip")
     path.replace_extension();
-  if (const std::string inner = lower_case(path.extension().string());
-      inner == ".h5ad" || inner == ".zarr")
+  const std::string inner = lower_case(path.extension().string());
+  if (std::ranges::any_of(all_formats(), [&](const Format* format) {
+        return format->is_anndata && format->extension == inner;
+      }))
     path.replace_extension();
   return path;
 }
 
 /// Whether another file in the folder has a claim to the same sidecar.
 bool has_namesake(const Path& file, const Path& stem) {
-  return std::ranges::any_of(std::array{".h5ad", ".h5ad.gz", ".zarr", ".zarr.zip", ".zip"},
-                             [&](const char* ending) {
-                               const Path other = Path(stem) += ending;
-                               std::error_code absent;
-                               return other != file && std::filesystem::exists(other, absent);
-                             });
+  for (const Format* format : all_formats()) {
+    for (const char* packing : {"", ".gz", ".zip"}) {
+      const Path other = (Path(stem) += format->extension) += packing;
+      std::error_code absent;
+      if (format->is_anndata && other != file && std::filesystem::exists(other, absent))
+        return true;
+    }
+  }
+  return false;
 }
 
 bool describes(const Path& sidecar, const Path& file) {

@@ -4,13 +4,9 @@
 
 #include "adata/error.hpp"
 #include "core/text.hpp"
-#include "formats/loom/spec_check.hpp"
-#include "formats/scope/viewer_check.hpp"
 #include "provenance/history.hpp"
 #include "provenance/snapshot.hpp"
 #include "runtime/input_watch.hpp"
-#include "store/hdf5/hdf5.hpp"
-#include "store/zarr/zarr.hpp"
 #include "validate/data_check.hpp"
 #include "validate/stage_check.hpp"
 
@@ -88,22 +84,13 @@ Validated collect_findings(const Validation& validation, Task& task) {
   }
   result.format = format->name;
   Input input = validation.input;
-  if (format->name == "loom")
-    input.options.layout = Layout::Dense;  // The cheapest way to decode every chunk.
+  if (format->stored_layout) input.options.layout = format->stored_layout;
 
   std::optional<Dataset> dataset;
   summary.attempt(file, [&] { dataset = open(input, task); });
   if (dataset) result.format = dataset->source.format;
-  if (format->name == "loom") {
-    summary.attempt(file, [&] {
-      const NodePtr root = open_hdf5(input.path, task);
-      const bool for_scope = dataset && dataset->uns.contains("scope");
-      loom::check_spec(*root, for_scope, summary);
-      if (for_scope) scope::check_for_viewer(*root, summary);
-    });
-  }
-  if (dataset && format->name == "zarr")
-    summary.attempt(file, [&] { check_consolidated_metadata(input.path, task); });
+  if (format->check != nullptr)
+    summary.attempt(file, [&] { format->check(input.path, dataset ? &*dataset : nullptr, task); });
   if (dataset) {
     if (dataset->source.old_layout)
       summary.warn(Code::Encoding, "/",

@@ -8,7 +8,7 @@
 #include "adata/views.hpp"
 #include "core/text.hpp"
 #include "formats/loom/references.hpp"
-#include "formats/scope/metadata.hpp"
+#include "formats/loom/scope/metadata.hpp"
 #include "formats/tenx/matrix_market.hpp"
 #include "formats/tenx/name_table.hpp"
 #include "model/columns.hpp"

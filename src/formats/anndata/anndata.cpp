@@ -23,8 +23,6 @@ PlannedWrite plan_store(Dataset dataset, const anndata::StoreRules& rules, Creat
   };
 }
 
-}  // namespace
-
 bool is_h5ad(const Path& path, Task& task) {
   if (!is_hdf5(path)) return false;
   const NodePtr root = open_hdf5(path, task);
@@ -77,5 +75,50 @@ PlannedWrite plan_zarr_zip(Dataset dataset, const WriteOptions& options, Task& t
     std::filesystem::remove_all(folder);
   };
 }
+
+void check_zarr(const Path& path, const Dataset* dataset, Task& task) {
+  if (dataset != nullptr) check_consolidated_metadata(path, task);
+}
+
+constexpr std::array<FormatOption<WriteOptions>, 1> kZarrOptions{{
+    {"zarr_format", [](const WriteOptions& write) { return write.zarr.version.has_value(); }},
+}};
+
+}  // namespace
+
+constexpr Format kH5ad{
+    .name = "h5ad",
+    .extension = ".h5ad",
+    .noun = "h5ad",
+    .recognise = is_h5ad,
+    .read = read_h5ad,
+    .plan = plan_h5ad,
+    .is_anndata = true,
+    .stored_name = hdf5_name_for,
+};
+
+constexpr Format kZarr{
+    .name = "zarr",
+    .extension = ".zarr",
+    .noun = "Zarr",
+    .recognise = is_zarr,
+    .read = read_zarr,
+    .plan = plan_zarr,
+    .writes_folder = true,
+    .is_anndata = true,
+    .writing_options = kZarrOptions,
+    .stored_name = zarr_name_for,
+    .check = check_zarr,
+};
+
+// The row above reads zips too.
+constexpr Format kZarrZip{
+    .name = "zarr-zip",
+    .extension = ".zip",
+    .noun = "Zarr",
+    .plan = plan_zarr_zip,
+    .is_anndata = true,
+    .writing_options = kZarrOptions,
+};
 
 }  // namespace adata

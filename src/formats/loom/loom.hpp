@@ -5,6 +5,8 @@
 // Looms: a dense genes x cells matrix with layers, attributes and graphs, in HDF5.
 namespace adata {
 
+extern const Format kLoom;
+
 bool is_loom(const Path& path, Task& task);
 
 /// Reads metadata, attributes and graph vertices; the matrices are only described.

@@ -1,10 +1,12 @@
 #pragma once
 
-#include "adata/dataset.hpp"
-#include "adata/options.hpp"
+#include "formats/format.hpp"
 
 // The count matrices of Cell Ranger and of the tools that write files like its own.
 namespace adata {
+
+extern const Format kTenxHdf5;
+extern const Format kTenxMtx;
 
 /// Either layout: /matrix, or a group for each genome. A molecule_info.h5 is recognised too, so
 /// that reading it can say what it is.

@@ -8,10 +8,10 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
+#include "formats/format.hpp"
+#include "model/algorithms/text_difference.hpp"
 #include "model/columns.hpp"
-#include "ops/diff/text_difference.hpp"
 #include "runtime/progress.hpp"
-#include "store/zarr/zarr.hpp"
 
 namespace adata {
 namespace {
@@ -59,7 +59,8 @@ bool behave_alike(const Element& a, const Element& b, bool categories_count) {
 template <class T>
 std::string partner_of(const std::string& name, const Named<T>& own, const Named<T>& other) {
   if (other.contains(name)) return name;
-  for (const std::string& base : {replace_all(name, '/', '_'), zarr_name_for(name)}) {
+  for (const Format* format : all_formats()) {
+    const std::string base = format->stored_name != nullptr ? format->stored_name(name) : name;
     std::string stored = own.free_name(base);
     if (base != name && other.contains(stored)) return stored;
   }
@@ -76,18 +77,13 @@ Element content_of(const Opaque& opaque) {
                     opaque.content);
 }
 
-/// Where SCope's MetaData lies, once it is read as SCope's or as any other global.
-bool holds_metadata(const std::string& path) {
-  return path == "uns/scope/metadata" || path == "uns/MetaData";
-}
-
 }  // namespace
 
 void Differ::compare(const std::string& path, const Element& a, const Element& b) {
   const auto has_values = [](const Element& element) {
     return dtype_of(element) || is_column(element);
   };
-  if (holds_metadata(path)) {
+  if (rules_.json_texts.contains(path)) {
     const auto first = json_in(a);
     const auto second = json_in(b);
     if (first && second) {
@@ -148,7 +144,7 @@ void Differ::compare_tables(const std::string& path, const Table& a, const Table
   const auto index_of = [&](const Table& table) {
     return path.starts_with("uns/") ? typed_index(table) : Element(to_text(table.index));
   };
-  Differ(result_, {}, categories_count_, task_)
+  Differ(result_, {.categories_count = rules_.categories_count}, task_)
       .compare_arrays(join_path(path, "(index)"), index_of(a), index_of(b));
   changes(path, "index named '" + a.index_name + "'", "index named '" + b.index_name + "'");
   std::vector<std::string> first = a.columns.names();
@@ -175,7 +171,7 @@ void Differ::compare_wide(const std::string& path, const WideSparse& a, const Wi
     return !at;
   };
   if (agree(&WideSparse::indices, "indices", {}) &&
-      agree(&WideSparse::values, "values", tolerance_))
+      agree(&WideSparse::values, "values", rules_.tolerance))
     compare_types(path, a.values, b.values);
 }
 
@@ -186,12 +182,13 @@ void Differ::compare_arrays(const std::string& path, const Element& a, const Ele
   const bool any_column = is_column(a) || is_column(b);
   if (any_column && (a.as<SparsePtr>() != nullptr || b.as<SparsePtr>() != nullptr))
     return differs_in(path, "kind", describe_kind(a), describe_kind(b));
-  if (any_column ? compare_columns(path, a, b) : compare_values(path, a, b, tolerance_))
+  if (rules_.equal_matrices.contains(path) ||
+      (any_column ? compare_columns(path, a, b) : compare_values(path, a, b, rules_.tolerance)))
     compare_types(path, a, b);
 }
 
 void Differ::compare_types(const std::string& path, const Element& a, const Element& b) {
-  if (!behave_alike(a, b, categories_count_))
+  if (!behave_alike(a, b, rules_.categories_count))
     return differs_in(path, "type", form_of(a), form_of(b));
   changes(path, form_of(a), form_of(b));
   // The values are equal, so only stored zeros can make the counts differ.
@@ -215,7 +212,7 @@ bool Differ::compare_columns(const std::string& path, const Element& a, const El
   const auto* first = a.as<Categorical>();
   const auto* second = b.as<Categorical>();
   const bool are_labels = first != nullptr || second != nullptr;
-  if (!compare_values(path, left.values, right.values, are_labels ? Tolerance{} : tolerance_))
+  if (!compare_values(path, left.values, right.values, are_labels ? Tolerance{} : rules_.tolerance))
     return false;
   if (first == nullptr || second == nullptr) return true;
   if (first->ordered != second->ordered) differs(path, "only one is ordered");

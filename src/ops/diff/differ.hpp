@@ -2,15 +2,25 @@
 
 #include "ops/diff/diff.hpp"
 
+#include <set>
+
 namespace adata {
+
+struct DiffRules {
+  Tolerance tolerance;
+  /// Whether a categorical differs from the same values as a plain column.
+  bool categories_count = false;
+  /// Paths, as in Pairing.
+  std::set<std::string> json_texts;
+  std::set<std::string> equal_matrices;
+};
 
 /// Compares elements that lie at the same path, reading each value once, and adds what it finds to
 /// a Diff.
 class Differ {
  public:
-  /// With `categories_count`, a categorical differs from the same values as a plain column.
-  Differ(Diff& result, Tolerance tolerance, bool categories_count, Task& task)
-      : result_(result), tolerance_(tolerance), categories_count_(categories_count), task_(task) {}
+  Differ(Diff& result, DiffRules rules, Task& task)
+      : result_(result), rules_(std::move(rules)), task_(task) {}
 
   void compare(const std::string& path, const Element& a, const Element& b);
 
@@ -32,8 +42,7 @@ class Differ {
                       Tolerance tolerance);
 
   Diff& result_;
-  Tolerance tolerance_;
-  bool categories_count_;
+  DiffRules rules_;
   Task& task_;
 };
 

@@ -5,6 +5,7 @@
 #include "adata/selection.hpp"
 #include "adata/views.hpp"
 #include "core/text.hpp"
+#include "formats/format.hpp"
 #include "model/columns.hpp"
 #include "ops/export/export.hpp"
 #include "ops/outline.hpp"
@@ -38,20 +39,17 @@ const Table* axis_of_columns(const Dataset& dataset, const std::vector<std::stri
 /// The paths in a Dataset to which an element that a reader names may have been bound. None if the
 /// name does not tell, as that of a file in a folder does not.
 std::vector<std::vector<std::string>> places_of(const std::string& element) {
-  const Named<std::vector<std::string>> loom_groups{
-      {"matrix", {"X", "layers"}},    {"col_attrs", {"obs", "obsm"}},
-      {"row_attrs", {"var", "varm"}}, {"col_graphs", {"obsp"}},
-      {"col_edges", {"obsp"}},        {"row_graphs", {"varp"}},
-      {"row_edges", {"varp"}},        {"attrs", {"uns"}}};
   std::vector<std::string> steps = steps_in(element);
   if (steps.empty()) return {{"uns"}};
   if (steps.front() == "X" || slots_of(Dataset{.raw = Raw()}).contains(steps.front()))
     return {steps};
   std::vector<std::vector<std::string>> places;
-  const auto* slots = loom_groups.find(steps.front());
-  for (const std::string& slot : slots != nullptr ? *slots : std::vector<std::string>()) {
-    places.push_back(steps);
-    places.back().front() = slot;
+  for (const Format* format : all_formats()) {
+    if (format->slots_read_from == nullptr) continue;
+    for (const std::string& slot : format->slots_read_from(steps.front())) {
+      places.push_back(steps);
+      places.back().front() = slot;
+    }
   }
   return places;
 }

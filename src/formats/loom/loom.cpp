@@ -1,0 +1,122 @@
+#include "formats/loom/loom.hpp"
+
+#include <algorithm>
+
+#include "formats/loom/axis_names.hpp"
+#include "formats/loom/pairing.hpp"
+#include "formats/loom/scope/scope.hpp"
+#include "formats/loom/scope/viewer_check.hpp"
+#include "formats/loom/spec_check.hpp"
+#include "formats/loom/write/main_matrix.hpp"
+#include "store/hdf5/hdf5.hpp"
+
+namespace adata {
+namespace loom {
+namespace {
+
+constexpr std::array<FormatOption<ReadOptions>, 3> kReadingOptions{{
+    {"obs_names_attr",
+     [](const ReadOptions& read) { return !read.loom.obs_names_attribute.empty(); }},
+    {"var_names_attr",
+     [](const ReadOptions& read) { return !read.loom.var_names_attribute.empty(); }},
+    kGeneNamesOption,
+}};
+
+constexpr std::array<FormatOption<WriteOptions>, 3> kWritingOptions{{
+    {"layer", [](const WriteOptions& write) { return !write.loom.layer.empty(); }},
+    {"force", [](const WriteOptions& write) { return write.loom.force; },
+     "Leave it out; [[overwrite]] replaces an output"},
+    {"scope", [](const WriteOptions& write) { return write.scope.enabled; }},
+}};
+
+bool reads_loom(const Input* input) { return input->format == kLoom.name; }
+
+void check_scope_options(const ScopeWriting& scope) {
+  if (scope.enabled || (scope.clusterings.empty() && scope.default_embedding.empty())) return;
+  const std::string option =
+      scope.clusterings.empty() ? "[[default_embedding]]" : "[[clusterings]]";
+  throw UsageError(option + " is only for use with [[scope]]", "Leave it out");
+}
+
+/// With no loom to write, `layer` chooses the X of the looms that are read.
+void check_layer_is_read(const Operands& files, Summary& summary) {
+  if (std::ranges::none_of(files.inputs, reads_loom)) {
+    if (files.without_x.empty())
+      throw UsageError("[[layer]] is only for reading or writing a loom", "Leave it out");
+    throw UsageError("[[layer]] is only for an analysed object or an output that is a loom",
+                     "Choose the layers to attach with [[layers]]");
+  }
+  for (const Input* input : files.inputs) {
+    if (files.output != nullptr && !reads_loom(input))
+      summary.warn(Code::OptionUnused, input->path.string(),
+                   "is no loom, so its X is used in spite of [[layer]]");
+  }
+}
+
+/// Only one side may act on `layer`. Unless the readers do, a loom's main matrix stays what it is.
+void share_layer(const std::string& layer, const Operands& files) {
+  WriteOptions& write = files.output->options;
+  if (!layer.empty()) {
+    write.scope.accept_any_x = true;
+    if (layer != "X" && std::ranges::all_of(files.inputs, reads_loom)) return;
+    write.loom.layer = layer;
+  }
+  for (Input* input : files.inputs) input->options.loom.layer = "matrix";
+}
+
+void settle_options(const ReadOptions& read, const Operands& files, Summary& summary) {
+  for (Input* input : files.without_x) input->options.loom.layer.clear();
+  const Output* output = files.output;
+  if (output != nullptr) check_scope_options(output->options.scope);
+  if (output == nullptr || &output_format(output->path, output->format) != &kLoom) {
+    if (!read.loom.layer.empty()) check_layer_is_read(files, summary);
+    return;
+  }
+  if (read.layout.value_or(Layout::Dense) != Layout::Dense)
+    throw UsageError("a sparse [[layout]] is only for writing h5ad or Zarr", "Leave it out");
+  // A loom is dense whatever it is given, and sparse matrices are written fastest as they are.
+  for (Input* input : files.inputs) input->options.layout.reset();
+  for (Input* input : files.without_x) input->options.layout.reset();
+  share_layer(read.loom.layer, files);
+}
+
+std::vector<std::string> slots_read_from(std::string_view member) {
+  if (member == "matrix") return {"X", "layers"};
+  if (member == "attrs") return {"uns"};
+  for (const AxisNames& axis : {kCells, kGenes}) {
+    if (member == axis.attributes) return {axis.table, axis.arrays};
+    if (member == axis.graphs || member == axis.old_graphs) return {axis.pairs};
+  }
+  return {};
+}
+
+void check_file(const Path& path, const Dataset* dataset, Task& task) {
+  const NodePtr root = open_hdf5(path, task);
+  const bool for_scope = dataset != nullptr && dataset->uns.contains("scope");
+  check_spec(*root, for_scope, task.summary());
+  if (for_scope) scope::check_for_viewer(*root, task.summary());
+}
+
+}  // namespace
+}  // namespace loom
+
+constexpr Format kLoom{
+    .name = "loom",
+    .extension = ".loom",
+    .noun = "a loom",
+    .recognise = is_loom,
+    .read = read_any_loom,
+    .plan = plan_any_loom,
+    .has_choice_of_x = true,
+    .stored_layout = Layout::Dense,
+    .reading_options = loom::kReadingOptions,
+    .writing_options = loom::kWritingOptions,
+    .settle_options = loom::settle_options,
+    .writes_raw_as_x = loom::raw_is_main,
+    .stored_name = hdf5_name_for,
+    .slots_read_from = loom::slots_read_from,
+    .check = loom::check_file,
+    .pair = loom::pair_up,
+};
+
+}  // namespace adata

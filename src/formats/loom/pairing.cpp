@@ -1,0 +1,180 @@
+#include "formats/loom/pairing.hpp"
+
+#include <algorithm>
+
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "formats/loom/loom.hpp"
+#include "formats/loom/scope/pairing.hpp"
+#include "model/columns.hpp"
+
+namespace adata::loom {
+namespace {
+
+struct PairedAxis {
+  const char* name;
+  Table Dataset::*table;
+  std::string LoomReading::*attribute;
+};
+
+constexpr std::array<PairedAxis, 2> kPairedAxes{
+    {{"obs", &Dataset::obs, &LoomReading::obs_names_attribute},
+     {"var", &Dataset::var, &LoomReading::var_names_attribute}}};
+
+/// The columns of `table` under which the loom writer may have put the names of `other`.
+std::vector<std::string> name_columns(const Table& table, const Table& other) {
+  std::vector<std::string> names = table.columns.names();
+  std::erase_if(names, [&](const std::string& name) {
+    constexpr std::array<std::string_view, 4> kWritten{"CellID", "Gene", "Accession", "var_names"};
+    return name != other.index_name && std::ranges::count(kWritten, name) == 0;
+  });
+  return names;
+}
+
+bool same_text(const Element& a, const Element& b, Task& task) {
+  const ArrayPtr first = as_plain_array(a);
+  const ArrayPtr second = as_plain_array(b);
+  return first && second && same_values(to_text(first), to_text(second), task);
+}
+
+/// Whether `name` is `base`, perhaps with the suffix that a taken name gets.
+bool is_called(const std::string& name, const std::string& base) {
+  return name == base ||
+         (name.starts_with(base + "_") && name.size() > base.size() + 1 &&
+          name.find_first_not_of("0123456789", base.size() + 1) == std::string::npos);
+}
+
+/// Reads a loom again if other attributes than the usual ones give it the names that `other` has.
+void read_by_names_of(const Dataset& other, Pairing::Side& loom, Pairing& pairing) {
+  Task& task = pairing.task;
+  ReadOptions& options = loom.input.options;
+  bool changed = false;
+  for (const PairedAxis& axis : kPairedAxes) {
+    const Table& own = loom.dataset.*axis.table;
+    const Table& wanted = other.*axis.table;
+    const std::vector<std::string> names = name_columns(own, wanted);
+    if (names.empty() || same_text(own.index, wanted.index, task)) continue;
+    const auto found = std::ranges::find_if(names, [&](const std::string& name) {
+      return same_text(*own.columns.find(name), wanted.index, task);
+    });
+    if (found == names.end()) continue;
+    options.loom.*axis.attribute = *found;
+    changed = true;
+    pairing.changes_of_form.push_back(
+        {axis.name,
+         "the names are the loom's " + *found + ", where a reader takes its " + own.index_name});
+  }
+  if (!options.loom.var_names_attribute.empty()) options.gene_names.reset();
+  if (changed) loom.dataset = pairing.open(loom.input, task);
+}
+
+/// Sets aside the name attributes, such as an added `Gene`, that only `own` has and that repeat an
+/// index or a column of `other`.
+void set_aside_repeated_names(Dataset& own, const Dataset& other, Pairing& pairing) {
+  Task& task = pairing.task;
+  for (const PairedAxis& axis : kPairedAxes) {
+    Table& table = own.*axis.table;
+    const Table& others = other.*axis.table;
+    for (const std::string& name : name_columns(table, others)) {
+      if (others.columns.contains(name)) continue;
+      const Element& column = *table.columns.find(name);
+      const bool is_index = same_text(column, others.index, task);
+      const auto twin =
+          is_index
+              ? others.columns.end()
+              : std::ranges::find_if(others.columns, [&](const Mapping::Entry& entry) {
+                  return table.columns.contains(entry.name) && same_text(column, entry.value, task);
+                });
+      if (!is_index && twin == others.columns.end()) continue;
+      pairing.changes_of_form.push_back(
+          {join_path(axis.name, name),
+           "only in one, where it repeats " + (is_index ? "the names" : twin->name)});
+      table.columns.take(name);
+    }
+  }
+}
+
+/// Takes for the loom's X the matrix that stands for the X of `other`, which beside a layer
+/// `spliced` is not the one that a reader takes.
+void pair_matrices(Dataset& loom, const Dataset& other, Pairing& pairing) {
+  // The reader makes a displaced main matrix the layer `matrix`, and the writer a displaced X the
+  // layer `X`.
+  std::vector<std::string> displaced;
+  for (const char* base : {"X", "matrix"}) {
+    for (const auto& layer : loom.layers) {
+      if (is_called(layer.name, base) && !other.layers.contains(layer.name))
+        displaced.push_back(layer.name);
+    }
+  }
+  if (displaced.empty() || !loom.x || !other.x || !dtype_of(*other.x)) return;
+
+  const auto equal = [&](const Element& a, const Element& b) {
+    return shape_of(a) == shape_of(b) && (identity_of(a) == identity_of(b) ||
+                                          !first_difference(a, b, pairing.tolerance, pairing.task));
+  };
+  const auto repeats_a_paired_layer = [&](const Element& matrix) {
+    return std::ranges::any_of(loom.layers, [&](const Mapping::Entry& layer) {
+      return other.layers.contains(layer.name) && equal(matrix, layer.value);
+    });
+  };
+  if (pairing.equal_matrices.contains("X") ||
+      equal(*pairing.first.dataset.x, *pairing.second.dataset.x)) {
+    pairing.equal_matrices.insert("X");
+  } else if (repeats_a_paired_layer(*loom.x)) {
+    const auto twin = std::ranges::find_if(loom.layers, [&](const Mapping::Entry& layer) {
+      return other.layers.contains(layer.name) && equal(layer.value, *other.x);
+    });
+    // Only after --layer is a layer that both files have taken for X; the main matrix then repeats
+    // one.
+    const bool is_paired =
+        twin != loom.layers.end() && repeats_a_paired_layer(*loom.layers.find(displaced.front()));
+    const std::string name = is_paired ? twin->name : displaced.front();
+    loom.x = *loom.layers.find(name);
+    pairing.changes_of_form.push_back(
+        {"X", "is what a reader of the loom takes for layers/" + name});
+    if (!is_paired) {
+      loom.layers.take(name);
+      displaced.erase(displaced.begin());
+    }
+  }
+  for (const std::string& name : displaced) {
+    if (!repeats_a_paired_layer(*loom.layers.find(name))) continue;
+    loom.layers.take(name);
+    pairing.changes_of_form.push_back(
+        {"layers/" + name, "only in the loom, where it repeats another layer"});
+  }
+}
+
+/// A loom has no uns, only globals, and the spec version among those is no content.
+void move_globals_to_uns(Dataset& dataset) {
+  if (find_as<Mapping>(dataset.uns, "loom") == nullptr) return;
+  Mapping from_loom = mapping_at(dataset.uns, "loom");
+  dataset.uns.take("loom");
+  Mapping& globals = mapping_at(from_loom, "attrs");
+  globals.take("LOOM_SPEC_VERSION");
+  for (const std::string& name : globals.names()) {
+    if (!dataset.uns.contains(name)) dataset.uns.set(name, globals.take(name).value());
+  }
+  if (globals.empty()) from_loom.take("attrs");
+  if (!from_loom.empty()) dataset.uns.set("loom", std::move(from_loom));
+}
+
+}  // namespace
+
+void pair_up(Pairing& pairing) {
+  if (pairing.second.format == &kLoom) {
+    read_by_names_of(pairing.first.dataset, pairing.second, pairing);
+  } else if (pairing.first.format == &kLoom) {
+    read_by_names_of(pairing.second.dataset, pairing.first, pairing);
+  }
+  const bool any_was_a_loom =
+      pairing.first.dataset.uns.contains("loom") || pairing.second.dataset.uns.contains("loom");
+  for (const auto& [own, other] : pairing.both_ways()) {
+    if (any_was_a_loom) set_aside_repeated_names(own.dataset, other.dataset, pairing);
+    if (own.format == &kLoom) pair_matrices(own.dataset, other.dataset, pairing);
+    move_globals_to_uns(own.dataset);
+  }
+  scope::pair_records(pairing);
+}
+
+}  // namespace adata::loom

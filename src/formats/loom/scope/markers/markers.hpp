@@ -1,0 +1,30 @@
+#pragma once
+
+#include "formats/loom/scope/clusterings.hpp"
+
+namespace adata::scope {
+
+inline constexpr std::string_view kMarkersPrefix = "ClusterMarkers_";
+
+/// Takes every ClusterMarkers element out of var and varm. One that SCope could not pair with a
+/// clustering would break its listing of all looms, so only what `take` hands out is written.
+class Markers {
+ public:
+  Markers(Dataset& dataset, const Mapping& record, Summary& summary);
+
+  /// The mask and metrics of the clustering with this new id, renumbered with its clusters, under
+  /// their new names. Lists the metrics in `entry`, named as `old` has them.
+  Named<Table> take(const Clustering& clustering, std::size_t id, const Json& old, Json& entry);
+
+  /// Reports what no clustering took.
+  void leave_out_the_rest() const;
+
+ private:
+  Table renumbered(const Table& table, const std::string& name, const Clustering& clustering) const;
+
+  Mapping elements_;
+  const Mapping& record_;
+  Summary& summary_;
+};
+
+}  // namespace adata::scope
