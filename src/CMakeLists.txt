@@ -13,7 +13,8 @@ adata_embed(libadata validate/builtin_registries.hpp adata::schema::builtin_regi
 if(ADATA_FOOTPRINTING)
   adata_library(libadata_smf smf adata_smf numeric smf)
   target_link_libraries(libadata_smf PUBLIC adata::adata PRIVATE
-    $<BUILD_INTERFACE:Eigen3::Eigen> PkgConfig::htslib PkgConfig::igraph PkgConfig::libhwy PkgConfig::libpng)
+    $<BUILD_INTERFACE:Eigen3::Eigen> PkgConfig::htslib PkgConfig::igraph PkgConfig::libhwy PkgConfig::libpng
+    PkgConfig::yaml-cpp)
   target_include_directories(libadata_smf SYSTEM PRIVATE ${SPECTRA_INCLUDE_DIR})
 
   set(page page.html page.css plot.js figures.js page.js)

@@ -39,7 +39,8 @@ void print_notes(const Summary& summary, bool quiet) {
     const bool capped = words.kind < Note::Kind::Warning;
     for (const Note& note : notes) {
       if (note.kind != words.kind || (capped && ++count > kMostOfAKind)) continue;
-      print_message(fmt::format("{}: {}: {}", words.label, note.element, with_flags(note.message)));
+      print_message(fmt::format("{}: {}: {}", words.label, with_flags(note.element),
+                                with_flags(note.message)));
     }
     if (count > kMostOfAKind) {
       print_message(
@@ -76,7 +77,7 @@ std::string with_flags(std::string_view message) {
 
 Json note_as_json(const Note& note) {
   Json json{{"code", name_of(note.code)},
-            {"element", note.element},
+            {"element", with_flags(note.element)},
             {"message", with_flags(note.message)}};
   if (!note.file.empty()) json["file"] = note.file;
   return json;

@@ -11,19 +11,24 @@ namespace {
 void add_reference(Command& parent) {
   struct Arguments : FileArguments {
     Path fasta;
-    std::vector<std::string> conversions{"5mC"};
+    smf::Options options;
   };
   const auto arguments = std::make_shared<Arguments>();
   Command command = parent.subcommand(
       "reference", "Write the converted FASTA that conversion reads are aligned to",
       "adata smf reference ref.fa -o converted.fa");
   command.required_path("fasta,--fasta", arguments->fasta, "The original FASTA");
-  command.list("--conversion-types", arguments->conversions, "5mC (the default), 6mA or both");
+  command.value(
+      "--conversion-types", "A,B",
+      [&options = arguments->options](const std::string& text) {
+        smf::set_option(options, "conversion_types", text);
+      },
+      "5mC (the default), 6mA or both");
   add_file_options(command, *arguments);
   command.runs([arguments] {
     return run_file_command(arguments->fasta, *arguments, [&](Task& task) {
-      smf::write_converted_reference(arguments->fasta, arguments->conversions, arguments->output,
-                                     task);
+      smf::write_converted_reference(arguments->fasta, arguments->options.raw.conversion_types,
+                                     arguments->output, task);
     });
   });
 }
@@ -73,7 +78,7 @@ void add_smf(Command& parent) {
   add_smf_run(group);
   add_reference(group);
 
-  const auto raw = std::make_shared<StageArguments>(StageArguments{smf::raw_settings()});
+  const auto raw = std::make_shared<StageArguments>(StageArguments{smf::Stages::Raw});
   Command raw_command =
       group.subcommand("raw", "Turn alignments into a matrix of calls",
                        "adata smf raw reads.bam --fasta ref.fa --modality direct -o raw.h5ad");
@@ -81,12 +86,12 @@ void add_smf(Command& parent) {
   add_stage_options(raw_command, raw, smf::run_raw);
 
   add_later_stage(group, {"raw", "preprocess"}, "Add binary calls, QC flags, duplicates and a UMAP",
-                  smf::preprocess_settings(), smf::run_preprocess);
+                  smf::Stages::Preprocess, smf::run_preprocess);
   add_later_stage(group, {"preprocess", "spatial"},
                   "Add clusters, site-by-site statistics and the repeat length",
-                  smf::spatial_settings(), smf::run_spatial);
+                  smf::Stages::Spatial, smf::run_spatial);
   add_later_stage(group, {"spatial", "hmm"}, "Add each base's state, footprints and peaks",
-                  smf::hmm_settings(), smf::run_hmm);
+                  smf::Stages::Hmm, smf::run_hmm);
   add_report(group);
   add_bed(group);
 }

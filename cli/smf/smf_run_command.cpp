@@ -44,11 +44,10 @@ int run_all_stages(const StageArguments& arguments) {
   Session before_config({.threads = 1, .scratch_folder = arguments.resources.scratch_folder});
   const KeptPipes config_pipe(before_config.task());
   Summary config_notes;
-  const smf::PipelineJob job{arguments.inputs, settings_from(arguments, config_notes),
+  const smf::PipelineJob job{arguments.inputs, options_from(arguments, config_notes),
                              arguments.output.overwrite, arguments.argv};
   Resources resources = arguments.resources;
-  if (resources.scratch_folder.empty())
-    resources.scratch_folder = job.settings.text("output_directory");
+  if (resources.scratch_folder.empty()) resources.scratch_folder = job.options.run.output;
   Session session(resources, arguments.style.quiet);
   const KeptPipes pipes(session.task());
 
@@ -62,7 +61,7 @@ int run_all_stages(const StageArguments& arguments) {
     print_facts_and_notes(config_notes, arguments.style.quiet);
     return 0;
   }
-  Json json{{"output", job.settings.text("output_directory")}, {"steps", std::move(steps)}};
+  Json json{{"output", job.options.run.output.string()}, {"steps", std::move(steps)}};
   json.update(summary_as_json(config_notes));
   print_data(json_text(json, 2) + "\n");
   return 0;
@@ -71,7 +70,7 @@ int run_all_stages(const StageArguments& arguments) {
 }  // namespace
 
 void add_smf_run(Command& parent) {
-  const auto arguments = std::make_shared<StageArguments>(StageArguments{smf::pipeline_settings()});
+  const auto arguments = std::make_shared<StageArguments>(StageArguments{smf::Stages::All});
   Command command =
       parent.subcommand("run", "Make all four stages and the report, reusing what is current",
                         "adata smf run reads.bam --fasta ref.fa --modality direct -o results");

@@ -4,6 +4,7 @@
 
 #include "cli/frame/session.hpp"
 #include "cli/frame/shared_options.hpp"
+#include "core/text.hpp"
 #include "io/input_file.hpp"
 #include "ops/option_rules.hpp"
 
@@ -15,7 +16,7 @@ int run_stage(StageArguments arguments, RunStage stage) {
   const KeptPipes pipes(session.task());
   settle_options({}, {.output = &arguments.output}, session.task());
   const Outcome outcome =
-      stage({arguments.inputs, settings_from(arguments, session.task().summary()), arguments.output,
+      stage({arguments.inputs, options_from(arguments, session.task().summary()), arguments.output,
              arguments.argv},
             session.task());
   session.end_progress();
@@ -24,21 +25,22 @@ int run_stage(StageArguments arguments, RunStage stage) {
   return 0;
 }
 
-const char* placeholder_for(smf::Setting::Kind kind) {
-  using Kind = smf::Setting::Kind;
-  return kind == Kind::Text       ? "TEXT"
-         : kind == Kind::List     ? "A,B"
-         : kind == Kind::Interval ? "MIN,MAX"
-                                  : "X";
+const char* placeholder_for(smf::OptionInfo::Kind kind) {
+  using Kind = smf::OptionInfo::Kind;
+  return kind == Kind::Text || kind == Kind::File ? "TEXT"
+         : kind == Kind::List                     ? "A,B"
+         : kind == Kind::Interval                 ? "MIN,MAX"
+                                                  : "X";
 }
 
 }  // namespace
 
-smf::Settings settings_from(const StageArguments& arguments, Summary& summary) {
-  smf::Settings settings(arguments.known);
-  if (!arguments.config.empty()) settings.load_config(arguments.config, summary);
-  for (const auto& [name, value] : arguments.flags) settings.set_from_flag(name, value);
-  return settings;
+smf::Options options_from(const StageArguments& arguments, Summary& summary) {
+  smf::Options options;
+  for (const auto& [id, text] : arguments.flags) smf::set_option(options, id, text);
+  if (!arguments.config.empty())
+    smf::load_config(options, arguments.stages, arguments.config, summary);
+  return options;
 }
 
 void add_setting_options(Command& command, StageArguments& arguments) {
@@ -46,17 +48,17 @@ void add_setting_options(Command& command, StageArguments& arguments) {
   command.path("--config", arguments.config,
                "An experiment config in smftools' CSV form; flags override it");
   command.heading("Settings");
-  for (const smf::Setting& setting : arguments.known) {
-    const auto store = [&flags = arguments.flags, &setting](const std::string& value) {
-      flags.set(setting.name, value);
+  for (const auto& [id, kind, about, fallback] : smf::list_options(arguments.stages)) {
+    const auto store = [&flags = arguments.flags, name = id](const std::string& text) {
+      flags.set(name, text);
     };
-    const bool shown = *setting.fallback != 0 && setting.fallback != std::string_view("false");
-    const std::string help =
-        shown ? fmt::format("{} (default: {})", setting.help, setting.fallback) : setting.help;
-    if (setting.kind == smf::Setting::Kind::Truth) {
-      command.truth(setting.flag, store, help);
+    const std::string flag = (id == "output" ? "-o,--" : "--") + replace_all(id, '_', '-');
+    const bool shown = !fallback.empty() && fallback != "false";
+    const std::string help = shown ? fmt::format("{} (default: {})", about, fallback) : about;
+    if (kind == smf::OptionInfo::Kind::Truth) {
+      command.truth(flag, store, help);
     } else {
-      command.value(setting.flag, placeholder_for(setting.kind), store, help);
+      command.value(flag, placeholder_for(kind), store, help);
     }
   }
 }
@@ -70,9 +72,9 @@ void add_stage_options(Command& command, const std::shared_ptr<StageArguments>& 
   command.runs([arguments, stage] { return run_stage(*arguments, stage); });
 }
 
-void add_later_stage(Command& parent, smf::StageStep step, const std::string& description,
-                     std::span<const smf::Setting> known, RunStage stage) {
-  const auto arguments = std::make_shared<StageArguments>(StageArguments{known, {Path()}});
+void add_later_stage(Command& parent, smf::Advance step, const std::string& description,
+                     smf::Stages stages, RunStage stage) {
+  const auto arguments = std::make_shared<StageArguments>(StageArguments{stages, {Path()}});
   Command command = parent.subcommand(
       step.to, description, fmt::format("adata smf {1} {0}.h5ad -o {1}.h5ad", step.from, step.to));
   command.required_path("input", arguments->inputs.front(), fmt::format("A {} stage", step.from));

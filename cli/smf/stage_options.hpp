@@ -10,7 +10,7 @@ namespace adata::cli {
 using RunStage = Outcome (*)(smf::StageJob, Task&);
 
 struct StageArguments {
-  std::span<const smf::Setting> known;
+  smf::Stages stages;
   std::vector<Path> inputs;
   Path config;
   Named<std::string> flags;
@@ -20,7 +20,7 @@ struct StageArguments {
   std::vector<std::string> argv;
 };
 
-smf::Settings settings_from(const StageArguments& arguments, Summary& summary);
+smf::Options options_from(const StageArguments& arguments, Summary& summary);
 
 /// Adds --config, and a flag for each known setting.
 void add_setting_options(Command& command, StageArguments& arguments);
@@ -30,7 +30,7 @@ void add_stage_options(Command& command, const std::shared_ptr<StageArguments>& 
                        RunStage stage);
 
 /// Adds the command of a stage that reads the file of an earlier one.
-void add_later_stage(Command& parent, smf::StageStep step, const std::string& description,
-                     std::span<const smf::Setting> known, RunStage stage);
+void add_later_stage(Command& parent, smf::Advance step, const std::string& description,
+                     smf::Stages stages, RunStage stage);
 
 }  // namespace adata::cli

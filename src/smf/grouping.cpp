@@ -40,20 +40,20 @@ std::vector<std::string> grouping_values(const Table& obs, const std::string& na
 
 }  // namespace
 
-void record_grouping(const Settings& settings, Dataset& dataset) {
-  if (!settings.is_given(kGroupBy.name)) return;
-  std::vector<std::string> columns = settings.list(kGroupBy.name);
+void record_grouping(const SampleOptions& options, Dataset& dataset) {
+  if (!options.group_by) return;
+  std::vector<std::string> columns = *options.group_by;
   std::erase(columns, "Sample");
-  dataset.uns.take(kGroupBy.name);
+  dataset.uns.take("group_by");
   if (!columns.empty())
-    dataset.uns.set(kGroupBy.name, text_scalar(fmt::to_string(fmt::join(columns, ","))));
+    dataset.uns.set("group_by", text_scalar(fmt::to_string(fmt::join(columns, ","))));
 }
 
 void check_grouping(const Dataset& dataset) { cohort_labels(dataset); }
 
 std::vector<std::string> cohort_labels(const Dataset& dataset) {
   std::vector<std::string> labels = texts_or(*dataset.obs.columns.find("Sample"), "unknown");
-  const std::optional<std::string> columns = text_at(dataset.uns, {kGroupBy.name});
+  const std::optional<std::string> columns = text_at(dataset.uns, {"group_by"});
   if (!columns) return labels;
   for (const std::string& column : split_trimmed(*columns, ",")) {
     const std::vector<std::string> values = grouping_values(dataset.obs, column);
@@ -81,28 +81,6 @@ void make_read_names_unique(Table& obs, Summary& summary) {
   summary.warn(Code::RepeatedNames, "obs",
                counted(repeats, "repeated read name") +
                    " got a number, as in READ-1; check that no reads were given twice");
-}
-
-void recognise_control_named_none(const Table& obs, Settings& settings, Summary& summary) {
-  for (const char* control : {"positive_control_sample_methylation_fitting",
-                              "negative_control_sample_methylation_fitting"}) {
-    const std::string typed = settings.as_typed(control);
-    if (typed.empty() || !settings.text(control).empty()) continue;
-    std::set<std::string> names;
-    for (const char* column : {"Sample", "Barcode"}) {
-      for (std::string& name : read_texts(*obs.columns.find(column))) names.insert(std::move(name));
-    }
-    const auto alike = std::ranges::find(names, lower_case(typed), lower_case);
-    if (names.contains(typed)) {
-      settings.take_literally(control);
-    } else if (alike != names.end()) {
-      summary.warn(Code::Unmatched, settings.flag_of(control),
-                   fmt::format("'{}' means no control; the sample is spelled '{}'", typed, *alike));
-    } else {
-      summary.info(Code::Missing, settings.flag_of(control),
-                   "no sample is called " + typed + ", so there is none");
-    }
-  }
 }
 
 }  // namespace adata::smf

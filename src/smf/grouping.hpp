@@ -1,16 +1,13 @@
 #pragma once
 
 #include "adata/dataset.hpp"
-#include "smf/input/settings.hpp"
+#include "adata/smf_options.hpp"
 
 // The names by which reads are told apart, and analysed together.
 namespace adata::smf {
 
-inline constexpr Setting kGroupBy{"group_by", "--group-by", Setting::Kind::List, "",
-                                  "Columns of obs, such as HP, that divide each sample"};
-
 /// Keeps --group-by, if it is given, in uns for this stage and the later ones.
-void record_grouping(const Settings& settings, Dataset& dataset);
+void record_grouping(const SampleOptions& options, Dataset& dataset);
 
 /// Throws unless obs has those columns.
 void check_grouping(const Dataset& dataset);
@@ -23,8 +20,5 @@ void report_samples(const Table& obs, Summary& summary);
 
 /// Features and duplicates name their reads, so a repeated name gets a number.
 void make_read_names_unique(Table& obs, Summary& summary);
-
-/// A control's "none" switches it off, unless a sample or barcode is called that.
-void recognise_control_named_none(const Table& obs, Settings& settings, Summary& summary);
 
 }  // namespace adata::smf

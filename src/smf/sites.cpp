@@ -11,9 +11,6 @@
 namespace adata::smf {
 namespace {
 
-constexpr std::array<std::string_view, 6> kSiteNames{"GpC",     "CpG", "ambiguous_GpC_CpG",
-                                                     "other_C", "C",   "A"};
-
 template <class Enum>
 Enum named_among(std::span<const std::string_view> names, const std::string& name,
                  const char* what) {
@@ -29,9 +26,11 @@ Modality modality_named(const std::string& name) {
   return named_among<Modality>(kModalityNames, name, "modality");
 }
 SiteType site_type_named(const std::string& name) {
-  return named_among<SiteType>(kSiteNames, name, "site type");
+  return named_among<SiteType>(kSiteTypeNames, name, "site type");
 }
-std::string_view name_of(SiteType type) { return kSiteNames.at(static_cast<std::size_t>(type)); }
+std::string_view name_of(SiteType type) {
+  return kSiteTypeNames.at(static_cast<std::size_t>(type));
+}
 
 char complement(char base) {
   constexpr std::string_view kBases = "ACGT";

@@ -5,18 +5,17 @@
 #include <string_view>
 #include <vector>
 
+#include "adata/smf_options.hpp"
+
 // The vocabulary that all stages share.
 namespace adata::smf {
 
-enum class Modality { Direct, Conversion, Deaminase };
-
-inline constexpr std::array<std::string_view, 3> kModalityNames{"direct", "conversion",
-                                                                "deaminase"};
+inline std::string_view name_of(Modality modality) {
+  return kModalityNames.at(static_cast<std::size_t>(modality));
+}
 
 /// In any letter case. Anything else is a UsageError.
 Modality modality_named(const std::string& name);
-
-enum class SiteType { GpC, CpG, Ambiguous, OtherC, C, A };
 
 inline constexpr std::array kSiteTypes{SiteType::GpC,    SiteType::CpG, SiteType::Ambiguous,
                                        SiteType::OtherC, SiteType::C,   SiteType::A};

@@ -2,9 +2,14 @@
 
 #include "provenance/history.hpp"
 #include "provenance/provenance.hpp"
+#include "smf/options/record.hpp"
 
 namespace adata::smf {
 namespace {
+
+Stages stage_named(std::string_view name) {
+  return static_cast<Stages>(std::ranges::find(kStageNames, name) - kStageNames.begin());
+}
 
 void warn_of_later_stages(const Dataset& dataset, const std::string& making, Summary& summary) {
   const schema::Registry& registry = schema::builtin_registries().back();
@@ -27,7 +32,7 @@ void check_stage_output(const Output& output, const std::vector<Path>& inputs) {
   check_output(output, inputs);
 }
 
-Outcome advance_stage(const StageJob& job, StageStep step, std::vector<Path> other_inputs,
+Outcome advance_stage(const StageJob& job, Advance advance, std::vector<Path> other_inputs,
                       Task& task, const std::function<void(Experiment&)>& work) {
   const Path& input = job.inputs.at(0);
   std::vector<Path> inputs = std::move(other_inputs);
@@ -36,22 +41,22 @@ Outcome advance_stage(const StageJob& job, StageStep step, std::vector<Path> oth
   check_stage_output(job.output, inputs);
 
   Dataset dataset = within({input.string(), {}}, [&] {
-    Experiment experiment(open({input}, task), step.from, step.positions);
+    Experiment experiment(open({input}, task), advance.from, advance.positions);
     if (experiment.places.empty())
       throw NothingToAnalyse("has no reads",
-                             std::string("Give a ") + step.from + " stage that has some");
-    warn_of_later_stages(experiment.dataset, step.to, task.summary());
+                             std::string("Give a ") + advance.from + " stage that has some");
+    warn_of_later_stages(experiment.dataset, advance.to, task.summary());
     make_read_names_unique(experiment.dataset.obs, task.summary());
-    record_grouping(job.settings, experiment.dataset);
+    record_grouping(job.options.samples, experiment.dataset);
     work(experiment);
     check_grouping(experiment.dataset);
     return std::move(experiment.dataset);
   });
   Outcome outcome{dataset.source.format, dataset.shape(), "read", "position"};
-  schema::save_with_provenance(
-      std::move(dataset),
-      {step.to, job.settings.params(), inputs, job.settings.config_files(), job.argv}, job.output,
-      task);
+  schema::save_with_provenance(std::move(dataset),
+                               {advance.to, recorded_params(stage_named(advance.to), job.options),
+                                inputs, job.options.config_files, job.argv},
+                               job.output, task);
   return outcome;
 }
 

@@ -9,20 +9,17 @@ namespace adata::smf {
 
 struct StageJob {
   std::vector<Path> inputs;
-  Settings settings;
+  Options options;
   Output output;
   /// For the history.
   std::vector<std::string> argv;
 };
 
-std::span<const Setting> raw_settings();
-std::span<const Setting> preprocess_settings();
-std::span<const Setting> spatial_settings();
-
 /// Refuses, before any long work, an output that could not hold a stage or may not be written.
 void check_stage_output(const Output& output, const std::vector<Path>& inputs);
 
-struct StageStep {
+/// The stage that an input must have reached, and the one that is made of it.
+struct Advance {
   const char* from;
   const char* to;
   Experiment::Positions positions = Experiment::Positions::Consecutive;
@@ -30,7 +27,7 @@ struct StageStep {
 
 /// The frame of every stage after raw: opens the job's input, lets `work` add to it, and saves it
 /// with its history. `other_inputs` are further files that the stage reads.
-Outcome advance_stage(const StageJob& job, StageStep step, std::vector<Path> other_inputs,
+Outcome advance_stage(const StageJob& job, Advance advance, std::vector<Path> other_inputs,
                       Task& task, const std::function<void(Experiment&)>& work);
 
 /// Alignments to one row for each read, and one column for each position of each reference or
@@ -44,8 +41,8 @@ Outcome run_preprocess(StageJob job, Task& task);
 Outcome run_spatial(StageJob job, Task& task);
 
 /// Writes the FASTA that conversion reads are aligned to: each record unconverted, and for each of
-/// `conversions` (5mC, 6mA) fully converted on either strand.
-void write_converted_reference(const Path& fasta, const std::vector<std::string>& conversions,
+/// `conversions` fully converted on either strand.
+void write_converted_reference(const Path& fasta, const std::vector<ConversionType>& conversions,
                                Destination output, Task& task);
 
 }  // namespace adata::smf

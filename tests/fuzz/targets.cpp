@@ -18,8 +18,8 @@
 #include "runtime/scratch.hpp"
 #include "smf/input/regions.hpp"
 #include "smf/input/sample_sheet.hpp"
+#include "smf/options/record.hpp"
 #include "smf/raw/base_mods.hpp"
-#include "smf/run/pipeline.hpp"
 #include "store/codec/sparse_deflate.hpp"
 #include "store/zarr/zarr.hpp"
 
@@ -131,16 +131,14 @@ void fuzz_config(std::string_view input, Task& task) {
   const Path path = file_with("typed.csv", input);
   parse_cell_name(input);
   may_refuse([&] {
-    smf::Settings settings(smf::pipeline_settings());
-    settings.load_config(path, task.summary());
-    require(settings.params().size() == smf::pipeline_settings().size());
+    smf::Options options;
+    smf::load_config(options, smf::Stages::All, path, task.summary());
+    require(!smf::recorded_params(smf::Stages::All, options).empty());
   });
   may_refuse([&] {
-    smf::Settings settings(smf::pipeline_settings());
-    settings.set_from_flag(smf::kSampleSheet.name, path);
     Table obs{.index = positions_as_names(1),
               .columns = {{"Barcode", text_list({"a"})}, {"Sample", text_list({"s"})}}};
-    smf::SampleSheet(settings).apply(obs, task.summary());
+    smf::SampleSheet({.sample_sheet = path}).apply(obs, task.summary());
   });
   may_refuse([&] {
     for (const smf::Region& region : smf::choose_regions(path, {{"a", 1000}}))

@@ -4,19 +4,10 @@
 #include <limits>
 
 #include "smf/input/settings.hpp"
+#include "smf/options/size_classes.hpp"
 #include "smf/sites.hpp"
 
 namespace adata::smf {
-
-/// Protected stretches, accessible ones, and stretches of the cell's own CpG methylation.
-enum class FeatureGroup { Footprint, Accessible, CpG };
-
-inline constexpr std::array<std::string_view, 3> kFeatureGroupNames{"footprint", "accessible",
-                                                                    "cpg"};
-
-inline std::string name_of(FeatureGroup group) {
-  return std::string(kFeatureGroupNames.at(static_cast<std::size_t>(group)));
-}
 
 struct SizeClass {
   static constexpr Index kUnbounded = std::numeric_limits<Index>::max();
@@ -43,9 +34,6 @@ class FeatureSets {
   }
 
  private:
-  void read_classes(const std::string& text);
-  void read_merges(const std::string& text);
-
   std::vector<SizeClass> classes_;
   std::array<std::optional<Index>, 3> merge_gaps_;
 };

@@ -14,36 +14,6 @@
 namespace adata::smf {
 namespace {
 
-using enum Setting::Kind;
-
-constexpr auto kHmmSettings = std::to_array<Setting>({
-    {"hmm_methbases", "--hmm-sites", List, "",
-     "Site types that show access; several share one model (default: the enzyme's)"},
-    {"hmm_transitions", "--transitions", Text, "distance",
-     "distance: a step for each base; site: one for each site"},
-    {"hmm_fit_strategy", "--fit-strategy", Text, "per_group",
-     "per_group, or shared_transitions among samples"},
-    {"hmm_min_fit_reads", "--min-fit-reads", Number, "20", "A smaller group uses the pooled model"},
-    {"hmm_max_fit_reads", "--max-fit-reads", Number, "1000", "Reads that one model is fitted to"},
-    {"hmm_models_path", "--models", Text, "",
-     "An hmm stage whose models to apply, without fitting"},
-    {"hmm_init_emission_probs", "--init-emissions", List, "0.8,0.2",
-     "Each state's chance of a 1, before fitting"},
-    {"hmm_init_transition_probs", "--init-transitions", List, "",
-     "The 2 x 2 chances from site to site, before fitting"},
-    {"hmm_init_start_probs", "--init-start", List, "",
-     "Site model: the chances of the first state"},
-    {"hmm_use_viterbi", "--viterbi", Truth, "false", "Take the likeliest path, not the posterior"},
-    {"hmm_annotation_threshold", "--min-posterior", Share, "0.5",
-     "The posterior that a feature's state must reach"},
-    {"hmm_feature_sets", "--feature-sets", Text, "", "Size classes by group, in JSON"},
-    {"hmm_merge_layer_features", "--merge", List, "accessible=60,footprint=10",
-     "Join features of a group across gaps up to this"},
-    {"hmm_layers", "--feature-layers", List, "",
-     "Dense layers to add, such as putative_nucleosome, posterior_modified or all"},
-    kGroupBy,
-});
-
 DecodeOptions decode_options(const Settings& settings) {
   const double threshold = settings.number("hmm_annotation_threshold").value_or(0.5);
   if (threshold < 0.5 || threshold == 1) {
@@ -180,17 +150,16 @@ void call_footprints(Experiment& experiment, Settings& settings, const FitPlan& 
 
 }  // namespace
 
-std::span<const Setting> hmm_settings() { return kHmmSettings; }
-
 Outcome run_hmm(StageJob job, Task& task) {
-  const FitPlan plan(job.settings);
-  const DecodeOptions options = decode_options(job.settings);
-  report_unused(job.settings, plan, task.summary());
+  Settings settings(job.options);
+  const FitPlan plan(settings);
+  const DecodeOptions options = decode_options(settings);
+  report_unused(settings, plan, task.summary());
   std::vector<Path> models;
-  if (const std::string path = job.settings.text("hmm_models_path"); !path.empty())
+  if (const std::string path = settings.text("hmm_models_path"); !path.empty())
     check_exists(models.emplace_back(path));
   return advance_stage(job, {"spatial", "hmm"}, models, task, [&](Experiment& experiment) {
-    call_footprints(experiment, job.settings, plan, options, task);
+    call_footprints(experiment, settings, plan, options, task);
   });
 }
 

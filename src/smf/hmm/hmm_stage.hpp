@@ -4,8 +4,6 @@
 
 namespace adata::smf {
 
-std::span<const Setting> hmm_settings();
-
 /// Fitted models, each base's state, features as intervals, and peaks.
 Outcome run_hmm(StageJob job, Task& task);
 

@@ -29,9 +29,9 @@ bool is_measured(const std::string& column) {
 
 }  // namespace
 
-SampleSheet::SampleSheet(const Settings& settings) : path_(settings.text(kSampleSheet.name)) {
+SampleSheet::SampleSheet(const SampleOptions& options) : path_(options.sample_sheet) {
   if (path_.empty()) return;
-  const std::string asked = settings.text(kSampleSheetColumn.name);
+  const std::string& asked = options.sample_sheet_column;
   const std::vector<std::string> keys =
       asked.empty() ? std::vector<std::string>{"Experiment_name_and_barcode", "Barcode", "Sample"}
                     : std::vector{asked};

@@ -1,21 +1,16 @@
 #pragma once
 
+#include "adata/element.hpp"
+#include "adata/smf_options.hpp"
 #include "io/typed_text.hpp"
-#include "smf/input/settings.hpp"
 
 namespace adata::smf {
-
-inline constexpr Setting kSampleSheet{"sample_sheet_path", "--sample-sheet", Setting::Kind::Text,
-                                      "", "A CSV whose columns are added to obs"};
-inline constexpr Setting kSampleSheetColumn{
-    "sample_sheet_mapping_column", "--sample-sheet-column", Setting::Kind::Text, "",
-    "The column to match on (default: Experiment_name_and_barcode, Barcode or Sample)"};
 
 /// A sheet is read before the long work, and applied after it.
 class SampleSheet {
  public:
-  /// Does nothing if the settings name no sheet.
-  explicit SampleSheet(const Settings& settings);
+  /// Does nothing if the options name no sheet.
+  explicit SampleSheet(const SampleOptions& options);
 
   /// Adds the other columns as categoricals. Reads without a row get missing values; if none has
   /// one, that is an error.

@@ -1,5 +1,7 @@
 #include "smf/preprocess/binarise.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -7,15 +9,33 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
+#include "smf/options/forms.hpp"
 
 namespace adata::smf {
 namespace {
 
 enum class Control : std::uint8_t { None, Negative, Positive };
 
-void mark_sample(const Experiment& experiment, const Settings& settings, const char* setting,
+void settle_control(const Experiment& experiment, std::string& control, const char* option,
+                    Summary& summary) {
+  if (control.empty() || !is_none(control)) return;
+  std::set<std::string> names;
+  for (const char* column : {"Sample", "Barcode"}) {
+    for (std::string& name : experiment.texts(column)) names.insert(std::move(name));
+  }
+  if (names.contains(control)) return;
+  if (const auto alike = std::ranges::find(names, lower_case(control), lower_case);
+      alike != names.end()) {
+    summary.warn(Code::Unmatched, option,
+                 fmt::format("'{}' means no control; the sample is spelled '{}'", control, *alike));
+  } else {
+    summary.info(Code::Missing, option, "no sample is called " + control + ", so there is none");
+  }
+  control.clear();
+}
+
+void mark_sample(const Experiment& experiment, const std::string& wanted, const std::string& option,
                  Control role, std::vector<Control>& roles) {
-  const std::string wanted = settings.text(setting);
   const std::vector<std::string> samples = experiment.texts("Sample");
   const std::vector<std::string> barcodes = experiment.texts("Barcode");
   bool found = false;
@@ -26,29 +46,28 @@ void mark_sample(const Experiment& experiment, const Settings& settings, const c
   }
   if (found) return;
   const std::set<std::string> known(samples.begin(), samples.end());
-  throw Error(
-      Code::Missing, {{}, "obs/Sample"}, "has no sample '" + wanted + "'",
-      "Pass " + settings.flag_of(setting) + " one of: " + list_names({known.begin(), known.end()}));
+  throw Error(Code::Missing, {{}, "obs/Sample"}, "has no sample '" + wanted + "'",
+              "Pass " + option + " one of: " + list_names({known.begin(), known.end()}));
 }
 
 /// The named samples, or else the twentieth of each group with the most signal and with the least.
-std::vector<Control> control_roles(const Experiment& experiment, const Settings& settings) {
-  constexpr const char* kPositive = "positive_control_sample_methylation_fitting";
-  constexpr const char* kNegative = "negative_control_sample_methylation_fitting";
+std::vector<Control> control_roles(const Experiment& experiment, const ThresholdOptions& options) {
   std::vector<Control> roles(experiment.places.size(), Control::None);
   const std::vector<double> signal = experiment.numbers("Raw_modification_signal");
   for (const ReadGroup& group : experiment.groups) {
     std::vector<Index> rows = group.rows;
     std::ranges::stable_sort(rows, {}, [&](Index row) { return signal[row]; });
     for (Index i = 0; i < ceil_div(std::ssize(rows), 20) && std::ssize(rows) > 1; ++i) {
-      if (settings.text(kNegative).empty()) roles[rows[i]] = Control::Negative;
-      if (settings.text(kPositive).empty()) roles[rows[rows.size() - 1 - i]] = Control::Positive;
+      if (options.negative_control.empty()) roles[rows[i]] = Control::Negative;
+      if (options.positive_control.empty()) roles[rows[rows.size() - 1 - i]] = Control::Positive;
     }
   }
-  if (!settings.text(kNegative).empty())
-    mark_sample(experiment, settings, kNegative, Control::Negative, roles);
-  if (!settings.text(kPositive).empty())
-    mark_sample(experiment, settings, kPositive, Control::Positive, roles);
+  if (!options.negative_control.empty())
+    mark_sample(experiment, options.negative_control, "[[negative_control]]", Control::Negative,
+                roles);
+  if (!options.positive_control.empty())
+    mark_sample(experiment, options.positive_control, "[[positive_control]]", Control::Positive,
+                roles);
   return roles;
 }
 
@@ -119,23 +138,26 @@ ArrayPtr threshold_column(const ReadGroup& group, const std::vector<float>& thre
 
 }  // namespace
 
-Thresholds choose_thresholds(Experiment& experiment, const Settings& settings, Task& task) {
-  const bool fitted = settings.truth("fit_position_methylation_thresholds") ||
-                      !settings.text("positive_control_sample_methylation_fitting").empty() ||
-                      !settings.text("negative_control_sample_methylation_fitting").empty();
+void settle_controls(const Experiment& experiment, ThresholdOptions& options, Summary& summary) {
+  settle_control(experiment, options.positive_control, "[[positive_control]]", summary);
+  settle_control(experiment, options.negative_control, "[[negative_control]]", summary);
+}
+
+Thresholds choose_thresholds(Experiment& experiment, const ThresholdOptions& options, Task& task) {
+  const bool fitted = options.fit_thresholds || !options.positive_control.empty() ||
+                      !options.negative_control.empty();
   const bool direct = experiment.modality == Modality::Direct;
-  const char* fixed = "binarize_on_fixed_methlyation_threshold";
-  if (!direct && (fitted || settings.is_given(fixed)))
+  if (!direct && (fitted || options.threshold.given))
     task.summary().warn(Code::OptionUnused, "settings",
                         "thresholds are not used, as these calls are 0 or 1 already");
 
   Thresholds thresholds;
-  const auto usual = static_cast<float>(direct ? settings.number(fixed).value_or(0.5) : 0.5);
+  const auto usual = static_cast<float>(direct ? *options.threshold : 0.5);
   for (const ReadGroup& group : experiment.groups)
     thresholds.emplace_back(group.columns.size(), usual);
   if (!direct || !fitted) return thresholds;
 
-  const std::vector<Control> roles = control_roles(experiment, settings);
+  const std::vector<Control> roles = control_roles(experiment, options);
   for (std::size_t i = 0; i < thresholds.size(); ++i) {
     task.check_cancelled();
     const ReadGroup& group = experiment.groups[i];

@@ -13,8 +13,11 @@ inline int binary_call(float value, float threshold) {
   return static_cast<int>(value > threshold) - static_cast<int>(value <= threshold);
 }
 
-/// Fixed, or for direct calls fitted to controls if the settings ask; fitted ones are added to var.
-Thresholds choose_thresholds(Experiment& experiment, const Settings& settings, Task& task);
+/// A control's "none" switches it off, unless a sample or barcode is called that.
+void settle_controls(const Experiment& experiment, ThresholdOptions& options, Summary& summary);
+
+/// Fixed, or for direct calls fitted to controls if the options ask; fitted ones are added to var.
+Thresholds choose_thresholds(Experiment& experiment, const ThresholdOptions& options, Task& task);
 
 /// Adds nan0_0minus1 and, for direct calls, binarized_methylation, as views of X.
 void add_binary_layers(Experiment& experiment, Thresholds thresholds);

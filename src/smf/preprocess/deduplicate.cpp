@@ -19,12 +19,9 @@ using Cluster = std::vector<Index>;
 
 class DuplicateSearch {
  public:
-  DuplicateSearch(const Settings& settings, SiteFlags site_types, Task& task)
-      : closeness_{settings.number("duplicate_detection_distance_threshold").value_or(0),
-                   static_cast<Index>(
-                       settings.number("duplicate_detection_min_overlapping_positions")
-                           .value_or(0))},
-        chance_(settings.number("duplicate_detection_chance_limit")),
+  DuplicateSearch(const DuplicateOptions& options, SiteFlags site_types, Task& task)
+      : closeness_{*options.duplicate_distance, static_cast<Index>(options.duplicate_overlap)},
+        chance_(*options.duplicate_chance),
         site_types_(site_types),
         task_(task) {}
 
@@ -34,7 +31,7 @@ class DuplicateSearch {
                                 const std::string& sample, const std::string& group_name) {
     const std::vector<Index> sites = group.valid_sites(site_types_);
     const numeric::BinaryCalls calls = group.calls.subset(reads, sites);
-    if (!chance_) {
+    if (chance_ == kNoLimit) {
       warn_if_too_far(calls, fmt::format("{}, {}", sample, group_name));
       return numeric::link_close_reads(calls, closeness_, task_);
     }
@@ -42,7 +39,7 @@ class DuplicateSearch {
     places.reserve(sites.size());
     for (const Index site : sites)
       places.push_back({group.types[site] & site_types_, group.offsets[site]});
-    numeric::Copies copies = numeric::find_copies(calls, places, closeness_, *chance_, task_);
+    numeric::Copies copies = numeric::find_copies(calls, places, closeness_, chance_, task_);
     if (copies.undecidable) undecided_.push_back(fmt::format("{} on {}", sample, group_name));
     return std::move(copies.keepers);
   }
@@ -68,7 +65,7 @@ class DuplicateSearch {
   }
 
   numeric::Closeness closeness_;
-  std::optional<double> chance_;
+  double chance_;
   SiteFlags site_types_;
   Task& task_;
   std::vector<std::string> undecided_;
@@ -77,7 +74,7 @@ class DuplicateSearch {
 /// `candidates` are rows, the best first.
 std::vector<Cluster> find_clusters(const Experiment& experiment, const ReadCalls& calls,
                                    const std::vector<Index>& candidates, SiteFlags site_types,
-                                   const Settings& settings, Task& task) {
+                                   const DuplicateOptions& options, Task& task) {
   const std::vector<std::string> samples = experiment.texts("Sample");
   std::vector<Cluster> clusters;
   std::map<std::pair<std::size_t, std::string>, std::vector<Index>> cohorts;
@@ -86,7 +83,7 @@ std::vector<Cluster> find_clusters(const Experiment& experiment, const ReadCalls
     if (site_types == 0) clusters.push_back({row});
     if (site_types != 0) cohorts[{group, samples[row]}].push_back(read);
   }
-  DuplicateSearch search(settings, site_types, task);
+  DuplicateSearch search(options, site_types, task);
   for (const auto& [key, reads] : cohorts) {
     const ReadGroup& group = experiment.groups[key.first];
     task.progress().step_reached(static_cast<double>(key.first) /
@@ -102,14 +99,14 @@ std::vector<Cluster> find_clusters(const Experiment& experiment, const ReadCalls
   return clusters;
 }
 
-std::vector<double> keeper_scores(const Experiment& experiment, const Settings& settings) {
-  const std::string metric = settings.text("duplicate_detection_keep_best_metric");
+std::vector<double> keeper_scores(const Experiment& experiment, const DuplicateOptions& options) {
+  const std::string& metric = options.keep_best;
   if (metric.empty()) return std::vector<double>(experiment.places.size());
   const Element* column = experiment.dataset.obs.columns.find(metric);
   const ArrayPtr values = column != nullptr ? as_plain_array(*column) : nullptr;
   if (!values || !is_real(values->dtype()))
     throw Error(Code::WrongType, {{}, "obs/" + metric}, "is no column of numbers",
-                "Pass --keep-best another, such as read_quality");
+                "Pass [[keep_best]] another, such as read_quality");
   std::vector<double> scores = experiment.numbers(metric);
   std::ranges::replace_if(
       scores, [](double score) { return std::isnan(score); }, -INFINITY);
@@ -118,8 +115,9 @@ std::vector<double> keeper_scores(const Experiment& experiment, const Settings& 
 
 /// The rows that pass: those with a recognised barcode end first, then by score, then by name.
 std::vector<Index> best_first(const Experiment& experiment, const RowFlags& passes_qc,
-                              const std::vector<std::string>& names, const Settings& settings) {
-  const std::vector<double> scores = keeper_scores(experiment, settings);
+                              const std::vector<std::string>& names,
+                              const DuplicateOptions& options) {
+  const std::vector<double> scores = keeper_scores(experiment, options);
   RowFlags no_end;
   for (const std::string& type : experiment.texts("demux_type"))
     no_end.push_back(type != "single" && type != "double" && type != "already");
@@ -136,10 +134,10 @@ std::vector<Index> best_first(const Experiment& experiment, const RowFlags& pass
 }  // namespace
 
 RowFlags flag_duplicates(Experiment& experiment, const ReadCalls& calls, const RowFlags& passes_qc,
-                         SiteFlags sites, const Settings& settings, Task& task) {
+                         SiteFlags sites, const DuplicateOptions& options, Task& task) {
   const std::vector<std::string> names = read_texts(experiment.dataset.obs.index);
   std::vector<Cluster> clusters = find_clusters(
-      experiment, calls, best_first(experiment, passes_qc, names, settings), sites, settings, task);
+      experiment, calls, best_first(experiment, passes_qc, names, options), sites, options, task);
   const auto by_name = [&](Index row) { return std::pair(std::string_view(names[row]), row); };
   for (Cluster& cluster : clusters)
     std::ranges::sort(cluster.begin() + 1, cluster.end(), {}, by_name);

@@ -8,6 +8,6 @@ namespace adata::smf {
 /// pass QC. With no `sites` every read is its own cluster. Adds the columns and
 /// uns["duplicate_read_groups"], and returns passes_dedup.
 RowFlags flag_duplicates(Experiment& experiment, const ReadCalls& calls, const RowFlags& passes_qc,
-                         SiteFlags sites, const Settings& settings, Task& task);
+                         SiteFlags sites, const DuplicateOptions& options, Task& task);
 
 }  // namespace adata::smf

@@ -82,19 +82,17 @@ void embed_group(const ReadGroup& group, const numeric::BinaryCalls& calls,
 }  // namespace
 
 void embed_reads(Experiment& experiment, const std::vector<GroupCalls>& calls, const RowFlags& used,
-                 SiteFlags sites, const Settings& settings, Task& task) {
+                 SiteFlags sites, const EmbeddingOptions& options, Task& task) {
   const Index rows = std::ssize(used);
-  const numeric::UmapOptions options{
-      .neighbours = settings.whole("latent_knn_neighbors", 2, kMostNeighbours),
-      .seed = static_cast<std::uint64_t>(settings.whole("seed", 0, kMaxAxisLength))};
-  Embeddings out{{rows, settings.whole("latent_n_pcs", 1, 100)}, {rows, 2}};
+  const numeric::UmapOptions umap{.neighbours = *options.neighbours,
+                                  .seed = static_cast<std::uint64_t>(*options.seed)};
+  Embeddings out{{rows, *options.pcs}, {rows, 2}};
   std::ranges::fill(out.components.values, NAN);
   std::ranges::fill(out.layout.values, NAN);
 
   Summary& summary = task.summary();
   OrderedQueue queue(task);
-  for (std::size_t i = 0; i < experiment.groups.size() && !settings.truth("bypass_embedding");
-       ++i) {
+  for (std::size_t i = 0; i < experiment.groups.size() && !options.no_umap; ++i) {
     const ReadGroup& group = experiment.groups[i];
     const std::vector<Index> valid = calls[i].valid_sites(sites);
     const std::vector<Index> chosen = spread(valid, kMostEmbeddedSites).chosen;
@@ -113,7 +111,7 @@ void embed_reads(Experiment& experiment, const std::vector<GroupCalls>& calls, c
       summary.info(Code::Sampled, group.name,
                    "is embedded on 4,096 evenly spread sites of " + with_commas(std::ssize(valid)));
     queue.submit([&, i, reads, chosen]() -> OrderedQueue::Finish {
-      embed_group(experiment.groups[i], calls[i].calls, reads, chosen, options, out, task);
+      embed_group(experiment.groups[i], calls[i].calls, reads, chosen, umap, out, task);
       return [&, i] {
         task.progress().step_reached(static_cast<double>(i + 1) /
                                      static_cast<double>(experiment.groups.size()));

@@ -8,6 +8,7 @@
 #include "adata/views.hpp"
 #include "core/text.hpp"
 #include "numeric/binomial.hpp"
+#include "smf/options/forms.hpp"
 #include "smf/preprocess/enzyme_work.hpp"
 #include "smf/preprocess/likely_cause.hpp"
 
@@ -49,26 +50,25 @@ bool is_purer_than_chance(double top, double bottom, double purity) {
 /// A default gives a read the benefit of the doubt. A limit that the user gave is applied as it is.
 class Filters {
  public:
-  Filters(Experiment& experiment, const Settings& settings, Summary& summary)
+  Filters(Experiment& experiment, const FilterOptions& options, Summary& summary)
       : experiment_(experiment),
-        settings_(settings),
+        options_(options),
         summary_(summary),
         rows_(experiment.dataset.obs.length()) {}
 
   RowFlags of_reads() {
-    constexpr std::array<std::pair<const char*, const char*>, 7> kBounded{{
-        {"read_length", "read_len_filter_thresholds"},
-        {"mapped_length", "mapped_len_filter_thresholds"},
-        {"read_quality", "read_quality_filter_thresholds"},
-        {"mapping_quality", "read_mapping_quality_filter_thresholds"},
-        {"read_length_to_reference_length_ratio", "read_len_to_ref_ratio_filter_thresholds"},
-        {"mapped_length_to_reference_length_ratio", "mapped_len_to_ref_ratio_filter_thresholds"},
-        {"mapped_length_to_read_length_ratio", "mapped_len_to_read_len_ratio_filter_thresholds"},
-    }};
     passes_.assign(rows_, 1);
-    for (const auto& [column, setting] : kBounded) bound(column, setting);
-    limit_indels("max_insertion_length", "max_internal_insertion_length");
-    limit_indels("max_deletion_length", "max_internal_deletion_length");
+    bound("read_length", options_.read_length, "[[read_length]]");
+    bound("mapped_length", options_.mapped_length, "[[mapped_length]]");
+    bound("read_quality", options_.read_quality, "[[read_quality]]");
+    bound("mapping_quality", options_.mapping_quality, "[[mapping_quality]]");
+    bound("read_length_to_reference_length_ratio", options_.read_to_reference,
+          "[[read_to_reference]]");
+    bound("mapped_length_to_reference_length_ratio", options_.mapped_to_reference,
+          "[[mapped_to_reference]]");
+    bound("mapped_length_to_read_length_ratio", options_.mapped_to_read, "[[mapped_to_read]]");
+    limit_indels("max_insertion_length", options_.max_insertion, "[[max_insertion]]");
+    limit_indels("max_deletion_length", options_.max_deletion, "[[max_deletion]]");
     if (experiment_.modality == Modality::Deaminase) fail_chimeras();
     return passes_;
   }
@@ -78,16 +78,20 @@ class Filters {
     const std::string few_calls = cause_of_few_calls(calls, targets);
     for (const SiteType type : targets) {
       require_calls(calls.of(type), type, few_calls);
-      if (type != SiteType::Ambiguous && type != SiteType::OtherC) bound_modified(calls, type);
+      if (type == SiteType::GpC)
+        bound_modified(calls, type, options_.gpc_modified, "[[gpc_modified]]");
+      if (type == SiteType::CpG)
+        bound_modified(calls, type, options_.cpg_modified, "[[cpg_modified]]");
+      if (type == SiteType::C) bound_modified(calls, type, options_.c_modified, "[[c_modified]]");
+      if (type == SiteType::A) bound_modified(calls, type, options_.a_modified, "[[a_modified]]");
     }
-    const bool needs_call = settings_.number(kLeastCalled).value_or(0) > 0;
-    apply("any_site", "mod_target_bases", few_calls, [&](Index row) {
+    const bool needs_call = *options_.min_called > 0;
+    apply("any_site", "[[sites]]", few_calls, [&](Index row) {
       return std::ranges::any_of(targets, [&](SiteType type) {
         return (needs_call ? calls.of(type).called : calls.of(type).in_reference)[row] > 0;
       });
     });
-    if (experiment_.modality == Modality::Conversion &&
-        settings_.truth("read_mod_filtering_use_other_c_as_background"))
+    if (experiment_.modality == Modality::Conversion && options_.check_conversion)
       require_conversion(calls);
     return passes_;
   }
@@ -95,11 +99,9 @@ class Filters {
   std::vector<Filter> applied;
 
  private:
-  static constexpr const char* kLeastCalled = "min_valid_fraction_positions_in_read_vs_ref";
-
-  void apply(const std::string& name, const std::string& setting, std::string likely_cause,
+  void apply(const std::string& name, const char* option, std::string likely_cause,
              const std::function<bool(Index)>& passes) {
-    Filter filter{name, settings_.flag_of(setting), RowFlags(rows_), std::move(likely_cause)};
+    Filter filter{name, option, RowFlags(rows_), std::move(likely_cause)};
     for (Index row = 0; row < rows_; ++row) {
       filter.passes[row] = passes(row);
       passes_[row] &= filter.passes[row];
@@ -112,77 +114,71 @@ class Filters {
   }
 
   /// "Their median is 36, and --mapped-length is 100,none".
-  std::string beside_setting(std::vector<double> values, const std::string& setting) const {
+  static std::string beside_option(std::vector<double> values, const char* option,
+                                   const std::string& limit) {
     std::erase_if(values, [](double value) { return std::isnan(value); });
-    const std::string limit = settings_.text(setting);
+
     std::string text = "The reads have no such value";
     if (!values.empty()) {
       const auto median = values.begin() + std::ssize(values) / 2;
       std::ranges::nth_element(values, median);
       text = fmt::format("The reads' median is {:.6g}", *median);
     }
-    return fmt::format("{}, and {} is {}", text, settings_.flag_of(setting),
-                       limit.empty() ? "at its default" : limit);
+    return fmt::format("{}, and {} is {}", text, option, limit.empty() ? "at its default" : limit);
   }
 
-  void bound(const char* column, const char* setting) {
-    const Bounds bounds = settings_.bounds(setting);
-    if (bounds.is_open()) return;
+  void bound(const char* column, const Defaulted<Bounds>& limits, const char* option) {
+    const Bounds bounds = *limits;
+    if (bounds == Bounds()) return;
     const std::vector<double> values = experiment_.numbers(column);
     // Reads from FASTA have no qualities, which is no fault unless the user asked for some.
-    const bool may_be_unknown = !settings_.is_given(setting);
-    apply(column, setting, beside_setting(values, setting), [&](Index row) {
+    const bool may_be_unknown = !limits.given;
+    apply(column, option, beside_option(values, option, text_of(bounds)), [&](Index row) {
       return bounds.contains(values[row]) || (may_be_unknown && std::isnan(values[row]));
     });
   }
 
   /// A fixed limit of 10 would fail most reads of tens of kilobases, which hold a longer indel
   /// somewhere.
-  void limit_indels(const char* column, const char* setting) {
+  void limit_indels(const char* column, std::optional<double> limit, const char* option) {
     const std::vector<double> longest = experiment_.numbers(column);
     const std::vector<double> mapped = experiment_.numbers("mapped_length");
     const RowFlags is_allele = shared_indels(experiment_, longest);
-    const bool fixed = settings_.is_given(setting);
-    const double limit = settings_.number(setting).value_or(INFINITY);
+
     const std::string cause =
-        beside_setting(longest, setting) + ". Check that they were aligned to the right reference";
-    apply(column, setting, cause, [&](Index row) {
-      return fixed ? longest[row] <= limit
+        beside_option(longest, option, limit ? fmt::format("{}", *limit) : "") +
+        ". Check that they were aligned to the right reference";
+    apply(column, option, cause, [&](Index row) {
+      return limit ? longest[row] <= *limit
                    : longest[row] <= std::max(10.0, mapped[row] / 100) || is_allele[row] != 0;
     });
   }
 
   void fail_chimeras() {
-    constexpr const char* kEvents = "deaminase_chimera_min_events_per_span";
     const std::vector<double> top = experiment_.numbers("ct_event_count");
     const std::vector<double> bottom = experiment_.numbers("ga_event_count");
     const std::vector<double> purity = experiment_.numbers("strand_segment_purity");
-    const double least_events = settings_.number(kEvents).value_or(INFINITY);
-    const double least_purity =
-        settings_.number("deaminase_chimera_min_segment_purity").value_or(0);
-    const double most_one_sided =
-        settings_.number("deaminase_chimera_max_single_strand_fraction").value_or(1);
-    const bool fixed =
-        settings_.is_given(kEvents) || settings_.is_given("deaminase_chimera_min_segment_purity");
+    const bool fixed = options_.chimera_events.given || options_.chimera_purity.given;
     RowFlags chimeras;
     for (Index row = 0; row < rows_; ++row) {
       const auto [fewer, more] = std::minmax(top[row], bottom[row]);
-      chimeras.push_back(fewer >= least_events && purity[row] >= least_purity &&
-                         more / (fewer + more) <= most_one_sided &&
+      chimeras.push_back(fewer >= *options_.chimera_events &&
+                         purity[row] >= *options_.chimera_purity &&
+                         more / (fewer + more) <= options_.chimera_imbalance &&
                          (fixed || is_purer_than_chance(fewer, more, purity[row])));
     }
     experiment_.dataset.obs.columns.set("deaminase_PCR_chimera",
                                         in_memory(Values::of(DType::Bool, chimeras)));
-    apply("chimera", kEvents,
+    apply("chimera", "[[chimera_events]]",
           "The reads change from C to T in one part and from G to A in the other. Check the "
-          "reference (--fasta), and that mates were not joined from different strands",
+          "reference ([[fasta]]), and that mates were not joined from different strands",
           [&](Index row) { return chimeras[row] == 0; });
   }
 
   void require_calls(const SiteStatistics& sites, SiteType type, const std::string& cause) {
-    const double least = settings_.number(kLeastCalled).value_or(0);
-    const bool fixed = settings_.is_given(kLeastCalled);
-    apply(fmt::format("{}_called", name_of(type)), kLeastCalled, cause, [&](Index row) {
+    const double least = *options_.min_called;
+    const bool fixed = options_.min_called.given.has_value();
+    apply(fmt::format("{}_called", name_of(type)), "[[min_called]]", cause, [&](Index row) {
       const auto spanned = static_cast<double>(sites.in_span[row]);
       // An amplicon may have one CpG or none, and a read is not lost for an error there.
       if (spanned == 0 || (!fixed && least * spanned < 1)) return true;
@@ -190,12 +186,11 @@ class Filters {
     });
   }
 
-  void bound_modified(const ReadCalls& calls, SiteType type) {
+  void bound_modified(const ReadCalls& calls, SiteType type, const Defaulted<Bounds>& limits,
+                      const char* option) {
     const std::string name = fmt::format("{}_modified", name_of(type));
-    const std::string setting =
-        fmt::format("read_mod_filtering_{}_thresholds", lower_case(name_of(type)));
-    const Bounds bounds = settings_.bounds(setting);
-    const bool fixed = settings_.is_given(setting);
+    const Bounds bounds = *limits;
+    const bool fixed = limits.given.has_value();
     const std::vector<EnzymeWork> work = enzyme_work(experiment_, calls, type);
     const std::vector<std::string> samples = experiment_.texts("Sample");
     SiteTally all;
@@ -208,9 +203,9 @@ class Filters {
       shares.push_back(own.share());
     }
     const std::string cause =
-        fixed ? beside_setting(shares, setting)
+        fixed ? beside_option(shares, option, text_of(bounds))
               : cause_of_modified_share(experiment_.modality, type, all.share());
-    apply(name, setting, cause, [&](Index row) {
+    apply(name, option, cause, [&](Index row) {
       return fixed ? work[row].calls.called == 0 || bounds.contains(shares[row])
                    : !work[row].is_surely_outside(
                          with_room_for(of_sample.at(samples[row]).share(), bounds));
@@ -223,18 +218,17 @@ class Filters {
   }
 
   void require_conversion(const ReadCalls& calls) {
-    constexpr const char* kMost = "max_other_c_fraction";
-    const double most = settings_.number(kMost).value_or(1);
-    const bool fixed = settings_.is_given(kMost);
+    const double most = *options_.max_unconverted;
+    const bool fixed = options_.max_unconverted.given.has_value();
     const std::vector<SiteTally> unconverted = unconverted_calls(experiment_, calls);
-    apply("unconverted_C", kMost, cause_of_no_conversion(), [&](Index row) {
+    apply("unconverted_C", "[[max_unconverted]]", cause_of_no_conversion(), [&](Index row) {
       return !(unconverted[row].share() > most &&
                (fixed || is_surely_unconverted(unconverted[row])));
     });
   }
 
   Experiment& experiment_;
-  const Settings& settings_;
+  const FilterOptions& options_;
   Summary& summary_;
   Index rows_;
   RowFlags passes_;
@@ -265,9 +259,9 @@ NothingToAnalyse none_passed(const std::vector<Filter>& filters) {
 }  // namespace
 
 Quality check_quality(Experiment& experiment, const ReadCalls& calls,
-                      const std::vector<SiteType>& targets, const Settings& settings,
+                      const std::vector<SiteType>& targets, const FilterOptions& options,
                       Summary& summary) {
-  Filters filters(experiment, settings, summary);
+  Filters filters(experiment, options, summary);
   const RowFlags as_reads = filters.of_reads();
   const RowFlags as_calls = filters.of_modifications(calls, targets);
   RowFlags both(as_reads.size());

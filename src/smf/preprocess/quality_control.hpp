@@ -14,8 +14,8 @@ inline constexpr const char* kFailedFilterColumn = "failed_filter";
 /// One filter's verdict on every read.
 struct Filter {
   std::string name;
-  /// The flag that sets it.
-  std::string flag;
+  /// The option that sets it, as a message names it.
+  std::string option;
   RowFlags passes;
   /// What to tell the user if it fails nearly all reads.
   std::string likely_cause;
@@ -27,10 +27,10 @@ struct Quality {
 };
 
 /// Adds failed_filter, the passes_* flags of QC and deaminase_PCR_chimera to obs, and counts each
-/// filter's loss in the report. If no read passes, it throws, naming the filter that fails most and
-/// the likely cause.
+/// filter's loss in the summary. If no read passes, it throws, naming the filter that fails most
+/// and the likely cause.
 Quality check_quality(Experiment& experiment, const ReadCalls& calls,
-                      const std::vector<SiteType>& targets, const Settings& settings,
+                      const std::vector<SiteType>& targets, const FilterOptions& options,
                       Summary& summary);
 
 }  // namespace adata::smf

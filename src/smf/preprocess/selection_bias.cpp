@@ -136,7 +136,7 @@ void warn_of_selection(const Experiment& experiment, const ReadCalls& calls, Sit
     summary.warn(Code::Doubtful, filter->name,
                  fmt::format("this filter shifts occupancy: {}{}; see {}",
                              check.describe(std::ranges::max(shifts, {}, &Shift::size)), others,
-                             filter->flag));
+                             filter->option));
   }
 }
 

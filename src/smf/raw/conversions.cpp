@@ -28,13 +28,6 @@ void write_fasta_record(const std::string& name, std::string_view bases, char fr
 
 }  // namespace
 
-const Conversion& conversion_named(const std::string& name) {
-  for (const Conversion& conversion : kConversions) {
-    if (lower_case(conversion.name) == lower_case(name)) return conversion;
-  }
-  throw UsageError("'" + name + "' is no conversion type", "Choose from 5mC, 6mA");
-}
-
 RecordName parse_record_name(const std::string& name) {
   const auto stem = [&](std::string_view suffix) {
     return name.substr(0, name.size() - suffix.size());
@@ -49,10 +42,10 @@ RecordName parse_record_name(const std::string& name) {
   return {name};
 }
 
-void write_converted_reference(const Path& fasta, const std::vector<std::string>& conversions,
+void write_converted_reference(const Path& fasta, const std::vector<ConversionType>& conversions,
                                Destination output, Task& task) {
   std::set<const Conversion*> chosen;
-  for (const std::string& name : conversions) chosen.insert(&conversion_named(name));
+  for (const ConversionType type : conversions) chosen.insert(&conversion_of(type));
   output.inputs = {fasta};
   Index records = 0;
   const auto convert = [&](const ByteSink& sink) {

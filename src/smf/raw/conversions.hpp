@@ -3,6 +3,8 @@
 #include <array>
 #include <string>
 
+#include "adata/smf_options.hpp"
+
 namespace adata::smf {
 
 /// A chemistry that changes every unmodified base of one kind, as seen on the top strand.
@@ -12,11 +14,13 @@ struct Conversion {
   char becomes;
 };
 
-inline constexpr std::array<Conversion, 2> kConversions{{{"5mC", 'C', 'T'}, {"6mA", 'A', 'G'}}};
+inline constexpr std::array<Conversion, 2> kConversions{
+    {{kConversionTypeNames[0], 'C', 'T'}, {kConversionTypeNames[1], 'A', 'G'}}};
 inline constexpr std::string_view kUnconvertedSuffix = "_unconverted_top";
 
-/// In any letter case. Anything else is a UsageError.
-const Conversion& conversion_named(const std::string& name);
+inline const Conversion& conversion_of(ConversionType type) {
+  return kConversions.at(static_cast<std::size_t>(type));
+}
 
 /// What the name of a record in a converted FASTA says, as in amp_5mC_bottom.
 struct RecordName {

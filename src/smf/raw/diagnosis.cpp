@@ -26,11 +26,11 @@ bool is_hardly_changed(const Tally& tally, Modality modality) {
 /// What the reads suggest in place of the modality that was given. Empty if nothing.
 std::string other_modality(const Encoding& encoding, Modality given) {
   if (given != Modality::Deaminase && encoding.ambiguity_codes)
-    return "The reads have Y or R, as DAF-seq's do: pass --modality deaminase";
+    return "The reads have Y or R, as DAF-seq's do: pass [[modality=deaminase]]";
   if (given != Modality::Direct && !encoding.mod_groups.empty())
-    return "The reads have MM tags: pass --modality direct if those hold the calls";
+    return "The reads have MM tags: pass [[modality=direct]] if those hold the calls";
   if (given != Modality::Conversion && encoding.bisulfite_aligner)
-    return "The reads are from a bisulfite aligner: pass --modality conversion";
+    return "The reads are from a bisulfite aligner: pass [[modality=conversion]]";
   return {};
 }
 
@@ -38,20 +38,20 @@ std::string remedy_for_no_calls(const Encoding& encoding, const DecodingRules& r
   if (std::string other = other_modality(encoding, rules.modality); !other.empty()) return other;
   if (rules.modality != Modality::Direct) {
     return rules.fasta == nullptr
-               ? "Check --modality, and pass --fasta with the unconverted reference"
-               : "Check --modality, and that --fasta is neither converted nor masked there";
+               ? "Check [[modality]], and pass [[fasta]] with the unconverted reference"
+               : "Check [[modality]], and that [[fasta]] is neither converted nor masked there";
   }
   if (encoding.mod_groups.empty())
     return "The reads have no MM tags: align them so that MM and ML are kept (samtools fastq -T "
-           "MM,ML, minimap2 -y), or pass --modality conversion or deaminase";
-  return fmt::format("Their MM tags have {}, and --mod-codes is {}: pass the enzyme's code",
+           "MM,ML, minimap2 -y), or pass [[modality=conversion]] or deaminase";
+  return fmt::format("Their MM tags have {}, and [[mod_codes]] is {}: pass the enzyme's code",
                      fmt::join(encoding.mod_groups, ", "), fmt::join(rules.mod_codes, ","));
 }
 
 /// Empty for the reasons that are in the nature of alignments.
 std::string remedy_for(SkipReason reason, const Encoding& encoding, const DecodingRules& rules) {
   if (reason == "no_calls") return remedy_for_no_calls(encoding, rules);
-  if (reason == "no_reference") return "Pass --fasta, as the reads have no MD tags";
+  if (reason == "no_reference") return "Pass [[fasta]], as the reads have no MD tags";
   if (reason == "stale_tags")
     return "The reads were trimmed or hard-clipped after MM was written: align with minimap2 -Y, "
            "or run modkit repair";
@@ -72,7 +72,7 @@ NothingToAnalyse no_usable_read(const Path& file, const Tally& tally, const Enco
   std::vector<std::string> reasons;
   std::string remedy = tally.skipped.contains("unmapped") && tally.skipped.size() == 1
                            ? "Align the reads first"
-                           : "No read lies in the regions: check --regions and its genome build";
+                           : "No read lies in the regions: check [[regions]] and its genome build";
   Index most = 0;
   for (const auto& [reason, count] : tally.skipped) {
     reasons.push_back(with_commas(count) + " " + in_words(reason));
@@ -132,7 +132,7 @@ void check_reference(const Path& file, const Tally& tally, const Encoding& encod
     throw Error(Code::Mismatch, {rules.fasta->path().string(), {}},
                 fmt::format("does not match {} of the {} in {}", with_commas(unlike),
                             counted(unlike + tally.molecules, "read"), file.string()),
-                "Give --fasta the reference that they were aligned to");
+                "Give [[fasta]] the reference that they were aligned to");
   }
   const bool may_be_converted =
       rules.modality == Modality::Conversion ||
@@ -144,7 +144,7 @@ void check_reference(const Path& file, const Tally& tally, const Encoding& encod
   throw Error(Code::Mismatch, {file.string(), {}},
               "by its MD tags hardly a base was changed; those of bwa-meth and QuasR describe the "
               "converted genome",
-              "Pass --fasta with the unconverted reference" +
+              "Pass [[fasta]] with the unconverted reference" +
                   (other.empty() || encoding.bisulfite_aligner ? "" : ". " + other));
 }
 

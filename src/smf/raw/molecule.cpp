@@ -230,7 +230,7 @@ class MoleculeDecoder {
   void call_conversion() {
     if (!contig_.name.is_derived && rules_.conversion == nullptr) {
       throw UsageError(
-          "--conversion-types names several, but reads on plain contigs can have only one",
+          "[[conversion_types]] names several, but reads on plain contigs can have only one",
           "Name one, or align to the FASTA of `adata smf reference`");
     }
     const Conversion* conversion =

@@ -60,7 +60,7 @@ struct Contig {
 struct DecodingRules {
   Modality modality;
   std::vector<std::string> mod_codes;
-  /// For conversion reads on plain contigs. Null if the settings leave it open.
+  /// For conversion reads on plain contigs. Null if the options name several.
   const Conversion* conversion;
   bool already_demultiplexed;
   const Fasta* fasta;

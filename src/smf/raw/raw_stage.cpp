@@ -1,122 +1,78 @@
 #include "smf/raw/raw_stage.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "core/text.hpp"
 #include "provenance/provenance.hpp"
 #include "runtime/input_watch.hpp"
+#include "smf/options/record.hpp"
 #include "smf/raw/raw_dataset.hpp"
 
 namespace adata::smf {
 namespace {
 
-constexpr auto kRawSettings = std::to_array<Setting>({
-    {"smf_modality", "--modality", Setting::Kind::Text, "", "direct, conversion or deaminase"},
-    {"fasta", "--fasta", Setting::Kind::Text, "", "The reference (default: from MD tags)"},
-    {"alignment_regions_bed", "--regions", Setting::Kind::Text, "",
-     "A BED file, or chr:start-end (from 1, inclusive)", "fasta_regions_of_interest"},
-    {"input_data_path", "--input-path", Setting::Kind::Text, "",
-     "The input, if none is given otherwise"},
-    {"experiment_name", "--experiment-name", Setting::Kind::Text, "experiment",
-     "Goes into obs.Experiment_name", "experiment_id"},
-    {"mod_codes", "--mod-codes", Setting::Kind::List, "a,m,h",
-     "Direct: the MM codes that count as modified"},
-    {"conversion_types", "--conversion-types", Setting::Kind::List, "5mC",
-     "Conversion on plain contigs: 5mC or 6mA"},
-    {"input_already_demuxed", "--already-demuxed", Setting::Kind::Truth, "false",
-     "Each file is one barcode"},
-    {"tags", "--tags", Setting::Kind::List, "HP", "Tags of the reads that become columns of obs"},
-    kSampleSheet,
-    kSampleSheetColumn,
-    kGroupBy,
-});
-
 std::vector<Path> given_alignments(const StageJob& job) {
   if (!job.inputs.empty()) return alignment_paths(job.inputs);
-  if (job.settings.text("input_data_path").empty())
+  if (job.options.raw.input_path.empty())
     throw UsageError("no alignments were given",
                      "Name a BAM, CRAM or SAM file, or a folder of them");
-  return alignment_paths({job.settings.text("input_data_path")});
+  return alignment_paths({job.options.raw.input_path});
 }
 
-Modality given_modality(const Settings& settings) {
-  if (settings.text("smf_modality").empty())
-    throw UsageError("the modality is not set", "Pass --modality direct, conversion or deaminase");
-  return modality_named(settings.text("smf_modality"));
+Modality given_modality(const Options& options) {
+  if (options.modality) return *options.modality;
+  throw UsageError("the modality is not set", "Pass [[modality=direct]], conversion or deaminase");
 }
 
 /// Null if there are several, which only the names of converted records can tell apart.
-const Conversion* given_conversion(const Settings& settings) {
-  std::set<const Conversion*> named;
-  for (const std::string& name : settings.list("conversion_types"))
-    named.insert(&conversion_named(name));
-  return named.empty() ? &conversion_named("5mC") : named.size() == 1 ? *named.begin() : nullptr;
-}
-
-std::vector<std::string> given_tags(const Settings& settings) {
-  std::vector<std::string> tags = settings.list("tags");
-  for (const std::string& tag : tags) {
-    const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0; };
-    if (tag.size() != 2 || !std::ranges::all_of(tag, is_plain))
-      throw UsageError("--tags names '" + tag + "'", "Give tags of two characters, such as HP,PS");
-  }
-  return tags;
+const Conversion* only_conversion(const std::vector<ConversionType>& types) {
+  if (types.size() > 1) return nullptr;
+  return &conversion_of((types.empty() ? RawOptions().conversion_types : types).front());
 }
 
 }  // namespace
 
-std::span<const Setting> raw_settings() { return kRawSettings; }
-
 RawStage::RawStage(StageJob job)
     : job_(std::move(job)),
-      modality_(given_modality(job_.settings)),
-      conversion_(given_conversion(job_.settings)),
-      tags_(given_tags(job_.settings)),
+      modality_(given_modality(job_.options)),
       files_(given_alignments(job_)),
-      sheet_(job_.settings) {
-  if (job_.settings.as_typed("experiment_name") == "none")
-    job_.settings.take_literally("experiment_name");
-  job_.settings.settle("smf_modality", lower_case(job_.settings.text("smf_modality")));
+      sheet_(job_.options.samples) {
   within({files_.front().string(), {}}, [&] {
     References references = read_references(files_, modality_);
     cram_contigs_ = std::move(references.in_crams);
-    regions_ = choose_regions(job_.settings.text("alignment_regions_bed"), references.lengths);
+    regions_ = choose_regions(job_.options.raw.regions, references.lengths);
   });
 }
 
 std::vector<Path> RawStage::inputs() const {
   std::vector<Path> all = files_;
-  if (const std::string fasta = job_.settings.text("fasta"); !fasta.empty())
-    all.emplace_back(fasta);
-  if (const std::string bed = job_.settings.text("alignment_regions_bed"); names_a_file(bed))
-    all.emplace_back(bed);
+  const RawOptions& options = job_.options.raw;
+  if (!options.fasta.empty()) all.push_back(options.fasta);
+  if (names_a_file(options.regions)) all.emplace_back(options.regions);
   for (const Path& path : sheet_.files()) all.push_back(path);
   return all;
 }
 
 ReadStore RawStage::collect(const std::vector<Region>& regions, Task& task) const {
-  const Settings& settings = job_.settings;
+  const RawOptions& options = job_.options.raw;
   for (const Path& path : inputs()) task.inputs().add(path);
   std::set<std::string> records = cram_contigs_;
   for (const Region& region : regions)
     records.insert({region.contig, region.contig + std::string(kUnconvertedSuffix)});
   std::optional<Fasta> fasta;
-  if (!settings.text("fasta").empty()) fasta.emplace(settings.text("fasta"), records, task);
+  if (!options.fasta.empty()) fasta.emplace(options.fasta, records, task);
   const DecodingRules rules{modality_,
-                            settings.list("mod_codes"),
-                            conversion_,
-                            settings.truth("input_already_demuxed"),
+                            options.mod_codes,
+                            only_conversion(options.conversion_types),
+                            options.already_demuxed,
                             fasta ? &*fasta : nullptr,
-                            tags_};
+                            *options.tags};
   ReadStore reads;
-  task.inputs().guard([&] {
-    reads = collect_reads(files_, regions, !settings.text("alignment_regions_bed").empty(), rules,
-                          task);
-  });
+  task.inputs().guard(
+      [&] { reads = collect_reads(files_, regions, !options.regions.empty(), rules, task); });
 
   Summary& summary = task.summary();
-  summary.state("modality", settings.text("smf_modality"));
+  summary.state("modality", std::string(name_of(modality_)));
   report_reads(files_.front(), reads.tally, reads.encoding, rules, summary);
   std::vector<std::string> empty;
   for (const Block& block : reads.blocks) {
@@ -129,22 +85,23 @@ ReadStore RawStage::collect(const std::vector<Region>& regions, Task& task) cons
 }
 
 Outcome RawStage::save(ReadStore reads, const Output& output, Task& task) const {
-  const Settings& settings = job_.settings;
-  Dataset dataset = raw_dataset(std::move(reads), modality_, settings.text("experiment_name"),
-                                tags_, task.summary());
+  const RawOptions& options = job_.options.raw;
+  Dataset dataset = raw_dataset(std::move(reads), modality_, options.experiment_name, *options.tags,
+                                task.summary());
   make_read_names_unique(dataset.obs, task.summary());
-  for (const std::string& tag : tags_) {
-    if (settings.is_given("tags") && !dataset.obs.columns.contains(tag))
-      task.summary().warn(Code::Missing, "--tags", "no read has the tag " + tag);
+  for (const std::string& tag : *options.tags) {
+    if (options.tags.given && !dataset.obs.columns.contains(tag))
+      task.summary().warn(Code::Missing, "[[tags]]", "no read has the tag " + tag);
   }
   report_samples(dataset.obs, task.summary());
   sheet_.apply(dataset.obs, task.summary());
-  record_grouping(settings, dataset);
+  record_grouping(job_.options.samples, dataset);
   check_grouping(dataset);
   Outcome outcome{"alignments", dataset.shape(), "read", "position"};
-  schema::save_with_provenance(
-      std::move(dataset), {"load", settings.params(), inputs(), settings.config_files(), job_.argv},
-      output, task);
+  schema::save_with_provenance(std::move(dataset),
+                               {"load", recorded_params(Stages::Raw, job_.options), inputs(),
+                                job_.options.config_files, job_.argv},
+                               output, task);
   return outcome;
 }
 

@@ -10,7 +10,7 @@ namespace adata::smf {
 /// region.
 class RawStage {
  public:
-  /// Checks the settings, and reads the headers, the regions and any sample sheet.
+  /// Reads the headers, the regions and any sample sheet.
   explicit RawStage(StageJob job);
 
   const std::vector<Path>& alignments() const { return files_; }
@@ -27,8 +27,7 @@ class RawStage {
  private:
   StageJob job_;
   Modality modality_;
-  const Conversion* conversion_;
-  std::vector<std::string> tags_;
+
   std::vector<Path> files_;
   SampleSheet sheet_;
   std::set<std::string> cram_contigs_;

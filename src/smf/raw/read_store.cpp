@@ -207,7 +207,7 @@ class FileCollector {
     if (rules_.fasta == nullptr) {
       throw Error(Code::WrongFormat, {file_.path().string(), name},
                   "its reads are aligned to converted records, which hide the original bases",
-                  "Pass --fasta");
+                  "Pass [[fasta]]");
     }
     const std::string record = fasta_record_for(*rules_.fasta, name);
     const std::optional<Index> length = rules_.fasta->length_of(record);
@@ -217,7 +217,7 @@ class FileCollector {
                                        with_commas(contig.length), file_.path().string())
                          : "is not there, but has reads in " + file_.path().string(),
                   parse_record_name(name).is_derived
-                      ? "For reads on converted records, pass --modality conversion"
+                      ? "For reads on converted records, pass [[modality=conversion]]"
                       : "Give the FASTA that the reads were aligned to");
     }
     contig.fasta_record = record;

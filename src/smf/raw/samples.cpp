@@ -179,7 +179,7 @@ void name_samples(std::vector<ReadOrigin>& origins, const std::vector<SampleClue
   if (!shared.empty()) {
     summary.info(Code::Interpreted, "obs/Sample",
                  "several barcodes have the SM " + list_names({shared.begin(), shared.end()}) +
-                     ", so each is a sample of its own; --sample-sheet can pool them");
+                     ", so each is a sample of its own; [[sample_sheet]] can pool them");
   }
 }
 

@@ -24,7 +24,7 @@ std::string typed_tag(const bam1_t& record, const std::string& tag) {
     case 'd': return fmt::format("f{}", bam_aux2f(value));
     case 'B':
       throw Error(Code::WrongType, "its tag " + tag + " is an array, which no column can hold",
-                  "Leave it out of --tags");
+                  "Leave it out of [[tags]]");
     default: return fmt::format("i{}", bam_aux2i(value));
   }
 }

@@ -13,7 +13,7 @@ namespace {
 
 constexpr const char* kLedgerName = "run.json";
 constexpr const char* kLedgerMark = "adata_run_format";
-constexpr const char* kUseOverwrite = "Pass --overwrite to replace it, or choose another folder";
+constexpr const char* kUseOverwrite = "Pass [[overwrite]] to replace it, or choose another folder";
 
 bool is_there(const Path& path) {
   std::error_code absent;
@@ -49,15 +49,14 @@ Ledger::Ledger(Path folder, bool overwrite) : folder_(std::move(folder)), overwr
   }
 }
 
-bool Ledger::is_current(const Request& request) const {
-  const Json& entry = member_of(entries_, request.output);
+bool Ledger::is_current(const Recipe& recipe) const {
+  const Json& entry = member_of(entries_, recipe.output);
   const Json& inputs = member_of(entry, "inputs");
   return member_of(entry, "adata_version") == version() && entry.contains("output") &&
-         member_of(entry, "settings") == settings_as_json(request.settings) &&
-         std::equal(inputs.begin(), inputs.end(), request.inputs.begin(), request.inputs.end(),
+         member_of(entry, "settings") == settings_as_json(recipe.settings) &&
+         std::equal(inputs.begin(), inputs.end(), recipe.inputs.begin(), recipe.inputs.end(),
                     is_same_content) &&
-         is_same_content(entry["output"],
-                         schema::describe_input(path_of(request.output), "output"));
+         is_same_content(entry["output"], schema::describe_input(path_of(recipe.output), "output"));
 }
 
 void Ledger::check_replaceable(const std::string& output) const {
@@ -73,9 +72,9 @@ void Ledger::check_replaceable(const std::string& output) const {
                 kUseOverwrite);
 }
 
-void Ledger::check_same_inputs(const Request& request, const std::vector<Path>& alignments) const {
-  if (overwrite_ || !is_there(path_of(request.output))) return;
-  for (const Json& earlier : member_of(member_of(entries_, request.output), "inputs")) {
+void Ledger::check_same_inputs(const Recipe& recipe, const std::vector<Path>& alignments) const {
+  if (overwrite_ || !is_there(path_of(recipe.output))) return;
+  for (const Json& earlier : member_of(member_of(entries_, recipe.output), "inputs")) {
     const auto is_it = [&](const Json& input) {
       // A pipe's name says nothing of what comes through it.
       return (member_of(input, "type") != "pipe" &&
@@ -83,7 +82,7 @@ void Ledger::check_same_inputs(const Request& request, const std::vector<Path>& 
              is_same_content(earlier, input);
     };
     if (member_of(earlier, "role") == "alignments" &&
-        std::none_of(request.inputs.begin(), request.inputs.end(), is_it)) {
+        std::none_of(recipe.inputs.begin(), recipe.inputs.end(), is_it)) {
       throw Error(Code::Mismatch, {folder_.string(), {}},
                   "holds the results of other alignments than " + alignments.front().string(),
                   kUseOverwrite);
@@ -91,11 +90,11 @@ void Ledger::check_same_inputs(const Request& request, const std::vector<Path>& 
   }
 }
 
-void Ledger::record(const Request& request, const std::function<void()>& make) {
+void Ledger::record(const Recipe& recipe, const std::function<void()>& make) {
   const Json before = entries_;
-  entries_[request.output] = {{"adata_version", version()},
-                              {"settings", settings_as_json(request.settings)},
-                              {"inputs", request.inputs}};
+  entries_[recipe.output] = {{"adata_version", version()},
+                             {"settings", settings_as_json(recipe.settings)},
+                             {"inputs", recipe.inputs}};
   save();
   try {
     make();
@@ -107,7 +106,7 @@ void Ledger::record(const Request& request, const std::function<void()>& make) {
     }
     throw;
   }
-  entries_[request.output]["output"] = schema::describe_input(path_of(request.output), "output");
+  entries_[recipe.output]["output"] = schema::describe_input(path_of(recipe.output), "output");
   save();
 }
 

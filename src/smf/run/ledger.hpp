@@ -1,12 +1,13 @@
 #pragma once
 
+#include "adata/error.hpp"
+#include "adata/named.hpp"
 #include "core/json.hpp"
-#include "smf/input/settings.hpp"
 
 namespace adata::smf {
 
-/// What one step is asked to do.
-struct Request {
+/// What one file of a run is made from.
+struct Recipe {
   /// The name of the file that it writes.
   std::string output;
   /// The settings that the user gave.
@@ -16,7 +17,7 @@ struct Request {
 };
 
 /// The record, in a result folder's run.json, of what each file there was made from. It says which
-/// steps need no repeating, and which files are the pipeline's own to replace.
+/// files need not be made again, and which files are the pipeline's own to replace.
 class Ledger {
  public:
   /// The folder need not exist.
@@ -25,18 +26,18 @@ class Ledger {
   Path path_of(const std::string& output) const { return folder_ / output; }
 
   /// Whether the output is as this version made it, from the same settings and unchanged inputs.
-  bool is_current(const Request& request) const;
+  bool is_current(const Recipe& recipe) const;
 
   /// Throws unless the output is absent or untouched since an earlier run, or may be overwritten.
   void check_replaceable(const std::string& output) const;
 
-  /// Throws if the output was made from files that `request` does not all name: it then belongs to
+  /// Throws if the output was made from files that `recipe` does not all name: it then belongs to
   /// another experiment.
-  void check_same_inputs(const Request& request, const std::vector<Path>& alignments) const;
+  void check_same_inputs(const Recipe& recipe, const std::vector<Path>& alignments) const;
 
   /// Runs `make`, which writes the output atomically, and records it. If the process dies between
-  /// the two, the next run repeats the step.
-  void record(const Request& request, const std::function<void()>& make);
+  /// the two, the next run makes it again.
+  void record(const Recipe& recipe, const std::function<void()>& make);
 
  private:
   void save() const;

@@ -10,6 +10,7 @@
 #include "io/output_folder.hpp"
 #include "provenance/input_record.hpp"
 #include "smf/hmm/hmm_stage.hpp"
+#include "smf/options/record.hpp"
 #include "smf/raw/raw_stage.hpp"
 #include "smf/report/report.hpp"
 #include "smf/run/ledger.hpp"
@@ -21,14 +22,14 @@ using Status = StepResult::Status;
 
 struct LaterStage {
   std::string name;
-  std::span<const Setting> (*settings)();
+  Stages options;
   Outcome (*run)(StageJob, Task&);
 };
 
 std::array<LaterStage, 3> later_stages() {
-  return {{{"preprocess", preprocess_settings, run_preprocess},
-           {"spatial", spatial_settings, run_spatial},
-           {"hmm", hmm_settings, run_hmm}}};
+  return {{{"preprocess", Stages::Preprocess, run_preprocess},
+           {"spatial", Stages::Spatial, run_spatial},
+           {"hmm", Stages::Hmm, run_hmm}}};
 }
 
 constexpr const char* kRawFile = "raw.h5ad";
@@ -62,21 +63,19 @@ std::vector<std::string> naming_paths(const std::vector<Path>& files) {
   return paths;
 }
 
-/// Settings that name a file count by its content, wherever it lies.
-Request request_for(std::string output, const Settings& settings, Json inputs) {
-  Request request{std::move(output), {}, std::move(inputs)};
-  for (const auto& [name, value] : settings.given()) {
-    const bool is_path =
-        name == "fasta" || name == "alignment_regions_bed" || name.ends_with("_path");
+/// Options that name a file count by its content, wherever it lies.
+Recipe recipe_for(std::string output, Stages stage, const Options& options, Json inputs) {
+  Recipe recipe{std::move(output), {}, std::move(inputs)};
+  for (const auto& [name, value, is_path] : given_options(stage, options)) {
     if (is_path && names_a_file(value)) {
-      request.inputs.push_back(schema::describe_input(value, name));
+      recipe.inputs.push_back(schema::describe_input(value, name));
     } else if (std::error_code absent; is_path && std::filesystem::is_directory(value, absent)) {
-      request.settings.set(name, fingerprint_of_folder(value));
+      recipe.settings.set(name, fingerprint_of_folder(value));
     } else {
-      request.settings.set(name, value);
+      recipe.settings.set(name, value);
     }
   }
-  return request;
+  return recipe;
 }
 
 /// The results of one region, or of all together.
@@ -84,7 +83,7 @@ struct Target {
   std::string region;
   Path folder;
   Ledger ledger;
-  Request raw;
+  Recipe raw;
 };
 
 class Pipeline {
@@ -94,13 +93,13 @@ class Pipeline {
       : job_(job),
         whole_(task),
         on_step_(on_step),
-        raw_({job.inputs, settings_of_raw(), {}, job.argv}) {
-    const SampleSheet sound(job.settings);
+        raw_({job.inputs, options_of_raw(), {}, job.argv}) {
+    const SampleSheet sound(job.options.samples);
   }
 
   void run_together(const Path& folder) {
     within({raw_.alignments().front().string(), {}}, [&] { check_total_length(raw_.regions()); });
-    Target target = target_in(folder, "", raw_request(settings_of_raw()));
+    Target target = target_in(folder, "", raw_recipe(options_of_raw()));
     step(target, "raw", raw_.alignments().front(), target.raw,
          [&](const Output& output, Task& task) {
            return raw_.save(raw_.collect(raw_.regions(), task), output, task);
@@ -109,17 +108,18 @@ class Pipeline {
   }
 
   void run_by_region(const Path& folder) {
-    Settings settings = settings_of_raw();
-    settings.forget("alignment_regions_bed");
-    Request request = raw_request(settings);
+    Options options = options_of_raw();
+    options.raw.regions.clear();
+    options.typed.take("regions");
+    Recipe recipe = raw_recipe(options);
     FileNames names;
     Named<Target> targets;
     std::vector<Region> stale;
     for (const Region& region : raw_.regions()) {
-      request.settings.set("region", region.label);
+      recipe.settings.set("region", region.label);
       const Target& target = targets.set(
-          region.label, target_in(folder / names.next(region.label), region.label, request));
-      if (!target.ledger.is_current(request)) stale.push_back(region);
+          region.label, target_in(folder / names.next(region.label), region.label, recipe));
+      if (!target.ledger.is_current(recipe)) stale.push_back(region);
     }
 
     // The reads stay in this task's scratch space until every region is written.
@@ -150,27 +150,28 @@ class Pipeline {
  private:
   /// A sheet is applied once, in preprocess, so that a corrected one does not repeat raw. So is
   /// the grouping, which may be by one of its columns.
-  Settings settings_of_raw() const {
-    Settings settings = job_.settings.narrowed_to(raw_settings());
-    settings.forget(kSampleSheet.name);
-    settings.forget(kSampleSheetColumn.name);
-    settings.forget(kGroupBy.name);
-    return settings;
+  Options options_of_raw() const {
+    Options options = job_.options;
+    options.samples = {};
+    for (const char* id : {"sample_sheet", "sample_sheet_column", "group_by"})
+      options.typed.take(id);
+    return options;
   }
 
-  Request raw_request(Settings settings) const {
-    settings.forget("input_data_path");
+  Recipe raw_recipe(Options options) const {
+    options.raw.input_path.clear();
+    options.typed.take("input_path");
     Json inputs = Json::array();
     for (const Path& path : raw_.alignments())
       inputs.push_back(schema::describe_input(path, "alignments"));
-    Request request = request_for(kRawFile, settings, std::move(inputs));
+    Recipe recipe = recipe_for(kRawFile, Stages::Raw, options, std::move(inputs));
     for (const std::string& path : naming_paths(raw_.alignments()))
-      request.settings.set("file " + printable(path), "");
-    return request;
+      recipe.settings.set("file " + printable(path), "");
+    return recipe;
   }
 
   /// Refuses, before any long work, a folder whose files would be lost.
-  Target target_in(const Path& folder, std::string region, Request raw) const {
+  Target target_in(const Path& folder, std::string region, Recipe raw) const {
     Target target{std::move(region), folder, Ledger(folder, job_.overwrite), std::move(raw)};
     target.ledger.check_same_inputs(target.raw, raw_.alignments());
     for (const char* file : {kRawFile, kReportFile}) target.ledger.check_replaceable(file);
@@ -213,12 +214,12 @@ class Pipeline {
     Path input = target.ledger.path_of(kRawFile);
     const auto described = [&] { return Json::array({schema::describe_input(input, "input")}); };
     for (const LaterStage& stage : later_stages()) {
-      const Settings settings = job_.settings.narrowed_to(stage.settings());
-      const Request request = request_for(stage.name + ".h5ad", settings, described());
-      step(target, stage.name, input, request, [&](const Output& output, Task& task) {
-        return stage.run({{input}, settings, output, job_.argv}, task);
+      const Recipe recipe =
+          recipe_for(stage.name + ".h5ad", stage.options, job_.options, described());
+      step(target, stage.name, input, recipe, [&](const Output& output, Task& task) {
+        return stage.run({{input}, job_.options, output, job_.argv}, task);
       });
-      input = target.ledger.path_of(request.output);
+      input = target.ledger.path_of(recipe.output);
     }
     step(target, "report", input, {kReportFile, {}, described()},
          [&](const Output& output, Task& task) {
@@ -227,15 +228,15 @@ class Pipeline {
          });
   }
 
-  void step(Target& target, const std::string& name, const Path& input, const Request& request,
+  void step(Target& target, const std::string& name, const Path& input, const Recipe& recipe,
             const std::function<std::optional<Outcome>(const Output&, Task&)>& make) {
-    const Output output{.path = target.ledger.path_of(request.output), .overwrite = true};
+    const Output output{.path = target.ledger.path_of(recipe.output), .overwrite = true};
     const auto own = whole_.apart();
     Task& task = *own;
     task.check_cancelled();
     std::optional<Outcome> outcome;
-    const bool reused = target.ledger.is_current(request);
-    if (!reused) target.ledger.record(request, [&] { outcome = make(output, task); });
+    const bool reused = target.ledger.is_current(recipe);
+    if (!reused) target.ledger.record(recipe, [&] { outcome = make(output, task); });
     on_step_({target.region, name, input, output.path, reused ? Status::Reused : Status::Made,
               outcome, task.summary()});
   }
@@ -246,35 +247,16 @@ class Pipeline {
   RawStage raw_;
 };
 
-std::vector<Setting> all_settings() {
-  std::vector<Setting> all{
-      {"output_directory", "-o,--output", Setting::Kind::Text, "", "The folder for the results"},
-      {"split_regions", "--split-regions", Setting::Kind::Truth, "false",
-       "Give each region or reference a folder of its own"}};
-  all.insert(all.end(), raw_settings().begin(), raw_settings().end());
-  for (const LaterStage& stage : later_stages()) {
-    for (const Setting& setting : stage.settings()) {
-      if (std::ranges::count(all, std::string_view(setting.name), &Setting::name) == 0)
-        all.push_back(setting);
-    }
-  }
-  return all;
-}
-
 }  // namespace
-
-std::span<const Setting> pipeline_settings() {
-  static const std::vector<Setting> all = all_settings();
-  return all;
-}
 
 void run_pipeline(const PipelineJob& job, const Task& task,
                   const std::function<void(const StepResult&)>& on_step) {
-  const Path path = job.settings.text("output_directory");
-  if (path.empty()) throw UsageError("no folder for the results was given", "Pass -o FOLDER");
+  const Path& path = job.options.run.output;
+  if (path.empty())
+    throw UsageError("no folder for the results was given", "Pass [[output=FOLDER]]");
   Pipeline pipeline(job, task, on_step);
   const OutputFolder folder(path);
-  job.settings.truth("split_regions") ? pipeline.run_by_region(path) : pipeline.run_together(path);
+  job.options.run.split_regions ? pipeline.run_by_region(path) : pipeline.run_together(path);
 }
 
 }  // namespace adata::smf

@@ -6,8 +6,7 @@ namespace adata::smf {
 
 struct PipelineJob {
   std::vector<Path> inputs;
-  /// Of pipeline_settings().
-  Settings settings;
+  Options options;
   /// Replace files that no earlier run made, or that were changed since.
   bool overwrite = false;
   std::vector<std::string> argv;
@@ -28,9 +27,6 @@ struct StepResult {
   /// For a region that was skipped, it holds the reason.
   const Summary& summary;
 };
-
-/// Those of all four stages, the result folder and the splitting of regions.
-std::span<const Setting> pipeline_settings();
 
 /// Makes the four stages and the report in the result folder, but for those that are current. When
 /// regions are split, one that leaves nothing to analyse is skipped, unless all do.

@@ -117,14 +117,14 @@ void refresh_embedding(Experiment& experiment, Settings& settings, Task& task) {
         {std::vector<SiteFlags>(calls.sites(), wanted), std::move(calls), {}, sites[i]});
     groups.back().find_valid_sites(experiment.groups[i], spans, most_missing);
   }
-  embed_reads(experiment, groups, experiment.used_reads(), wanted, settings, task);
+  embed_reads(experiment, groups, experiment.used_reads(), wanted, settings.options.embedding,
+              task);
   task.summary().state("embedding", settings.truth("bypass_embedding") ? "none" : "fitted");
 }
 
 void cluster_reads(Experiment& experiment, const Settings& settings, Task& task) {
   const ClusterOptions options{
-      settings.whole("latent_knn_neighbors", 2, kMostNeighbours),
-      settings.number("latent_leiden_resolution"),
+      settings.whole("latent_knn_neighbors", 2, 200), settings.number("latent_leiden_resolution"),
       static_cast<std::uint64_t>(settings.whole("seed", 0, kMaxAxisLength))};
   const std::vector<numeric::BinaryCalls> calls = embedded_calls(experiment, task);
   const ArrayPtr stored = principal_components(experiment.dataset);

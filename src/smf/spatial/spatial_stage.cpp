@@ -10,31 +10,6 @@
 namespace adata::smf {
 namespace {
 
-using enum Setting::Kind;
-
-constexpr auto kSpatialSettings = std::to_array<Setting>({
-    {"latent_leiden_resolution", "--resolution", Number, "",
-     "Plain Leiden clusters; more gives more (default: only groups that stand apart)"},
-    {"correlation_matrix_types", "--methods", List, "pearson,binary_covariance",
-     "Also chi_squared, relative_risk, or all"},
-    {"correlation_matrix_site_types", "--correlation-sites", List, "",
-     "Site types to compare (default: the enzyme's)"},
-    {"correlation_matrix_max_sites", "--max-sites", Number, "500",
-     "Beyond this many, an even spread is compared"},
-    {"correlation_matrix_max_reads", "--correlation-reads", Number, "1000",
-     "The same for the reads of a sample and strand"},
-    {"autocorr_site_types", "--autocorrelation-sites", List, "", "Default: the enzyme's"},
-    {"autocorr_max_lag", "--max-lag", Number, "800", "In bases"},
-    {"autocorr_normalization_method", "--autocorrelation-norm", Text, "mean", "mean or sum"},
-    {"bypass_spatial_autocorr_calculations", "--no-autocorrelation", Truth, "false",
-     "Skip it, and the repeat length"},
-    kComponents,
-    kNeighbours,
-    kSeed,
-    kNoEmbedding,
-    kGroupBy,
-});
-
 void analyse_space(Experiment& experiment, Settings& settings, Task& task) {
   const std::vector<Cohort> cohorts = experiment.cohorts_to_analyse();
   for (const char* name : {"correlation_matrix_site_types", "autocorr_site_types"}) {
@@ -57,11 +32,10 @@ void analyse_space(Experiment& experiment, Settings& settings, Task& task) {
 
 }  // namespace
 
-std::span<const Setting> spatial_settings() { return kSpatialSettings; }
-
 Outcome run_spatial(StageJob job, Task& task) {
   return advance_stage(job, {"preprocess", "spatial"}, {}, task, [&](Experiment& experiment) {
-    analyse_space(experiment, job.settings, task);
+    Settings settings(job.options);
+    analyse_space(experiment, settings, task);
   });
 }
 

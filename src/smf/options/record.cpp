@@ -1,0 +1,49 @@
+#include "smf/options/record.hpp"
+
+#include "adata/views.hpp"
+#include "io/typed_text.hpp"
+#include "smf/options/table.hpp"
+
+namespace adata::smf {
+namespace {
+
+Element recorded_value(const Option& option, const std::string* typed) {
+  const std::string own = option.field.text();
+  if (option.field.kind == OptionInfo::Kind::Truth) return bool_scalar(own == "true");
+  // Other programs look these up, and need one spelling.
+  const bool is_quoted = typed != nullptr && option.id != "modality" && option.id != "hmm_sites" &&
+                         option.field.holds(*typed);
+  const std::string text = is_quoted ? *typed : own;
+  if (text.empty() || (is_none(text) && text != own)) return text_scalar("None");
+  if (option.field.kind != OptionInfo::Kind::Number) return text_scalar(text);
+  return in_memory(Values::of(DType::Float64, std::vector{parse_typed_number(text).value()}), {});
+}
+
+}  // namespace
+
+Mapping recorded_params(Stages stage, Options options) {
+  Mapping params;
+  for (const Option& option : options_of(stage, options))
+    params.set(option.variable, recorded_value(option, options.typed.find(option.id)));
+  return params;
+}
+
+std::vector<GivenOption> given_options(Stages stage, Options options) {
+  std::vector<GivenOption> given;
+  const std::vector<OptionInfo> defaults = list_options(stage);
+  auto usual = defaults.begin();
+  for (const Option& option : options_of(stage, options)) {
+    const Field& field = option.field;
+    const bool is_changed = field.is_given() || field.text() != usual->fallback;
+    ++usual;
+    const std::string* typed = options.typed.find(option.id);
+    const bool is_quoted =
+        typed != nullptr && (field.holds(*typed) || (is_none(*typed) && !is_changed));
+    if (is_quoted || is_changed)
+      given.push_back({option.variable, is_quoted ? *typed : field.text(),
+                       field.kind == OptionInfo::Kind::File});
+  }
+  return given;
+}
+
+}  // namespace adata::smf
