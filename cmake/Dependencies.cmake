@@ -1,7 +1,6 @@
 include(${CMAKE_CURRENT_LIST_DIR}/LibraryDependencies.cmake)
 
 find_package(CLI11 REQUIRED)
-find_library(CSV_LIBRARY csv REQUIRED)
 find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
 if(ADATA_FOOTPRINTING)

@@ -9,7 +9,7 @@ system_python=/usr/bin/python3
 
 build_packages=(
   cmake g++ ninja-build pkg-config
-  libblosc-dev libcli11-dev libcsv-dev libdeflate-dev libeigen3-dev libfmt-dev libgumbo-dev
+  libblosc-dev libcli11-dev libdeflate-dev libeigen3-dev libfmt-dev libgumbo-dev
   libhdf5-dev libhts-dev libhwy-dev libigraph-dev libisal-dev liblzf-dev libpng-dev libspectra-dev
   libssl-dev libutfcpp-dev libyaml-cpp-dev libzip-dev libzstd-dev nlohmann-json3-dev zlib1g-dev
   libgmock-dev libgtest-dev librapidcheck-dev

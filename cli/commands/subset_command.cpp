@@ -1,7 +1,6 @@
 #include "cli/commands/commands.hpp"
 #include "cli/commands/reshaping.hpp"
 #include "formats/format.hpp"
-#include "io/input_file.hpp"
 #include "ops/subset.hpp"
 
 namespace adata::cli {
@@ -33,7 +32,6 @@ int run_subset(SubsetArguments arguments) {
     throw UsageError("subset needs exactly one of -o and --inplace", "See adata subset --help");
   Session session(arguments.resources, arguments.style.quiet,
                   in_place ? arguments.input.path : arguments.output.path);
-  const KeptPipes pipes(session.task());
   if (in_place) aim_at_input(arguments, session.task());
   std::vector<Path> inputs{arguments.input.path, options.obs.names, options.var.names};
   std::erase(inputs, Path());

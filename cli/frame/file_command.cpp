@@ -2,7 +2,6 @@
 
 #include "cli/frame/session.hpp"
 #include "cli/frame/shared_options.hpp"
-#include "io/input_file.hpp"
 
 namespace adata::cli {
 
@@ -23,7 +22,6 @@ int run_file_command(const Path& input, const FileArguments& arguments,
   if (arguments.style.json && output.empty())
     throw UsageError("--json needs standard output for itself", "Name an output with -o");
   Session session(arguments.resources, arguments.style.quiet || output.empty(), output);
-  const KeptPipes pipes(session.task());
   write(session.task());
   session.end_progress();
   const Summary& summary = session.task().summary();

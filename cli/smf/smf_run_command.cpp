@@ -6,7 +6,6 @@
 #include "cli/frame/signals.hpp"
 #include "cli/smf/stage_options.hpp"
 #include "core/json.hpp"
-#include "io/input_file.hpp"
 #include "smf/run/pipeline.hpp"
 
 namespace adata::cli {
@@ -42,14 +41,13 @@ void print_step(const smf::StepResult& result, bool quiet) {
 int run_all_stages(const StageArguments& arguments) {
   // The config can name the folder for the results, so a piped one cannot wait for that.
   Session before_config({.threads = 1, .scratch_folder = arguments.resources.scratch_folder});
-  const KeptPipes config_pipe(before_config.task());
-  Summary config_notes;
-  const smf::PipelineJob job{arguments.inputs, options_from(arguments, config_notes),
+  const Summary& config_notes = before_config.task().summary();
+  const smf::PipelineJob job{arguments.inputs, options_from(arguments, before_config.task()),
                              arguments.output.overwrite, arguments.argv};
   Resources resources = arguments.resources;
   if (resources.scratch_folder.empty()) resources.scratch_folder = job.options.run.output;
   Session session(resources, arguments.style.quiet);
-  const KeptPipes pipes(session.task());
+  session.task().follow(before_config.task());
 
   Json steps = Json::array();
   smf::run_pipeline(job, session.task(), [&](const smf::StepResult& result) {

@@ -5,7 +5,6 @@
 #include "cli/frame/session.hpp"
 #include "cli/frame/shared_options.hpp"
 #include "core/text.hpp"
-#include "io/input_file.hpp"
 #include "ops/option_rules.hpp"
 
 namespace adata::cli {
@@ -13,12 +12,10 @@ namespace {
 
 int run_stage(StageArguments arguments, RunStage stage) {
   Session session(arguments.resources, arguments.style.quiet, arguments.output.path);
-  const KeptPipes pipes(session.task());
   settle_options({}, {.output = &arguments.output}, session.task());
-  const Outcome outcome =
-      stage({arguments.inputs, options_from(arguments, session.task().summary()), arguments.output,
-             arguments.argv},
-            session.task());
+  const Outcome outcome = stage(
+      {arguments.inputs, options_from(arguments, session.task()), arguments.output, arguments.argv},
+      session.task());
   session.end_progress();
   print_summary(arguments.inputs.empty() ? arguments.config : arguments.inputs.front(),
                 arguments.output, outcome, session.task().summary(), arguments.style);
@@ -35,11 +32,11 @@ const char* placeholder_for(smf::OptionInfo::Kind kind) {
 
 }  // namespace
 
-smf::Options options_from(const StageArguments& arguments, Summary& summary) {
+smf::Options options_from(const StageArguments& arguments, Task& task) {
   smf::Options options;
   for (const auto& [id, text] : arguments.flags) smf::set_option(options, id, text);
   if (!arguments.config.empty())
-    smf::load_config(options, arguments.stages, arguments.config, summary);
+    smf::load_config(options, arguments.stages, arguments.config, task);
   return options;
 }
 

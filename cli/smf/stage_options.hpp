@@ -20,7 +20,7 @@ struct StageArguments {
   std::vector<std::string> argv;
 };
 
-smf::Options options_from(const StageArguments& arguments, Summary& summary);
+smf::Options options_from(const StageArguments& arguments, Task& task);
 
 /// Adds --config, and a flag for each known setting.
 void add_setting_options(Command& command, StageArguments& arguments);

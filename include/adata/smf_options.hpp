@@ -10,7 +10,7 @@
 
 #include "adata/named.hpp"
 #include "adata/shape.hpp"
-#include "adata/summary.hpp"
+#include "adata/task.hpp"
 
 // The options of single-molecule footprinting. A field's name is its id in messages and in
 // `set_option`, and with dashes its flag. Each enum is followed by its values' names.
@@ -311,6 +311,6 @@ void set_option(Options& options, std::string_view id, const std::string& text);
 
 /// Sets the options of `stages` from an experiment config in smftools' CSV form, but for those that
 /// have been set from text already. The summary names each variable that is not used.
-void load_config(Options& options, Stages stages, const Path& config, Summary& summary);
+void load_config(Options& options, Stages stages, const Path& config, Task& task);
 
 }  // namespace adata::smf

@@ -11,6 +11,7 @@
 namespace adata {
 
 class InputWatch;
+class PipeCopies;
 class Progress;
 
 /// How a caller watches a call and stops it. Neither is touched once the Task is destroyed.
@@ -37,6 +38,7 @@ class Task {
   const Summary& summary() const { return summary_; }
   Progress& progress() const;
   InputWatch& inputs() const { return *inputs_; }
+  PipeCopies& pipes() const;
 
   bool cancelled() const;
   /// Throws Cancelled if it is.
@@ -46,6 +48,7 @@ class Task {
   std::shared_ptr<Task> apart(std::string file = {}) const;
 
   /// From now on the notes of `other` are this task's too, and its inputs are checked with ours.
+  /// A pipe that it has read gives this call the same bytes.
   void follow(const Task& other);
 
   /// This very task, for a view that is read later, perhaps after the call has ended.

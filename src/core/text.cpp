@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
+#include <charconv>
+#include <cmath>
 #include <iterator>
+#include <utility>
 #include "adata/named.hpp"
 
 namespace adata {
@@ -38,13 +40,46 @@ void append_code_point(std::string& text, char32_t code_point) {
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   return lower;
 }
 
 std::string replace_all(std::string text, char from, char to) {
   std::ranges::replace(text, from, to);
   return text;
+}
+
+std::string trimmed(std::string_view text) {
+  constexpr std::array<std::string_view, 5> kSpaces{" ", "\t", "\r", "\n", "\u00a0"};
+  for (std::size_t before = 0; std::exchange(before, text.size()) != text.size();) {
+    for (const std::string_view space : kSpaces) {
+      if (text.starts_with(space)) text.remove_prefix(space.size());
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return std::string(text);
+}
+
+std::vector<std::string> split_trimmed(std::string_view text, std::string_view separators) {
+  std::vector<std::string> parts;
+  for (std::size_t at = 0; at <= text.size();) {
+    const std::size_t end = std::min(text.find_first_of(separators, at), text.size());
+    parts.push_back(trimmed(text.substr(at, end - at)));
+    at = end + 1;
+  }
+  return parts;
+}
+
+std::optional<double> parse_decimal(std::string text) {
+  const std::size_t comma = text.find(',');
+  if (comma != std::string::npos && (text.size() - comma != 4 || text.starts_with("0,")))
+    text[comma] = '.';
+  double number = 0;
+  const char* end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, number);
+  return result.ec == std::errc() && result.ptr == end && std::isfinite(number)
+             ? std::optional(number)
+             : std::nullopt;
 }
 
 std::string with_commas(std::int64_t number) { return fmt::to_string(fmt::group_digits(number)); }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,8 +17,17 @@ std::u32string to_code_points(std::string_view valid_utf8);
 /// Appends a code point as UTF-8; an impossible one becomes U+FFFD.
 void append_code_point(std::string& text, char32_t code_point);
 
+/// Only A to Z change, whatever the locale.
 std::string lower_case(std::string_view text);
 std::string replace_all(std::string text, char from, char to);
+
+std::string trimmed(std::string_view text);
+
+/// Cut at each of the characters in `separators`.
+std::vector<std::string> split_trimmed(std::string_view text, std::string_view separators);
+
+/// Takes a decimal comma too, unless it could be a thousands separator.
+std::optional<double> parse_decimal(std::string text);
 
 /// "1,234,567".
 std::string with_commas(std::int64_t number);

@@ -31,13 +31,6 @@ std::span<const Format* const> all_formats() { return kFormats; }
 
 const Format& default_format() { return kH5ad; }
 
-void check_exists(const Path& path) {
-  std::error_code failure;
-  if (std::filesystem::exists(path, failure)) return;
-  if (failure) throw system_failure("cannot open", failure.value(), {path.string(), {}});
-  throw UsageError({path.string(), {}}, "does not exist", "Check the path");
-}
-
 const Format& input_format(const Path& path, std::string_view name, Task& task) {
   const Origin origin{path.string(), {}};
   if (is_pipe(path) && !std::filesystem::is_regular_file(path))

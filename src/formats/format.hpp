@@ -88,9 +88,6 @@ std::span<const Format* const> all_formats();
 /// What is written when nothing says which format.
 const Format& default_format();
 
-/// An input that does not exist is a UsageError.
-void check_exists(const Path& path);
-
 /// The format called `name` or, if that is empty, the one that the content has.
 const Format& input_format(const Path& path, std::string_view name, Task& task);
 

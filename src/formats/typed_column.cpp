@@ -6,7 +6,7 @@
 #include <unordered_set>
 
 #include "adata/views.hpp"
-#include "io/typed_text.hpp"
+#include "core/text.hpp"
 #include "model/columns.hpp"
 
 namespace adata {
@@ -22,7 +22,7 @@ std::optional<T> number_in(const std::string& text) {
 
 std::optional<double> real_in(const std::string& text, bool decimal_commas) {
   const std::optional<double> plain = number_in<double>(text);
-  return plain || !decimal_commas ? plain : parse_typed_number(text);
+  return plain || !decimal_commas ? plain : parse_decimal(text);
 }
 
 bool says_true(std::string_view text) { return text == "True" || text == "TRUE" || text == "true"; }

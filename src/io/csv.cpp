@@ -1,8 +1,9 @@
 #include "io/csv.hpp"
 
-#include <csv.h>
+#include <iomanip>
+#include <sstream>
 
-#include "io/typed_text.hpp"
+#include "core/text.hpp"
 
 namespace adata {
 
@@ -11,7 +12,7 @@ bool would_run_as_formula(std::string_view text) {
   if (first == std::string_view::npos ||
       std::string_view("=+-@\t\r\n").find(text[first]) == std::string_view::npos)
     return false;
-  return text != "+" && text != "-" && !parse_typed_number(std::string(text));
+  return text != "+" && text != "-" && !parse_decimal(std::string(text));
 }
 
 std::string csv_cell(std::string_view text) {
@@ -21,9 +22,9 @@ std::string csv_cell(std::string_view text) {
 std::string csv_quoted(std::string text) {
   // Spreadsheets in many countries cut at semicolons.
   if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
-  std::string quoted(csv_write(nullptr, 0, text.data(), text.size()), '\0');
-  csv_write(quoted.data(), quoted.size(), text.data(), text.size());
-  return quoted;
+  std::ostringstream quoted;
+  quoted << std::quoted(text, '"', '"');
+  return quoted.str();
 }
 
 }  // namespace adata

@@ -9,13 +9,11 @@
 #include <charconv>
 
 #include "adata/error.hpp"
-#include "formats/format.hpp"
+#include "runtime/pipe_copies.hpp"
 #include "runtime/scratch.hpp"
 
 namespace adata {
 namespace {
-
-thread_local KeptPipes* latest_kept_pipes = nullptr;
 
 /// These are read through the descriptor, since a socket cannot be opened by its name.
 std::optional<int> inherited_descriptor(const Path& path) {
@@ -27,7 +25,7 @@ std::optional<int> inherited_descriptor(const Path& path) {
   return status == std::errc() && *end == 0 ? std::optional(descriptor) : std::nullopt;
 }
 
-std::pair<dev_t, ino_t> identity_of_input(const Path& path) {
+PipeCopies::Identity identity_of_input(const Path& path) {
   struct stat status {};
   const std::optional<int> descriptor = inherited_descriptor(path);
   if ((descriptor ? ::fstat(*descriptor, &status) : ::stat(path.c_str(), &status)) != 0)
@@ -57,8 +55,8 @@ Path existing_part_of(Path folder) {
   return folder;
 }
 
-struct PipeCopy {
-  explicit PipeCopy(const Path& scratch_folder)
+struct ScratchCopy {
+  explicit ScratchCopy(const Path& scratch_folder)
       : folder(Scratch(scratch_folder).named_folder()),
         path(*folder / "pipe"),
         file(path, O_RDWR | O_CREAT) {}
@@ -68,13 +66,14 @@ struct PipeCopy {
   File file;
 };
 
-InputFile copy_of_pipe(const Path& path, std::uint64_t most_bytes, const Task& task) {
+PipeCopies::Copy copy_of_pipe(const Path& path, std::uint64_t most_bytes, const Task& task) {
   const std::optional<int> inherited = inherited_descriptor(path);
   std::optional<File> opened;
   if (!inherited) opened.emplace(path, O_RDONLY | O_NONBLOCK);
   const int descriptor = opened ? opened->descriptor() : inherited.value();
 
-  const auto copy = std::make_shared<PipeCopy>(existing_part_of(task.runtime().scratch().folder()));
+  const auto copy =
+      std::make_shared<ScratchCopy>(existing_part_of(task.runtime().scratch().folder()));
   const Origin scratch{copy->folder->parent_path().string(), "temporary file"};
   Bytes piece(kMiB);
   std::uint64_t size = 0;
@@ -100,28 +99,32 @@ bool is_same_input(const Path& first, const Path& second) {
   return identity_of_input(first) == identity_of_input(second);
 }
 
-InputFile open_input(const Path& path, std::uint64_t most_bytes) {
+void check_exists(const Path& path) {
+  std::error_code failure;
+  if (std::filesystem::exists(path, failure)) return;
+  if (failure) throw system_failure("cannot open", failure.value(), {path.string(), {}});
+  throw UsageError({path.string(), {}}, "does not exist", "Check the path");
+}
+
+InputFile open_input(const Path& path, const Task& task, std::uint64_t most_bytes) {
+  if (!is_pipe(path)) return open_regular_file(path);
   return within({path.string(), {}}, [&]() -> InputFile {
     if (path != "-") check_exists(path);
-    if (std::filesystem::is_directory(path))
-      throw Error(Code::WrongFormat, "is a folder", "Name a file");
-    if (!is_pipe(path)) return {std::filesystem::absolute(path), extent_of_file(path)};
-
-    KeptPipes* const latest = latest_kept_pipes;
-    if (latest == nullptr) return copy_of_pipe(path, most_bytes, Task({.threads = 1}));
-    const auto identity = identity_of_input(path);
-    for (const KeptPipes* kept = latest; kept != nullptr; kept = kept->outer_) {
-      if (const auto copy = kept->copies_.find(identity); copy != kept->copies_.end())
-        return copy->second;
-    }
-    return latest->copies_.emplace(identity, copy_of_pipe(path, most_bytes, latest->task_))
-        .first->second;
+    const PipeCopies::Copy copy = task.pipes().copy_of(
+        identity_of_input(path), [&] { return copy_of_pipe(path, most_bytes, task); });
+    return {path, copy.path, copy.bytes};
   });
 }
 
-KeptPipes::KeptPipes(const Task& task)
-    : task_(task), outer_(std::exchange(latest_kept_pipes, this)) {}
-
-KeptPipes::~KeptPipes() { latest_kept_pipes = outer_; }
+InputFile open_regular_file(const Path& path) {
+  check_exists(path);
+  return within({path.string(), {}}, [&]() -> InputFile {
+    if (std::filesystem::is_directory(path))
+      throw Error(Code::WrongFormat, "is a folder", "Name a file");
+    if (!std::filesystem::is_regular_file(path))
+      throw Error(Code::WrongFormat, "is not a regular file", "Check the path");
+    return {path, std::filesystem::absolute(path), extent_of_file(path)};
+  });
+}
 
 }  // namespace adata

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <limits>
-#include <map>
 
 #include "adata/task.hpp"
 #include "core/file.hpp"
@@ -17,33 +16,24 @@ bool is_pipe(const Path& path);
 /// Whether both name one file or one pipe.
 bool is_same_input(const Path& first, const Path& second);
 
+/// Throws a UsageError unless it does.
+void check_exists(const Path& path);
+
 struct InputFile {
+  /// As the user gave it.
+  std::string name;
   /// An absolute path, for a library that opens files itself: the input's own, or its copy's.
   Path path;
   /// A copy lasts for as long as these are held.
   Extent bytes;
 };
 
-/// A pipe is read to its end, or until it has given more than `most_bytes`.
-InputFile open_input(const Path& path,
+/// A pipe is read to its end, or until it has given more than `most_bytes`. Opened again by any
+/// part of the same call, it gives the same bytes.
+InputFile open_input(const Path& path, const Task& task,
                      std::uint64_t most_bytes = std::numeric_limits<std::uint64_t>::max());
 
-/// While one lives, a pipe that this thread opens again gives the same bytes. They may be nested,
-/// and the latest says where new copies go and when to stop waiting for a writer.
-class KeptPipes {
- public:
-  explicit KeptPipes(const Task& task);
-  KeptPipes(const KeptPipes&) = delete;
-  KeptPipes& operator=(const KeptPipes&) = delete;
-  ~KeptPipes();
-
- private:
-  friend InputFile open_input(const Path& path, std::uint64_t most_bytes);
-
-  const Task& task_;
-  KeptPipes* outer_;
-  /// By device and inode.
-  std::map<std::pair<dev_t, ino_t>, InputFile> copies_;
-};
+/// Refuses a pipe.
+InputFile open_regular_file(const Path& path);
 
 }  // namespace adata

@@ -9,7 +9,8 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
-#include "io/typed_text.hpp"
+#include "io/text_source.hpp"
+#include "io/text_table.hpp"
 #include "model/columns.hpp"
 
 namespace adata {
@@ -22,7 +23,7 @@ class KnownNames {
   /// The names that a line could mean: itself, else any of its fields, else those in another case.
   std::set<std::string_view> in_line(const std::string& line) {
     if (const auto whole = names_.find(line); whole != names_.end()) return {*whole};
-    std::vector<std::string> fields = split_trimmed(line, ",;\t|");
+    std::vector<std::string> fields = split_trimmed(line, kSeparators);
     fields.push_back(line);
     std::set<std::string_view> found;
     for (std::string& field : fields) {
@@ -55,13 +56,14 @@ class KnownNames {
 }  // namespace
 
 std::vector<std::uint8_t> rows_listed_in(const Path& file, const Array& names,
-                                         const std::string& side, Summary& summary) {
+                                         const std::string& side, Task& task) {
+  Summary& summary = task.summary();
   const std::vector<std::string> all = to_text(names.read_all()).strings();
   KnownNames known(all);
   std::unordered_set<std::string_view> listed;
   std::vector<std::string> unknown;
   int number = 0;
-  for (const std::string& line : lines_of(read_text_file(file))) {
+  for (const std::string& line : split_trimmed(read_text(file, task), "\n")) {
     ++number;
     const std::set<std::string_view> found = known.in_line(line);
     if (found.size() > 1) {

@@ -8,6 +8,7 @@
 #include "adata/views.hpp"
 #include "core/text.hpp"
 #include "formats/format.hpp"
+#include "io/input_file.hpp"
 #include "store/hdf5/hdf5.hpp"
 #include "store/zarr/zarr.hpp"
 

@@ -12,9 +12,10 @@ namespace adata {
 namespace {
 
 Selection positions_meeting(const AxisFilter& filter, const Table& table, const std::string& side,
-                            Summary& summary) {
+                            Task& task) {
+  Summary& summary = task.summary();
   std::vector<std::uint8_t> keep(table.length(), 1);
-  if (!filter.names.empty()) keep = rows_listed_in(filter.names, *table.index, side, summary);
+  if (!filter.names.empty()) keep = rows_listed_in(filter.names, *table.index, side, task);
   if (filter.query)
     std::ranges::transform(keep, evaluate(*filter.query, table, side, summary), keep.begin(),
                            std::bit_and<std::uint8_t>());
@@ -116,11 +117,11 @@ Dataset subset(Dataset dataset, const SubsetOptions& options, Task& task) {
   Summary& summary = task.summary();
   for (const Path& list : {options.obs.names, options.var.names}) task.inputs().add(list);
   if (options.obs.is_given()) {
-    const Selection cells = positions_meeting(options.obs, dataset.obs, "obs", summary);
+    const Selection cells = positions_meeting(options.obs, dataset.obs, "obs", task);
     dataset = selected(std::move(dataset), Axis::Rows, cells, task);
   }
   if (options.var.is_given()) {
-    const Selection genes = positions_meeting(options.var, dataset.var, "var", summary);
+    const Selection genes = positions_meeting(options.var, dataset.var, "var", task);
     dataset = selected(std::move(dataset), Axis::Columns, genes, task);
     if (dataset.raw && options.genes_of_raw) cut_raw_to(dataset.var, *dataset.raw, task);
     if (dataset.raw && !options.genes_of_raw)

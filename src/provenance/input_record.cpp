@@ -38,8 +38,8 @@ std::string digest_of_pipe(const Extent& bytes) {
   return digest;
 }
 
-Json describe_pipe(const Path& path, const std::string& role) {
-  const Extent bytes = open_input(path).bytes;
+Json describe_pipe(const Path& path, const std::string& role, const Task& task) {
+  const Extent bytes = open_input(path, task).bytes;
   return {{"path", path == "-" ? "/dev/stdin"
                                : std::filesystem::absolute(path).lexically_normal().string()},
           {"role", role},
@@ -54,9 +54,12 @@ Json describe_pipe(const Path& path, const std::string& role) {
 
 }  // namespace
 
-Json describe_input(const Path& path, const std::string& role) {
+Json describe_input(const Path& path, const std::string& role, const Task& task) {
+  return is_pipe(path) ? describe_pipe(path, role, task) : describe_file(path, role);
+}
+
+Json describe_file(const Path& path, const std::string& role) {
   constexpr std::uint64_t kLargestHashedWhole = 50 * kMiB;
-  if (is_pipe(path)) return describe_pipe(path, role);
   struct stat status {};
   const bool exists = ::stat(path.c_str(), &status) == 0;
   Json record{{"path", std::filesystem::absolute(path).lexically_normal().string()},

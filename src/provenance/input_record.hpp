@@ -2,6 +2,7 @@
 
 #include <ctime>
 
+#include "adata/task.hpp"
 #include "core/file.hpp"
 #include "core/json.hpp"
 
@@ -10,7 +11,10 @@ namespace adata::schema {
 /// What provenance keeps of an input. Files up to 50 MiB are hashed whole, and larger ones by their
 /// first and last MiB, as smftools does. A pipe has no time to go by, and so is always hashed
 /// whole.
-Json describe_input(const Path& path, const std::string& role);
+Json describe_input(const Path& path, const std::string& role, const Task& task);
+
+/// The same for what is never a pipe.
+Json describe_file(const Path& path, const std::string& role);
 
 /// ISO 8601, local, with the offset.
 std::string iso_time(std::time_t time);

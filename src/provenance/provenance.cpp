@@ -66,7 +66,7 @@ void add_new_inputs(const Json& inputs, Json& provenance) {
 }
 
 void record(Dataset& dataset, Json provenance, const Step& step, const Path& output,
-            const std::string& now, unsigned threads) {
+            const std::string& now, const Task& task) {
   dataset.uns.take("smftools_json");
   dataset.uns.set("smftools", Mapping{});
   const std::string& registry_version = builtin_registries().back().version;
@@ -80,8 +80,8 @@ void record(Dataset& dataset, Json provenance, const Step& step, const Path& out
   provenance["schema"] = snapshot_of(dataset);
 
   Json inputs = Json::array();
-  for (const Path& path : step.config_files) inputs.push_back(describe_input(path, "config"));
-  for (const Path& path : step.inputs) inputs.push_back(describe_input(path, "input"));
+  for (const Path& path : step.config_files) inputs.push_back(describe_input(path, "config", task));
+  for (const Path& path : step.inputs) inputs.push_back(describe_input(path, "input", task));
   add_new_inputs(inputs, provenance);
 
   std::vector<Json> history = history_in(provenance);
@@ -92,7 +92,7 @@ void record(Dataset& dataset, Json provenance, const Step& step, const Path& out
                      {"params", json_from_uns(step.params)},
                      {"inputs", std::move(inputs)},
                      {"outputs", outputs_of(dataset, output)},
-                     {"runtime", {{"device", "cpu"}, {"threads", threads}}},
+                     {"runtime", {{"device", "cpu"}, {"threads", task.runtime().threads()}}},
                      {"status", "ok"},
                      {"cli_argv", step.argv}});
   provenance["history"] = history;
@@ -179,7 +179,7 @@ void save_with_provenance(Dataset dataset, const Step& step, const Output& outpu
   if (provenance.is_null() && !step.is_stage) return save(std::move(dataset), output, inputs, task);
 
   const std::string now = iso_time(std::time(nullptr));
-  record(dataset, std::move(provenance), step, output.path, now, task.runtime().threads());
+  record(dataset, std::move(provenance), step, output.path, now, task);
   const Path sidecar = sidecar_path(output.path);
   const Destination destination{sidecar, may_replace_sidecar(sidecar, output.overwrite), false,
                                 inputs};

@@ -1,6 +1,7 @@
 #include "adata/task.hpp"
 
 #include "runtime/input_watch.hpp"
+#include "runtime/pipe_copies.hpp"
 #include "runtime/progress.hpp"
 
 namespace adata {
@@ -12,6 +13,7 @@ struct Task::Call {
 
   std::atomic<const std::atomic<int>*> stop;
   Progress progress;
+  PipeCopies pipes;
 };
 
 Task::Task(std::shared_ptr<Runtime> runtime, Controls controls)
@@ -35,9 +37,12 @@ Task::~Task() {
   if (!ends_call_) return;
   call_->stop = nullptr;
   call_->progress = Progress();
+  call_->pipes.clear();
 }
 
 Progress& Task::progress() const { return call_->progress; }
+
+PipeCopies& Task::pipes() const { return call_->pipes; }
 
 bool Task::cancelled() const {
   const std::atomic<int>* stop = call_->stop.load(std::memory_order_relaxed);
@@ -56,6 +61,7 @@ std::shared_ptr<Task> Task::apart(std::string file) const {
 void Task::follow(const Task& other) {
   summary_.follow(other.summary_);
   inputs_->include(other.inputs_);
+  pipes().include(other.pipes());
 }
 
 std::shared_ptr<Task> Task::kept() const {

@@ -7,7 +7,7 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
-#include "io/typed_text.hpp"
+#include "io/text_table.hpp"
 #include "model/columns.hpp"
 #include "provenance/history.hpp"
 #include "runtime/progress.hpp"

@@ -1,5 +1,6 @@
 #include "smf/stages.hpp"
 
+#include "io/input_file.hpp"
 #include "provenance/history.hpp"
 #include "provenance/provenance.hpp"
 #include "smf/options/record.hpp"

@@ -5,9 +5,8 @@
 #include <algorithm>
 
 #include "adata/error.hpp"
-#include "core/file.hpp"
 #include "core/text.hpp"
-#include "formats/format.hpp"
+#include "io/text_source.hpp"
 #include "validate/builtin_registries.hpp"
 
 namespace adata::schema {
@@ -36,15 +35,7 @@ std::vector<std::string> Registry::stages_up_to(const std::string& stage) const 
 }
 
 Registry load_registry(const Path& path) {
-  constexpr std::uint64_t kLargestRegistry = 4 * kMiB;
-  const Origin origin{path.string(), {}};
-  check_exists(path);
-  return within(origin, [&] {
-    const Extent file = extent_of_file(path);
-    if (file.size > kLargestRegistry)
-      throw Error(Code::Limit, "is past the limit of 4 MiB for a registry", "Check the path");
-    return parse_registry(std::string(as_text(file.read_all())), origin.file);
-  });
+  return parse_registry(read_text_file(path, {4, "a registry"}), path.string());
 }
 
 const std::vector<Registry>& builtin_registries() {

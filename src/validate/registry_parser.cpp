@@ -97,8 +97,8 @@ class RegistryParser {
     if (!node.IsScalar())
       throw mistake(node.Mark(), "expected one value", "Put text with ': ' or brackets in quotes");
     std::string value = node.Scalar();
-    if (escape_invalid_utf8(value))
-      throw mistake(node.Mark(), "the text is not UTF-8", "Save the file as UTF-8");
+    // yaml-cpp turns the escapes \N and \_ into single bytes.
+    escape_invalid_utf8(value);
     return value;
   }
 

@@ -132,19 +132,19 @@ void fuzz_config(std::string_view input, Task& task) {
   parse_cell_name(input);
   may_refuse([&] {
     smf::Options options;
-    smf::load_config(options, smf::Stages::All, path, task.summary());
+    smf::load_config(options, smf::Stages::All, path, task);
     require(!smf::recorded_params(smf::Stages::All, options).empty());
   });
   may_refuse([&] {
     Table obs{.index = positions_as_names(1),
               .columns = {{"Barcode", text_list({"a"})}, {"Sample", text_list({"s"})}}};
-    smf::SampleSheet({.sample_sheet = path}).apply(obs, task.summary());
+    smf::SampleSheet({.sample_sheet = path}, task).apply(obs, task.summary());
   });
   may_refuse([&] {
-    for (const smf::Region& region : smf::choose_regions(path, {{"a", 1000}}))
+    for (const smf::Region& region : smf::choose_regions(path, {{"a", 1000}}, task))
       require(region.span.begin >= 0 && !region.span.empty() && region.span.end <= 1000);
   });
-  may_refuse([&] { rows_listed_in(path, *text_list({"a", "B"}), "obs", task.summary()); });
+  may_refuse([&] { rows_listed_in(path, *text_list({"a", "B"}), "obs", task); });
   const tenx::NameTable names(path, task);
   require(names.columns(names.lines()).back().texts->read_all().size() == names.lines());
 }

@@ -8,8 +8,7 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
-#include "io/line_reader.hpp"
-#include "io/typed_text.hpp"
+#include "io/text_source.hpp"
 #include "model/algorithms/entries.hpp"
 #include "runtime/progress.hpp"
 
@@ -22,13 +21,6 @@ std::vector<std::string> words_in(std::string_view line) {
   std::vector<std::string> words = split_trimmed(line, " \t");
   std::erase(words, "");
   return words;
-}
-
-/// A matrix is opened several times, and its names are found beside it.
-InputFile open_regular(const Path& path) {
-  if (!std::filesystem::is_regular_file(path))
-    throw Error(Code::WrongFormat, "is not a regular file", "Check the path");
-  return open_input(path);
 }
 
 bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r'; }
@@ -49,7 +41,7 @@ Index count_fields(std::string_view text) {
 /// A file, up to its first entry.
 class MarketFile {
  public:
-  explicit MarketFile(const Path& path) : lines_(open_regular(path)) {
+  explicit MarketFile(const Path& path) : lines_(open_regular_file(path)) {
     const std::vector<std::string> banner = words_in(lower_case(take_line().value_or("")));
     if (banner.size() != 5 || banner[0] != kMarketBanner)
       throw damaged("does not begin with a %%MatrixMarket line");
@@ -75,7 +67,7 @@ class MarketFile {
 
   /// Whole lines, or nothing at the end.
   std::string next_entries(std::size_t bytes) {
-    return text_.empty() ? lines_.next(bytes) : std::exchange(text_, {});
+    return text_.empty() ? lines_.unchecked_lines(bytes) : std::exchange(text_, {});
   }
   double fraction_read() const { return lines_.fraction_read(); }
 
@@ -84,7 +76,7 @@ class MarketFile {
  private:
   std::optional<std::string_view> take_line() {
     if (next_ == text_.size()) {
-      text_ = lines_.next(16 * kKiB);
+      text_ = lines_.unchecked_lines(16 * kKiB);
       next_ = 0;
     }
     if (text_.empty()) return std::nullopt;
@@ -105,7 +97,7 @@ class MarketFile {
   void read_sizes(const std::vector<std::string>& words) {
     Shape sizes;
     for (const std::string& word : words) {
-      const double size = parse_typed_number(word).value_or(-1);
+      const double size = parse_decimal(word).value_or(-1);
       if (size >= 0 && size < 0x1p53 && size == std::floor(size))
         sizes.push_back(static_cast<Index>(size));
     }
@@ -117,7 +109,7 @@ class MarketFile {
     header.entries = header.is_array ? sizes[0] * sizes[1] : sizes[2];
   }
 
-  LineReader lines_;
+  TextSource lines_;
   std::string text_;
   std::size_t line_start_ = 0;
   std::size_t next_ = 0;
@@ -287,7 +279,8 @@ std::shared_ptr<const SparseReader> sort_entries(const Path& path, int which, Ax
 
 bool is_matrix_market(const Path& path) {
   try {
-    return lower_case(LineReader(open_regular(path)).next(64)).starts_with(kMarketBanner);
+    return lower_case(TextSource(open_regular_file(path)).unchecked_lines(64))
+        .starts_with(kMarketBanner);
   } catch (const Error&) {
     return false;
   }

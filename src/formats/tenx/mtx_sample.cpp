@@ -13,7 +13,7 @@
 #include "formats/tenx/matrix_market.hpp"
 #include "formats/tenx/name_columns.hpp"
 #include "formats/tenx/splicing.hpp"
-#include "io/typed_text.hpp"
+#include "io/text_source.hpp"
 #include "model/algorithms/compare.hpp"
 #include "model/columns.hpp"
 #include "model/views/stacked.hpp"
@@ -81,7 +81,7 @@ class SampleReader {
     const NameTable list(unread_.take(path), task_);
     if (list.fits(rows)) return list.columns(rows).front().texts;
     // Here an empty line may be a gene without a symbol.
-    std::vector<std::string> lines = lines_of(read_text_file(path));
+    std::vector<std::string> lines = split_trimmed(read_text_file(path), "\n");
     while (!lines.empty() && lines.back().empty()) lines.pop_back();
     if (std::ssize(lines) == rows) return text_list(std::move(lines));
     task_.summary().left_out(

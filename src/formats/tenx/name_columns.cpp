@@ -83,7 +83,7 @@ Mapping gene_columns(NameColumns columns) {
 bool holds_position(const NameTable::Column& column) {
   return !column.first_value.empty() &&
          column.first_value.find_first_not_of("0123456789.eE+") == std::string::npos &&
-         parse_typed_number(column.first_value);
+         parse_decimal(column.first_value);
 }
 
 /// R writes 100000 as 1e+05.
@@ -92,7 +92,7 @@ ArrayPtr as_positions(const ArrayPtr& texts) {
   positions.reserve(texts->length());
   for_each_block(*texts, [&](Range, const Values& cells) {
     for (const std::string& text : cells.strings()) {
-      const double position = parse_typed_number(text).value_or(-1);
+      const double position = parse_decimal(text).value_or(-1);
       if (position < 0 || position >= 0x1p53 || position != std::floor(position))
         throw Error(Code::BadValue, fmt::format("has '{}' for a start or an end", printable(text)),
                     "Write the positions as whole numbers");

@@ -5,7 +5,8 @@
 #include "adata/sparse.hpp"
 #include "adata/views.hpp"
 #include "core/text.hpp"
-#include "io/line_reader.hpp"
+#include "io/text_source.hpp"
+#include "io/text_table.hpp"
 #include "runtime/input_watch.hpp"
 #include "runtime/scratch.hpp"
 
@@ -13,12 +14,6 @@ namespace adata::tenx {
 namespace {
 
 constexpr std::size_t kMostColumns = 1000;
-
-std::vector<TypedRow> filled_rows(std::string text, char separator) {
-  std::vector<TypedRow> rows = parse_rows(std::move(text), separator);
-  std::erase_if(rows, [](const TypedRow& row) { return row.is_blank(); });
-  return rows;
-}
 
 /// As Cell Ranger's documents, Parse, pandas and R call these columns.
 bool is_column_title(const std::string& cell) {
@@ -63,10 +58,8 @@ NameTable::NameTable(const Path& path, Task& task)
     : is_bed_(lower_case(path.filename().string()).find(".bed") != std::string::npos) {
   task.inputs().add(path);
   within({path.string(), {}}, [&] {
-    if (!std::filesystem::is_regular_file(path))
-      throw Error(Code::WrongFormat, "is not a regular file", "Check the path");
-    LineReader reader(open_input(path));
-    for (std::string text; !(text = reader.next(256 * kKiB)).empty();)
+    TextSource source(open_regular_file(path));
+    for (std::string text; !(text = source.lines(256 * kKiB)).empty();)
       add_piece(std::move(text), task);
   });
   may_have_header_ =
@@ -76,15 +69,12 @@ NameTable::NameTable(const Path& path, Task& task)
 
 void NameTable::add_piece(std::string text, Task& task) {
   task.check_cancelled();
-  if (escape_invalid_utf8(text) || text.find('\0') != std::string::npos)
-    throw Error(Code::WrongFormat, "is not UTF-8 text", "Save it as UTF-8");
-  std::ranges::replace(text, '\r', '\n');
   if (first_rows_.empty()) {
     drop_leading_remarks(text);
     choose_separator(text);
   }
-  const std::vector<TypedRow> rows = filled_rows(std::move(text), separator_);
-  for (const TypedRow& row : rows) {
+  const std::vector<TextRow> rows = split_rows(text, separator_);
+  for (const TextRow& row : rows) {
     if (first_rows_.size() < 2) first_rows_.push_back(row);
     for (std::size_t i = width_; i < row.cells.size(); ++i)
       width_ = row.cells[i].empty() ? width_ : i + 1;
@@ -96,11 +86,11 @@ void NameTable::add_piece(std::string text, Task& task) {
   check_axes({lines_});
 }
 
-void NameTable::spill(const std::vector<TypedRow>& rows, Task& task) {
+void NameTable::spill(const std::vector<TextRow>& rows, Task& task) {
   std::string cells;
   std::vector<std::size_t> starts{0};
   for (std::size_t column = 0; column < width_; ++column) {
-    for (const TypedRow& row : rows) cells.append(row.cell(column)).push_back('\0');
+    for (const TextRow& row : rows) cells.append(row.cell(column)).push_back('\0');
     starts.push_back(cells.size());
   }
   const auto space = task.runtime().scratch().allocate(cells.size());
@@ -115,23 +105,19 @@ void NameTable::spill(const std::vector<TypedRow>& rows, Task& task) {
 
 void NameTable::choose_separator(const std::string& text) {
   // R's header of one column has no separator, so the line below it is asked too.
-  std::vector<std::string> lines = lines_of(text);
+  std::vector<std::string> lines = split_trimmed(text, "\n");
   std::erase_if(lines, is_blank_line);
   lines.resize(2);
-  separator_ = is_bed_ ? ' ' : '\t';
-  for (const std::string& line : lines) {
-    for (const char separator : {'\t', ',', ';'}) {
-      if (line.find(separator) == std::string::npos) continue;
-      separator_ = separator;
-      return;
-    }
-  }
+  // A bar is too common in names, such as TP53|7157, to count.
+  const auto row = find_row(
+      lines[0] + '\n' + lines[1], [](const TextRow& own) { return own.cells.size() > 1; }, "\t,;");
+  separator_ = row ? row->separator : is_bed_ ? ' ' : '\t';
 }
 
 std::vector<NameTable::Column> NameTable::columns(Index rows) const {
   const bool has_header = lines_ > rows;
-  const TypedRow first = rows > 0 ? first_rows_.at(has_header ? 1 : 0) : TypedRow{};
-  TypedRow titles = has_header ? first_rows_.front() : TypedRow{};
+  const TextRow first = rows > 0 ? first_rows_.at(has_header ? 1 : 0) : TextRow{};
+  TextRow titles = has_header ? first_rows_.front() : TextRow{};
   // R gives the names of its rows no title, and pandas an empty one.
   if (has_header && titles.cells.size() + 1 == width_)
     titles.cells.insert(titles.cells.begin(), "");

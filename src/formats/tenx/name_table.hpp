@@ -3,7 +3,7 @@
 #include "adata/array.hpp"
 #include "adata/task.hpp"
 #include "core/file.hpp"
-#include "io/typed_text.hpp"
+#include "io/text_table.hpp"
 
 namespace adata::tenx {
 
@@ -41,7 +41,7 @@ class NameTable {
 
   void add_piece(std::string text, Task& task);
   void choose_separator(const std::string& text);
-  void spill(const std::vector<TypedRow>& rows, Task& task);
+  void spill(const std::vector<TextRow>& rows, Task& task);
   ArrayPtr texts_in(std::size_t column, Index rows) const;
 
   std::shared_ptr<std::vector<Piece>> pieces_ = std::make_shared<std::vector<Piece>>();
@@ -49,7 +49,7 @@ class NameTable {
   bool is_bed_;
   char separator_ = '\t';
   /// The first two.
-  std::vector<TypedRow> first_rows_;
+  std::vector<TextRow> first_rows_;
   std::size_t width_ = 1;
   bool may_have_header_ = false;
 };

@@ -1,4 +1,3 @@
-#include "io/typed_text.hpp"
 
 #include <algorithm>
 

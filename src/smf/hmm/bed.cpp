@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "adata/views.hpp"
+#include "io/input_file.hpp"
 #include "model/columns.hpp"
 #include "ops/open.hpp"
 #include "runtime/scratch.hpp"

@@ -1,8 +1,7 @@
 #include "smf/hmm/feature_sets.hpp"
 
 #include <algorithm>
-
-#include "io/typed_text.hpp"
+#include "io/text_table.hpp"
 
 namespace adata::smf {
 

@@ -7,7 +7,6 @@
 
 #include "adata/ordered_queue.hpp"
 #include "core/text.hpp"
-#include "io/typed_text.hpp"
 #include "model/columns.hpp"
 #include "numeric/hmm/evidence.hpp"
 #include "runtime/progress.hpp"
@@ -25,7 +24,7 @@ std::optional<std::vector<double>> distributions_in(const std::vector<std::strin
   if (items.size() != 2 * pairs) return std::nullopt;
   std::vector<double> chances;
   for (const std::string& item : items) {
-    chances.push_back(parse_typed_number(item).value_or(-1));
+    chances.push_back(parse_decimal(item).value_or(-1));
     if (!(chances.back() > 0 && chances.back() < 1)) return std::nullopt;
     if (chances.size() % 2 == 0 && std::abs(chances.back() + chances.end()[-2] - 1) > 1e-6)
       return std::nullopt;
@@ -49,7 +48,7 @@ HmmModel::Emission starting_emission(const Settings& settings) {
   constexpr const char* kName = "hmm_init_emission_probs";
   std::vector<double> ones;
   for (const std::string& item : flattened_items(settings.text(kName)))
-    ones.push_back(parse_typed_number(item).value_or(-1));
+    ones.push_back(parse_decimal(item).value_or(-1));
   if (ones.size() != 2) {
     const std::vector<double> rows = distributions_of(settings, kName, {0.2, 0.8, 0.8, 0.2});
     ones = {rows[1], rows[3]};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "adata/views.hpp"
+#include "io/input_file.hpp"
 #include "model/columns.hpp"
 #include "runtime/progress.hpp"
 #include "smf/hmm/feature_peaks.hpp"

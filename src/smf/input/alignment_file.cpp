@@ -55,9 +55,9 @@ std::optional<Path> current_index(const Path& path) {
 
 }  // namespace
 
-AlignmentFile::AlignmentFile(const Path& path)
+AlignmentFile::AlignmentFile(const Path& path, const Task& task)
     : path_(path),
-      input_(open_input(path)),
+      input_(open_input(path, task)),
       file_(open_without_downloads(input_, {path.string(), {}}), hts_close),
       header_(nullptr, sam_hdr_destroy),
       index_(nullptr, hts_idx_destroy),

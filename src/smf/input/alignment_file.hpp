@@ -27,7 +27,7 @@ struct ReadGroupLine {
 /// itself.
 class AlignmentFile {
  public:
-  explicit AlignmentFile(const Path& path);
+  AlignmentFile(const Path& path, const Task& task);
 
   const Path& path() const { return path_; }
 

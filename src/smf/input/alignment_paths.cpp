@@ -7,7 +7,6 @@
 #include "core/text.hpp"
 #include "formats/format.hpp"
 #include "io/input_file.hpp"
-#include "io/typed_text.hpp"
 #include "smf/input/barcodes.hpp"
 
 namespace adata::smf {

@@ -2,16 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <htslib/bgzf.h>
 #include <htslib/faidx.h>
 #include <htslib/hts_log.h>
-#include <htslib/kstring.h>
+#include <htslib/kseq.h>
 
 #include <algorithm>
-#include <cctype>
 
-#include "io/input_file.hpp"
-#include "io/typed_text.hpp"
+#include "core/text.hpp"
+#include "io/text_source.hpp"
 #include "runtime/scratch.hpp"
 
 namespace adata::smf {
@@ -19,7 +17,35 @@ namespace {
 
 namespace fs = std::filesystem;
 
-char upper(char c) { return static_cast<char>(std::toupper(static_cast<unsigned char>(c))); }
+constexpr const char* kGiveFasta = "Give a FASTA file in plain text or gzip";
+
+char upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; }
+
+int read_for_kseq(TextSource* text, unsigned char* out, int room) {
+  std::string piece;
+  for (bool more = true; more && piece.empty();) more = text->read_onto(piece, room / 2);
+  std::ranges::copy(piece, out);
+  return static_cast<int>(piece.size());
+}
+
+KSEQ_INIT(TextSource*, read_for_kseq)
+
+std::string_view text_of(const kstring_t& text) { return {text.s, text.l}; }
+
+/// Drops white space and makes upper case, in place.
+std::string_view tidied_bases(kstring_t& bases) {
+  std::size_t kept = 0;
+  for (const char stored : text_of(bases)) {
+    if (stored == ' ' || stored == '\t' || stored == '\r') continue;
+    const char base = bases.s[kept++] = upper(stored);
+    if ((base < 'A' || base > 'Z') && base != '-' && base != '*') {
+      throw Error(Code::WrongFormat,
+                  fmt::format("has '{}' as base {}", printable({&stored, 1}), with_commas(kept)),
+                  kGiveFasta);
+    }
+  }
+  return {bases.s, kept};
+}
 
 bool has_current_index(const Path& path) {
   std::error_code absent;
@@ -30,50 +56,35 @@ bool has_current_index(const Path& path) {
 
 }  // namespace
 
-void read_fasta(const Path& path,
+void read_fasta(const Path& path, const Task& task,
                 const std::function<void(const std::string&, std::string_view)>& visit) {
-  const InputFile input = open_input(path);
-  hts_set_log_level(HTS_LOG_OFF);
-  // An absolute path cannot be taken for a URL.
-  const std::unique_ptr<BGZF, decltype(&bgzf_close)> file(bgzf_open(input.path.c_str(), "r"),
-                                                          bgzf_close);
-  if (!file) throw system_failure("cannot open", errno, {path.string(), {}});
-  kstring_t buffer = KS_INITIALIZE;
-  const std::unique_ptr<kstring_t, decltype(&ks_free)> cleanup(&buffer, ks_free);
-
-  std::set<std::string> seen;
-  std::string name;
-  int status = 0;
-  for (int number = 1; (status = bgzf_getline(file.get(), '\n', &buffer)) >= 0; ++number) {
-    std::string line = trimmed({buffer.s, buffer.l});
-    if (number == 1) drop_byte_order_mark(line);
-    if (line.empty() || line.starts_with(';')) continue;
-    const Origin origin{path.string(), fmt::format("line {}", number)};
-    if (line.find('\r') != std::string::npos)
-      throw Error(Code::WrongFormat, origin, "ends in a carriage return alone",
-                  "Save the file with LF or CR LF");
-    if (line.starts_with('>')) {
-      name = trimmed(line.substr(1));
-      name = name.substr(0, name.find_first_of(" \t"));
+  within({path.string(), {}}, [&] {
+    TextSource text(open_input(path, task));
+    const std::unique_ptr<kseq_t, decltype(&kseq_destroy)> record(kseq_init(&text), kseq_destroy);
+    std::set<std::string> seen;
+    bool any_bases = false;
+    for (int status = 0; (status = kseq_read(record.get())) != -1;) {
+      task.check_cancelled();
+      // After "> name", kseq takes the name for a comment.
+      const std::string name = split_trimmed(
+          trimmed(text_of(record->name.l > 0 ? record->name : record->comment)), " \t")[0];
+      if (status < 0 || record->qual.l > 0)
+        throw Error(Code::WrongFormat, "is not FASTA", kGiveFasta);
       if (name.empty() || !seen.insert(name).second)
-        throw Error(Code::RepeatedNames, origin, "the record's name is empty or repeated",
-                    "Give it a name of its own");
-      visit(name, {});
-      continue;
+        throw Error(Code::RepeatedNames, {path.string(), fmt::format("record '{}'", name)},
+                    "the record's name is empty or repeated", "Give it a name of its own");
+      const std::string_view bases =
+          within({path.string(), name}, [&] { return tidied_bases(record->seq); });
+      any_bases |= !bases.empty();
+      visit(name, bases);
     }
-    std::erase(line, ' ');
-    std::ranges::transform(line, line.begin(), upper);
-    if (name.empty() || !std::ranges::all_of(line, [](char c) {
-          return (c >= 'A' && c <= 'Z') || c == '-' || c == '*';
-        })) {
-      throw Error(Code::WrongFormat, origin, "is neither a header that starts with > nor bases",
-                  "Give a FASTA file in plain text or gzip");
-    }
-    visit(name, line);
-  }
-  if (status < -1) throw damaged("cannot be decompressed", {path.string(), {}});
-  if (seen.empty())
-    throw Error(Code::NothingLeft, {path.string(), {}}, "has no sequences", "Give a FASTA file");
+    if (any_bases) return;
+    if (seen.size() == 1 && record->comment.l > 0)
+      throw Error(Code::WrongFormat,
+                  "has a header and no bases, as when a line ends in a carriage return alone",
+                  "Save the file with LF or CR LF");
+    throw Error(Code::NothingLeft, "has no sequences", kGiveFasta);
+  });
 }
 
 Fasta::Fasta(const Path& path, const std::set<std::string>& needed, Task& task)
@@ -89,22 +100,17 @@ void Fasta::copy_records(const std::set<std::string>& needed, Task& task) {
   indexed_path_ = *copy_folder_ / "reference.fa";
   const File copy(indexed_path_, O_WRONLY | O_CREAT);
   std::uint64_t written = 0;
-  std::string pending;
-  const auto flush = [&] {
-    task.check_cancelled();
-    copy.write(std::exchange(written, written + pending.size()), text_bytes(pending));
-    pending.clear();
+  // Each record becomes one line.
+  const auto add_record = [&](const std::string& name, std::string_view bases) {
+    for (const std::string_view part :
+         std::array<std::string_view, 5>{">", name, "\n", bases, "\n"})
+      copy.write(std::exchange(written, written + part.size()), text_bytes(part));
   };
-  // Each record becomes one line. htslib cannot index an empty file, hence the first.
-  pending = ">=\nN";
-  read_fasta(path_, [&](const std::string& name, std::string_view bases) {
-    if (bases.empty()) task.check_cancelled();
-    if (!needed.contains(name)) return;
-    bases.empty() ? pending += "\n>" + name + "\n" : pending += bases;
-    if (pending.size() > kMiB) flush();
+  add_record("=", "N");  // htslib cannot index an empty file.
+  read_fasta(path_, task, [&](const std::string& name, std::string_view bases) {
+    if (needed.contains(name))
+      within({indexed_path_.string(), "temporary file"}, [&] { add_record(name, bases); });
   });
-  pending += '\n';
-  flush();
 
   errno = 0;
   index_ = {fai_load(indexed_path_.c_str()), fai_destroy};

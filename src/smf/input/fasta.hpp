@@ -12,9 +12,9 @@ struct faidx_t;
 
 namespace adata::smf {
 
-/// Streams a FASTA, plain or gzipped, in whatever shape its lines are. A record is announced by its
-/// name with no bases, and then comes in pieces, in upper case.
-void read_fasta(const Path& path,
+/// Reads a FASTA, plain or gzipped, in whatever shape its lines are. One record at a time is in
+/// memory, in upper case.
+void read_fasta(const Path& path, const Task& task,
                 const std::function<void(const std::string& name, std::string_view bases)>& visit);
 
 /// Reference bases by position. Nothing is written beside the FASTA: if it has no current index,

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "adata/named.hpp"
 #include "adata/shape.hpp"
+#include "adata/task.hpp"
+
+struct regidx_t;
 
 namespace adata::smf {
 
@@ -20,12 +24,24 @@ struct Region {
 /// `wanted` is a BED file, or text such as chr1:1-100 (from 1, inclusive), with several separated
 /// by spaces or semicolons. If it is empty, every contig is a region, and a whole genome is
 /// refused.
-std::vector<Region> choose_regions(const std::string& wanted, const Named<Index>& contig_lengths);
+std::vector<Region> choose_regions(const std::string& wanted, const Named<Index>& contig_lengths,
+                                   const Task& task);
 
 /// Refuses more regions than one file may have columns for.
 void check_total_length(const std::vector<Region>& regions);
 
 /// A pipe counts as one.
 bool names_a_file(const std::string& wanted);
+
+class RegionIndex {
+ public:
+  explicit RegionIndex(const std::vector<Region>& regions);
+
+  /// The positions, among the regions given, of those that overlap the span. Thread-safe.
+  std::vector<std::size_t> touching(const std::string& contig, Range span) const;
+
+ private:
+  std::shared_ptr<regidx_t> index_;
+};
 
 }  // namespace adata::smf

@@ -8,7 +8,7 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
-#include "io/typed_text.hpp"
+#include "io/text_table.hpp"
 #include "model/columns.hpp"
 #include "smf/grouping.hpp"
 #include "smf/input/barcodes.hpp"
@@ -29,17 +29,18 @@ bool is_measured(const std::string& column) {
 
 }  // namespace
 
-SampleSheet::SampleSheet(const SampleOptions& options) : path_(options.sample_sheet) {
+SampleSheet::SampleSheet(const SampleOptions& options, const Task& task)
+    : path_(options.sample_sheet) {
   if (path_.empty()) return;
   const std::string& asked = options.sample_sheet_column;
   const std::vector<std::string> keys =
       asked.empty() ? std::vector<std::string>{"Experiment_name_and_barcode", "Barcode", "Sample"}
                     : std::vector{asked};
-  const auto key_in = [&](const TypedRow& row) {
+  const auto key_in = [&](const TextRow& row) {
     return std::ranges::find_if(keys,
                                 [&](const std::string& key) { return row.find(key).has_value(); });
   };
-  const auto table = read_typed_table(path_, [&](const TypedRow& row) {
+  const auto table = read_table(path_, task, [&](const TextRow& row) {
     return key_in(row) != keys.end() && row.cells.size() > 1;
   });
   if (!table)
@@ -50,14 +51,14 @@ SampleSheet::SampleSheet(const SampleOptions& options) : path_(options.sample_sh
   const std::size_t key_position = table->header.find(key_column_).value();
 
   for (Index i = 0; i < std::ssize(table->rows); ++i) {
-    const TypedRow& row = table->rows[i];
+    const TextRow& row = table->rows[i];
     const std::string key = row.cell(key_position);
     if (const Index* earlier = rows_.find(key);
         earlier != nullptr && table->rows[*earlier].cells != row.cells) {
       throw Error(Code::RepeatedNames, row_origin(path_, row.number),
                   fmt::format("'{}' has another row already", key), "Keep one of them");
     }
-    if (!TypedRow{
+    if (!TextRow{
             0,
             {row.cells.begin() + std::min(std::ssize(row.cells), std::ssize(table->header.cells)),
              row.cells.end()}}
@@ -70,13 +71,13 @@ SampleSheet::SampleSheet(const SampleOptions& options) : path_(options.sample_sh
   take_columns(*table, key_position);
 }
 
-void SampleSheet::take_columns(const TypedTable& table, std::size_t key_position) {
+void SampleSheet::take_columns(const TextTable& table, std::size_t key_position) {
   for (std::size_t column = 0; column < table.header.cells.size(); ++column) {
     std::vector<std::string> values;
-    for (const TypedRow& row : table.rows) values.push_back(row.cell(column));
+    for (const TextRow& row : table.rows) values.push_back(row.cell(column));
     const std::string& written = table.header.cells[column];
     const std::string name = lower_case(written) == "sample" ? "Sample" : written;
-    if (column == key_position || (name.empty() && TypedRow{0, values}.is_blank())) continue;
+    if (column == key_position || (name.empty() && TextRow{0, values}.is_blank())) continue;
     if (name.empty() || columns_.contains(name) || is_measured(name)) {
       throw Error(Code::BadValue, row_origin(path_, table.header.number),
                   fmt::format("column {} cannot be called '{}'", column + 1, name),

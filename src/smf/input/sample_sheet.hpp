@@ -2,7 +2,7 @@
 
 #include "adata/element.hpp"
 #include "adata/smf_options.hpp"
-#include "io/typed_text.hpp"
+#include "io/text_table.hpp"
 
 namespace adata::smf {
 
@@ -10,7 +10,7 @@ namespace adata::smf {
 class SampleSheet {
  public:
   /// Does nothing if the options name no sheet.
-  explicit SampleSheet(const SampleOptions& options);
+  SampleSheet(const SampleOptions& options, const Task& task);
 
   /// Adds the other columns as categoricals. Reads without a row get missing values; if none has
   /// one, that is an error.
@@ -22,7 +22,7 @@ class SampleSheet {
   }
 
  private:
-  void take_columns(const TypedTable& table, std::size_t key_position);
+  void take_columns(const TextTable& table, std::size_t key_position);
 
   /// Each read's row: that of its key, or else of its barcode in another spelling.
   std::vector<std::optional<Index>> match(const std::vector<std::string>& keys,

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "adata/element.hpp"
-#include "io/typed_text.hpp"
+#include "core/text.hpp"
 #include "smf/options/table.hpp"
 
 namespace adata::smf {
@@ -18,9 +18,7 @@ class Settings {
   bool is_given(const std::string& name) const { return options.typed.contains(row(name).id); }
   std::string text(const std::string& name) const { return row(name).field.text(); }
   bool truth(const std::string& name) const { return text(name) == "true"; }
-  std::optional<double> number(const std::string& name) const {
-    return parse_typed_number(text(name));
-  }
+  std::optional<double> number(const std::string& name) const { return parse_decimal(text(name)); }
   std::vector<std::string> list(const std::string& name) const {
     return forms::names().read(text(name)).value();
   }

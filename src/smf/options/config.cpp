@@ -4,7 +4,7 @@
 
 #include "adata/smf_options.hpp"
 #include "core/text.hpp"
-#include "io/typed_text.hpp"
+#include "io/text_table.hpp"
 #include "smf/options/table.hpp"
 
 namespace adata::smf {
@@ -31,10 +31,10 @@ std::vector<std::string> bypassed_by(std::string_view variable) {
 }
 
 /// A bare list such as [a,b] is cut at its separators unless it was quoted.
-std::string value_in(const TypedRow& row, std::size_t column, char separator) {
+std::string value_in(const TextRow& row, std::size_t column) {
   std::string value = row.cell(column);
   while (value.starts_with('[') && !value.ends_with(']') && ++column < row.cells.size())
-    value += separator + row.cells[column];
+    value += row.separator + row.cells[column];
   return value;
 }
 
@@ -112,9 +112,10 @@ class ConfigLoader {
 
 }  // namespace
 
-void load_config(Options& options, Stages stages, const Path& config, Summary& summary) {
-  const auto table = read_typed_table(
-      config, [](const TypedRow& row) { return row.find("variable") && row.find("value"); });
+void load_config(Options& options, Stages stages, const Path& config, Task& task) {
+  Summary& summary = task.summary();
+  const auto table = read_table(
+      config, task, [](const TextRow& row) { return row.find("variable") && row.find("value"); });
   if (!table)
     throw Error(Code::WrongFormat, {config.string(), {}},
                 "has no header with the columns variable and value",
@@ -123,9 +124,9 @@ void load_config(Options& options, Stages stages, const Path& config, Summary& s
 
   ConfigLoader loader(options, stages, summary);
   std::vector<std::string> unused;
-  for (const TypedRow& row : table->rows) {
+  for (const TextRow& row : table->rows) {
     const std::string variable = row.cell(table->header.find("variable").value());
-    const std::string value = value_in(row, table->header.find("value").value(), table->separator);
+    const std::string value = value_in(row, table->header.find("value").value());
     if (variable.starts_with('#') || (variable.empty() && value.empty())) continue;
     if (!loader.take({variable, value, row_origin(config, row.number)}))
       unused.push_back(variable.empty() ? fmt::format("row {}", row.number) : variable);

@@ -9,7 +9,6 @@
 #include <span>
 
 #include "core/text.hpp"
-#include "io/typed_text.hpp"
 #include "smf/options/literals.hpp"
 #include "smf/options/size_classes.hpp"
 
@@ -27,7 +26,7 @@ std::optional<T> only_if(bool is_sound, T value) {
 }
 
 /// NaN, which passes no comparison, if it is none.
-double number_in(const std::string& text) { return parse_typed_number(text).value_or(NAN); }
+double number_in(const std::string& text) { return parse_decimal(text).value_or(NAN); }
 
 std::string with_commas_between(const auto& items) { return fmt::to_string(fmt::join(items, ",")); }
 

@@ -1,7 +1,6 @@
 #include "smf/options/literals.hpp"
 
 #include "core/text.hpp"
-#include "io/typed_text.hpp"
 
 namespace adata::smf {
 namespace {

@@ -1,7 +1,7 @@
 #include "smf/options/record.hpp"
 
 #include "adata/views.hpp"
-#include "io/typed_text.hpp"
+#include "core/text.hpp"
 #include "smf/options/table.hpp"
 
 namespace adata::smf {
@@ -16,7 +16,7 @@ Element recorded_value(const Option& option, const std::string* typed) {
   const std::string text = is_quoted ? *typed : own;
   if (text.empty() || (is_none(text) && text != own)) return text_scalar("None");
   if (option.field.kind != OptionInfo::Kind::Number) return text_scalar(text);
-  return in_memory(Values::of(DType::Float64, std::vector{parse_typed_number(text).value()}), {});
+  return in_memory(Values::of(DType::Float64, std::vector{parse_decimal(text).value()}), {});
 }
 
 }  // namespace

@@ -7,7 +7,6 @@
 
 #include "core/json.hpp"
 #include "core/text.hpp"
-#include "io/typed_text.hpp"
 #include "smf/options/forms.hpp"
 #include "smf/options/literals.hpp"
 
@@ -23,7 +22,7 @@ UsageError bad_feature_sets(const std::string& problem) {
 LengthClass length_class(const std::string& name, const YAML::Node& bounds) {
   const auto bound = [&](const YAML::Node& value, Index open) {
     if (value.size() == 0 && (is_none(value.Scalar()) || value.Scalar() == "inf")) return open;
-    const double length = parse_typed_number(value.Scalar()).value_or(-1);
+    const double length = parse_decimal(value.Scalar()).value_or(-1);
     if (length < 0 || length > 1e15)
       throw bad_feature_sets("has a bound of " + name + " that is no length");
     return static_cast<Index>(std::ceil(length));

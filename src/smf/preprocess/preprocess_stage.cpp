@@ -100,7 +100,7 @@ void filter_and_embed(Experiment& experiment, const Options& all, Task& task) {
 }  // namespace
 
 Outcome run_preprocess(StageJob job, Task& task) {
-  const SampleSheet sheet(job.options.samples);
+  const SampleSheet sheet(job.options.samples, task);
   return advance_stage(job, {"raw", "preprocess", Experiment::Positions::Any}, sheet.files(), task,
                        [&](Experiment& experiment) {
                          sheet.apply(experiment.dataset.obs, task.summary());

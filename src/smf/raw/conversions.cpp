@@ -49,11 +49,7 @@ void write_converted_reference(const Path& fasta, const std::vector<ConversionTy
   output.inputs = {fasta};
   Index records = 0;
   const auto convert = [&](const ByteSink& sink) {
-    std::string name;
-    std::string sequence;
-    const auto write_record = [&] {
-      if (name.empty()) return;
-      task.check_cancelled();
+    read_fasta(fasta, task, [&](const std::string& name, std::string_view sequence) {
       if (parse_record_name(name).is_derived)
         throw Error(Code::WrongFormat, {fasta.string(), name}, "is converted already",
                     "Give the original FASTA");
@@ -65,16 +61,7 @@ void write_converted_reference(const Path& fasta, const std::vector<ConversionTy
         write_fasta_record(name + suffix_of(*conversion, true), sequence,
                            complement(conversion->base), complement(conversion->becomes), sink);
       }
-    };
-    read_fasta(fasta, [&](const std::string& record, std::string_view bases) {
-      if (record != name) {
-        write_record();
-        name = record;
-        sequence.clear();
-      }
-      sequence += bases;
     });
-    write_record();
   };
   save_bytes(output, convert, task);
   task.summary().count("records", records);

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "io/typed_text.hpp"
 #include "smf/experiment.hpp"
 
 namespace adata::smf {

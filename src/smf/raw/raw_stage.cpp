@@ -32,15 +32,15 @@ const Conversion* only_conversion(const std::vector<ConversionType>& types) {
 
 }  // namespace
 
-RawStage::RawStage(StageJob job)
+RawStage::RawStage(StageJob job, const Task& task)
     : job_(std::move(job)),
       modality_(given_modality(job_.options)),
       files_(given_alignments(job_)),
-      sheet_(job_.options.samples) {
+      sheet_(job_.options.samples, task) {
   within({files_.front().string(), {}}, [&] {
-    References references = read_references(files_, modality_);
+    References references = read_references(files_, modality_, task);
     cram_contigs_ = std::move(references.in_crams);
-    regions_ = choose_regions(job_.options.raw.regions, references.lengths);
+    regions_ = choose_regions(job_.options.raw.regions, references.lengths, task);
   });
 }
 
@@ -109,7 +109,7 @@ Outcome run_raw(StageJob job, Task& task) {
   const Output output = job.output;
   // Reading the headers waits for a pipe's end, which may be hours away.
   if (std::ranges::any_of(job.inputs, is_pipe)) check_stage_output(output, job.inputs);
-  const RawStage stage(std::move(job));
+  const RawStage stage(std::move(job), task);
   check_stage_output(output, stage.inputs());
   within({stage.alignments().front().string(), {}}, [&] { check_total_length(stage.regions()); });
   return stage.save(stage.collect(stage.regions(), task), output, task);

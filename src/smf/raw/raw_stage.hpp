@@ -11,7 +11,7 @@ namespace adata::smf {
 class RawStage {
  public:
   /// Reads the headers, the regions and any sample sheet.
-  explicit RawStage(StageJob job);
+  RawStage(StageJob job, const Task& task);
 
   const std::vector<Path>& alignments() const { return files_; }
   const std::vector<Region>& regions() const { return regions_; }

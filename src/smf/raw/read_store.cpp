@@ -42,28 +42,6 @@ std::optional<SkipReason> reason_to_skip(const bam1_t& record) {
   return std::nullopt;
 }
 
-/// Finds the blocks that a span touches.
-class BlockIndex {
- public:
-  void add(std::size_t block, Range span) {
-    by_start_.emplace(span.begin, std::pair(span.end, block));
-    longest_ = std::max(longest_, span.size());
-  }
-
-  std::vector<std::size_t> touching(Range span) const {
-    std::vector<std::size_t> blocks;
-    for (auto at = by_start_.lower_bound(span.begin - longest_);
-         at != by_start_.end() && at->first < span.end; ++at) {
-      if (at->second.first > span.begin) blocks.push_back(at->second.second);
-    }
-    return blocks;
-  }
-
- private:
-  std::multimap<Index, std::pair<Index, std::size_t>> by_start_;
-  Index longest_ = 0;
-};
-
 /// What one job yields.
 struct Batch {
   struct Placed {
@@ -100,18 +78,16 @@ std::string fasta_record_for(const Fasta& fasta, const std::string& reference) {
 
 class FileCollector {
  public:
-  FileCollector(const Path& path, std::size_t number, const DecodingRules& rules, ReadStore& store,
-                Task& task)
-      : file_(path),
+  FileCollector(const Path& path, std::size_t number, const RegionIndex& blocks,
+                const DecodingRules& rules, ReadStore& store, Task& task)
+      : file_(path, task),
         labeller_(file_, number, rules.already_demultiplexed),
         rules_(rules),
         store_(store),
         task_(task),
+        blocks_(blocks),
         queue_(task) {
-    for (std::size_t i = 0; i < store.blocks.size(); ++i) {
-      regions_.push_back(store.blocks[i].region.span);
-      blocks_[store.blocks[i].region.contig].add(i, regions_.back());
-    }
+    for (const Block& block : store.blocks) regions_.push_back(block.region.span);
     for (const auto& [name, length] : file_.contigs())
       contigs_.push_back({name_for(name, rules.modality), length});
   }
@@ -148,8 +124,7 @@ class FileCollector {
   }
 
   std::vector<std::size_t> blocks_touching(int contig, Range span) const {
-    const auto index = blocks_.find(contigs_[contig].name.reference);
-    return index != blocks_.end() ? index->second.touching(span) : std::vector<std::size_t>();
+    return blocks_.touching(contigs_[contig].name.reference, span);
   }
 
   /// A mate waits in memory until the other comes. Mates outside every region are dropped one by
@@ -307,7 +282,7 @@ class FileCollector {
   ReadStore& store_;
   Task& task_;
   std::vector<Range> regions_;
-  std::map<std::string, BlockIndex> blocks_;
+  const RegionIndex& blocks_;
   std::vector<Contig> contigs_;
   std::multimap<std::string, Record> waiting_;
   std::map<SampleClues, std::size_t> origins_;
@@ -320,11 +295,11 @@ class FileCollector {
 
 }  // namespace
 
-References read_references(const std::vector<Path>& files, Modality modality) {
+References read_references(const std::vector<Path>& files, Modality modality, const Task& task) {
   References references;
   Named<Index>& lengths = references.lengths;
   for (const Path& path : files) {
-    const AlignmentFile file(path);
+    const AlignmentFile file(path, task);
     for (const auto& [contig, length] : file.contigs()) {
       const std::string name = name_for(contig, modality).reference;
       if (const Index* known = lengths.find(name); known != nullptr && *known != length) {
@@ -345,10 +320,11 @@ ReadStore collect_reads(const std::vector<Path>& files, const std::vector<Region
   ReadStore store;
   for (const Region& region : regions) store.blocks.push_back({region});
   task.progress().expect(static_cast<double>(files.size()));
+  const RegionIndex blocks(regions);
   std::vector<SampleClues> in_headers;
   for (std::size_t i = 0; i < files.size(); ++i) {
     task.progress().begin_step(files[i].filename(), 1);
-    FileCollector collector(files[i], i, rules, store, task);
+    FileCollector collector(files[i], i, blocks, rules, store, task);
     collector.collect(use_indexes);
     for (const auto& group : collector.labeller().read_groups()) in_headers.push_back(group.second);
   }

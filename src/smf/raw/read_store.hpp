@@ -40,7 +40,7 @@ struct References {
   std::set<std::string> in_crams;
 };
 
-References read_references(const std::vector<Path>& files, Modality modality);
+References read_references(const std::vector<Path>& files, Modality modality, const Task& task);
 
 /// Decodes all reads, in parallel and in file order, and names their samples. Their calls go to
 /// scratch space, so memory grows only by a row of facts for each.

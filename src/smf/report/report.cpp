@@ -4,6 +4,7 @@
 
 #include "adata/runtime.hpp"
 #include "core/text.hpp"
+#include "io/input_file.hpp"
 #include "ops/open.hpp"
 #include "provenance/history.hpp"
 #include "runtime/progress.hpp"

@@ -5,7 +5,7 @@
 #include "adata/runtime.hpp"
 #include "core/text.hpp"
 #include "io/staged_output.hpp"
-#include "io/typed_text.hpp"
+#include "io/text_source.hpp"
 #include "provenance/input_record.hpp"
 
 namespace adata::smf {
@@ -56,7 +56,7 @@ bool Ledger::is_current(const Recipe& recipe) const {
          member_of(entry, "settings") == settings_as_json(recipe.settings) &&
          std::equal(inputs.begin(), inputs.end(), recipe.inputs.begin(), recipe.inputs.end(),
                     is_same_content) &&
-         is_same_content(entry["output"], schema::describe_input(path_of(recipe.output), "output"));
+         is_same_content(entry["output"], schema::describe_file(path_of(recipe.output), "output"));
 }
 
 void Ledger::check_replaceable(const std::string& output) const {
@@ -67,7 +67,7 @@ void Ledger::check_replaceable(const std::string& output) const {
     throw Error(Code::Exists, {path.string(), {}}, "already exists, and no earlier run made it",
                 kUseOverwrite);
   if (entry.contains("output") &&
-      !is_same_content(entry["output"], schema::describe_input(path, "output")))
+      !is_same_content(entry["output"], schema::describe_file(path, "output")))
     throw Error(Code::Exists, {path.string(), {}}, "has been changed since an earlier run made it",
                 kUseOverwrite);
 }
@@ -106,7 +106,7 @@ void Ledger::record(const Recipe& recipe, const std::function<void()>& make) {
     }
     throw;
   }
-  entries_[recipe.output]["output"] = schema::describe_input(path_of(recipe.output), "output");
+  entries_[recipe.output]["output"] = schema::describe_file(path_of(recipe.output), "output");
   save();
 }
 

@@ -64,11 +64,12 @@ std::vector<std::string> naming_paths(const std::vector<Path>& files) {
 }
 
 /// Options that name a file count by its content, wherever it lies.
-Recipe recipe_for(std::string output, Stages stage, const Options& options, Json inputs) {
+Recipe recipe_for(std::string output, Stages stage, const Options& options, Json inputs,
+                  const Task& task) {
   Recipe recipe{std::move(output), {}, std::move(inputs)};
   for (const auto& [name, value, is_path] : given_options(stage, options)) {
     if (is_path && names_a_file(value)) {
-      recipe.inputs.push_back(schema::describe_input(value, name));
+      recipe.inputs.push_back(schema::describe_input(value, name, task));
     } else if (std::error_code absent; is_path && std::filesystem::is_directory(value, absent)) {
       recipe.settings.set(name, fingerprint_of_folder(value));
     } else {
@@ -93,8 +94,8 @@ class Pipeline {
       : job_(job),
         whole_(task),
         on_step_(on_step),
-        raw_({job.inputs, options_of_raw(), {}, job.argv}) {
-    const SampleSheet sound(job.options.samples);
+        raw_({job.inputs, options_of_raw(), {}, job.argv}, task) {
+    const SampleSheet sound(job.options.samples, task);
   }
 
   void run_together(const Path& folder) {
@@ -163,8 +164,8 @@ class Pipeline {
     options.typed.take("input_path");
     Json inputs = Json::array();
     for (const Path& path : raw_.alignments())
-      inputs.push_back(schema::describe_input(path, "alignments"));
-    Recipe recipe = recipe_for(kRawFile, Stages::Raw, options, std::move(inputs));
+      inputs.push_back(schema::describe_input(path, "alignments", whole_));
+    Recipe recipe = recipe_for(kRawFile, Stages::Raw, options, std::move(inputs), whole_);
     for (const std::string& path : naming_paths(raw_.alignments()))
       recipe.settings.set("file " + printable(path), "");
     return recipe;
@@ -212,10 +213,10 @@ class Pipeline {
   /// All that comes after raw.
   void finish(Target& target) {
     Path input = target.ledger.path_of(kRawFile);
-    const auto described = [&] { return Json::array({schema::describe_input(input, "input")}); };
+    const auto described = [&] { return Json::array({schema::describe_file(input, "input")}); };
     for (const LaterStage& stage : later_stages()) {
       const Recipe recipe =
-          recipe_for(stage.name + ".h5ad", stage.options, job_.options, described());
+          recipe_for(stage.name + ".h5ad", stage.options, job_.options, described(), whole_);
       step(target, stage.name, input, recipe, [&](const Output& output, Task& task) {
         return stage.run({{input}, job_.options, output, job_.argv}, task);
       });

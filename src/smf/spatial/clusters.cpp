@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "adata/views.hpp"
-#include "io/typed_text.hpp"
+#include "core/text.hpp"
 #include "numeric/call_runs.hpp"
 #include "numeric/embedding/distinct_groups.hpp"
 #include "numeric/embedding/leiden.hpp"
@@ -97,7 +97,7 @@ void refresh_embedding(Experiment& experiment, Settings& settings, Task& task) {
   bool changed = false;
   for (const char* name : {"latent_n_pcs", "latent_knn_neighbors", "seed"}) {
     if (!settings.is_given(name) && !recorded(name).empty()) settings.settle(name, recorded(name));
-    changed = changed || settings.number(name) != parse_typed_number(recorded(name));
+    changed = changed || settings.number(name) != parse_decimal(recorded(name));
   }
   if (exists && !changed && !settings.truth("bypass_embedding"))
     return task.summary().state("embedding", "reused");
@@ -107,8 +107,7 @@ void refresh_embedding(Experiment& experiment, Settings& settings, Task& task) {
   sites.reserve(experiment.groups.size());
   for (const ReadGroup& group : experiment.groups)
     sites.push_back(experiment.sites_of(group, wanted));
-  const double most_missing =
-      parse_typed_number(recorded("position_max_nan_threshold")).value_or(1);
+  const double most_missing = parse_decimal(recorded("position_max_nan_threshold")).value_or(1);
   std::vector<GroupCalls> groups;
   const std::vector<ReadSpan> spans = read_spans(experiment);
   for (numeric::BinaryCalls& calls : experiment.binary_calls(sites, task)) {

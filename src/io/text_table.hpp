@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "adata/task.hpp"
+
+// Tables as people type them or save them from a spreadsheet, in text from io/text_source.hpp.
+namespace adata {
+
+/// Those that a table may have, with the one least likely to be part of a cell first.
+inline constexpr std::string_view kSeparators = "\t,;|";
+
+struct TextRow {
+  /// Counted from 1, as a spreadsheet shows it.
+  int number;
+  /// Trimmed, and without their quotes.
+  std::vector<std::string> cells;
+  /// A space stands for any run of spaces and tabs.
+  char separator = ',';
+
+  /// Empty beyond the row's end.
+  std::string cell(std::size_t column) const { return column < cells.size() ? cells[column] : ""; }
+  bool is_blank() const;
+
+  /// The position of the cell with this text in any letter case.
+  std::optional<std::size_t> find(std::string_view text) const;
+};
+
+using RowTest = std::function<bool(const TextRow&)>;
+
+/// The rows of RFC 4180 text that are not blank. A quote that is never closed is only text.
+std::vector<TextRow> split_rows(std::string_view text, char separator);
+
+/// The first row that `fits` under any of the separators. This is how a table's own is found.
+std::optional<TextRow> find_row(std::string_view text, const RowTest& fits,
+                                std::string_view separators = kSeparators);
+
+struct TextTable {
+  TextRow header;
+  /// Without blank ones.
+  std::vector<TextRow> rows;
+};
+
+/// The header is the first row that `is_header` accepts, so titles may come above it. Nothing if
+/// there is no such row.
+std::optional<TextTable> read_table(const Path& path, const Task& task, const RowTest& is_header);
+
+/// Whether it has only the separators and quotes of a spreadsheet's empty row.
+bool is_blank_line(std::string_view line);
+
+Origin row_origin(const Path& path, int number);
+
+/// JSON, Python or bare: ["a", "b"], ('a', 'b'), [a,b] and a,b are all the same.
+std::vector<std::string> parse_typed_list(std::string text);
+
+}  // namespace adata
