@@ -1,18 +1,18 @@
 # What adata::adata links. It is installed too, since static libraries leave that to their users.
+# The least versions, here and in Dependencies.cmake, are Debian 12's: the oldest that are tested.
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
-find_package(ZLIB REQUIRED)
-pkg_check_modules(hdf5 REQUIRED QUIET IMPORTED_TARGET hdf5>=1.10.7)
+find_package(fmt 9.1 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(OpenSSL 3.0 REQUIRED COMPONENTS Crypto)
+find_package(ZLIB 1.2.13 REQUIRED)
 
-foreach(module IN ITEMS blosc gumbo libdeflate libhwy libisal liblzf libzip libzstd yaml-cpp)
-  pkg_check_modules(${module} REQUIRED QUIET IMPORTED_TARGET ${module})
-endforeach()
-
+set(adata_modules blosc>=1.21 gumbo>=0.10 hdf5>=1.10.8 libdeflate>=1.14 libhwy>=1.0.3 libisal>=2.30
+  liblzf>=3.6 libzip>=1.7 libzstd>=1.5 yaml-cpp>=0.7)
 if(ADATA_FOOTPRINTING)
-  foreach(module IN ITEMS htslib igraph libpng)
-    pkg_check_modules(${module} REQUIRED QUIET IMPORTED_TARGET ${module})
-  endforeach()
+  list(APPEND adata_modules htslib>=1.16 igraph>=0.10.2 libpng>=1.6)
 endif()
+foreach(module IN LISTS adata_modules)
+  string(REGEX REPLACE ">=.*" "" module_name ${module})
+  pkg_check_modules(${module_name} REQUIRED IMPORTED_TARGET ${module})
+endforeach()

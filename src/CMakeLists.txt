@@ -13,9 +13,8 @@ adata_embed(libadata validate/builtin_registries.hpp adata::schema::builtin_regi
 if(ADATA_FOOTPRINTING)
   adata_library(libadata_smf smf adata_smf numeric smf)
   target_link_libraries(libadata_smf PUBLIC adata::adata PRIVATE
-    $<BUILD_INTERFACE:Eigen3::Eigen> PkgConfig::htslib PkgConfig::igraph PkgConfig::libhwy PkgConfig::libpng
-    PkgConfig::yaml-cpp)
-  target_include_directories(libadata_smf SYSTEM PRIVATE ${SPECTRA_INCLUDE_DIR})
+    $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:Spectra::Spectra>
+    PkgConfig::htslib PkgConfig::igraph PkgConfig::libhwy PkgConfig::libpng PkgConfig::yaml-cpp)
 
   set(page page.html page.css plot.js figures.js page.js)
   list(TRANSFORM page PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/smf/report/page/)

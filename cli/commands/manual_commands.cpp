@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "adata/runtime.hpp"
 #include "cli/commands/commands.hpp"

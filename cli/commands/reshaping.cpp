@@ -1,6 +1,6 @@
 #include "cli/commands/reshaping.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/text.hpp"
 #include "provenance/provenance.hpp"

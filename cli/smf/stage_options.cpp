@@ -1,6 +1,6 @@
 #include "cli/smf/stage_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/frame/session.hpp"
 #include "cli/frame/shared_options.hpp"

@@ -1,6 +1,6 @@
 #include "adata/error.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cerrno>

@@ -53,7 +53,7 @@ std::string json_text(const Json& value, int indent) {
   return value.dump(indent, ' ', true, Json::error_handler_t::replace);
 }
 
-const Json& member_of(const Json& object, const std::string& key) {
+const Json& member_of(const Json& object, std::string_view key) {
   static const Json kNull;
   const auto found = object.find(key);
   return found == object.end() ? kNull : *found;

@@ -17,6 +17,6 @@ Json parse_json(std::string_view text);
 std::string json_text(const Json& value, int indent = -1);
 
 /// The member `key`, or null if there is none or `object` is no object.
-const Json& member_of(const Json& object, const std::string& key);
+const Json& member_of(const Json& object, std::string_view key);
 
 }  // namespace adata

@@ -1,6 +1,6 @@
 #include "ops/outline.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>

@@ -1,6 +1,8 @@
 #include "provenance/input_record.hpp"
 
 #include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <openssl/evp.h>
 #include <sys/stat.h>
 

@@ -1,6 +1,6 @@
 #include "runtime/input_watch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>

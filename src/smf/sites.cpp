@@ -1,6 +1,7 @@
 #include "smf/sites.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <span>

@@ -1,6 +1,6 @@
 #include "store/node.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include "core/text.hpp"

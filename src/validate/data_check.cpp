@@ -1,6 +1,6 @@
 #include "validate/data_check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <set>

@@ -1,6 +1,7 @@
 #include "validate/registry_text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

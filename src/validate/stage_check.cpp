@@ -1,6 +1,6 @@
 #include "validate/stage_check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

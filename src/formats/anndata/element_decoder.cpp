@@ -1,6 +1,6 @@
 #include "formats/anndata/element_decoder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

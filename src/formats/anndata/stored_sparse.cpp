@@ -1,6 +1,6 @@
 #include "formats/anndata/stored_sparse.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

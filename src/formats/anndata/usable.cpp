@@ -1,6 +1,6 @@
 #include "formats/anndata/usable.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

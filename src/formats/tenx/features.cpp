@@ -1,6 +1,6 @@
 #include "formats/tenx/features.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "formats/tenx/mtx_sample.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

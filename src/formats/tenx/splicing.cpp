@@ -1,6 +1,7 @@
 #include "formats/tenx/splicing.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "model/algorithms/text_difference.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

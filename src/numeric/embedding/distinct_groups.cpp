@@ -260,7 +260,7 @@ class Cutter {
         (line.places.array() - line.places.mean()).matrix() * line.step.transpose();
     // The direction in which the middle reads stray furthest from the line, by power iteration.
     constexpr int kRounds = 20;
-    const Eigen::MatrixXf middle = aside(stretches[1], Eigen::all);
+    const Eigen::MatrixXf middle = aside(stretches[1], Eigen::indexing::all);
     Eigen::VectorXf direction = middle.row(0);
     for (int round = 0; round < kRounds; ++round)
       direction = (middle.transpose() * (middle * direction)).normalized();

@@ -3,7 +3,6 @@
 #include <igraph.h>
 
 #include <algorithm>
-#include <memory>
 #include <mutex>
 #include <numeric>
 
@@ -17,6 +16,17 @@ void check_igraph(igraph_error_t status) {
     throw Error(Code::Internal,
                 std::string("Leiden clustering failed: ") + igraph_strerror(status));
 }
+
+/// One of igraph's objects, which a function makes in place and another destroys.
+template <class T, void (*destroy)(T*)>
+struct Owned {
+  explicit Owned(auto make, auto... arguments) { check_igraph(make(&value, arguments...)); }
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() { destroy(&value); }
+
+  T value;
+};
 
 std::vector<Index> numbered_by_size(std::span<const igraph_integer_t> membership, Index clusters) {
   std::vector<Index> sizes(clusters);
@@ -59,25 +69,23 @@ std::vector<Index> leiden_clusters(Index points, const std::vector<Edge>& edges,
   igraph_set_error_handler(igraph_error_handler_ignore);
   check_igraph(igraph_rng_seed(igraph_rng_default(), options.seed));
 
-  igraph_vector_int_t ends_view;
-  igraph_vector_t weights_view;
-  igraph_vector_t strengths_view;
-  igraph_t graph;
-  check_igraph(igraph_create(&graph,
-                             igraph_vector_int_view(&ends_view, ends.data(), std::ssize(ends)),
-                             points, /*directed=*/false));
-  const std::unique_ptr<igraph_t, decltype(&igraph_destroy)> graph_owner(&graph, igraph_destroy);
-  igraph_vector_int_t membership;
-  check_igraph(igraph_vector_int_init(&membership, points));
-  const std::unique_ptr<igraph_vector_int_t, decltype(&igraph_vector_int_destroy)> membership_owner(
-      &membership, igraph_vector_int_destroy);
+  Owned<igraph_vector_int_t, igraph_vector_int_destroy> edge_ends(igraph_vector_int_init_array,
+                                                                  ends.data(), std::ssize(ends));
+  Owned<igraph_vector_t, igraph_vector_destroy> edge_weights(igraph_vector_init_array,
+                                                             weights.data(), std::ssize(weights));
+  Owned<igraph_vector_t, igraph_vector_destroy> point_weights(igraph_vector_init_array,
+                                                              strengths.data(), points);
+  Owned<igraph_t, igraph_destroy> graph(igraph_create, &edge_ends.value, points, IGRAPH_UNDIRECTED);
+  Owned<igraph_vector_int_t, igraph_vector_int_destroy> membership(igraph_vector_int_init, points);
 
   igraph_integer_t clusters = 0;
-  check_igraph(igraph_community_leiden(
-      &graph, igraph_vector_view(&weights_view, weights.data(), std::ssize(weights)),
-      igraph_vector_view(&strengths_view, strengths.data(), points), resolution, kRandomness,
-      /*start=*/false, kIterations, &membership, &clusters, nullptr));
-  return numbered_by_size({membership.stor_begin, membership.end}, clusters);
+  check_igraph(igraph_community_leiden(&graph.value, &edge_weights.value, &point_weights.value,
+#if IGRAPH_VERSION_MAJOR >= 1
+                                       /*vertex_in_weights=*/nullptr,
+#endif
+                                       resolution, kRandomness, /*start=*/false, kIterations,
+                                       &membership.value, &clusters, nullptr));
+  return numbered_by_size({membership.value.stor_begin, membership.value.end}, clusters);
 }
 
 }  // namespace adata::numeric

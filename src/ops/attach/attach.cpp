@@ -1,6 +1,6 @@
 #include "ops/attach/attach.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "ops/attach/cell_matching.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,6 @@
 #include "ops/concat/name_join.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

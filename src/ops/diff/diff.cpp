@@ -1,6 +1,6 @@
 #include "ops/diff/diff.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formats/pairing.hpp"
 #include "ops/diff/differ.hpp"

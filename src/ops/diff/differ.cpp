@@ -1,6 +1,7 @@
 #include "ops/diff/differ.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,7 @@
 #include "smf/hmm/bed.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <unordered_map>

@@ -1,6 +1,6 @@
 #include "smf/hmm/fit_models.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "smf/input/alignment_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <htslib/bgzf.h>
 #include <htslib/cram.h>
 #include <htslib/hfile.h>

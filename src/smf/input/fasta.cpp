@@ -1,7 +1,7 @@
 #include "smf/input/fasta.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <htslib/faidx.h>
 #include <htslib/hts_log.h>
 #include <htslib/kseq.h>

@@ -1,6 +1,6 @@
 #include "smf/input/regions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <htslib/hts.h>
 #include <htslib/regidx.h>
 

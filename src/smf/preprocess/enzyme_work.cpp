@@ -1,6 +1,6 @@
 #include "smf/preprocess/enzyme_work.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

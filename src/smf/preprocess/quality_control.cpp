@@ -1,6 +1,6 @@
 #include "smf/preprocess/quality_control.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,7 @@
 #include "smf/raw/diagnosis.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

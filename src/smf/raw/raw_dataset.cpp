@@ -1,6 +1,6 @@
 #include "smf/raw/raw_dataset.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

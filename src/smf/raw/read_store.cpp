@@ -1,6 +1,6 @@
 #include "smf/raw/read_store.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

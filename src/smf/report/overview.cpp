@@ -1,6 +1,6 @@
 #include "smf/report/overview.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

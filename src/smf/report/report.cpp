@@ -1,6 +1,7 @@
 #include "smf/report/report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "adata/runtime.hpp"
 #include "core/text.hpp"

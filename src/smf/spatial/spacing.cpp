@@ -1,6 +1,6 @@
 #include "smf/spatial/spacing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>

@@ -1,6 +1,6 @@
 #include "store/chunks/chunked_items.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "store/codec/codec.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

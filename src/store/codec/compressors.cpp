@@ -1,7 +1,7 @@
 #include "store/codec/compressors.hpp"
 
 #include <blosc.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <libdeflate.h>
 #include <zstd.h>
 #include <zstd_errors.h>

@@ -1,6 +1,6 @@
 #include "store/hdf5/library.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "store/zarr/data_types.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,6 @@
 #include "formats/loom/read/matrix_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "adata/views.hpp"
 #include "core/text.hpp"

@@ -1,6 +1,6 @@
 #include "formats/loom/scope/embeddings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

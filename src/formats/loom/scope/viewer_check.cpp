@@ -1,6 +1,6 @@
 #include "formats/loom/scope/viewer_check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

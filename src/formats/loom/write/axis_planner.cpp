@@ -1,6 +1,6 @@
 #include "formats/loom/write/axis_planner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "formats/loom/write/main_matrix.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "adata/error.hpp"
 #include "adata/views.hpp"

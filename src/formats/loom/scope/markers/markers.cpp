@@ -1,6 +1,6 @@
 #include "formats/loom/scope/markers/markers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

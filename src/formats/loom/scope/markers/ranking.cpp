@@ -1,6 +1,6 @@
 #include "formats/loom/scope/markers/ranking.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
