@@ -1,11 +1,6 @@
 include(${CMAKE_CURRENT_LIST_DIR}/LibraryDependencies.cmake)
 
-<<<<<<< ours
-find_package(CLI11 REQUIRED)
-=======
 find_package(CLI11 2.1 REQUIRED)
-find_library(CSV_LIBRARY csv REQUIRED)
->>>>>>> theirs
 find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
 if(ADATA_FOOTPRINTING)
