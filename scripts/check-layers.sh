@@ -3,7 +3,7 @@
 # in the same or a lower layer, public headers include only each other, and no folder is crowded.
 source "$(dirname "$0")/common.sh"
 
-layers=(core runtime io model store formats provenance ops validate numeric smf api cli)
+layers=(core runtime io model store formats provenance ops validate api numeric smf cli)
 declare -A rank public_layer
 for i in "${!layers[@]}"; do rank[${layers[i]}]=$i; done
 for header in bytes dtype error named shape summary; do public_layer[$header]=core; done

@@ -59,7 +59,7 @@ int run_concat(ConcatArguments arguments) {
   std::optional<Layout> layout;
   std::vector<ConcatInput> inputs;
   std::set<std::string> formats;
-  schema::SharedHistory history;
+  SharedHistory history;
   for (std::size_t i = 0; i < files.size(); ++i) {
     task.check_cancelled();
     // The layout is that of the result.

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
+#include "api/option_rules.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/frame/session.hpp"
 #include "cli/frame/shared_options.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "ops/diff/diff.hpp"
-#include "ops/option_rules.hpp"
 
 namespace adata::cli {
 namespace {

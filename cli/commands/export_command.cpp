@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
+#include "api/option_rules.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/frame/file_command.hpp"
 #include "cli/frame/shared_options.hpp"
 #include "cli/frame/terminal.hpp"
 #include "core/text.hpp"
 #include "ops/export/export.hpp"
-#include "ops/option_rules.hpp"
 #include "runtime/input_watch.hpp"
 
 namespace adata::cli {

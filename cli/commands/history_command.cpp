@@ -33,7 +33,7 @@ std::string shell_word(const std::string& word) {
 
 std::string describe_step(const Json& step, std::size_t number) {
   const auto text = [](const Json& object, const char* key) {
-    return schema::plain_text(member_of(object, key));
+    return plain_text(member_of(object, key));
   };
   const bool ours = step.contains("adata_version");
   const std::string title = fmt::format("{}. {}, {}, {} {}", number, text(step, "step"),
@@ -41,7 +41,7 @@ std::string describe_step(const Json& step, std::size_t number) {
                                         text(step, ours ? "adata_version" : "smftools_version"));
   std::vector<std::string> words;
   for (const Json& word : member_of(step, "cli_argv"))
-    words.push_back(shell_word(schema::plain_text(word)));
+    words.push_back(shell_word(plain_text(word)));
   std::vector<std::vector<std::string>> rows;
   if (!words.empty()) rows.push_back({"   command", fmt::format("{}", fmt::join(words, " "))});
   for (const Json& input : member_of(step, "inputs")) {
@@ -51,7 +51,7 @@ std::string describe_step(const Json& step, std::size_t number) {
          text(input, "path") + (hash.empty() ? "" : " (sha256 " + hash.substr(0, 12) + ")")});
   }
   for (const auto& setting : member_of(step, "params").items())
-    rows.push_back({"   " + setting.key(), schema::plain_text(setting.value())});
+    rows.push_back({"   " + setting.key(), plain_text(setting.value())});
   return printable(title) + "\n" + aligned(rows);
 }
 
@@ -60,8 +60,8 @@ int run_history(HistoryArguments arguments) {
   arguments.input.options.detail = Detail::Metadata;
   const Dataset dataset = open(arguments.input, session.task());
   const std::string file = arguments.input.path.string();
-  const Json provenance = within({file, {}}, [&] { return schema::provenance_of(dataset); });
-  const std::vector<Json> steps = schema::history_in(provenance);
+  const Json provenance = within({file, {}}, [&] { return provenance_of(dataset); });
+  const std::vector<Json> steps = history_in(provenance);
   if (arguments.json) {
     print_data(json_text(provenance.is_null() ? Json{{"history", Json::array()}} : provenance, 2) +
                "\n");

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "adata/convert.hpp"
 #include "core/text.hpp"
-#include "provenance/provenance.hpp"
 
 namespace adata::cli {
 
@@ -39,9 +39,9 @@ Dataset open_for(Input input, Output& output, Task& task) {
 
 void save_step(Dataset dataset, const std::string& step, const std::vector<Path>& inputs,
                const Output& output, const std::vector<std::string>& argv, Task& task) {
-  schema::save_with_provenance(std::move(dataset),
-                               {.name = step, .inputs = inputs, .argv = argv, .is_stage = false},
-                               output, task);
+  save_with_provenance(std::move(dataset),
+                       {.name = step, .inputs = inputs, .argv = argv, .is_stage = false}, output,
+                       task);
 }
 
 int finish_reshape(Dataset result, Outcome read, const std::string& step,

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "api/option_rules.hpp"
 #include "cli/frame/session.hpp"
 #include "cli/frame/shared_options.hpp"
-#include "ops/option_rules.hpp"
 
 // What subset, split, concat and attach share.
 namespace adata::cli {

@@ -25,9 +25,8 @@ struct SchemaArguments {
 std::string snapshot_text(SchemaArguments arguments) {
   Session session({.threads = 1});
   arguments.input.options.detail = Detail::Metadata;
-  const Json snapshot = schema::snapshot_of(open(arguments.input, session.task()));
-  return arguments.format == TextFormat::Json ? json_text(snapshot, 2) + "\n"
-                                              : schema::yaml_text(snapshot);
+  const Json snapshot = snapshot_of(open(arguments.input, session.task()));
+  return arguments.format == TextFormat::Json ? json_text(snapshot, 2) + "\n" : yaml_text(snapshot);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "adata/convert.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/commands/reshaping.hpp"
 #include "core/text.hpp"
@@ -8,7 +9,7 @@
 #include "io/file_name.hpp"
 #include "io/output_folder.hpp"
 #include "ops/split.hpp"
-#include "provenance/provenance.hpp"
+#include "provenance/sidecar.hpp"
 
 namespace adata::cli {
 namespace {
@@ -126,7 +127,7 @@ int run_split(SplitArguments arguments) {
   NewFiles added;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     added.expect(outputs[i].path);
-    added.expect(schema::sidecar_path(outputs[i].path));
+    added.expect(sidecar_path(outputs[i].path));
     Dataset part = within({input.string(), {}}, [&] { return partition.part(i); });
     save_step(std::move(part), "split", {input}, outputs[i], arguments.argv, task);
   }

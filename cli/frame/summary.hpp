@@ -1,7 +1,9 @@
 #pragma once
 
+#include "adata/convert.hpp"
 #include "core/json.hpp"
-#include "ops/convert.hpp"
+#include "formats/format.hpp"
+#include "io/staged_output.hpp"
 
 namespace adata::cli {
 

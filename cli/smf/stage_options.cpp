@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "api/option_rules.hpp"
 #include "cli/frame/session.hpp"
 #include "cli/frame/shared_options.hpp"
 #include "core/text.hpp"
-#include "ops/option_rules.hpp"
 
 namespace adata::cli {
 namespace {

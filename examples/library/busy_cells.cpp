@@ -1,7 +1,7 @@
 // Keeps the cells with more than 100 genes. The input may be in any format, and of any size.
+#include <adata/convert.hpp>
 #include <adata/views.hpp>
 #include <iostream>
-#include <ops/convert.hpp>
 #include <ops/subset.hpp>
 
 int main(int argc, char** argv) try {

@@ -4,7 +4,7 @@
 #include <array>
 #include "core/text.hpp"
 
-namespace adata::schema {
+namespace adata {
 namespace {
 
 /// pandas marks its nullable types with capitals.
@@ -53,4 +53,4 @@ bool has_dtype(const Element& element, const std::string& dtype) {
   return (dtype == "float" && is_float(number)) || (dtype == "int" && is_integer(number));
 }
 
-}  // namespace adata::schema
+}  // namespace adata

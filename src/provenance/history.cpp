@@ -1,11 +1,9 @@
 #include "provenance/history.hpp"
 
-#include <algorithm>
-
 #include "adata/error.hpp"
 #include "provenance/uns_json.hpp"
 
-namespace adata::schema {
+namespace adata {
 
 Json provenance_of(const Dataset& dataset) {
   if (const auto* mapping = find_as<Mapping>(dataset.uns, "smftools"))
@@ -25,19 +23,6 @@ std::vector<Json> history_in(const Json& provenance) {
     if (step.is_object()) steps.push_back(step);
   }
   return steps;
-}
-
-std::optional<std::string> recorded_stage(const Json& provenance, const Registry& registry) {
-  std::optional<std::string> latest;
-  for (const Json& step : history_in(provenance)) {
-    const Json& status = member_of(step, "status");
-    const Json& recorded = member_of(step, "step");
-    for (const auto& [name, stage] : registry.stages) {
-      if ((recorded == stage.step || recorded == name) && (status.is_null() || status == "ok"))
-        latest = name;
-    }
-  }
-  return latest;
 }
 
 std::optional<std::string> recorded_setting(const Dataset& dataset, const Json& provenance,
@@ -80,4 +65,4 @@ void SharedHistory::give_to(Dataset& result, Summary& summary) const {
                "continues the first input's history, and names the other inputs");
 }
 
-}  // namespace adata::schema
+}  // namespace adata

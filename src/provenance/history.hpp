@@ -2,19 +2,15 @@
 
 #include "adata/dataset.hpp"
 #include "core/json.hpp"
-#include "validate/registry.hpp"
 
 // Reading a file's provenance.
-namespace adata::schema {
+namespace adata {
 
 /// uns["smftools"], or else smftools' own uns["smftools_json"]; null if there is neither.
 Json provenance_of(const Dataset& dataset);
 
 /// The steps, oldest first.
 std::vector<Json> history_in(const Json& provenance);
-
-/// The latest stage of this registry that the history has a step for.
-std::optional<std::string> recorded_stage(const Json& provenance, const Registry& registry);
 
 /// A setting as text: its latest value in the history, or else the scalar of that name in uns.
 std::optional<std::string> recorded_setting(const Dataset& dataset, const Json& provenance,
@@ -37,4 +33,4 @@ class SharedHistory {
   bool agree_ = true;
 };
 
-}  // namespace adata::schema
+}  // namespace adata

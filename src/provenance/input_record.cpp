@@ -13,7 +13,7 @@
 #include "core/file.hpp"
 #include "io/input_file.hpp"
 
-namespace adata::schema {
+namespace adata {
 namespace {
 
 std::string digest_of(const EVP_MD* algorithm, const std::vector<Extent>& parts) {
@@ -98,4 +98,4 @@ std::string sha1_hex(std::string_view text) {
   return digest_of(EVP_sha1(), {extent_of_text(text)});
 }
 
-}  // namespace adata::schema
+}  // namespace adata

@@ -6,7 +6,7 @@
 #include "core/file.hpp"
 #include "core/json.hpp"
 
-namespace adata::schema {
+namespace adata {
 
 /// What provenance keeps of an input. Files up to 50 MiB are hashed whole, and larger ones by their
 /// first and last MiB, as smftools does. A pipe has no time to go by, and so is always hashed
@@ -21,4 +21,4 @@ std::string iso_time(std::time_t time);
 
 std::string sha1_hex(std::string_view text);
 
-}  // namespace adata::schema
+}  // namespace adata

@@ -6,9 +6,8 @@
 
 #include "core/text.hpp"
 #include "provenance/dtypes.hpp"
-#include "validate/registry.hpp"
 
-namespace adata::schema {
+namespace adata {
 namespace {
 
 /// smftools takes its snapshot in memory, before anndata turns text into categories.
@@ -93,4 +92,4 @@ void compare_with_snapshot(const Dataset& dataset, const Json& recorded, Summary
     compare_slot("uns", uns_as_slot(recorded), uns_as_slot(live), summary);
 }
 
-}  // namespace adata::schema
+}  // namespace adata

@@ -7,7 +7,7 @@
 #include "adata/views.hpp"
 #include "model/array_json.hpp"
 
-namespace adata::schema {
+namespace adata {
 namespace {
 
 std::string list_key(std::size_t position) { return fmt::format("{:03}", position); }
@@ -39,4 +39,4 @@ Json json_from_uns(const Element& element) {
   return object;
 }
 
-}  // namespace adata::schema
+}  // namespace adata

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-namespace adata::schema {
+namespace adata {
 namespace {
 
 /// Whether no YAML reader would take it for a number, a truth value or null.
@@ -47,4 +47,4 @@ std::string yaml_text(const Json& value) {
   return std::string(out.c_str()) + "\n";
 }
 
-}  // namespace adata::schema
+}  // namespace adata

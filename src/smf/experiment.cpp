@@ -110,8 +110,7 @@ NothingToAnalyse no_calls_at(const std::vector<std::string>& site_types, const s
 Experiment::Experiment(Dataset source, const std::string& stage, Positions positions)
     : dataset(std::move(source)) {
   check_keys(stage);
-  const auto recorded =
-      schema::recorded_setting(dataset, schema::provenance_of(dataset), "smf_modality");
+  const auto recorded = recorded_setting(dataset, provenance_of(dataset), "smf_modality");
   if (!recorded) throw lacks("a history that records smf_modality", stage);
   modality = modality_named(*recorded);
   // A sparse matrix would have lost the difference between no call and an unmodified base.
@@ -223,8 +222,7 @@ std::vector<SiteType> Experiment::access_types() const {
 }
 
 std::vector<SiteType> Experiment::targets() const {
-  const auto recorded =
-      schema::recorded_setting(dataset, schema::provenance_of(dataset), "mod_target_bases");
+  const auto recorded = recorded_setting(dataset, provenance_of(dataset), "mod_target_bases");
   if (!recorded) throw lacks("a history that records mod_target_bases", "preprocess");
   return site_types_named(parse_typed_list(*recorded));
 }

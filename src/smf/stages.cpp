@@ -1,9 +1,10 @@
 #include "smf/stages.hpp"
 
+#include "adata/convert.hpp"
 #include "io/input_file.hpp"
 #include "provenance/history.hpp"
-#include "provenance/provenance.hpp"
 #include "smf/options/record.hpp"
+#include "validate/stage_check.hpp"
 
 namespace adata::smf {
 namespace {
@@ -14,7 +15,7 @@ Stages stage_named(std::string_view name) {
 
 void warn_of_later_stages(const Dataset& dataset, const std::string& making, Summary& summary) {
   const schema::Registry& registry = schema::builtin_registries().back();
-  const auto reached = schema::recorded_stage(schema::provenance_of(dataset), registry);
+  const auto reached = schema::recorded_stage(provenance_of(dataset), registry);
   const std::vector<std::string> order = registry.stages.names();
   if (reached && std::ranges::find(order, *reached) > std::ranges::find(order, making)) {
     summary.warn(Code::Stale, "uns",
@@ -54,10 +55,10 @@ Outcome advance_stage(const StageJob& job, Advance advance, std::vector<Path> ot
     return std::move(experiment.dataset);
   });
   Outcome outcome{dataset.source.format, dataset.shape(), "read", "position"};
-  schema::save_with_provenance(std::move(dataset),
-                               {advance.to, recorded_params(stage_named(advance.to), job.options),
-                                inputs, job.options.config_files, job.argv},
-                               job.output, task);
+  save_with_provenance(std::move(dataset),
+                       {advance.to, recorded_params(stage_named(advance.to), job.options), inputs,
+                        job.options.config_files, job.argv},
+                       job.output, task);
   return outcome;
 }
 

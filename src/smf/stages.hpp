@@ -1,6 +1,8 @@
 #pragma once
 
-#include "ops/convert.hpp"
+#include "adata/convert.hpp"
+#include "formats/format.hpp"
+#include "io/staged_output.hpp"
 #include "smf/experiment.hpp"
 #include "smf/grouping.hpp"
 

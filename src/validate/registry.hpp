@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,9 +9,6 @@
 
 // A registry says which keys the AnnData of each processing stage holds.
 namespace adata::schema {
-
-inline constexpr std::array<std::string_view, 8> kSlots{"obs",    "var",  "obsm", "varm",
-                                                        "layers", "obsp", "varp", "uns"};
 
 struct Key {
   std::string slot;

@@ -6,6 +6,7 @@
 #include "adata/error.hpp"
 #include "core/text.hpp"
 #include "provenance/dtypes.hpp"
+#include "provenance/snapshot.hpp"
 #include "validate/registry.hpp"
 
 namespace adata::schema {

@@ -7,6 +7,7 @@
 
 #include "adata/error.hpp"
 #include "core/text.hpp"
+#include "provenance/snapshot.hpp"
 #include "provenance/yaml_text.hpp"
 
 namespace adata::schema {

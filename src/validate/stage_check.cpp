@@ -84,6 +84,19 @@ class StageCheck {
 
 }  // namespace
 
+std::optional<std::string> recorded_stage(const Json& provenance, const Registry& registry) {
+  std::optional<std::string> latest;
+  for (const Json& step : history_in(provenance)) {
+    const Json& status = member_of(step, "status");
+    const Json& recorded = member_of(step, "step");
+    for (const auto& [name, stage] : registry.stages) {
+      if ((recorded == stage.step || recorded == name) && (status.is_null() || status == "ok"))
+        latest = name;
+    }
+  }
+  return latest;
+}
+
 void check_stage(const Dataset& dataset, const Registry& registry, const std::string& stage,
                  Summary& summary) {
   StageCheck check(dataset, registry, summary);

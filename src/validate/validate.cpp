@@ -4,6 +4,7 @@
 
 #include "adata/error.hpp"
 #include "core/text.hpp"
+#include "formats/format.hpp"
 #include "provenance/history.hpp"
 #include "provenance/snapshot.hpp"
 #include "runtime/input_watch.hpp"

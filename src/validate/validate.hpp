@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/open.hpp"
+#include "adata/convert.hpp"
 #include "validate/registry.hpp"
 
 namespace adata::schema {

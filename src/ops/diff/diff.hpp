@@ -1,7 +1,7 @@
 #pragma once
 
+#include "adata/convert.hpp"
 #include "model/algorithms/compare.hpp"
-#include "ops/open.hpp"
 
 namespace adata {
 

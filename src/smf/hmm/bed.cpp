@@ -6,10 +6,11 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "adata/convert.hpp"
 #include "adata/views.hpp"
+#include "formats/format.hpp"
 #include "io/input_file.hpp"
 #include "model/columns.hpp"
-#include "ops/open.hpp"
 #include "runtime/scratch.hpp"
 #include "smf/experiment.hpp"
 #include "smf/unsequenced.hpp"

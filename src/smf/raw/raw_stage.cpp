@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "adata/convert.hpp"
 #include "core/text.hpp"
-#include "provenance/provenance.hpp"
 #include "runtime/input_watch.hpp"
 #include "smf/options/record.hpp"
 #include "smf/raw/raw_dataset.hpp"
@@ -98,10 +98,10 @@ Outcome RawStage::save(ReadStore reads, const Output& output, Task& task) const 
   record_grouping(job_.options.samples, dataset);
   check_grouping(dataset);
   Outcome outcome{"alignments", dataset.shape(), "read", "position"};
-  schema::save_with_provenance(std::move(dataset),
-                               {"load", recorded_params(Stages::Raw, job_.options), inputs(),
-                                job_.options.config_files, job_.argv},
-                               output, task);
+  save_with_provenance(std::move(dataset),
+                       {"load", recorded_params(Stages::Raw, job_.options), inputs(),
+                        job_.options.config_files, job_.argv},
+                       output, task);
   return outcome;
 }
 

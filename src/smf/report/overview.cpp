@@ -115,8 +115,7 @@ Json describe_funnel(const Plan& plan) {
     add_flag("passes_modification_qc", 0);
   }
   const Dataset& dataset = plan.experiment.dataset;
-  if (schema::recorded_setting(dataset, schema::provenance_of(dataset),
-                               "bypass_flag_duplicate_reads") != "true")
+  if (recorded_setting(dataset, provenance_of(dataset), "bypass_flag_duplicate_reads") != "true")
     add_flag("is_duplicate", 1);
   // People also clear passes_dedup themselves.
   add("passes_dedup", [&](std::size_t row) { return !plan.reads[row].used; });

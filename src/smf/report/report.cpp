@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "adata/convert.hpp"
 #include "adata/runtime.hpp"
 #include "core/text.hpp"
+#include "formats/format.hpp"
 #include "io/input_file.hpp"
-#include "ops/open.hpp"
 #include "provenance/history.hpp"
 #include "runtime/progress.hpp"
 #include "smf/report/hmm_figures.hpp"
@@ -24,17 +25,17 @@ namespace {
 
 Json describe_history(const Dataset& dataset) {
   Json steps = Json::array();
-  for (const Json& step : schema::history_in(schema::provenance_of(dataset))) {
+  for (const Json& step : history_in(provenance_of(dataset))) {
     const auto text = [](const Json& object, const char* key) {
-      return schema::plain_text(member_of(object, key));
+      return plain_text(member_of(object, key));
     };
     Json words = Json::array();
-    for (const Json& word : member_of(step, "cli_argv")) words.push_back(schema::plain_text(word));
+    for (const Json& word : member_of(step, "cli_argv")) words.push_back(plain_text(word));
     Json rows = Json::array();
     for (const Json& input : member_of(step, "inputs"))
       rows.push_back(Json::array({text(input, "role"), text(input, "path")}));
     for (const auto& setting : member_of(step, "params").items())
-      rows.push_back(Json::array({setting.key(), schema::plain_text(setting.value())}));
+      rows.push_back(Json::array({setting.key(), plain_text(setting.value())}));
     steps.push_back(
         {{"step", text(step, "step")},
          {"time", text(step, "time")},

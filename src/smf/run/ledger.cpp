@@ -56,7 +56,7 @@ bool Ledger::is_current(const Recipe& recipe) const {
          member_of(entry, "settings") == settings_as_json(recipe.settings) &&
          std::equal(inputs.begin(), inputs.end(), recipe.inputs.begin(), recipe.inputs.end(),
                     is_same_content) &&
-         is_same_content(entry["output"], schema::describe_file(path_of(recipe.output), "output"));
+         is_same_content(entry["output"], describe_file(path_of(recipe.output), "output"));
 }
 
 void Ledger::check_replaceable(const std::string& output) const {
@@ -66,8 +66,7 @@ void Ledger::check_replaceable(const std::string& output) const {
   if (!entry.is_object())
     throw Error(Code::Exists, {path.string(), {}}, "already exists, and no earlier run made it",
                 kUseOverwrite);
-  if (entry.contains("output") &&
-      !is_same_content(entry["output"], schema::describe_file(path, "output")))
+  if (entry.contains("output") && !is_same_content(entry["output"], describe_file(path, "output")))
     throw Error(Code::Exists, {path.string(), {}}, "has been changed since an earlier run made it",
                 kUseOverwrite);
 }
@@ -106,7 +105,7 @@ void Ledger::record(const Recipe& recipe, const std::function<void()>& make) {
     }
     throw;
   }
-  entries_[recipe.output]["output"] = schema::describe_file(path_of(recipe.output), "output");
+  entries_[recipe.output]["output"] = describe_file(path_of(recipe.output), "output");
   save();
 }
 

@@ -12,7 +12,7 @@ struct Recipe {
   std::string output;
   /// The settings that the user gave.
   Named<std::string> settings;
-  /// The files that it reads, as schema::describe_input gives them.
+  /// The files that it reads, as describe_input gives them.
   Json inputs = Json::array();
 };
 

@@ -46,7 +46,7 @@ std::string fingerprint_of_folder(const Path& folder) {
                              entry.file_size(),
                              entry.last_write_time().time_since_epoch().count()));
   }
-  return schema::sha1_hex(fmt::to_string(fmt::join(files, "\n")));
+  return sha1_hex(fmt::to_string(fmt::join(files, "\n")));
 }
 
 /// The parts of the files' paths that can name their reads' samples: all below the folder that
@@ -70,7 +70,7 @@ Recipe recipe_for(std::string output, Stages stage, const Options& options, Json
   Recipe recipe{std::move(output), {}, std::move(inputs)};
   for (const auto& [name, value, is_path] : given_options(stage, options)) {
     if (is_path && names_a_file(value)) {
-      recipe.inputs.push_back(schema::describe_input(value, name, task));
+      recipe.inputs.push_back(describe_input(value, name, task));
     } else if (std::error_code absent; is_path && std::filesystem::is_directory(value, absent)) {
       recipe.settings.set(name, fingerprint_of_folder(value));
     } else {
@@ -165,7 +165,7 @@ class Pipeline {
     options.typed.take("input_path");
     Json inputs = Json::array();
     for (const Path& path : raw_.alignments())
-      inputs.push_back(schema::describe_input(path, "alignments", whole_));
+      inputs.push_back(describe_input(path, "alignments", whole_));
     Recipe recipe = recipe_for(kRawFile, Stages::Raw, options, std::move(inputs), whole_);
     for (const std::string& path : naming_paths(raw_.alignments()))
       recipe.settings.set("file " + printable(path), "");
@@ -214,7 +214,7 @@ class Pipeline {
   /// All that comes after raw.
   void finish(Target& target) {
     Path input = target.ledger.path_of(kRawFile);
-    const auto described = [&] { return Json::array({schema::describe_file(input, "input")}); };
+    const auto described = [&] { return Json::array({describe_file(input, "input")}); };
     for (const LaterStage& stage : later_stages()) {
       const Recipe recipe =
           recipe_for(stage.name + ".h5ad", stage.options, job_.options, described(), whole_);

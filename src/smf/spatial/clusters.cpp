@@ -88,9 +88,9 @@ std::vector<std::pair<Index, Index>> cluster_rows(const Values& components, Inde
 }  // namespace
 
 void refresh_embedding(Experiment& experiment, Settings& settings, Task& task) {
-  const Json provenance = schema::provenance_of(experiment.dataset);
+  const Json provenance = provenance_of(experiment.dataset);
   const auto recorded = [&](const char* name) {
-    return schema::recorded_setting(experiment.dataset, provenance, name).value_or("");
+    return recorded_setting(experiment.dataset, provenance, name).value_or("");
   };
   const bool exists = recorded("bypass_embedding") == "false" &&
                       principal_components(experiment.dataset) != nullptr;

@@ -1,4 +1,4 @@
-#include "ops/option_rules.hpp"
+#include "api/option_rules.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

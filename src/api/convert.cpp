@@ -1,7 +1,7 @@
-#include "ops/convert.hpp"
+#include "adata/convert.hpp"
 
+#include "api/option_rules.hpp"
 #include "formats/format.hpp"
-#include "ops/option_rules.hpp"
 
 namespace adata {
 

@@ -1,6 +1,7 @@
-#include "ops/open.hpp"
+#include "adata/convert.hpp"
 
 #include "adata/error.hpp"
+#include "formats/format.hpp"
 #include "ops/layout.hpp"
 #include "runtime/input_watch.hpp"
 

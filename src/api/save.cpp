@@ -1,7 +1,14 @@
-#include "ops/save.hpp"
+#include "adata/convert.hpp"
 
 #include "adata/error.hpp"
+#include "formats/format.hpp"
+#include "io/staged_output.hpp"
+#include "provenance/history.hpp"
+#include "provenance/input_record.hpp"
+#include "provenance/record.hpp"
+#include "provenance/sidecar.hpp"
 #include "runtime/input_watch.hpp"
+#include "validate/registry.hpp"
 
 namespace adata {
 namespace {
@@ -46,6 +53,30 @@ void save(Dataset dataset, const Output& output, const std::vector<Path>& inputs
   task.check_cancelled();
   task.inputs().forget(output.path);
   staged->commit();
+}
+
+void save_with_provenance(Dataset dataset, const StepRecord& step, const Output& output,
+                          Task& task) {
+  require(!step.name.empty(), "a name for a step of a history");
+  std::vector<Path> inputs = step.inputs;
+  inputs.insert(inputs.end(), step.config_files.begin(), step.config_files.end());
+  if (!step.is_stage && provenance_of(dataset).is_null())
+    return save(std::move(dataset), output, inputs, task);
+
+  const std::string now = iso_time(std::time(nullptr));
+  record_step(dataset, step, {output.path, now, schema::builtin_registries().back().version}, task);
+  // The sidecar belongs to the output, so a stale one is replaced; a file that is no sidecar is
+  // not.
+  const Path sidecar = sidecar_path(output.path);
+  const Destination destination{sidecar, output.overwrite || is_sidecar(sidecar), false, inputs};
+  destination.check();
+  if (output.dry_run) return save(std::move(dataset), output, inputs, task);
+
+  // Staged first and committed last, so that a sidecar never describes a file that failed.
+  const StagedOutput staged(destination);
+  staged.write_text(sidecar_text(dataset, output.path, now));
+  save(std::move(dataset), output, inputs, task);
+  staged.commit();
 }
 
 }  // namespace adata
