@@ -7,7 +7,7 @@ layers=(core runtime io model store formats provenance ops validate api numeric 
 declare -A rank public_layer
 for i in "${!layers[@]}"; do rank[${layers[i]}]=$i; done
 for header in bytes dtype error named shape summary; do public_layer[$header]=core; done
-for header in ordered_queue runtime task; do public_layer[$header]=runtime; done
+for header in ordered_queue process runtime task; do public_layer[$header]=runtime; done
 for header in array dataset element selection sparse values views; do public_layer[$header]=model; done
 
 # The other public headers declare requests and results: plain data, for any layer above the model.

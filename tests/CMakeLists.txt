@@ -5,9 +5,10 @@ set(adata_libraries adata::adata $<TARGET_NAME_IF_EXISTS:adata::smf>)
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${sources} fuzz/targets.cpp)
-target_compile_definitions(unit_tests PRIVATE ADATA_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")
+target_compile_definitions(unit_tests PRIVATE ADATA_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs"
+  $<$<BOOL:${ADATA_FOOTPRINTING}>:ADATA_FOOTPRINTING>)
 target_link_libraries(unit_tests PRIVATE
-  ${adata_libraries} GTest::gmock GTest::gtest ZLIB::ZLIB ${RAPIDCHECK_LIBRARY})
+  ${adata_libraries} GTest::gmock GTest::gtest PkgConfig::hdf5 $<TARGET_NAME_IF_EXISTS:PkgConfig::htslib> ZLIB::ZLIB ${RAPIDCHECK_LIBRARY})
 # The tests' own code needs no speed, and this way compiles several times faster.
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(unit_tests PRIVATE -O0)

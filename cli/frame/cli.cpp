@@ -4,9 +4,9 @@
 
 #include "adata/error.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/frame/hdf5_guard.hpp"
 #include "cli/frame/signals.hpp"
 #include "cli/frame/summary.hpp"
+#include "cli/frame/supervisor.hpp"
 #include "cli/frame/terminal.hpp"
 
 namespace adata::cli {
@@ -35,8 +35,8 @@ int fail(int status, const std::string& message) {
 
 int run(int argc, const char* const* argv) {
   handle_signals();
-  guard_against_hdf5();
   try {
+    work_under_supervision();
     return parse_command_line(argc, argv, add_commands)();
   } catch (const OutputClosed&) {
     return 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <array>
 #include <deque>
@@ -12,8 +14,10 @@
 
 namespace adata {
 
-/// A file's inode, size and time.
-using FileVersion = std::array<std::int64_t, 4>;
+/// What changes when a file is rewritten or replaced: its inode, size and times.
+using FileVersion = std::array<std::int64_t, 6>;
+
+FileVersion version_of(const struct stat& status);
 
 /// Notes the file's version the first time, and later throws if it is another.
 void check_unchanged(const Path& path, std::optional<FileVersion>& known);

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "core/file.hpp"
-#include "runtime/temporary_path.hpp"
+#include "runtime/process.hpp"
 
 namespace adata {
 

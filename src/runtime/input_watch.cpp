@@ -1,12 +1,14 @@
 #include "runtime/input_watch.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <set>
 
 #include "adata/error.hpp"
+#include "core/reopenable.hpp"
 
 namespace adata {
 namespace {
@@ -19,10 +21,8 @@ std::uint64_t fingerprint_of(const Path& path, FolderIds& seen) {
   struct stat status {};
   if (::stat(path.c_str(), &status) != 0) return 0;
   if (S_ISREG(status.st_mode)) {
-    // The time of the last change of status also shows a rewrite that put the other time back.
-    return std::hash<std::string>()(fmt::format(
-        "{} {} {} {}.{} {}.{}", path.string(), status.st_ino, status.st_size, status.st_mtim.tv_sec,
-        status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
+    return std::hash<std::string>()(
+        fmt::format("{} {}", path.string(), fmt::join(version_of(status), " ")));
   }
   std::uint64_t sum = 0;
   if (!S_ISDIR(status.st_mode) || !seen.emplace(status.st_dev, status.st_ino).second) return sum;

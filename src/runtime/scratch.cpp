@@ -9,7 +9,7 @@
 #include <cstdlib>
 
 #include "adata/error.hpp"
-#include "runtime/temporary_path.hpp"
+#include "runtime/process.hpp"
 
 namespace adata {
 namespace {

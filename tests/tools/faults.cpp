@@ -4,6 +4,7 @@
 //                        one that needs room, and a signal's number is raised
 //   ADATA_FAULT_LOG=F    lists the calls in a file, with their paths
 //   ADATA_NO_LOCKS=N     fails every lock with this errno
+//   ADATA_HDF5_CRASH=N   raises this signal when HDF5 is to read a dataset; 0 makes it loop
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -81,6 +82,12 @@ int flock(int file, int operation) noexcept {
   if (error == nullptr) return static_cast<int>(::syscall(SYS_flock, file, operation));
   errno = std::stoi(error);
   return -1;
+}
+// NOLINTNEXTLINE(readability-identifier-naming)
+int H5Dread(long dataset, long type, long memory, long selection, long transfer, void* out) {
+  const char* number = std::getenv("ADATA_HDF5_CRASH");
+  while (number != nullptr) static_cast<void>(::raise(std::stoi(number)));
+  return real(H5Dread, "H5Dread")(dataset, type, memory, selection, transfer, out);
 }
 int fsync(int file) { return fails("sync", file) ? -1 : real(fsync, "fsync")(file); }
 int syncfs(int file) noexcept { return fails("sync", file) ? -1 : real(syncfs, "syncfs")(file); }

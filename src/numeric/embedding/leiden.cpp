@@ -28,6 +28,28 @@ struct Owned {
   T value;
 };
 
+/// igraph's generator and error handler are global. Ours stand in for them while this lives.
+class BorrowedIgraph {
+ public:
+  BorrowedIgraph() {
+    if (igraph_rng_init(&generator_, &igraph_rngtype_pcg32) != IGRAPH_SUCCESS)
+      throw std::bad_alloc();
+    std::swap(generator_, *igraph_rng_default());
+    handler_ = igraph_set_error_handler(igraph_error_handler_ignore);
+  }
+  ~BorrowedIgraph() {
+    igraph_set_error_handler(handler_);
+    std::swap(generator_, *igraph_rng_default());
+    igraph_rng_destroy(&generator_);
+  }
+
+ private:
+  static inline std::mutex one_at_a_time;
+  std::scoped_lock<std::mutex> lock_{one_at_a_time};
+  igraph_rng_t generator_{};
+  igraph_error_handler_t* handler_;
+};
+
 std::vector<Index> numbered_by_size(std::span<const igraph_integer_t> membership, Index clusters) {
   std::vector<Index> sizes(clusters);
   for (const Index cluster : membership) ++sizes[cluster];
@@ -63,10 +85,7 @@ std::vector<Index> leiden_clusters(Index points, const std::vector<Edge>& edges,
   const double resolution =
       options.resolution / std::accumulate(strengths.begin(), strengths.end(), 0.0);
 
-  // igraph's random numbers and error handling are global, unless it was built otherwise.
-  static std::mutex one_at_a_time;
-  const std::scoped_lock lock(one_at_a_time);
-  igraph_set_error_handler(igraph_error_handler_ignore);
+  const BorrowedIgraph borrowed;
   check_igraph(igraph_rng_seed(igraph_rng_default(), options.seed));
 
   Owned<igraph_vector_int_t, igraph_vector_int_destroy> edge_ends(igraph_vector_int_init_array,

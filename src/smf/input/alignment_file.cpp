@@ -7,10 +7,10 @@
 #include <htslib/kstring.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "adata/error.hpp"
 #include "core/text.hpp"
+#include "runtime/process.hpp"
 
 namespace adata::smf {
 namespace {
@@ -18,14 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 htsFile* open_without_downloads(const InputFile& input, const Origin& origin) {
-  static const bool configured = [] {
-    hts_set_log_level(HTS_LOG_OFF);
-    // Left alone, htslib asks a public server for the reference of a CRAM.
-    return ::setenv("REF_PATH", "/dev/null", 1) == 0 &&
-           ::setenv("REF_CACHE", "/dev/null/%s", 1) == 0;
-  }();
-  if (!configured) throw std::bad_alloc();
-
+  if (process_owner() != nullptr) hts_set_log_level(HTS_LOG_OFF);
   // Detected first, since htslib would follow the URLs in some formats that it opens.
   hFILE* stream = hopen(input.path.c_str(), "r");
   if (stream == nullptr) throw system_failure("cannot open", errno, origin);
@@ -39,6 +32,20 @@ htsFile* open_without_downloads(const InputFile& input, const Origin& origin) {
   if (input.bytes.size == 0)
     throw Error(Code::NothingLeft, origin, "is empty", "Check the step that wrote it");
   throw Error(Code::WrongFormat, origin, "is not BAM, CRAM or SAM", "Align the reads first");
+}
+
+/// For a contig that the FASTA lacks, htslib would ask a server for its checksum, M5, and then try
+/// the path or URL in UR. Without those it has nowhere to look. Each slice keeps its own checksum.
+void forget_where_references_are(sam_hdr_t* header,
+                                 const std::vector<std::pair<std::string, Index>>& contigs) {
+  for (const auto& contig : contigs) {
+    for (const char* tag : {"M5", "UR"}) {
+      int removed = 1;
+      while (removed > 0)
+        removed = sam_hdr_remove_tag_id(header, "SQ", "SN", contig.first.c_str(), tag);
+      if (removed < 0) throw damaged("its header cannot be read");
+    }
+  }
 }
 
 /// One older than its file may describe other reads.
@@ -89,11 +96,8 @@ void AlignmentFile::read_header() {
 void AlignmentFile::prepare(const Fasta* fasta, const std::map<int, std::vector<Range>>& spans,
                             unsigned threads) {
   if (is_cram()) {
-    // UR names where the reference once was, which may be a URL.
-    for (const auto& contig : contigs_) {
-      sam_hdr_remove_tag_id(cram_fd_get_header(file_->fp.cram), "SQ", "SN", contig.first.c_str(),
-                            "UR");
-    }
+    within({path_.string(), {}},
+           [&] { forget_where_references_are(cram_fd_get_header(file_->fp.cram), contigs_); });
     if (fasta != nullptr && hts_set_fai_filename(file_.get(), fasta->indexed_path().c_str()) != 0) {
       throw Error(Code::Mismatch, {path_.string(), {}},
                   "cannot be decoded with " + fasta->path().string(),

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <htslib/faidx.h>
-#include <htslib/hts_log.h>
 #include <htslib/kseq.h>
 
 #include <algorithm>
@@ -63,6 +62,7 @@ void read_fasta(const Path& path, const Task& task,
     const std::unique_ptr<kseq_t, decltype(&kseq_destroy)> record(kseq_init(&text), kseq_destroy);
     std::set<std::string> seen;
     bool any_bases = false;
+    bool any_comment = false;
     for (int status = 0; (status = kseq_read(record.get())) != -1;) {
       task.check_cancelled();
       // After "> name", kseq takes the name for a comment.
@@ -76,10 +76,11 @@ void read_fasta(const Path& path, const Task& task,
       const std::string_view bases =
           within({path.string(), name}, [&] { return tidied_bases(record->seq); });
       any_bases |= !bases.empty();
+      any_comment |= record->comment.l > 0;
       visit(name, bases);
     }
     if (any_bases) return;
-    if (seen.size() == 1 && record->comment.l > 0)
+    if (seen.size() == 1 && any_comment)
       throw Error(Code::WrongFormat,
                   "has a header and no bases, as when a line ends in a carriage return alone",
                   "Save the file with LF or CR LF");
@@ -89,7 +90,6 @@ void read_fasta(const Path& path, const Task& task,
 
 Fasta::Fasta(const Path& path, const std::set<std::string>& needed, Task& task)
     : path_(path), indexed_path_(fs::absolute(path)) {
-  hts_set_log_level(HTS_LOG_OFF);
   if (has_current_index(path))
     index_ = {fai_load3(indexed_path_.c_str(), nullptr, nullptr, 0), fai_destroy};
   if (!index_) copy_records(needed, task);

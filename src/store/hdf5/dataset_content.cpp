@@ -26,6 +26,15 @@ std::uint64_t header_address(hid_t object) {
 #endif
 }
 
+/// Another program's filter may trust its input, so we decode each chunk before it does.
+void check_chunks(hid_t dataset, const Box& box, const Shape& chunk, const Codecs& codecs) {
+  Decoder decoder;
+  for_each_cell(box, chunk, [&](const Box& cell) {
+    const auto stored = read_stored_chunk(dataset, cell.start);
+    if (stored && stored->skipped == 0) decoder.decode(codecs, stored->bytes.read_all());
+  });
+}
+
 class DatasetFacts {
  public:
   DatasetFacts(std::shared_ptr<const InputFile> file, std::string address, Origin origin)
@@ -46,14 +55,15 @@ class DatasetFacts {
     const auto shape = shape_of_space(Handle(H5Dget_space(dataset_)));
     if (!shape) return {};
     StoredType type = analyse_type(type_);
-    const auto codecs = codecs_of(creation_, H5Tget_size(type_));
+    const Filters filters = filters_of(creation_, H5Tget_size(type_));
+    const Codecs ours = filters.all_ours ? filters.codecs : Codecs();
 
     const bool as_stored = std::ranges::all_of(type.leaves, &Leaf::as_stored);
-    const auto items = as_stored && codecs ? direct_items(*shape, *codecs) : nullptr;
+    const auto items = as_stored && filters.all_ours ? direct_items(*shape, ours) : nullptr;
     Stored stored =
-        items ? decoded_by_us(items, type) : decoded_by_library(*shape, std::move(type));
-    stored.storage = describe_storage(chunk_shape(shape->size()), codecs.value_or(Codecs()));
-    if (!codecs) stored.storage += ", other filters";
+        items ? decoded_by_us(items, type) : decoded_by_library(*shape, std::move(type), filters);
+    stored.storage = describe_storage(chunk_shape(shape->size()), ours);
+    if (!filters.all_ours) stored.storage += ", other filters";
     return stored;
   }
 
@@ -65,12 +75,13 @@ class DatasetFacts {
     return stored_content(items, fields, type.kind, origin_, file_->task());
   }
 
-  Stored decoded_by_library(const Shape& shape, StoredType type) const {
+  Stored decoded_by_library(const Shape& shape, StoredType type, const Filters& filters) const {
     Stored stored{type.kind, shape, {}};
     for (Leaf& leaf : type.leaves) {
       const auto held = std::make_shared<const Leaf>(std::move(leaf));
       const ItemType& item = held->field.item;
-      stored.fields.push_back({held->field.name, library_array(shape, held), held->field.labels,
+      stored.fields.push_back({held->field.name, library_array(shape, held, filters),
+                               held->field.labels,
                                item.dtype == DType::String && !held->variable_text,
                                item.big_endian && !item.is_native()});
     }
@@ -85,6 +96,12 @@ class DatasetFacts {
       throw damaged("its chunks and its shape differ in rank");
     }
     return {chunk.begin(), chunk.end()};
+  }
+
+  bool has_bare_edges() const {
+    unsigned options = 0;
+    if (storage_ == H5D_CHUNKED) checked(H5Pget_chunk_opts(creation_, &options));
+    return options != 0;
   }
 
   Bytes fill_item() const {
@@ -114,9 +131,7 @@ class DatasetFacts {
     }
     if (!locate) {
       // H5Dread reads part of an unfiltered chunk without loading it, and knows about bare edges.
-      unsigned options = 0;
-      checked(H5Pget_chunk_opts(creation_, &options));
-      if (codecs.empty() || options != 0) return nullptr;
+      if (codecs.empty() || has_bare_edges()) return nullptr;
       locate = [file = file_, address = address_](const Shape& origin) {
         const ReadLock lock(*file);
         return read_stored_chunk(file->kept_open(address), origin);
@@ -126,13 +141,16 @@ class DatasetFacts {
                                           std::move(locate), file_->task());
   }
 
-  ArrayPtr library_array(const Shape& shape, const std::shared_ptr<const Leaf>& leaf) const {
-    const auto read_items = [file = file_, address = address_, origin = origin_,
-                             leaf](const Box& box) {
+  ArrayPtr library_array(const Shape& shape, const std::shared_ptr<const Leaf>& leaf,
+                         const Filters& filters) const {
+    const auto read_items = [file = file_, address = address_, origin = origin_, leaf,
+                             codecs = filters.codecs, chunk = chunk_shape(shape.size()),
+                             can_check = filters.all_ours && !has_bare_edges()](const Box& box) {
       Values values = within(origin, [&] {
         const ReadLock lock(*file);
         // Opened anew each time, since an open dataset holds on to its chunk cache.
         const Handle dataset = file->open(address);
+        if (lend_filters(codecs) && can_check) check_chunks(dataset, box, chunk, codecs);
         return read_leaf(*leaf, volume(box.count), [&](hid_t type, void* out) {
           const Handle memory = make_space(box.count);
           const Handle selection = select_box(dataset, box);

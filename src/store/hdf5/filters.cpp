@@ -5,29 +5,12 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/process.hpp"
 #include "store/codec/compressors.hpp"
 #include "store/hdf5/library.hpp"
 
 namespace adata::hdf5 {
 namespace {
-
-struct KnownFilter {
-  H5Z_filter_t id;
-  Codec::Kind kind;
-};
-
-constexpr std::array<KnownFilter, 6> kFilters{{
-    {H5Z_FILTER_DEFLATE, Codec::Kind::Zlib},
-    {H5Z_FILTER_SHUFFLE, Codec::Kind::Shuffle},
-    {H5Z_FILTER_FLETCHER32, Codec::Kind::Fletcher32},
-    {32000, Codec::Kind::Lzf},
-    {32001, Codec::Kind::Blosc},
-    {32015, Codec::Kind::Zstd},
-}};
-
-H5Z_filter_t filter_id(Codec::Kind kind) {
-  return std::ranges::find(kFilters, kind, &KnownFilter::kind)->id;
-}
 
 /// HDF5's callback: replaces the buffer and returns its length, or 0 on failure.
 template <Codec::Kind kKind>
@@ -51,22 +34,79 @@ std::size_t run_filter(unsigned flags, std::size_t /*parameter_count*/,
   }
 }
 
-template <Codec::Kind kKind>
-void register_filter() {
-  const H5Z_class2_t filter{H5Z_CLASS_T_VERS,      filter_id(kKind), 1,       1,
-                            name_of(kKind).data(), nullptr,          nullptr, run_filter<kKind>};
-  H5Zregister(&filter);
+struct KnownFilter {
+  H5Z_filter_t id;
+  Codec::Kind kind;
+  /// Null if it is built into HDF5.
+  H5Z_func_t run = nullptr;
+};
+
+constexpr std::array<KnownFilter, 6> kFilters{{
+    {H5Z_FILTER_DEFLATE, Codec::Kind::Zlib},
+    {H5Z_FILTER_SHUFFLE, Codec::Kind::Shuffle},
+    {H5Z_FILTER_FLETCHER32, Codec::Kind::Fletcher32},
+    {32000, Codec::Kind::Lzf, run_filter<Codec::Kind::Lzf>},
+    {32001, Codec::Kind::Blosc, run_filter<Codec::Kind::Blosc>},
+    {32015, Codec::Kind::Zstd, run_filter<Codec::Kind::Zstd>},
+}};
+
+const KnownFilter& filter_for(Codec::Kind kind) {
+  return *std::ranges::find(kFilters, kind, &KnownFilter::kind);
+}
+
+void register_filter(const KnownFilter& filter, std::string_view name) {
+  const H5Z_class2_t entry{H5Z_CLASS_T_VERS, filter.id, 1,       1,
+                           name.data(),      nullptr,   nullptr, filter.run};
+  H5Zregister(&entry);
+}
+
+constexpr std::string_view kNameWhileLent = "adata's own";
+
+/// Of plain data, since a handle may be closed while the program exits.
+std::array<bool, kFilters.size()> lent_filters{};
+
+/// The program may have registered its own over ours. HDF5 shows a name only in a pipeline.
+bool is_still_ours(H5Z_filter_t id) {
+  const hid_t pipeline = H5Pcreate(H5P_DATASET_CREATE);
+  std::array<char, 64> name{};
+  H5Pset_filter(pipeline, id, H5Z_FLAG_OPTIONAL, 0, nullptr);
+  H5Pget_filter2(pipeline, 0, nullptr, nullptr, nullptr, name.size(), name.data(), nullptr);
+  H5Pclose(pipeline);
+  return name.data() == kNameWhileLent;
 }
 
 }  // namespace
 
-void register_filters() {
-  register_filter<Codec::Kind::Lzf>();
-  register_filter<Codec::Kind::Blosc>();
-  register_filter<Codec::Kind::Zstd>();
+void install_filters() {
+  for (const KnownFilter& filter : kFilters) {
+    if (filter.run != nullptr) register_filter(filter, name_of(filter.kind));
+  }
 }
 
-std::optional<Codecs> codecs_of(hid_t creation_properties, std::size_t item_size) {
+bool lend_filters(const Codecs& codecs) {
+  bool any_foreign = false;
+  for (const Codec& codec : codecs) {
+    const KnownFilter& filter = filter_for(codec.kind);
+    bool& lent = lent_filters.at(&filter - kFilters.data());
+    if (filter.run == nullptr || process_owner() != nullptr || lent) continue;
+    if (H5Zfilter_avail(filter.id) > 0) {
+      any_foreign = true;
+    } else {
+      register_filter(filter, kNameWhileLent);
+      lent = true;
+    }
+  }
+  return any_foreign;
+}
+
+void take_back_filters() noexcept {
+  for (std::size_t i = 0; i < kFilters.size(); ++i) {
+    const H5Z_filter_t id = kFilters[i].id;
+    lent_filters[i] = lent_filters[i] && is_still_ours(id) && H5Zunregister(id) < 0;
+  }
+}
+
+Filters filters_of(hid_t creation_properties, std::size_t item_size) {
   Codecs codecs;
   bool all_ours = true;
   const int count = checked(H5Pget_nfilters(creation_properties));
@@ -93,16 +133,17 @@ std::optional<Codecs> codecs_of(hid_t creation_properties, std::size_t item_size
                   "Set HDF5_PLUGIN_PATH to a folder with that filter, or save the file with gzip");
     }
   }
-  return all_ours ? std::optional(codecs) : std::nullopt;
+  return {codecs, all_ours};
 }
 
 void set_filters(hid_t creation_properties, const Codecs& codecs) {
+  lend_filters(codecs);
   for (const Codec& codec : codecs) {
     if (codec.kind == Codec::Kind::Zlib) {
       checked(H5Pset_deflate(creation_properties, kStatedLevel));
     } else {
-      checked(
-          H5Pset_filter(creation_properties, filter_id(codec.kind), H5Z_FLAG_OPTIONAL, 0, nullptr));
+      checked(H5Pset_filter(creation_properties, filter_for(codec.kind).id, H5Z_FLAG_OPTIONAL, 0,
+                            nullptr));
     }
   }
 }

@@ -3,7 +3,7 @@
 #include "store/backend.hpp"
 #include "store/node.hpp"
 
-// HDF5 files as stores. Other layers include only this header of its folder, and reading_state.hpp.
+// HDF5 files as stores. Other layers include only this header of its folder.
 namespace adata {
 
 bool is_hdf5(const Path& path);

@@ -7,6 +7,7 @@
 
 #include "core/text.hpp"
 #include "io/page_cache.hpp"
+#include "runtime/process.hpp"
 
 namespace adata::hdf5 {
 namespace {
@@ -37,7 +38,7 @@ bool has_locks(const Path& path) {
 Handle open_read_only(const Path& path) {
   const Handle access = file_access();
   checked(H5Pset_file_locking(access, has_locks(path), true));
-  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access), "cannot open");
+  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access), Action::Open);
 }
 
 }  // namespace
@@ -55,13 +56,21 @@ InputFile::InputFile(const Path& path, Task& task)
 }
 
 Handle InputFile::open(const std::string& address) const {
-  return Handle(H5Oopen(file_.get()->file, address.c_str(), link_access_), "cannot open");
+  return Handle(H5Oopen(file_.get()->file, address.c_str(), link_access_), Action::Open);
 }
 
 hid_t InputFile::kept_open(const std::string& address) const {
   std::map<std::string, Handle>& objects = file_.get()->objects;
   if (!objects.contains(address)) objects.emplace(address, open(address));
   return objects.at(address);
+}
+
+ReadLock::ReadLock(const InputFile& file) {
+  if (ProcessObserver* owner = process_owner()) owner->hdf5_read_begins(file.printable_name_);
+}
+
+ReadLock::~ReadLock() {
+  if (ProcessObserver* owner = process_owner()) owner->hdf5_read_ends();
 }
 
 }  // namespace adata::hdf5

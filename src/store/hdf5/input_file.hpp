@@ -8,7 +8,6 @@
 #include "core/file.hpp"
 #include "core/reopenable.hpp"
 #include "store/hdf5/library.hpp"
-#include "store/hdf5/reading_state.hpp"
 #include "store/node.hpp"
 
 namespace adata::hdf5 {
@@ -53,14 +52,14 @@ class InputFile {
   std::shared_ptr<Task> task_;
 };
 
-/// The Lock for calls that read a file, which says so through Hdf5Reading.
+/// The Lock for calls that read a file, of which the owner of the process is told.
 class ReadLock {
  public:
-  explicit ReadLock(const InputFile& file) : reading_(file.printable_name_.c_str()) {}
+  explicit ReadLock(const InputFile& file);
+  ~ReadLock();
 
  private:
   Lock lock_;
-  Hdf5Reading reading_;
 };
 
 }  // namespace adata::hdf5

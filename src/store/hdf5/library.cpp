@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <string>
 
 #include "adata/bytes.hpp"
 #include "core/text.hpp"
+#include "runtime/process.hpp"
 #include "store/hdf5/filters.hpp"
 #include "store/hdf5/hdf5.hpp"
 
@@ -19,7 +21,11 @@ std::recursive_mutex& library_mutex() {
   return mutex;
 }
 
+int locks_held = 0;
+
 struct Cause {
+  /// Those of the innermost frame.
+  std::pair<hid_t, hid_t> codes;
   std::string description;
   int error_number = 0;
   /// Every frame's description, in lower case.
@@ -31,10 +37,11 @@ struct Cause {
   }
 };
 
-herr_t note_cause(unsigned /*depth*/, const H5E_error2_t* frame, void* found) {
+herr_t note_cause(unsigned depth, const H5E_error2_t* frame, void* found) {
   constexpr std::string_view kErrno = "errno = ";
   Cause& cause = *static_cast<Cause*>(found);
   const std::string description = frame->desc != nullptr ? frame->desc : "";
+  if (depth == 0) cause.codes = {frame->maj_num, frame->min_num};
   if (cause.description.empty()) cause.description = description;
   cause.story += lower_case(description) + "\n";
   // HDF5 passes a system call's errno on only inside its text.
@@ -46,29 +53,46 @@ herr_t note_cause(unsigned /*depth*/, const H5E_error2_t* frame, void* found) {
   return 0;
 }
 
+Cause last_cause() {
+  Cause cause;
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, note_cause, &cause);
+  return cause;
+}
+
 }  // namespace
 
 Lock::Lock() : lock_(library_mutex()) {
-  static const bool started = [] {
-    // HDF5's exit handler can crash on a file whose writing failed, and we close our own.
+  if (locks_held++ > 0) return;
+  [[maybe_unused]] static const bool taken_over = process_owner() != nullptr && [] {
     H5dont_atexit();
-    H5open();
-    register_filters();
+    install_filters();
     return true;
   }();
-  // Thread-safe builds keep this setting for each thread.
-  [[maybe_unused]] thread_local const bool silenced =
-      started && H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr) >= 0;
+  if (H5Eget_auto2(H5E_DEFAULT, &error_handler_, &handlers_data_) >= 0)
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
-Error last_failure(std::string_view action) {
-  Cause cause;
-  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, note_cause, &cause);
+Lock::~Lock() {
+  if (--locks_held > 0) return;
+  take_back_filters();
+  if (error_handler_ != nullptr) H5Eset_auto2(H5E_DEFAULT, error_handler_, handlers_data_);
+}
+
+bool failed_with(hid_t major_code, hid_t minor_code) {
+  return last_cause().codes == std::pair(major_code, minor_code);
+}
+
+Error last_failure(Action action) {
+  constexpr std::array kFailures{"cannot open", "cannot read", "cannot write"};
+  const char* failure = kFailures.at(static_cast<std::size_t>(action));
+  const Cause cause = last_cause();
   H5Eclear2(H5E_DEFAULT);
   if (cause.error_number == EWOULDBLOCK) {
     return Error(Code::Locked, "another program has it open for writing", "Close it there first");
   }
-  if (cause.error_number != 0) return system_failure(action, cause.error_number);
+  if (cause.error_number != 0) return system_failure(failure, cause.error_number);
+  // HDF5's codes do not tell the next two from damage. Were it to reword them, they would still be
+  // refused.
   if (cause.tells_of({"already open for write"})) {
     return Error(Code::Locked, "it is marked as open in a program that writes to it",
                  "Close it there first; if that program has ended, run h5clear -s on the file");
@@ -82,8 +106,8 @@ Error last_failure(std::string_view action) {
         "Write it again with h5py's libver='v110' or older, or build adata with a newer HDF5");
   }
   const std::string problem =
-      fmt::format("{}: {}", action, cause.description.substr(0, cause.description.find(':')));
-  return action == "cannot write" ? Error(Code::System, problem) : damaged(problem);
+      fmt::format("{}: {}", failure, cause.description.substr(0, cause.description.find(':')));
+  return action == Action::Write ? Error(Code::System, problem) : damaged(problem);
 }
 
 Handle::~Handle() {
@@ -94,7 +118,7 @@ Handle::~Handle() {
 
 void Handle::close() {
   const Lock lock;
-  checked(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID)), "cannot write");
+  checked(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID)), Action::Write);
 }
 
 std::vector<hsize_t> to_sizes(const Shape& shape) { return {shape.begin(), shape.end()}; }

@@ -3,7 +3,6 @@
 #include <hdf5.h>
 
 #include <mutex>
-#include <string_view>
 #include <utility>
 
 #include "adata/error.hpp"
@@ -12,20 +11,31 @@
 // The HDF5 C library, made safe to call: one lock, owned handles, and errors as exceptions.
 namespace adata::hdf5 {
 
-/// Hold one around every call into HDF5. It is recursive, and sets the library up on first use.
+/// Hold one around every call into HDF5. It is recursive. It keeps HDF5 from printing errors, and
+/// the outermost puts back whatever was changed under it.
 class Lock {
  public:
   Lock();
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+  ~Lock();
 
  private:
   std::unique_lock<std::recursive_mutex> lock_;
+  H5E_auto2_t error_handler_ = nullptr;
+  void* handlers_data_ = nullptr;
 };
 
-/// Turns HDF5's error stack into one Error; `action` reads like "cannot open".
-Error last_failure(std::string_view action);
+enum class Action { Open, Read, Write };
+
+/// Turns HDF5's error stack into one Error.
+Error last_failure(Action action);
+
+/// Whether the last call failed first of all with these codes.
+bool failed_with(hid_t major_code, hid_t minor_code);
 
 template <class Status>
-Status checked(Status status, std::string_view action = "cannot read") {
+Status checked(Status status, Action action = Action::Read) {
   if (status < 0) throw last_failure(action);
   return status;
 }
@@ -34,7 +44,7 @@ Status checked(Status status, std::string_view action = "cannot read") {
 class Handle {
  public:
   Handle() = default;
-  explicit Handle(hid_t id, std::string_view action = "cannot read") : id_(checked(id, action)) {}
+  explicit Handle(hid_t id, Action action = Action::Read) : id_(checked(id, action)) {}
   Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
   Handle& operator=(Handle&& other) noexcept {
     std::swap(id_, other.id_);

@@ -5,11 +5,11 @@ namespace adata::hdf5 {
 std::optional<StoredChunk> read_stored_chunk(hid_t dataset, const Shape& origin) {
   const std::vector<hsize_t> offset = to_sizes(origin);
   hsize_t size = 0;
-  if (H5Dget_chunk_storage_size(dataset, offset.data(), &size) < 0) {
-    // The only way to tell a chunk never written from a damaged index.
-    const Error failure = last_failure("cannot read");
-    if (failure.problem().find("is not allocated") == std::string::npos) throw Error(failure);
-  }
+  // A chunk never written fails in the dataset's own code, and a damaged index further down.
+  // H5Dget_chunk_info_by_coord tells them apart too, but before HDF5 1.14 it visits every chunk.
+  if (H5Dget_chunk_storage_size(dataset, offset.data(), &size) < 0 &&
+      !failed_with(H5E_DATASET, H5E_CANTGET))
+    throw last_failure(Action::Read);
   if (size == 0) return std::nullopt;
   if (size > 4 * kGiB) throw damaged("a chunk has an impossible size");
 

@@ -45,7 +45,7 @@ Handle text_type() {
 std::string member_name(hid_t type, int member) {
   const std::unique_ptr<char, decltype(&H5free_memory)> held(H5Tget_member_name(type, member),
                                                              H5free_memory);
-  if (!held) throw last_failure("cannot read");
+  if (!held) throw last_failure(Action::Read);
   return held.get();
 }
 

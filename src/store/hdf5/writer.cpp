@@ -13,8 +13,6 @@ namespace adata {
 namespace hdf5 {
 namespace {
 
-constexpr std::string_view kCannotWrite = "cannot write";
-
 /// Creation properties without timestamps, so that equal content gives equal bytes.
 Handle timeless(hid_t property_class) {
   Handle properties(H5Pcreate(property_class));
@@ -36,9 +34,9 @@ void write_attributes(hid_t object, const Attributes& attributes) {
     const Handle space = make_space(array->shape());
     const Handle naming = utf8_names(H5P_ATTRIBUTE_CREATE);
     Handle attribute(H5Acreate2(object, name.c_str(), type, space, naming, H5P_DEFAULT),
-                     kCannotWrite);
+                     Action::Write);
     if (values.size() > 0) {
-      checked(H5Awrite(attribute, type, MemoryImage(values).bytes().data()), kCannotWrite);
+      checked(H5Awrite(attribute, type, MemoryImage(values).bytes().data()), Action::Write);
     }
     attribute.close();
   }
@@ -51,16 +49,16 @@ Handle item_type_of(const ArraySpec& spec) {
   for (const auto& field : spec.fields) {
     Handle member = type_for(field.value->dtype());
     if (const auto inner = to_sizes(spec.inner_shape(*field.value)); !inner.empty()) {
-      member = Handle(H5Tarray_create2(member, inner.size(), inner.data()), kCannotWrite);
+      member = Handle(H5Tarray_create2(member, inner.size(), inner.data()), Action::Write);
     }
     size += H5Tget_size(member);
     members.push_back(std::move(member));
   }
-  Handle record(H5Tcreate(H5T_COMPOUND, size), kCannotWrite);
+  Handle record(H5Tcreate(H5T_COMPOUND, size), Action::Write);
   std::size_t offset = 0;
   auto member = members.begin();
   for (const auto& field : spec.fields) {
-    checked(H5Tinsert(record, field.name.c_str(), offset, *member), kCannotWrite);
+    checked(H5Tinsert(record, field.name.c_str(), offset, *member), Action::Write);
     offset += H5Tget_size(*member++);
   }
   return record;
@@ -71,7 +69,7 @@ class Writeback {
  public:
   void attach(hid_t file) {
     void* descriptor = nullptr;
-    checked(H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor), kCannotWrite);
+    checked(H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor), Action::Write);
     descriptor_ = *static_cast<int*>(descriptor);
   }
 
@@ -108,7 +106,7 @@ class DatasetSink : public ArraySink {
     checked(H5Pset_chunk_cache(access, 0, 0, 1));  // Only whole chunks are written.
     const Handle naming = utf8_names(H5P_LINK_CREATE);
     dataset_ = Handle(H5Dcreate2(file, path.c_str(), type_, space, naming, creation, access),
-                      kCannotWrite);
+                      Action::Write);
   }
 
   hid_t dataset() const { return dataset_; }
@@ -143,7 +141,7 @@ class DatasetSink : public ArraySink {
       if (origin[0] >= extent_[0]) resize({origin[0] + spec_.chunk[0]});
       checked(H5Dwrite_chunk(dataset_, H5P_DEFAULT, skipped, to_sizes(origin).data(), bytes.size(),
                              bytes.data()),
-              kCannotWrite);
+              Action::Write);
     });
     writeback_.wrote(bytes.size());
   }
@@ -167,12 +165,12 @@ class DatasetSink : public ArraySink {
       }
     }
     checked(H5Sset_extent_simple(space, rank, to_sizes(extent_).data(), largest.data()));
-    checked(H5Pset_chunk(creation, rank, to_sizes(spec_.chunk).data()), kCannotWrite);
+    checked(H5Pset_chunk(creation, rank, to_sizes(spec_.chunk).data()), Action::Write);
     set_filters(creation, spec_.codecs);
   }
 
   void resize(const Shape& shape) {
-    checked(H5Dset_extent(dataset_, to_sizes(shape).data()), kCannotWrite);
+    checked(H5Dset_extent(dataset_, to_sizes(shape).data()), Action::Write);
     extent_ = shape;
   }
 
@@ -192,7 +190,7 @@ class DatasetSink : public ArraySink {
       const Handle memory = make_space(block.count);
       const Handle selection = select_box(dataset_, block);
       checked(H5Dwrite(dataset_, type_, memory, selection, H5P_DEFAULT, items.data()),
-              kCannotWrite);
+              Action::Write);
     });
   }
 
@@ -215,7 +213,7 @@ class Hdf5Backend : public StoreBackend {
     checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
     checked(H5Pset_file_locking(access, false, true));  // No one else knows of the file yet.
     const Handle creation = timeless(H5P_FILE_CREATE);
-    file_ = Handle(H5Fcreate(path.c_str(), H5F_ACC_EXCL, creation, access), kCannotWrite);
+    file_ = Handle(H5Fcreate(path.c_str(), H5F_ACC_EXCL, creation, access), Action::Write);
     writeback_.attach(file_);
   }
 
@@ -259,7 +257,7 @@ class Hdf5Backend : public StoreBackend {
       const Handle creation = timeless(H5P_DATASET_CREATE);
       Handle dataset(
           H5Dcreate2(file_, path.c_str(), H5T_IEEE_F32LE, nothing, naming, creation, H5P_DEFAULT),
-          kCannotWrite);
+          Action::Write);
       write_attributes(dataset, attributes);
       dataset.close();
     });
@@ -277,7 +275,7 @@ class Hdf5Backend : public StoreBackend {
     }
     within({{}, to}, [&] {
       const Lock lock;
-      const Handle dataset(H5Dopen2(file_, from.c_str(), H5P_DEFAULT), kCannotWrite);
+      const Handle dataset(H5Dopen2(file_, from.c_str(), H5P_DEFAULT), Action::Write);
       original.spec->shape = shape_of_space(Handle(H5Dget_space(dataset))).value();
       const auto sink = create_dataset(to, *original.spec, original.attributes);
       sink->copy_from(dataset);
@@ -287,8 +285,8 @@ class Hdf5Backend : public StoreBackend {
 
   void remove(const std::string& path) override {
     const Lock lock;
-    if (checked(H5Lexists(file_, path.c_str(), H5P_DEFAULT), kCannotWrite) == 0) return;
-    checked(H5Ldelete(file_, path.c_str(), H5P_DEFAULT), kCannotWrite);
+    if (checked(H5Lexists(file_, path.c_str(), H5P_DEFAULT), Action::Write) == 0) return;
+    checked(H5Ldelete(file_, path.c_str(), H5P_DEFAULT), Action::Write);
   }
 
   void close() override { file_.close(); }
@@ -317,7 +315,7 @@ class Hdf5Backend : public StoreBackend {
     const Lock lock;
     const Handle naming = utf8_names(H5P_LINK_CREATE);
     const Handle creation = timeless(H5P_GROUP_CREATE);
-    return Handle(H5Gcreate2(file_, path.c_str(), naming, creation, H5P_DEFAULT), kCannotWrite);
+    return Handle(H5Gcreate2(file_, path.c_str(), naming, creation, H5P_DEFAULT), Action::Write);
   }
 
   Compression compression_;
