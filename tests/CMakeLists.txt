@@ -17,7 +17,6 @@ add_test(NAME unit_tests COMMAND unit_tests)
 
 add_executable(record_step tools/record_step.cpp)
 target_link_libraries(record_step PRIVATE adata::adata)
-adata_internals(record_step)
 target_compile_options(record_step PRIVATE -O0)
 
 add_library(faults MODULE tools/faults.cpp)
@@ -33,5 +32,4 @@ endif()
 
 add_executable(busy_cells ../examples/library/busy_cells.cpp)
 target_link_libraries(busy_cells PRIVATE adata::adata)
-adata_internals(busy_cells)
 target_compile_options(busy_cells PRIVATE -O0)

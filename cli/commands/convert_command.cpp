@@ -1,17 +1,9 @@
 #include "cli/commands/commands.hpp"
-#include "cli/frame/session.hpp"
+#include "cli/frame/file_command.hpp"
 #include "cli/frame/shared_options.hpp"
 
 namespace adata::cli {
 namespace {
-
-struct ConvertArguments {
-  Input input;
-  Output output;
-  Resources resources;
-  SummaryStyle style;
-  bool dense = false;
-};
 
 void add_scope_options(Command& command, WriteOptions& write) {
   command.heading("SCope");
@@ -22,36 +14,33 @@ void add_scope_options(Command& command, WriteOptions& write) {
                "The obsm key shown first (default: as recorded, X_umap, X_tsne or the first)");
 }
 
-int run_convert(ConvertArguments arguments) {
-  if (arguments.dense) arguments.input.options.layout = Layout::Dense;
-  Session session(arguments.resources, arguments.style.quiet, arguments.output.path);
-  const Outcome outcome = convert(arguments.input, arguments.output, session.task());
-  session.end_progress();
-  print_summary(arguments.input.path, arguments.output, outcome, session.task().summary(),
-                arguments.style);
-  return 0;
-}
-
 }  // namespace
 
 void add_convert(Command& parent) {
-  const auto arguments = std::make_shared<ConvertArguments>();
+  struct Arguments : ArgumentsOf<ConvertRequest> {
+    bool dense = false;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  ConvertRequest& request = arguments->request;
   Command command =
       parent.subcommand("convert", "Convert between loom, h5ad and Zarr, and from 10x files",
                         "adata convert velocyto.loom -o velocyto.h5ad");
-  add_input(command, "input", arguments->input);
-  add_output_options(command, arguments->output);
-  add_layout_option(command, arguments->input.options.layout,
+  add_input(command, "input", request.input);
+  add_output_options(command, request.output);
+  add_layout_option(command, request.input.options.layout,
                     "Of X and the layers (default: csr from a loom, else as stored)");
   command.flag("--dense", arguments->dense, "The same as --layout dense");
   command.exclusive("--dense", "--layout");
-  add_reading_options(command, arguments->input.options);
-  command.flag("--force", arguments->output.options.loom.force,
+  add_reading_options(command, request.input.options);
+  command.flag("--force", request.output.options.loom.force,
                "Write a loom of zeros if there is no X");
-  add_scope_options(command, arguments->output.options);
-  add_resource_options(command, arguments->resources);
-  add_summary_options(command, arguments->style);
-  command.runs([arguments] { return run_convert(*arguments); });
+  add_scope_options(command, request.output.options);
+  add_run_options(command, *arguments);
+  command.runs([arguments, &request] {
+    if (arguments->dense) request.input.options.layout = Layout::Dense;
+    return run_saving(request.input.path, request.output, *arguments,
+                      std::bind_front(convert, request));
+  });
 }
 
 }  // namespace adata::cli

@@ -1,23 +1,17 @@
 #include <fmt/format.h>
 
-#include "api/option_rules.hpp"
+#include "adata/inspect.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/frame/file_command.hpp"
 #include "cli/frame/session.hpp"
 #include "cli/frame/shared_options.hpp"
-#include "core/json.hpp"
 #include "core/text.hpp"
-#include "ops/diff/diff.hpp"
 
 namespace adata::cli {
 namespace {
 
-struct DiffArguments {
-  Input first;
-  Input second;
-  Tolerance tolerance;
+struct DiffArguments : ArgumentsOf<DiffRequest> {
   bool strict = false;
-  Resources resources;
-  SummaryStyle style;
 };
 
 Json facts_json(const std::vector<Fact>& facts) {
@@ -33,26 +27,21 @@ std::string fact_lines(const char* label, const std::vector<Fact>& facts) {
   return lines;
 }
 
-int run_diff(DiffArguments arguments) {
+int run_diff(const DiffArguments& arguments) {
   Session session(arguments.resources, arguments.style.quiet);
-  settle_options(arguments.first.options, {{&arguments.first, &arguments.second}}, session.task());
-  const Diff result = diff(arguments.first, arguments.second, arguments.tolerance, session.task());
+  const Diff result = diff(arguments.request, session.task());
   session.end_progress();
-
-  const bool same = result.is_same() && (!arguments.strict || result.changes_of_form.empty());
-
+  const bool same = result.is_same(arguments.strict);
   if (arguments.style.json) {
     // What was not compared is in both lists, as it stands in the way of calling the files the
     // same.
     Json differences = facts_json(result.differences);
     const Json not_compared = facts_json(result.not_compared);
     differences.insert(differences.end(), not_compared.begin(), not_compared.end());
-    print_data(json_text({{"same", same},
-                          {"differences", std::move(differences)},
-                          {"not_compared", not_compared},
-                          {"changes_of_form", facts_json(result.changes_of_form)}},
-                         2) +
-               "\n");
+    print_json({{"same", same},
+                {"differences", std::move(differences)},
+                {"not_compared", not_compared},
+                {"changes_of_form", facts_json(result.changes_of_form)}});
   } else if (!arguments.style.quiet) {
     const bool only_unread = result.differences.empty() && !result.not_compared.empty();
     print_data(fact_lines("Differs", result.differences) +
@@ -71,17 +60,17 @@ void add_diff(Command& parent) {
   const auto arguments = std::make_shared<DiffArguments>();
   Command command = parent.subcommand("diff", "Compare the content of two files, in any formats",
                                       "adata diff velocyto.loom velocyto.h5ad");
-  command.required_path("first", arguments->first.path, "A file, folder or zip");
-  command.required_path("second", arguments->second.path, "Another");
-  command.number("--atol,--tolerance", arguments->tolerance.absolute,
+  command.required_path("first", arguments->request.first, "A file, folder or zip");
+  command.required_path("second", arguments->request.second, "Another");
+  command.number("--atol,--tolerance", arguments->request.options.absolute,
                  "Numbers this close agree (default: 0)");
-  command.number("--rtol", arguments->tolerance.relative,
+  command.number("--rtol", arguments->request.options.relative,
                  "The same, as a share of the second number");
   command.flag("--strict", arguments->strict,
                "Count another dtype, index name or column order as a difference");
   command.flag("--json", arguments->style.json, "Print the result as JSON");
   command.flag("--quiet", arguments->style.quiet, "Print nothing: only the exit status tells");
-  add_reading_options(command, arguments->first.options);
+  add_reading_options(command, arguments->request.reading);
   add_resource_options(command, arguments->resources);
   command.runs([arguments] { return run_diff(*arguments); });
 }

@@ -4,12 +4,11 @@
 #include <algorithm>
 #include <cctype>
 
-#include "adata/error.hpp"
+#include "adata/inspect.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/frame/session.hpp"
 #include "cli/frame/shared_options.hpp"
 #include "core/text.hpp"
-#include "provenance/history.hpp"
 
 namespace adata::cli {
 namespace {
@@ -31,45 +30,29 @@ std::string shell_word(const std::string& word) {
   return quoted + "'";
 }
 
-std::string describe_step(const Json& step, std::size_t number) {
-  const auto text = [](const Json& object, const char* key) {
-    return plain_text(member_of(object, key));
-  };
-  const bool ours = step.contains("adata_version");
-  const std::string title = fmt::format("{}. {}, {}, {} {}", number, text(step, "step"),
-                                        text(step, "time"), ours ? "adata" : "smftools",
-                                        text(step, ours ? "adata_version" : "smftools_version"));
-  std::vector<std::string> words;
-  for (const Json& word : member_of(step, "cli_argv"))
-    words.push_back(shell_word(plain_text(word)));
+std::string describe_entry(const History::Entry& entry, std::size_t number) {
+  const std::string title =
+      fmt::format("{}. {}, {}, {} {}", number, entry.step, entry.time, entry.tool, entry.version);
+  std::vector<std::string> words = entry.argv;
+  std::ranges::transform(words, words.begin(), shell_word);
   std::vector<std::vector<std::string>> rows;
   if (!words.empty()) rows.push_back({"   command", fmt::format("{}", fmt::join(words, " "))});
-  for (const Json& input : member_of(step, "inputs")) {
-    const std::string hash = text(input, "hash");
+  for (const auto& [role, path, hash] : entry.inputs)
     rows.push_back(
-        {"   " + text(input, "role"),
-         text(input, "path") + (hash.empty() ? "" : " (sha256 " + hash.substr(0, 12) + ")")});
-  }
-  for (const auto& setting : member_of(step, "params").items())
-    rows.push_back({"   " + setting.key(), plain_text(setting.value())});
+        {"   " + role, path + (hash.empty() ? "" : " (sha256 " + hash.substr(0, 12) + ")")});
+  for (const auto& [name, value] : entry.settings) rows.push_back({"   " + name, value});
   return printable(title) + "\n" + aligned(rows);
 }
 
-int run_history(HistoryArguments arguments) {
+int run_history(const HistoryArguments& arguments) {
   Session session({.threads = 1});
-  arguments.input.options.detail = Detail::Metadata;
-  const Dataset dataset = open(arguments.input, session.task());
-  const std::string file = arguments.input.path.string();
-  const Json provenance = within({file, {}}, [&] { return provenance_of(dataset); });
-  const std::vector<Json> steps = history_in(provenance);
+  const auto [entries, document] = history(arguments.input, session.task());
   if (arguments.json) {
-    print_data(json_text(provenance.is_null() ? Json{{"history", Json::array()}} : provenance, 2) +
-               "\n");
-  } else if (steps.empty()) {
-    print_message(file + " records no history.");
+    print_data(document);
+    return 0;
   }
-  for (std::size_t i = 0; !arguments.json && i < steps.size(); ++i)
-    print_data(describe_step(steps[i], i + 1));
+  if (entries.empty()) print_message(arguments.input.path.string() + " records no history.");
+  for (std::size_t i = 0; i < entries.size(); ++i) print_data(describe_entry(entries[i], i + 1));
   return 0;
 }
 

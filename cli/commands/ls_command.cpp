@@ -7,10 +7,8 @@ namespace adata::cli {
 namespace {
 
 struct LsArguments {
-  Path input;
-  std::string path;
+  ListRequest request;
   bool described = false;
-  unsigned depth = kAnyDepth;
   bool plain = false;
   bool json = false;
 };
@@ -24,7 +22,7 @@ void add_paths(const Outline& outline, const std::string& path, std::string& lin
 
 int run_ls(const LsArguments& arguments) {
   Session session({.threads = 1});
-  Outline outline = outline_store(arguments.input, arguments.path, arguments.depth, session.task());
+  Outline outline = ls(arguments.request, session.task());
   if (arguments.json) {
     print_data(outline_json(outline, kAnyDepth));
     return 0;
@@ -44,10 +42,10 @@ void add_ls(Command& parent) {
   Command command =
       parent.subcommand("ls", "List the groups and arrays of any HDF5 file or Zarr store",
                         "adata ls velocyto.loom layers -l");
-  command.required_path("input", arguments->input, "The file, folder or zip to read");
-  command.text("path", arguments->path, "The group to start from");
+  command.required_path("input", arguments->request.input, "The file, folder or zip to read");
+  command.text("path", arguments->request.path, "The group to start from");
   command.flag("-l,--long", arguments->described, "Add types, shapes, chunks and codecs");
-  command.count("-d,--depth", arguments->depth, kAnyDepth, "Go down only this many levels");
+  command.count("-d,--depth", arguments->request.depth, kAnyDepth, "Go down only this many levels");
   command.flag("-1,--plain", arguments->plain, "Print one full path a line");
   command.flag("--json", arguments->json, "Print the long form as JSON");
   command.runs([arguments] { return run_ls(*arguments); });

@@ -1,10 +1,8 @@
 #pragma once
 
-#include "ops/outline.hpp"
+#include "adata/inspect.hpp"
 
 namespace adata::cli {
-
-inline constexpr unsigned kAnyDepth = 1000;
 
 /// "csr_matrix float32 3 x 4, 5 stored values".
 std::string describe_outline(const Outline& outline);

@@ -1,76 +1,67 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
+#include "adata/validate.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/frame/file_command.hpp"
 #include "cli/frame/session.hpp"
 #include "cli/frame/shared_options.hpp"
-#include "cli/frame/summary.hpp"
-#include "core/json.hpp"
 #include "core/text.hpp"
-#include "validate/validate.hpp"
 
 namespace adata::cli {
 namespace {
 
-struct ValidateArguments {
-  schema::Validation validation;
-  Resources resources;
-  SummaryStyle style;
-};
-
-bool is_error(const Note& note) { return note.kind == Note::Kind::Error; }
-
-std::string findings_json(const std::string& file, const schema::Validated& result, bool valid) {
+Json findings_json(const std::string& file, const Validated& result) {
   const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   Json json{{"file", file},
             {"format", result.format},
-            {"valid", valid},
+            {"valid", result.is_valid()},
             {"stage", or_null(result.stage)},
             {"registry_version", or_null(result.registry_version)},
             {"errors", Json::array()},
             {"warnings", Json::array()}};
-  for (const Note& note : result.findings) {
-    json[is_error(note) ? "errors" : "warnings"].push_back(note_as_json(note));
-  }
-  return json_text(json, 2) + "\n";
+  for (const Note& note : result.errors) json["errors"].push_back(note_as_json(note));
+  for (const Note& note : result.warnings) json["warnings"].push_back(note_as_json(note));
+  return json;
 }
 
-int run_validate(const ValidateArguments& arguments) {
-  Session session(arguments.resources, arguments.style.quiet);
-  const schema::Validated result = schema::validate(arguments.validation, session.task());
-  session.end_progress();
-
-  const std::string file = arguments.validation.input.path.string();
-  const Index errors = std::ranges::count_if(result.findings, is_error);
+std::string findings_text(const std::string& file, const Validated& result, bool quiet) {
   std::string text;
-  for (const Note& note : result.findings) {
-    if (arguments.style.quiet && !is_error(note)) continue;
-    text += printable(fmt::format("{}: {}: {}", is_error(note) ? "error" : "warning", note.element,
-                                  with_flags(note.message))) +
-            "\n";
-  }
-  if (!arguments.style.quiet) {
-    text += printable(fmt::format("{}: {}{}: {}, {}", file, result.format,
-                                  result.stage.empty() ? "" : ", stage " + result.stage,
-                                  counted(errors, "error"),
-                                  counted(std::ssize(result.findings) - errors, "warning"))) +
-            "\n";
-  }
-  print_data(arguments.style.json ? findings_json(file, result, errors == 0) : text);
-  return errors == 0 ? 0 : 1;
+  const auto add_lines = [&](const char* label, const std::vector<Note>& notes) {
+    for (const Note& note : notes)
+      text += printable(fmt::format("{}: {}: {}", label, note.element, with_flags(note.message))) +
+              "\n";
+  };
+  add_lines("error", result.errors);
+  if (quiet) return text;
+  add_lines("warning", result.warnings);
+  return text +
+         printable(fmt::format("{}: {}{}: {}, {}", file, result.format,
+                               result.stage.empty() ? "" : ", stage " + result.stage,
+                               counted(std::ssize(result.errors), "error"),
+                               counted(std::ssize(result.warnings), "warning"))) +
+         "\n";
+}
+
+int run_validate(const ArgumentsOf<ValidateRequest>& arguments) {
+  Session session(arguments.resources, arguments.style.quiet);
+  const Validated result = validate(arguments.request, session.task());
+  session.end_progress();
+  const std::string file = arguments.request.input.path.string();
+  arguments.style.json ? print_json(findings_json(file, result))
+                       : print_data(findings_text(file, result, arguments.style.quiet));
+  return result.is_valid() ? 0 : 1;
 }
 
 }  // namespace
 
 void add_validate(Command& parent) {
-  const auto arguments = std::make_shared<ValidateArguments>();
+  const auto arguments = std::make_shared<ArgumentsOf<ValidateRequest>>();
   Command command = parent.subcommand("validate", "Check a file's encoding, data and keys",
                                       "adata validate raw.h5ad --stage raw");
-  add_input(command, "input", arguments->validation.input);
-  command.text("--stage", arguments->validation.stage,
+  add_input(command, "input", arguments->request.input);
+  command.text("--stage", arguments->request.stage,
                "The stage whose keys it must have (default: as it records)");
-  add_registry_option(command, arguments->validation.registry);
+  add_registry_option(command, arguments->request.registry);
   command.flag("--json", arguments->style.json, "Print the findings as JSON");
   command.flag("--quiet", arguments->style.quiet, "Print only errors");
   add_resource_options(command, arguments->resources);

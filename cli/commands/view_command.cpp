@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "adata/error.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/commands/outline_text.hpp"
 #include "cli/frame/session.hpp"
@@ -11,8 +10,7 @@ namespace adata::cli {
 namespace {
 
 struct ViewArguments {
-  Input input;
-  std::string path;
+  ViewRequest request;
   bool tree = false;
   unsigned depth = 0;
   bool json = false;
@@ -34,21 +32,18 @@ std::string overview(const Outline& outline) {
 int run_view(ViewArguments arguments) {
   Session session({.threads = 1});
   const bool as_tree = arguments.tree || arguments.depth > 0;
-  arguments.input.options.detail =
-      as_tree || arguments.json || !arguments.path.empty() ? Detail::Metadata : Detail::Overview;
-  const Dataset dataset = open(arguments.input, session.task());
-  const std::string file = arguments.input.path.string();
-  const Outline outline =
-      within({file, {}}, [&] { return outline_dataset(dataset, arguments.path); });
+  ViewRequest& request = arguments.request;
+  if (!as_tree && !arguments.json && request.path.empty())
+    request.input.options.detail = Detail::Overview;
+  const auto [read, outline] = view(request, session.task());
   const unsigned depth = arguments.depth > 0 ? arguments.depth : kAnyDepth;
   if (arguments.json) {
     print_data(outline_json(outline, depth));
     return 0;
   }
   const std::string title = outline.name.empty()
-                                ? fmt::format("{}: {}, {} x {}", file, outline.kind,
-                                              counted(dataset.obs.length(), "cell"),
-                                              counted(dataset.var.length(), "gene"))
+                                ? fmt::format("{}: {}, {}", request.input.path.string(),
+                                              outline.kind, in_nouns(read.shape, read))
                                 : fmt::format("{}: {}", outline.name, describe_outline(outline));
   print_data(printable(title) + "\n" +
              (as_tree ? outline_tree(outline, depth, true) : overview(outline)));
@@ -61,8 +56,8 @@ void add_view(Command& parent) {
   const auto arguments = std::make_shared<ViewArguments>();
   Command command = parent.subcommand("view", "Show what a file holds, as AnnData",
                                       "adata view atlas.h5ad obsm --tree");
-  add_input(command, "input", arguments->input);
-  command.text("path", arguments->path, "An element, such as obs or obsm/X_pca");
+  add_input(command, "input", arguments->request.input);
+  command.text("path", arguments->request.path, "An element, such as obs or obsm/X_pca");
   command.flag("-t,--tree", arguments->tree, "Show every element with its type and shape");
   command.count("-d,--depth", arguments->depth, kAnyDepth, "The same, to this many levels");
   command.flag("--json", arguments->json, "Print the tree as JSON");

@@ -1,6 +1,8 @@
 #include "cli/frame/cli.hpp"
 
+#include <algorithm>
 #include <new>
+#include <span>
 
 #include "adata/error.hpp"
 #include "cli/commands/commands.hpp"
@@ -26,28 +28,51 @@ void add_commands(Command& top) {
   add_manual(top);
 }
 
-int fail(int status, const std::string& message) {
-  print_message("Error: " + message);
-  return status;
-}
+/// Tells of a failure on standard error and, under --json, on standard output too.
+class Failure {
+ public:
+  explicit Failure(std::span<const char* const> words)
+      : json_(std::ranges::count(words, std::string_view("--json")) > 0) {}
+
+  int tell(int status, std::string_view code, const std::string& message,
+           const Origin& origin = {}) const {
+    print_message("Error: " + message);
+    try {
+      if (json_)
+        print_json({{"code", code},
+                    {"file", origin.file},
+                    {"element", with_flags(origin.element)},
+                    {"message", message}});
+    } catch (const std::exception&) {
+      // Standard output may be what failed.
+    }
+    return status;
+  }
+
+ private:
+  bool json_;
+};
 
 }  // namespace
 
 int run(int argc, const char* const* argv) {
   handle_signals();
+  const Failure failure({argv, argv + argc});
   try {
     work_under_supervision();
     return parse_command_line(argc, argv, add_commands)();
   } catch (const OutputClosed&) {
     return 0;
   } catch (const Cancelled&) {
-    return fail(kSignalBase + stop_signal(), "interrupted. No file was left half written.");
+    return failure.tell(kSignalBase + stop_signal(), "interrupted",
+                        "interrupted. No file was left half written.");
   } catch (const Error& error) {
-    return fail(error.code() == Code::Usage ? kUsage : kFailure, with_flags(error.message()));
+    return failure.tell(error.code() == Code::Usage ? kUsage : kFailure, name_of(error.code()),
+                        with_flags(error.message()), error.origin());
   } catch (const std::bad_alloc&) {
-    return fail(kFailure, "out of memory. Lower --memory or --threads.");
+    return failure.tell(kFailure, "out_of_memory", "out of memory. Lower --memory or --threads.");
   } catch (const std::exception& error) {
-    return fail(kFailure, error.what());
+    return failure.tell(kFailure, name_of(Code::Internal), error.what());
   }
 }
 

@@ -5,6 +5,20 @@
 
 namespace adata::cli {
 
+void add_run_options(Command& command, RunArguments& arguments) {
+  add_resource_options(command, arguments.resources);
+  add_summary_options(command, arguments.style);
+}
+
+int run_saving(const Path& input, const Output& output, const RunArguments& arguments,
+               const std::function<Outcome(Task&)>& call) {
+  Session session(arguments.resources, arguments.style.quiet, output.path);
+  const Outcome outcome = call(session.task());
+  session.end_progress();
+  print_summary(input, output, outcome, session.task().summary(), arguments.style);
+  return 0;
+}
+
 void add_file_options(Command& command, FileArguments& arguments, bool optional_output) {
   const std::string help = "Where to write, gzipped if it ends in .gz";
   command.heading("Output");
@@ -12,8 +26,7 @@ void add_file_options(Command& command, FileArguments& arguments, bool optional_
       ? command.path("-o,--output", arguments.output.path, help + " (default: standard output)")
       : command.required_path("-o,--output", arguments.output.path, help);
   command.flag("--overwrite", arguments.output.overwrite, "Replace an existing output");
-  add_resource_options(command, arguments.resources);
-  add_summary_options(command, arguments.style);
+  add_run_options(command, arguments);
 }
 
 int run_file_command(const Path& input, const FileArguments& arguments,
@@ -28,7 +41,7 @@ int run_file_command(const Path& input, const FileArguments& arguments,
   if (arguments.style.json) {
     Json json{{"input", input.string()}, {"output", output.string()}};
     json.update(summary_as_json(summary));
-    print_data(json_text(json, 2) + "\n");
+    print_json(json);
     return 0;
   }
   const bool quiet = arguments.style.quiet || output.empty();

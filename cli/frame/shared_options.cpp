@@ -3,12 +3,10 @@
 namespace adata::cli {
 namespace {
 
-template <class Ability>
-std::vector<std::pair<std::string, std::string>> formats_with(Ability Format::*ability) {
+std::vector<std::pair<std::string, std::string>> as_choices(const std::vector<std::string>& names) {
   std::vector<std::pair<std::string, std::string>> choices;
-  for (const Format* format : all_formats()) {
-    if (format->*ability != nullptr) choices.emplace_back(format->name, format->name);
-  }
+  choices.reserve(names.size());
+  for (const std::string& name : names) choices.emplace_back(name, name);
   return choices;
 }
 
@@ -16,7 +14,7 @@ std::vector<std::pair<std::string, std::string>> formats_with(Ability Format::*a
 
 void add_input(Command& command, const std::string& name, Input& input) {
   command.required_path(name, input.path, "The file, folder or zip to read");
-  command.choice("--from", input.format, formats_with(&Format::read),
+  command.choice("--from", input.format, as_choices(readable_formats()),
                  "The input's format (default: by its content)");
 }
 
@@ -49,6 +47,10 @@ void add_layout_option(Command& command, std::optional<Layout>& layout, const st
       help);
 }
 
+void add_axis_option(Command& command, Axis& axis, const std::string& help) {
+  command.choice<Axis, Axis>("--axis", axis, {{"obs", Axis::Rows}, {"var", Axis::Columns}}, help);
+}
+
 void add_output_options(Command& command, Output& output) {
   command.heading("Output");
   command.required_path("-o,--output", output.path, "Where to write");
@@ -56,7 +58,7 @@ void add_output_options(Command& command, Output& output) {
 }
 
 void add_writing_options(Command& command, Output& output) {
-  command.choice("--to", output.format, formats_with(&Format::plan),
+  command.choice("--to", output.format, as_choices(writable_formats()),
                  "The output's format (default: by its extension)");
   command.choice<Compression, Compression>(
       "--compression", output.options.compression,

@@ -10,6 +10,7 @@ void add_input(Command& command, const std::string& name, Input& input);
 void add_reading_options(Command& command, ReadOptions& read);
 void add_registry_option(Command& command, Path& registry);
 void add_layout_option(Command& command, std::optional<Layout>& layout, const std::string& help);
+void add_axis_option(Command& command, Axis& axis, const std::string& help);
 /// -o, and the writing options.
 void add_output_options(Command& command, Output& output);
 void add_writing_options(Command& command, Output& output);

@@ -49,24 +49,24 @@ void print_notes(const Summary& summary, bool quiet) {
   }
 }
 
-std::string in_nouns(const Shape& shape, const Outcome& outcome) {
-  return counted(shape[0], outcome.row_noun) + " x " + counted(shape[1], outcome.column_noun);
-}
-
-void print_json(const Path& input, const Output& output, const Outcome& outcome,
-                const Summary& summary) {
+void print_json_summary(const Path& input, const Output& output, const Outcome& outcome,
+                        const Summary& summary) {
   Json json{{"input", input.string()},
             {"input_format", outcome.input_format},
             {"output", output.path.string()},
-            {"output_format", output_format(output.path, output.format).name},
+            {"output_format", outcome.output_format},
             {"dry_run", output.dry_run},
             {"n_obs", outcome.written.value_or(outcome.shape)[0]},
             {"n_vars", outcome.written.value_or(outcome.shape)[1]}};
   json.update(summary_as_json(summary));
-  print_data(json_text(json, 2) + "\n");
+  print_json(json);
 }
 
 }  // namespace
+
+std::string in_nouns(const Shape& shape, const Outcome& outcome) {
+  return counted(shape[0], outcome.row_noun) + " x " + counted(shape[1], outcome.column_noun);
+}
 
 std::string with_flags(std::string_view message) {
   return spell_options(message, [](std::string_view id, std::string_view value) {
@@ -74,6 +74,8 @@ std::string with_flags(std::string_view message) {
     return value.empty() ? flag : fmt::format("{} {}", flag, value);
   });
 }
+
+void print_json(const Json& json) { print_data(json_text(json, 2) + "\n"); }
 
 Json note_as_json(const Note& note) {
   Json json{{"code", name_of(note.code)},
@@ -120,11 +122,11 @@ void print_reading(const Path& input, const Outcome& outcome, const Summary& sum
 
 void print_summary(const Path& input, const Output& output, const Outcome& outcome,
                    const Summary& summary, SummaryStyle style) {
-  if (style.json) return print_json(input, output, outcome, summary);
+  if (style.json) return print_json_summary(input, output, outcome, summary);
   print_reading(input, outcome, summary, style.quiet);
   if (style.quiet) return;
   print_message(fmt::format("{} {}: {}{}", output.dry_run ? "Would write" : "Wrote",
-                            output.path.string(), output_format(output.path, output.format).name,
+                            output.path.string(), outcome.output_format,
                             outcome.written ? ", " + in_nouns(*outcome.written, outcome) : ""));
 }
 

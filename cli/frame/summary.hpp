@@ -2,8 +2,6 @@
 
 #include "adata/convert.hpp"
 #include "core/json.hpp"
-#include "formats/format.hpp"
-#include "io/staged_output.hpp"
 
 namespace adata::cli {
 
@@ -18,15 +16,19 @@ struct SummaryStyle {
 void print_facts_and_notes(const Summary& summary, bool quiet);
 Json summary_as_json(const Summary& summary);
 
-/// What was read, and then the report.
+/// What was read, and then the summary.
 void print_reading(const Path& input, const Outcome& outcome, const Summary& summary, bool quiet);
 
 void print_summary(const Path& input, const Output& output, const Outcome& outcome,
                    const Summary& summary, SummaryStyle style);
 
+/// "3 cells x 4 genes".
+std::string in_nouns(const Shape& shape, const Outcome& outcome);
+
 /// A message of the library, with its options spelled as flags.
 std::string with_flags(std::string_view message);
 
+void print_json(const Json& json);
 Json note_as_json(const Note& note);
 
 }  // namespace adata::cli

@@ -28,7 +28,7 @@ void add_reference(Command& parent) {
   command.runs([arguments] {
     return run_file_command(arguments->fasta, *arguments, [&](Task& task) {
       smf::write_converted_reference(arguments->fasta, arguments->options.raw.conversion_types,
-                                     arguments->output, task);
+                                     {arguments->output.path, arguments->output.overwrite}, task);
     });
   });
 }
@@ -48,7 +48,7 @@ void add_bed(Command& parent) {
   add_file_options(command, *arguments);
   command.runs([arguments] {
     return run_file_command(arguments->job.input, *arguments, [&](Task& task) {
-      smf::write_bed(arguments->job, arguments->output, task);
+      smf::write_bed(arguments->job, {arguments->output.path, arguments->output.overwrite}, task);
     });
   });
 }
@@ -64,7 +64,8 @@ void add_report(Command& parent) {
   add_file_options(command, *arguments);
   command.runs([arguments] {
     return run_file_command(arguments->input, *arguments, [&](Task& task) {
-      smf::write_report(arguments->input, arguments->output, task);
+      smf::write_report(arguments->input, {arguments->output.path, arguments->output.overwrite},
+                        task);
     });
   });
 }

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "api/option_rules.hpp"
+#include "api/operands.hpp"
 #include "cli/frame/session.hpp"
 #include "cli/frame/shared_options.hpp"
 #include "core/text.hpp"

@@ -1,8 +1,8 @@
 // Keeps the cells with more than 100 genes. The input may be in any format, and of any size.
 #include <adata/convert.hpp>
+#include <adata/reshape.hpp>
 #include <adata/views.hpp>
 #include <iostream>
-#include <ops/subset.hpp>
 
 int main(int argc, char** argv) try {
   if (argc != 3) throw adata::UsageError("needs an input and an output");

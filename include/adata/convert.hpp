@@ -6,13 +6,15 @@
 
 #include "adata/dataset.hpp"
 #include "adata/options.hpp"
+#include "adata/task.hpp"
 
 // From a file to a Dataset and back. Here as everywhere, what else there is to tell goes to the
 // task's summary, a bad file or request throws Error, and a stop throws Cancelled.
 namespace adata {
 
 /// Describes a file in any format that adata reads. Values are read when they are asked for, so the
-/// file must stay as it is for as long as the Dataset is used.
+/// file must stay as it is for as long as the Dataset is used. An option that its format has no use
+/// for is a UsageError.
 Dataset open(const Input& input, Task& task);
 
 /// Throws if `save` would refuse this output. Call it before any long work.
@@ -20,8 +22,8 @@ void check_output(const Output& output, const std::vector<Path>& inputs);
 
 /// Plans, writes and commits. It never writes over one of `inputs`, and its refusals name the
 /// first. It fails if a file has changed since it was opened. If it throws, nothing new is left on
-/// disk and any older output is whole.
-void save(Dataset dataset, const Output& output, const std::vector<Path>& inputs, Task& task);
+/// disk and any older output is whole. To be saved in place, the output must be the first input.
+void save(Dataset dataset, Output output, const std::vector<Path>& inputs, Task& task);
 
 /// One command's work on a file, for that file's history.
 struct StepRecord {
@@ -41,23 +43,44 @@ struct StepRecord {
 void save_with_provenance(Dataset dataset, const StepRecord& step, const Output& output,
                           Task& task);
 
-/// What was read and saved.
+/// A result that is one plain file, such as a table or a page. It appears whole or not at all, and
+/// is gzipped if its name ends in .gz.
+struct FileOutput {
+  Path path;
+  bool overwrite = false;
+};
+
+/// What a command read and saved.
 struct Outcome {
+  /// For people, such as "loom (SCope)".
   std::string input_format;
   /// Of the first input.
   Shape shape;
-  /// What the rows and the columns are, in the singular.
+  /// What the rows and the columns are: cells and genes, or in footprinting reads and positions.
   std::string row_noun = "cell";
   std::string column_noun = "gene";
-  /// Unset if the shape is that which was read, and the command could not have changed it.
+  /// Empty if no Dataset was to be saved.
+  std::string output_format;
+  /// Unset if it is the shape that was read, and the command is not one that reshapes.
   std::optional<Shape> written;
   /// Inputs beyond the first that count as much as it does.
   Index further_inputs = 0;
 };
 
-Shape saved_shape(const Dataset& dataset, const Output& output);
+struct ConvertRequest {
+  Input input;
+  Output output;
+};
 
 /// Converts one file. Any provenance is copied as it is.
-Outcome convert(Input input, Output output, Task& task);
+Outcome convert(ConvertRequest request, Task& task);
+
+/// The names that an Input's format may have, and those for an Output's.
+std::vector<std::string> readable_formats();
+std::vector<std::string> writable_formats();
+
+/// Puts scratch space beside the output, if there is one and `resources` name no folder. The
+/// system's temporary folder is often small, or memory, on the machines that need to spill.
+Resources spilling_beside(const Path& output, Resources resources = {});
 
 }  // namespace adata

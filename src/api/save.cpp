@@ -1,8 +1,9 @@
 #include "adata/convert.hpp"
 
-#include "adata/error.hpp"
+#include "api/operands.hpp"
 #include "formats/format.hpp"
 #include "io/staged_output.hpp"
+#include "ops/readings.hpp"
 #include "provenance/history.hpp"
 #include "provenance/input_record.hpp"
 #include "provenance/record.hpp"
@@ -14,6 +15,8 @@ namespace adata {
 namespace {
 
 Destination destination_of(const Output& output, const std::vector<Path>& inputs) {
+  require(!output.in_place || (!inputs.empty() && inputs.front() == output.path),
+          "the first input as the output that is saved in place");
   return {output.path,
           output.overwrite || output.in_place,
           output_format(output.path, output.format).writes_folder,
@@ -34,9 +37,10 @@ void check_output(const Output& output, const std::vector<Path>& inputs) {
   destination_of(output, inputs).check();
 }
 
-void save(Dataset dataset, const Output& output, const std::vector<Path>& inputs, Task& task) {
+void save(Dataset dataset, Output output, const std::vector<Path>& inputs, Task& task) {
+  settle_options({}, {.output = &output}, task);
   check_output(output, inputs);
-  for (const auto& reading : dataset.readings) task.follow(*reading);
+  follow_readings(dataset, task);
   std::optional<StagedOutput> staged;
   task.inputs().guard([&] {
     const PlannedWrite plan = within({inputs.empty() ? "" : inputs.front().string(), {}}, [&] {
@@ -77,6 +81,12 @@ void save_with_provenance(Dataset dataset, const StepRecord& step, const Output&
   staged.write_text(sidecar_text(dataset, output.path, now));
   save(std::move(dataset), output, inputs, task);
   staged.commit();
+}
+
+Resources spilling_beside(const Path& output, Resources resources) {
+  if (resources.scratch_folder.empty() && !output.empty())
+    resources.scratch_folder = Destination{output}.folder();
+  return resources;
 }
 
 }  // namespace adata

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "adata/convert.hpp"
 #include "adata/error.hpp"
 #include "core/text.hpp"
 #include "formats/anndata/anndata.hpp"
@@ -17,17 +18,20 @@ namespace {
 constexpr std::array kFormats{&kLoom, &kH5ad, &kZarr, &kZarrZip, &kTenxHdf5, &kTenxMtx};
 
 template <class Ability>
-std::string names_of_formats_with(Ability Format::*ability) {
+std::vector<std::string> names_of_formats_with(Ability Format::*ability) {
   std::vector<std::string> names;
   for (const Format* format : kFormats) {
     if (format->*ability != nullptr) names.emplace_back(format->name);
   }
-  return list_names(names);
+  return names;
 }
 
 }  // namespace
 
 std::span<const Format* const> all_formats() { return kFormats; }
+
+std::vector<std::string> readable_formats() { return names_of_formats_with(&Format::read); }
+std::vector<std::string> writable_formats() { return names_of_formats_with(&Format::plan); }
 
 const Format& default_format() { return kH5ad; }
 
@@ -44,7 +48,7 @@ const Format& input_format(const Path& path, std::string_view name, Task& task) 
       return *format;
     }
   }
-  const std::string known = names_of_formats_with(&Format::read);
+  const std::string known = list_names(readable_formats());
   if (!name.empty()) throw UsageError(fmt::format("cannot read {}", name), "Choose from " + known);
   throw Error(Code::WrongFormat, origin,
               fmt::format("is in none of the formats that adata reads ({})", known),
@@ -63,7 +67,7 @@ const Format& output_format(const Path& path, std::string_view name) {
       {path.string(), {}},
       name.empty() ? "its extension names no format that adata writes"
                    : fmt::format("cannot write {}", name),
-      "Use the extension of, or pass [[to]] with, one of " + names_of_formats_with(&Format::plan));
+      "Use the extension of, or pass [[to]] with, one of " + list_names(writable_formats()));
 }
 
 bool raw_becomes_x(const Dataset& dataset, const Output& output) {

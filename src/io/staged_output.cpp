@@ -159,10 +159,4 @@ void StagedOutput::commit() const {
   if (folder >= 0) ::fsync(File(folder).descriptor());
 }
 
-void save_text(const Destination& destination, std::string_view text) {
-  const StagedOutput staged(destination);
-  staged.write_text(text);
-  staged.commit();
-}
-
 }  // namespace adata

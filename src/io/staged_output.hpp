@@ -56,7 +56,4 @@ class StagedOutput {
   std::unique_ptr<TemporaryPath> staging_;
 };
 
-/// Writes a small file, whole or not at all.
-void save_text(const Destination& destination, std::string_view text);
-
 }  // namespace adata

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "model/columns.hpp"
 #include "model/views/dealt.hpp"
+#include "ops/query.hpp"
 #include "ops/subset.hpp"
 
 namespace adata {

@@ -6,6 +6,8 @@
 #include "adata/views.hpp"
 #include "model/columns.hpp"
 #include "ops/name_list.hpp"
+#include "ops/query.hpp"
+#include "ops/readings.hpp"
 #include "runtime/input_watch.hpp"
 
 namespace adata {
@@ -13,18 +15,18 @@ namespace {
 
 Selection positions_meeting(const AxisFilter& filter, const Table& table, const std::string& side,
                             Task& task) {
-  Summary& summary = task.summary();
   std::vector<std::uint8_t> keep(table.length(), 1);
   if (!filter.names.empty()) keep = rows_listed_in(filter.names, *table.index, side, task);
+  Summary of_query;
+  task.summary().follow(of_query);
   if (filter.query)
-    std::ranges::transform(keep, evaluate(*filter.query, table, side, summary), keep.begin(),
-                           std::bit_and<std::uint8_t>());
+    std::ranges::transform(keep, evaluate(parse_query(*filter.query), table, side, of_query),
+                           keep.begin(), std::bit_and<std::uint8_t>());
   Selection selection = Selection::of_flags(keep);
   if (selection.size() > 0) return selection;
   std::string cause;
-  for (const Note& note : summary.notes()) {
-    if (note.kind == Note::Kind::Warning && note.element.starts_with(side + "/"))
-      cause += "; in " + note.element + ", " + note.message;
+  for (const Note& note : of_query.notes()) {
+    if (note.kind == Note::Kind::Warning) cause += "; in " + note.element + ", " + note.message;
   }
   throw Error(Code::NothingLeft, {{}, side}, "no row meets the query" + cause,
               "Correct it, or loosen it");
@@ -103,6 +105,10 @@ void drop_unused_categories(Dataset& dataset, Axis axis, Task& task) {
 }
 
 Dataset selected(Dataset dataset, Axis axis, const Selection& selection, Task& task) {
+  const Table& table = axis == Axis::Rows ? dataset.obs : dataset.var;
+  require(table.index && table.length() == selection.source_length(),
+          "a selection made for the length of its axis");
+  follow_readings(dataset, task);
   if (selection.is_everything()) return dataset;
   dataset = with_aligned(
       std::move(dataset), axis,
@@ -115,6 +121,7 @@ Dataset selected(Dataset dataset, Axis axis, const Selection& selection, Task& t
 
 Dataset subset(Dataset dataset, const SubsetOptions& options, Task& task) {
   Summary& summary = task.summary();
+  follow_readings(dataset, task);
   for (const Path& list : {options.obs.names, options.var.names}) task.inputs().add(list);
   if (options.obs.is_given()) {
     const Selection cells = positions_meeting(options.obs, dataset.obs, "obs", task);

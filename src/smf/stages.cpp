@@ -54,7 +54,8 @@ Outcome advance_stage(const StageJob& job, Advance advance, std::vector<Path> ot
     check_grouping(experiment.dataset);
     return std::move(experiment.dataset);
   });
-  Outcome outcome{dataset.source.format, dataset.shape(), "read", "position"};
+  Outcome outcome{dataset.source.format, dataset.shape(), "read", "position",
+                  std::string(output_format(job.output.path, job.output.format).name)};
   save_with_provenance(std::move(dataset),
                        {advance.to, recorded_params(stage_named(advance.to), job.options), inputs,
                         job.options.config_files, job.argv},

@@ -1,10 +1,9 @@
 #pragma once
 
+#include "adata/validate.hpp"
 #include "validate/registry.hpp"
 
 namespace adata::schema {
-
-enum class TextFormat { Table, Markdown, Yaml, Json };
 
 /// The whole registry, or one stage. As YAML or JSON, the whole is a registry file again.
 std::string show_registry(const Registry& registry, const std::string& stage, TextFormat format);

@@ -1,10 +1,9 @@
 // Lets the Python tests reach the provenance call.
 // usage: record_step INPUT OUTPUT STEP stage|edit [SETTING VALUE]...
 
+#include <adata/convert.hpp>
+#include <adata/views.hpp>
 #include <iostream>
-
-#include "adata/convert.hpp"
-#include "adata/views.hpp"
 
 int main(int argc, char** argv) try {
   const std::vector<std::string> words(argv, argv + argc);

@@ -1,4 +1,4 @@
-#include "ops/attach/attach.hpp"
+#include "adata/reshape.hpp"
 
 #include <fmt/format.h>
 
@@ -10,10 +10,34 @@
 #include "ops/attach/cell_matching.hpp"
 #include "ops/attach/gene_matching.hpp"
 #include "ops/concat/matrices.hpp"
+#include "ops/readings.hpp"
 #include "ops/subset.hpp"
+#include "runtime/input_watch.hpp"
 
 namespace adata {
 namespace {
+
+constexpr const char* kAttachedColumn = "attached";
+
+/// The reading of a source, with only those notes that bear on its layers. The rest, such as which
+/// matrix is its X, would read as if they were said of the result.
+std::shared_ptr<const Task> reading_of_layers(const AttachSource& source, const Task& task) {
+  const std::shared_ptr<Task> layers = task.apart(source.file.string());
+  for (const auto& reading : source.dataset.readings) {
+    layers->inputs().include({reading, &reading->inputs()});
+    for (const Note& note : reading->summary().notes()) {
+      const std::string element = source.file.string() + ": " + note.element;
+      const bool is_layer = note.element.starts_with("layers") || note.element == "matrix";
+      if (note.kind == Note::Kind::LeftOut && is_layer) {
+        layers->summary().left_out(note.code, element, note.message);
+      } else if (note.kind == Note::Kind::Warning ||
+                 (note.kind == Note::Kind::Renamed && is_layer)) {
+        layers->summary().warn(note.code, element, note.message);
+      }
+    }
+  }
+  return layers;
+}
 
 std::vector<std::string> layers_to_attach(const Dataset& target,
                                           const std::vector<AttachSource>& sources,
@@ -146,6 +170,10 @@ void flag_or_drop(Dataset& dataset, Axis axis, const std::vector<std::uint8_t>& 
 
 Dataset attached(Dataset target, const std::vector<AttachSource>& sources,
                  const AttachOptions& options, Task& task) {
+  require(!sources.empty(), "at least one source of layers");
+  for (const AttachSource& source : sources)
+    target.readings.push_back(reading_of_layers(source, task));
+  follow_readings(target, task);
   Summary& summary = task.summary();
   const std::vector<std::string> names = layers_to_attach(target, sources, options, summary);
   summary.state("layers", list_names(names));

@@ -1,4 +1,4 @@
-#include "ops/concat/concat.hpp"
+#include "adata/reshape.hpp"
 
 #include <fmt/format.h>
 
@@ -13,7 +13,9 @@
 #include "ops/concat/matrices.hpp"
 #include "ops/concat/merge.hpp"
 #include "ops/concat/name_join.hpp"
+#include "ops/readings.hpp"
 #include "ops/subset.hpp"
+#include "provenance/history.hpp"
 
 namespace adata {
 namespace {
@@ -160,8 +162,7 @@ class Concatenation {
             lacking + (is_graph ? ", so its rows have no edges" : ", so its rows are filled in"));
       return element;
     } catch (const Unsupported& failure) {
-      if (path.ends_with("X") && stacker == &Concatenation::stack_layer &&
-          !path.starts_with("layers"))
+      if (path == join_path(prefix_, "X"))
         throw Error(Code::WrongType, {inputs_.front().file, path}, failure.problem(),
                     "Give every input a matrix of real numbers");
       summary_.left_out(Code::NoPlace, path, failure.problem());
@@ -339,9 +340,14 @@ void realign_colours(const std::vector<ConcatInput>& inputs, Table Dataset::*tab
 
 }  // namespace
 
-Dataset concatenated(const std::vector<ConcatInput>& inputs, const ConcatOptions& options,
-                     Task& task) {
+Dataset concatenated(std::vector<ConcatInput> inputs, const ConcatOptions& options, Task& task) {
+  require(!inputs.empty(), "at least one Dataset to concatenate");
   Summary& summary = task.summary();
+  SharedHistory history;
+  for (ConcatInput& input : inputs) {
+    follow_readings(input.dataset, task);
+    within({input.file, {}}, [&] { history.take_from(input.dataset); });
+  }
   Dataset result = join_aligned(inputs, options, "", task);
   for (const ConcatInput& input : inputs)
     std::ranges::copy(input.dataset.readings, std::back_inserter(result.readings));
@@ -358,6 +364,7 @@ Dataset concatenated(const std::vector<ConcatInput>& inputs, const ConcatOptions
                      list_names(dropped) + "; [[uns_merge]] chooses what is kept");
   for (const auto table : {&Dataset::obs, &Dataset::var})
     realign_colours(inputs, table, result, summary);
+  history.give_to(result, summary);
 
   const Table& joined = options.axis == Axis::Rows ? result.obs : result.var;
   if (const Index repeats = count_repeats(*joined.index); repeats > 0) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "ops/diff/diff.hpp"
+#include "ops/differ.hpp"
 
 namespace adata {
 

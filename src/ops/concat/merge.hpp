@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/concat/concat.hpp"
+#include "adata/reshape.hpp"
 
 namespace adata {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "adata/reshape.hpp"
 #include "adata/selection.hpp"
-#include "ops/concat/concat.hpp"
 
 namespace adata {
 

@@ -97,7 +97,8 @@ Outcome RawStage::save(ReadStore reads, const Output& output, Task& task) const 
   sheet_.apply(dataset.obs, task.summary());
   record_grouping(job_.options.samples, dataset);
   check_grouping(dataset);
-  Outcome outcome{"alignments", dataset.shape(), "read", "position"};
+  Outcome outcome{"alignments", dataset.shape(), "read", "position",
+                  std::string(output_format(output.path, output.format).name)};
   save_with_provenance(std::move(dataset),
                        {"load", recorded_params(Stages::Raw, job_.options), inputs(),
                         job_.options.config_files, job_.argv},

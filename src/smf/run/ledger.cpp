@@ -116,8 +116,9 @@ void Ledger::save() const {
     std::filesystem::remove(path, left_behind);
     return;
   }
-  save_text({path, /*overwrite=*/true},
-            json_text({{kLedgerMark, 1}, {"steps", entries_}}, 1) + "\n");
+  const StagedOutput staged({path, /*overwrite=*/true});
+  staged.write_text(json_text({{kLedgerMark, 1}, {"steps", entries_}}, 1) + "\n");
+  staged.commit();
 }
 
 }  // namespace adata::smf

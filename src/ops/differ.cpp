@@ -1,4 +1,4 @@
-#include "ops/diff/differ.hpp"
+#include "ops/differ.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -233,6 +233,12 @@ bool Differ::compare_values(const std::string& path, const Element& a, const Ele
       at->position.empty() ? "" : fmt::format("at [{}]: ", fmt::join(at->position, ", "));
   differs(path, place + text_difference(at->first, at->second));
   return false;
+}
+
+bool same_content(const Element& first, const Element& second, Task& task) {
+  Diff result;
+  Differ(result, {}, task).compare("", first, second);
+  return result.is_same();
 }
 
 }  // namespace adata

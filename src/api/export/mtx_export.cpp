@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "adata/views.hpp"
-#include "ops/export/export.hpp"
+#include "api/export/writers.hpp"
 
 namespace adata {
 namespace {
@@ -21,12 +21,13 @@ void append_market_value(std::string& text, T value) {
 }
 
 template <class T>
-std::string market_lines(const SparseBlock& block, std::span<const std::int64_t> indices,
+std::string market_lines(const SparseBlock& block, std::span<const std::int64_t> wide_indices,
                          Axis major) {
   std::string text;
   for (Index line = 0; line < block.lines.size(); ++line) {
     for (Index entry = block.offsets[line]; entry < block.offsets[line + 1]; ++entry) {
-      std::pair<Index, Index> position{block.lines.begin + line + 1, indices[entry] + 1};
+      const Index index = wide_indices.empty() ? block.indices[entry] : wide_indices[entry];
+      std::pair<Index, Index> position{block.lines.begin + line + 1, index + 1};
       if (major == Axis::Columns) std::swap(position.first, position.second);
       fmt::format_to(std::back_inserter(text), FMT_COMPILE("{} {}"), position.first,
                      position.second);
@@ -40,10 +41,10 @@ std::string market_lines(const SparseBlock& block, std::span<const std::int64_t>
 /// The indices of a wide matrix's block come from a reader of their own.
 std::string entries_as_text(const SparseBlock& block, const SparseReader* wide_indices,
                             Axis major) {
-  const std::vector<std::int32_t> own(block.indices.begin(), block.indices.end());
-  const Values listed = wide_indices != nullptr ? wide_indices->read_all(block.lines).values
-                                                : cast(Values::of(DType::Int32, own), DType::Int64);
-  const auto indices = listed.as<std::int64_t>();
+  const Values wide =
+      wide_indices != nullptr ? wide_indices->read_all(block.lines).values : Values();
+  const auto indices =
+      wide_indices != nullptr ? wide.as<std::int64_t>() : std::span<const std::int64_t>();
   switch (block.values.dtype()) {
     case DType::Complex64: return market_lines<std::complex<float>>(block, indices, major);
     case DType::Complex128: return market_lines<std::complex<double>>(block, indices, major);
@@ -55,8 +56,7 @@ std::string entries_as_text(const SparseBlock& block, const SparseReader* wide_i
 
 }  // namespace
 
-void write_mtx(const Element& element, const std::string& /*path*/, const ByteSink& sink,
-               Task& task) {
+void write_mtx(const Element& element, const ByteSink& sink, Task& task) {
   const auto* sparse = element.as<SparsePtr>();
   const auto* wide = element.as<WideSparse>();
   if (sparse == nullptr && wide == nullptr && !is_real_matrix(element))

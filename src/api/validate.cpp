@@ -1,7 +1,9 @@
-#include "validate/validate.hpp"
+#include "adata/validate.hpp"
 
 #include <algorithm>
+#include <set>
 
+#include "adata/convert.hpp"
 #include "adata/error.hpp"
 #include "core/text.hpp"
 #include "formats/format.hpp"
@@ -11,12 +13,14 @@
 #include "validate/data_check.hpp"
 #include "validate/stage_check.hpp"
 
-namespace adata::schema {
+namespace adata {
 namespace {
+
+using schema::Registry;
 
 /// The version that the file records if we have it; else the newest, and an error.
 const Registry& builtin_for(const Json& provenance, Summary& summary) {
-  const std::vector<Registry>& known = builtin_registries();
+  const std::vector<Registry>& known = schema::builtin_registries();
   const std::string version = plain_text(member_of(provenance, "schema_registry_version"));
   const auto found = std::ranges::find(known, version, &Registry::version);
   if (found == known.end() && !version.empty()) {
@@ -27,14 +31,14 @@ const Registry& builtin_for(const Json& provenance, Summary& summary) {
   return found != known.end() ? *found : known.back();
 }
 
-void check_keys(const Dataset& dataset, const Validation& validation,
-                const std::optional<Registry>& own, Validated& result, Summary& summary) {
+void check_recorded_keys(const Dataset& dataset, const ValidateRequest& request,
+                         const std::optional<Registry>& own, Validated& result, Summary& summary) {
   const Json provenance = provenance_of(dataset);
   const Registry& registry = own ? *own : builtin_for(provenance, summary);
   compare_with_snapshot(dataset, member_of(provenance, "schema"), summary);
 
-  result.stage = !validation.stage.empty() ? validation.stage
-                                           : recorded_stage(provenance, registry).value_or("");
+  result.stage = !request.stage.empty() ? request.stage
+                                        : schema::recorded_stage(provenance, registry).value_or("");
   if (result.stage.empty() && own) {
     if (registry.stages.size() > 1) {
       throw UsageError("the file records no stage of this registry",
@@ -44,47 +48,45 @@ void check_keys(const Dataset& dataset, const Validation& validation,
   }
   if (result.stage.empty()) return;
   result.registry_version = registry.version;
-  check_stage(dataset, registry, result.stage, summary);
+  schema::check_stage(dataset, registry, result.stage, summary);
 }
 
 /// What a reader would leave out or warn of is a warning here, unless an error already covers it.
-std::vector<Note> findings_in(const Summary& summary) {
-  std::vector<Note> errors;
-  std::vector<Note> warnings;
-  for (Note& note : summary.notes()) {
-    if (note.kind == Note::Kind::Error)
-      errors.push_back(std::move(note));
-    else if (note.kind == Note::Kind::Warning)
-      warnings.push_back(std::move(note));
-    else if (note.kind == Note::Kind::LeftOut)
-      warnings.push_back({Note::Kind::Warning, note.element,
-                          "a conversion would leave out: " + note.message, note.code, note.file});
-  }
+Validated with_findings(Validated result, const Summary& summary) {
   std::set<std::string> in_error;
-  for (const Note& error : errors) in_error.insert(error.element);
-  std::erase_if(warnings, [&](const Note& note) { return in_error.contains(note.element); });
-  errors.insert(errors.end(), warnings.begin(), warnings.end());
-  return errors;
+  for (Note& note : summary.notes()) {
+    if (note.kind == Note::Kind::Error) {
+      in_error.insert(note.element);
+      result.errors.push_back(std::move(note));
+    } else if (note.kind == Note::Kind::Warning) {
+      result.warnings.push_back(std::move(note));
+    } else if (note.kind == Note::Kind::LeftOut) {
+      result.warnings.push_back({Note::Kind::Warning, note.element,
+                                 "a conversion would leave out: " + note.message, note.code,
+                                 note.file});
+    }
+  }
+  std::erase_if(result.warnings, [&](const Note& note) { return in_error.contains(note.element); });
+  return result;
 }
 
-Validated collect_findings(const Validation& validation, Task& task) {
+Validated collect_findings(const ValidateRequest& request, Task& task) {
   std::optional<Registry> own;
-  if (!validation.registry.empty()) own = load_registry(validation.registry);
-  if (!validation.stage.empty())
-    own.value_or(builtin_registries().back()).stages_up_to(validation.stage);
+  if (!request.registry.empty()) own = schema::load_registry(request.registry);
+  if (!request.stage.empty())
+    own.value_or(schema::builtin_registries().back()).stages_up_to(request.stage);
 
   Summary& summary = task.summary();
   summary.collect_errors();
   Validated result;
-  const Origin file{validation.input.path.string(), {}};
+  const Origin file{request.input.path.string(), {}};
   const Format* format = nullptr;
-  if (!summary.attempt(file, [&] {
-        format = &input_format(validation.input.path, validation.input.format, task);
-      })) {
-    return {.format = "unknown", .findings = findings_in(summary)};
+  if (!summary.attempt(
+          file, [&] { format = &input_format(request.input.path, request.input.format, task); })) {
+    return with_findings({.format = "unknown"}, summary);
   }
   result.format = format->name;
-  Input input = validation.input;
+  Input input = request.input;
   if (format->stored_layout) input.options.layout = format->stored_layout;
 
   std::optional<Dataset> dataset;
@@ -96,20 +98,19 @@ Validated collect_findings(const Validation& validation, Task& task) {
     if (dataset->source.old_layout)
       summary.warn(Code::Encoding, "/",
                    "has a layout from before anndata 0.8; adata convert updates it");
-    check_data(*dataset, task);
-    summary.attempt(file, [&] { check_keys(*dataset, validation, own, result, summary); });
+    schema::check_data(*dataset, task);
+    summary.attempt(file, [&] { check_recorded_keys(*dataset, request, own, result, summary); });
   }
-  result.findings = findings_in(summary);
-  return result;
+  return with_findings(std::move(result), summary);
 }
 
 }  // namespace
 
-Validated validate(const Validation& validation, const Task& task) {
+Validated validate(const ValidateRequest& request, const Task& task) {
   const auto own = task.apart();
   Validated result;
-  own->inputs().guard([&] { result = collect_findings(validation, *own); });
+  own->inputs().guard([&] { result = collect_findings(request, *own); });
   return result;
 }
 
-}  // namespace adata::schema
+}  // namespace adata

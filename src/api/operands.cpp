@@ -1,9 +1,11 @@
-#include "api/option_rules.hpp"
+#include "api/operands.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+
+#include "core/text.hpp"
 
 namespace adata {
 namespace {
@@ -53,6 +55,25 @@ void settle_options(ReadOptions read, const Operands& files, Task& task) {
   for (const Format* format : all_formats()) {
     if (format->settle_options != nullptr) format->settle_options(read, files, task.summary());
   }
+}
+
+std::vector<Input> inputs_at(const std::vector<Path>& paths) {
+  std::vector<Input> inputs(paths.size());
+  std::ranges::transform(paths, inputs.begin(), [](const Path& path) { return Input{path}; });
+  return inputs;
+}
+
+std::vector<Input*> addresses_of(std::vector<Input>& inputs) {
+  std::vector<Input*> addresses(inputs.size());
+  std::ranges::transform(inputs, addresses.begin(), [](Input& input) { return &input; });
+  return addresses;
+}
+
+void check_keys(const std::vector<std::string>& keys, std::size_t files) {
+  if (keys.empty() || keys.size() == files) return;
+  throw UsageError(fmt::format("[[keys]] has {} for {}", counted(std::ssize(keys), "name"),
+                               counted(static_cast<Index>(files), "file")),
+                   "Give one for each, in their order");
 }
 
 }  // namespace adata

@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "adata/views.hpp"
+#include "api/export/writers.hpp"
 #include "core/text.hpp"
 #include "model/columns.hpp"
-#include "ops/export/export.hpp"
 
 namespace adata {
 namespace {

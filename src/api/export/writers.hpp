@@ -1,20 +1,11 @@
 #pragma once
 
-#include "adata/dataset.hpp"
+#include "adata/export.hpp"
 #include "store/plain_output.hpp"
 
 // One element of a Dataset as CSV, NumPy or Matrix Market. Each throws any refusal before its first
 // byte, and gives its bytes to the sink in order, on the calling thread.
 namespace adata {
-
-struct CsvOptions {
-  /// Empty: all.
-  std::vector<std::string> columns;
-  char separator = ',';
-  Index most_rows = kMaxAxisLength;
-  /// Write text as it is, even where a spreadsheet would run it.
-  bool verbatim = false;
-};
 
 /// The element at a path such as obsm/X_pca or obs/leiden. Else an error lists what is there.
 Element element_at(const Dataset& dataset, const std::string& path);
@@ -39,12 +30,12 @@ void pass_on_notes(const Summary& reading, const std::string& path,
                    const std::vector<std::string>& columns, Summary& summary);
 
 /// With the index first, and missing values empty.
-void write_csv(Sheet sheet, const CsvOptions& options, const ByteSink& sink, Task& task);
+void write_csv(Sheet sheet, const ExportRequest& request, const ByteSink& sink, Task& task);
 
 /// Any array, column or sparse matrix, as a dense .npy that needs no pickle.
 void write_npy(const Element& element, const std::string& path, const ByteSink& sink, Task& task);
 
 /// A sparse matrix or a real 2-D array, in coordinate form.
-void write_mtx(const Element& element, const std::string& path, const ByteSink& sink, Task& task);
+void write_mtx(const Element& element, const ByteSink& sink, Task& task);
 
 }  // namespace adata

@@ -2,11 +2,11 @@
 
 #include "adata/selection.hpp"
 #include "adata/views.hpp"
+#include "api/element_path.hpp"
+#include "api/export/writers.hpp"
 #include "core/text.hpp"
 #include "io/csv.hpp"
 #include "model/columns.hpp"
-#include "ops/export/export.hpp"
-#include "ops/outline.hpp"
 
 namespace adata {
 namespace {
@@ -17,12 +17,22 @@ struct Fields {
   Index width;
 };
 
+char separator_for(const Path& output) {
+  const std::string name = lower_case(output.string());
+  return name.ends_with(".tsv") || name.ends_with(".tsv.gz") ? '\t' : ',';
+}
+
 class CsvWriter {
  public:
-  CsvWriter(const CsvOptions& options, Summary& summary) : options_(options), summary_(summary) {}
+  CsvWriter(const ExportRequest& request, Summary& summary)
+      : verbatim_(request.verbatim),
+        separator_(separator_for(request.output.path)),
+        summary_(summary) {}
+
+  char separator() const { return separator_; }
 
   std::string field_of(const std::string& text) const {
-    if (options_.verbatim) return csv_quoted(text);
+    if (verbatim_) return csv_quoted(text);
     if (would_run_as_formula(text))
       summary_.warn(Code::Retyped, "text",
                     "an apostrophe goes before what a spreadsheet would run as a formula; "
@@ -49,7 +59,7 @@ class CsvWriter {
     for (Index row = 0; row < rows.size(); ++row) {
       for (const Fields& fields : all) {
         for (Index i = 0; i < fields.width; ++i)
-          (text += fields.texts[row * fields.width + i]) += options_.separator;
+          (text += fields.texts[row * fields.width + i]) += separator_;
       }
       text.back() = '\n';
     }
@@ -57,7 +67,8 @@ class CsvWriter {
   }
 
  private:
-  const CsvOptions& options_;
+  bool verbatim_;
+  char separator_;
   Summary& summary_;
 };
 
@@ -82,16 +93,16 @@ void choose_columns(Sheet& sheet, const std::vector<std::string>& wanted, Task& 
 
 }  // namespace
 
-void write_csv(Sheet sheet, const CsvOptions& options, const ByteSink& sink, Task& task) {
-  if (!options.columns.empty()) choose_columns(sheet, options.columns, task);
-  const CsvWriter writer(options, task.summary());
+void write_csv(Sheet sheet, const ExportRequest& request, const ByteSink& sink, Task& task) {
+  if (!request.columns.empty()) choose_columns(sheet, request.columns, task);
+  const CsvWriter writer(request, task.summary());
   std::vector<std::string> titles;
   std::vector<Nullable> parts{as_nullable(sheet.table.index)};
   for (const auto& [name, column] : sheet.table.columns) {
     if (shape_of(column).value_or(Shape()).size() == 1 && column.as<Records>() == nullptr) {
       titles.push_back(name);
       parts.push_back(as_nullable(column));
-    } else if (options.columns.empty()) {
+    } else if (request.columns.empty()) {
       task.summary().left_out(Code::NoPlace, join_path(sheet.path, name),
                               "it has no single value in each row");
     } else {
@@ -99,7 +110,7 @@ void write_csv(Sheet sheet, const CsvOptions& options, const ByteSink& sink, Tas
                   "Choose the others with [[columns]]");
     }
   }
-  for (const auto& member : options.columns.empty() ? sheet.table.unlisted : Mapping())
+  for (const auto& member : request.columns.empty() ? sheet.table.unlisted : Mapping())
     task.summary().left_out(Code::NoPlace, join_path(sheet.path, member.name),
                             "it is no column of the table");
   if (sheet.matrix) {
@@ -107,11 +118,11 @@ void write_csv(Sheet sheet, const CsvOptions& options, const ByteSink& sink, Tas
     parts.push_back(as_nullable(sheet.matrix));
   }
   std::string header = writer.field_of(sheet.table.index_name);
-  for (const std::string& title : titles) (header += options.separator) += writer.field_of(title);
+  for (const std::string& title : titles) (header += writer.separator()) += writer.field_of(title);
   sink(header + '\n');
 
   constexpr std::size_t kBytesOfAField = 64;
-  const Index rows = std::min(sheet.table.length(), options.most_rows);
+  const Index rows = std::min<Index>(sheet.table.length(), request.head);
   const Index step = std::max<Index>(
       static_cast<Index>(task.runtime().slab_bytes() / kBytesOfAField / (titles.size() + 1)), 1);
   OrderedQueue queue(task);

@@ -3,20 +3,14 @@
 
 #include "adata/selection.hpp"
 #include "adata/views.hpp"
+#include "api/element_path.hpp"
+#include "api/export/writers.hpp"
 #include "core/text.hpp"
 #include "formats/format.hpp"
 #include "model/columns.hpp"
-#include "ops/export/export.hpp"
-#include "ops/outline.hpp"
 
 namespace adata {
 namespace {
-
-std::vector<std::string> steps_in(const std::string& path) {
-  std::vector<std::string> steps = split_trimmed(path, "/");
-  std::erase(steps, "");
-  return steps;
-}
 
 /// Null if the rows are neither cells nor genes.
 const Table* axis_of_rows(const Dataset& dataset, const std::vector<std::string>& steps) {

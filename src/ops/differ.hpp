@@ -1,8 +1,9 @@
 #pragma once
 
-#include "ops/diff/diff.hpp"
-
 #include <set>
+
+#include "adata/inspect.hpp"
+#include "model/algorithms/compare.hpp"
 
 namespace adata {
 
@@ -45,5 +46,9 @@ class Differ {
   DiffRules rules_;
   Task& task_;
 };
+
+/// Whether `diff` would find no difference between two elements, other than that one is
+/// categorical.
+bool same_content(const Element& first, const Element& second, Task& task);
 
 }  // namespace adata

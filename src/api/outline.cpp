@@ -1,11 +1,9 @@
-#include "ops/outline.hpp"
-
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <sstream>
 
+#include "adata/inspect.hpp"
 #include "adata/views.hpp"
+#include "api/element_path.hpp"
+#include "api/operands.hpp"
 #include "core/text.hpp"
 #include "formats/format.hpp"
 #include "io/input_file.hpp"
@@ -84,15 +82,6 @@ Outline outline_of(const std::string& name, const Element& element) {
   return outline;
 }
 
-std::vector<std::string> steps_of(const std::string& path) {
-  std::vector<std::string> steps;
-  std::istringstream text(path);
-  for (std::string step; std::getline(text, step, '/');) {
-    if (!step.empty()) steps.push_back(step);
-  }
-  return steps;
-}
-
 Outline outline_node(const std::string& name, const Node& node, unsigned depth) {
   Outline outline{name, node.is_group() ? "group" : "array"};
   std::vector<std::string> details;
@@ -117,22 +106,12 @@ Outline outline_node(const std::string& name, const Node& node, unsigned depth) 
   return outline;
 }
 
-}  // namespace
-
-Error no_such_member(const std::string& parent, const std::string& name,
-                     const std::vector<std::string>& names) {
-  return {Code::Missing,
-          {{}, parent},
-          fmt::format("has no member '{}'", name),
-          "Its members are: " + list_names(names)};
-}
-
 Outline outline_dataset(const Dataset& dataset, const std::string& path) {
   Outline outline = outline_of("", slots_of(dataset));
   outline.kind = dataset.source.format;
   outline.shape = dataset.shape();
   std::string reached;
-  for (const std::string& step : steps_of(path)) {
+  for (const std::string& step : steps_in(path)) {
     const auto found = std::ranges::find(outline.members, step, &Outline::name);
     if (found == outline.members.end()) {
       std::vector<std::string> names;
@@ -145,7 +124,18 @@ Outline outline_dataset(const Dataset& dataset, const std::string& path) {
   return outline;
 }
 
-Outline outline_store(const Path& file, const std::string& path, unsigned depth, Task& task) {
+}  // namespace
+
+View view(ViewRequest request, Task& task) {
+  Input& input = request.input;
+  input.options.detail = std::max(input.options.detail, Detail::Metadata);
+  const Dataset dataset = open(input, task);
+  return {outcome_of(dataset), within({input.path.string(), {}},
+                                      [&] { return outline_dataset(dataset, request.path); })};
+}
+
+Outline ls(const ListRequest& request, Task& task) {
+  const Path& file = request.input;
   check_exists(file);
   return within({file.string(), {}}, [&] {
     const bool in_hdf5 = is_hdf5(file);
@@ -153,12 +143,12 @@ Outline outline_store(const Path& file, const std::string& path, unsigned depth,
       throw Error(Code::WrongFormat, "is neither HDF5 nor Zarr",
                   "If it is an archive, unpack it first");
     NodePtr node = in_hdf5 ? open_hdf5(file, task) : open_zarr(file, task).root;
-    for (const std::string& step : steps_of(path)) {
+    for (const std::string& step : steps_in(request.path)) {
       NodePtr member = node->child(step);
       if (!member) throw no_such_member(node->path(), step, node->child_names());
       node = std::move(member);
     }
-    return outline_node(node->path(), *node, depth);
+    return outline_node(node->path(), *node, request.depth);
   });
 }
 
