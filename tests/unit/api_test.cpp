@@ -1,0 +1,74 @@
+#include <fstream>
+
+#include "adata/inspect.hpp"
+#include "adata/reshape.hpp"
+#include "adata/views.hpp"
+#include "runtime/scratch.hpp"
+#include "support.hpp"
+
+namespace adata::test {
+namespace {
+
+Dataset two_cells() {
+  const ArrayPtr counts = in_memory(Values::of(DType::Int32, std::vector<std::int32_t>{1, 2}), {2, 1});
+  Dataset dataset{.x = counts,
+                  .obs = {.index = text_list({"AAACCCAAGAAACACT", "TTTGTTGTCTTTGGCT"})},
+                  .var = {.index = text_list({"CD3E"})}};
+  dataset.layers.set("spliced", counts);
+  return dataset;
+}
+
+Code code_thrown_by(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    return error.code();
+  }
+  throw std::logic_error("nothing was thrown");
+}
+
+}  // namespace
+
+TEST(Api, RefusesBrokenPreconditions) {
+  Task task;
+  const Dataset cells = two_cells();
+  EXPECT_THROW(concatenated({}, {}, task), std::invalid_argument);
+  EXPECT_THROW(attached(cells, {}, {}, task), std::invalid_argument);
+  EXPECT_THROW(selected(cells, Axis::Rows, Selection::of_flags({1, 1, 1}), task), std::invalid_argument);
+  EXPECT_THROW(diff(cells, cells, {.absolute = -1}, task), std::invalid_argument);
+  EXPECT_THROW(save(cells, {.path = "a.h5ad", .in_place = true}, {}, task), std::invalid_argument);
+}
+
+TEST(Api, RefusesOptionsThatTheFormatHasNoUseFor) {
+  Task task;
+  const auto folder = task.runtime().scratch().named_folder();
+  const Path file = *folder / "a.h5ad";
+  EXPECT_THROW(save(two_cells(), {file, "", {.zarr = {2}}}, {}, task), UsageError);
+  save(two_cells(), {file}, {}, task);
+  EXPECT_THROW(open({file, "", {.tenx = {"GRCh38"}}}, task), UsageError);
+}
+
+TEST(Api, NoticesAChangeToAFileThatAnotherTaskOpened) {
+  Task first;
+  const auto folder = first.runtime().scratch().named_folder();
+  const Path file = *folder / "a.h5ad";
+  save(two_cells(), {file}, {}, first);
+  const Dataset opened = open({file}, first);
+  Dataset bare = two_cells();
+  bare.layers = {};
+  const std::vector<Dataset> results{subset(opened, {.var = {.query = "var_names == CD3E"}}, first),
+                                     concatenated({{two_cells()}, {opened}}, {}, first),
+                                     attached(bare, {{opened, file}}, {}, first)};
+  Task before;
+  EXPECT_TRUE(diff(opened, two_cells(), {}, before).is_same());
+
+  std::ofstream(file, std::ios::app) << "more";
+  for (const Dataset& result : results) {
+    Task saving;
+    EXPECT_EQ(code_thrown_by([&] { save(result, {*folder / "b.h5ad"}, {}, saving); }), Code::Changed);
+    Task comparing;
+    EXPECT_EQ(code_thrown_by([&] { diff(result, result, {}, comparing); }), Code::Changed);
+  }
+}
+
+}  // namespace adata::test
