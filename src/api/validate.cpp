@@ -51,6 +51,13 @@ void check_recorded_keys(const Dataset& dataset, const ValidateRequest& request,
   schema::check_stage(dataset, registry, result.stage, summary);
 }
 
+/// The note on a partial loss names the part, and any other gives a reason.
+std::string as_loss(const Note& note) {
+  const bool is_partial = note.code == Code::PartlyKept || note.code == Code::UnreadAttributes;
+  return (is_partial ? "a conversion would leave out " : "a conversion would leave it out: ") +
+         note.message;
+}
+
 /// What a reader would leave out or warn of is a warning here, unless an error already covers it.
 Validated with_findings(Validated result, const Summary& summary) {
   std::set<std::string> in_error;
@@ -61,9 +68,7 @@ Validated with_findings(Validated result, const Summary& summary) {
     } else if (note.kind == Note::Kind::Warning) {
       result.warnings.push_back(std::move(note));
     } else if (note.kind == Note::Kind::LeftOut) {
-      result.warnings.push_back({Note::Kind::Warning, note.element,
-                                 "a conversion would leave out: " + note.message, note.code,
-                                 note.file});
+      result.warnings.push_back({Note::Kind::Warning, note.element, as_loss(note), note.code, note.file});
     }
   }
   std::erase_if(result.warnings, [&](const Note& note) { return in_error.contains(note.element); });

@@ -275,3 +275,10 @@ def test_scope_needs_genes_and_metadata_that_decodes():
     with h5py.File(scope_looms.write(scope_looms.pyscenic()[0], "{broken", str), "r+") as loom:
         del loom["row_attrs/Gene"]
     assert set(findings("in.loom")[0]) == {"MetaData", "row_attrs/Gene"}
+
+
+def test_a_partial_loss_names_the_part():
+    with h5py.File(save(small()), "r+") as file:
+        file["X"].attrs["units"] = "counts"
+    _, warnings = findings("in.h5ad")
+    assert warnings["X"].startswith("a conversion would leave out only its attributes units,")

@@ -23,6 +23,10 @@ inline constexpr AxisNames kCells{"col_attrs", "col_graphs", "col_edges", "obs",
 inline constexpr AxisNames kGenes{"row_attrs", "row_graphs", "row_edges", "var",
                                   "varm",      "varp",       "gene",      "[[var_names_attr]]"};
 
+/// The attributes that the writer may add to hold the names of an axis.
+inline constexpr std::array<std::string_view, 4> kAddedNames{"CellID", "Gene", "Accession",
+                                                             "var_names"};
+
 /// Whether the loom spec gives this member of the root a meaning.
 inline bool is_standard_member(std::string_view name) {
   constexpr std::array<std::string_view, 9> kMembers{

@@ -4,6 +4,7 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
+#include "formats/loom/axis_names.hpp"
 #include "formats/loom/loom.hpp"
 #include "formats/loom/scope/pairing.hpp"
 #include "model/columns.hpp"
@@ -25,8 +26,7 @@ constexpr std::array<PairedAxis, 2> kPairedAxes{
 std::vector<std::string> name_columns(const Table& table, const Table& other) {
   std::vector<std::string> names = table.columns.names();
   std::erase_if(names, [&](const std::string& name) {
-    constexpr std::array<std::string_view, 4> kWritten{"CellID", "Gene", "Accession", "var_names"};
-    return name != other.index_name && std::ranges::count(kWritten, name) == 0;
+    return name != other.index_name && std::ranges::count(kAddedNames, name) == 0;
   });
   return names;
 }

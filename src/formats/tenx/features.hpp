@@ -10,11 +10,6 @@ inline constexpr const char* kSymbols = "gene_symbols";
 inline constexpr const char* kTypes = "feature_types";
 inline constexpr const char* kGenome = "genome";
 
-inline bool is_ensembl_id(std::string_view name) {
-  constexpr std::size_t kShortestId = 15;
-  return name.starts_with("ENS") && name.size() >= kShortestId;
-}
-
 /// Completes a Dataset whose var has the columns above, or at least one of the first two, and no
 /// index yet: keeps the genome and feature types that the options ask for, and names the features.
 Dataset with_features_chosen(Dataset dataset, const ReadOptions& options, Task& task);

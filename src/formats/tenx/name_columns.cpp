@@ -7,6 +7,7 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
+#include "formats/names.hpp"
 #include "formats/tenx/features.hpp"
 #include "formats/typed_column.hpp"
 #include "model/columns.hpp"
@@ -32,12 +33,11 @@ const char* evident_role(const NameTable::Column& column) {
   const std::string& value = column.first_value;
   if (title == "type" ||
       (title.starts_with("feature") && title.find("type") != std::string::npos) ||
-      value == "Gene Expression" || value.ends_with(" Capture"))
+      value == "Gene Expression" || names::is_type_of_other_features(value))
     return kTypes;
-  if (title.ends_with("id") || title.ends_with("ids") || title == "accession") return kIds;
-  if (title.find("symbol") != std::string::npos || title.find("name") != std::string::npos)
-    return kSymbols;
-  return is_ensembl_id(value) ? kIds : nullptr;
+  if (const auto kind = names::kind_of_any_title(title))
+    return *kind == GeneNames::Ids ? kIds : kSymbols;
+  return names::is_gene_id(value) ? kIds : nullptr;
 }
 
 /// R's V1, V2 and pandas' 0, 1 say nothing.
@@ -106,7 +106,7 @@ ArrayPtr as_positions(const ArrayPtr& texts) {
 bool are_intervals(const NameColumns& columns) {
   if (columns.size() < 3 || !holds_position(columns[1]) || !holds_position(columns[2]))
     return false;
-  if (!has_titles(columns)) return !is_ensembl_id(columns[0].first_value);
+  if (!has_titles(columns)) return !names::is_gene_id(columns[0].first_value);
   const std::string title = lower_case(columns[0].title);
   return title.find("chr") != std::string::npos || title.starts_with("seq") || title == "contig";
 }

@@ -1,36 +1,19 @@
 #include "ops/attach/gene_matching.hpp"
 
-#include <algorithm>
 #include <unordered_map>
 
-#include "core/text.hpp"
-#include "formats/tenx/features.hpp"
+#include "formats/names.hpp"
 #include "model/columns.hpp"
 
 namespace adata {
 namespace {
 
-using tenx::is_ensembl_id;
-
 constexpr std::int32_t kSeveralGenes = -2;
 using GenePositions = std::unordered_map<std::string_view, std::int32_t>;
 
-std::vector<std::string> first_column_of(const Table& var,
-                                         std::initializer_list<std::string_view> names) {
-  for (const std::string_view wanted : names) {
-    for (const auto& [name, column] : var.columns) {
-      if (lower_case(name) == wanted && as_plain_array(column)) return read_texts(column);
-    }
-  }
-  return {};
-}
-
-/// The name less a separator and a number at its end, or nothing if it has none.
-std::string_view without_number(std::string_view name, char separator) {
-  const std::size_t last = name.find_last_not_of("0123456789");
-  return last != std::string_view::npos && last + 1 < name.size() && name[last] == separator
-             ? name.substr(0, last)
-             : "";
+std::vector<std::string> texts_titled(const Table& var, names::Titles titles) {
+  const std::string column = names::first_complete(var, names::columns_titled(var, titles));
+  return column.empty() ? std::vector<std::string>() : read_texts(*var.columns.find(column));
 }
 
 GenePositions positions_of(const std::vector<std::string>& names) {
@@ -52,7 +35,7 @@ GenePositions positions_before_numbering(const std::vector<std::string>& symbols
   GenePositions own_symbols = positions_of(symbols);
   // TBCE-1 is what scanpy makes of a second TBCE, unless the source knows it as a gene.
   for (const std::string& symbol : symbols) {
-    const std::string_view base = without_number(symbol, '-');
+    const std::string_view base = names::before_numbering(symbol);
     if (own_symbols.contains(base) && !source_symbols.contains(symbol))
       own_symbols[base] = own_symbols[symbol] = kSeveralGenes;
   }
@@ -62,31 +45,25 @@ GenePositions positions_before_numbering(const std::vector<std::string>& symbols
 }  // namespace
 
 GeneNamesOf::GeneNamesOf(const Table& var)
-    : ids(first_column_of(var, {"gene_ids", "gene_id", "accession", "ensembl_id", "ensembl_gene_id",
-                                "feature_id"})),
-      symbols(first_column_of(var, {"gene_symbols", "gene_symbol", "gene", "gene_name",
-                                    "gene_names", "symbol", "feature_name"})) {
+    : ids(texts_titled(var, names::gene_titles(GeneNames::Ids))),
+      symbols(texts_titled(var, names::gene_titles(GeneNames::Symbols))) {
   std::vector<std::string> index = read_texts(var.index);
   if (ids.empty()) {
     // The index has ids, unless it has the symbols: as they are, or made distinct by a number.
     ids = index;
     for (std::size_t i = 0; i < ids.size(); ++i) {
-      const bool is_symbol =
-          symbols.empty() ? !is_ensembl_id(ids[i])
-                          : ids[i] == symbols[i] || without_number(ids[i], '-') == symbols[i];
+      const bool is_symbol = symbols.empty() ? !names::is_gene_id(ids[i])
+                                             : names::stands_for_symbol(ids[i], symbols[i]);
       if (is_symbol) ids[i].clear();
     }
   }
   if (symbols.empty()) symbols = std::move(index);
   // An antibody is often named after its gene, whose counts are not its own.
-  const std::vector<std::string> types = first_column_of(var, {"feature_types", "feature_type"});
+  const std::vector<std::string> types = texts_titled(var, names::feature_type_titles());
   for (std::size_t i = 0; i < types.size(); ++i) {
-    if (types[i].ends_with(" Capture") || types[i] == "Peaks" || types[i] == "Custom")
-      ids[i] = symbols[i] = "";
+    if (names::is_type_of_other_features(types[i])) ids[i] = symbols[i] = "";
   }
-  for (std::string& id : ids) {
-    if (is_ensembl_id(id) && !without_number(id, '.').empty()) id.resize(id.rfind('.'));
-  }
+  for (std::string& id : ids) id.resize(names::without_version(id).size());
 }
 
 GeneMatch match_genes(const GeneNamesOf& target, const GeneNamesOf& source) {

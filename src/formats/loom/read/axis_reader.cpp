@@ -7,6 +7,7 @@
 #include "adata/views.hpp"
 #include "core/text.hpp"
 #include "formats/loom/typed_values.hpp"
+#include "formats/names.hpp"
 #include "model/columns.hpp"
 #include "store/hdf5/hdf5.hpp"
 
@@ -109,22 +110,13 @@ class AxisReader {
 
   /// The first of the usual attributes that leaves no name empty, else the first that exists.
   std::string first_usable(const Naming& naming) const {
-    const Mapping& columns = result_.table.columns;
-    std::vector<std::string> present = naming.usual;
-    std::erase_if(present, [&](const std::string& name) { return !columns.contains(name); });
+    std::vector<std::string> present = names::columns_titled(result_.table, naming.preferred);
+    for (const std::string& name : names::columns_titled(result_.table, naming.usual)) {
+      if (std::ranges::count(present, name) == 0) present.push_back(name);
+    }
     if (present.empty()) return "";
-    const auto is_complete = [&](const std::string& name) {
-      bool complete = true;
-      for_each_block(
-          *to_text(as_plain_array(*columns.find(name))), [&](Range, const Values& names) {
-            complete = complete && std::ranges::none_of(names.strings(), &std::string::empty);
-          });
-      return complete;
-    };
-    const auto usable = naming.read_names && present.size() > 1
-                            ? std::ranges::find_if(present, is_complete)
-                            : present.begin();
-    const std::string& chosen = usable != present.end() ? *usable : present.front();
+    std::string chosen =
+        naming.read_names ? names::first_complete(result_.table, present) : present.front();
     if (chosen != present.front()) {
       summary_.warn(Code::Names, join_path(axis_.attributes, present.front()),
                     fmt::format("has empty names, so {} names the {}s", chosen, axis_.noun));
@@ -205,19 +197,25 @@ class AxisReader {
 
 Naming cell_naming(const ReadOptions& options) {
   return {options.loom.obs_names_attribute,
-          {"CellID", "cell_id", "obs_names", "barcode", "colnames", "cell_names"},
+          names::cell_titles(),
+          {},
           options.detail == Detail::Everything};
 }
 
 Naming gene_naming(const ReadOptions& options) {
-  std::vector<std::string> usual{"Gene",       "var_names", "target_name",
-                                 "gene_names", "Name",      "rownames"};
+  // Where the writers of looms put an index. Beside one of these, `gene_ids` was only a column.
+  std::vector<std::string_view> usual{"Accession",   "gene_id",    "Gene", "var_names",
+                                      "target_name", "gene_names", "Name", "rownames"};
+  for (const GeneNames kind : {GeneNames::Ids, GeneNames::Symbols})
+    std::ranges::copy(names::gene_titles(kind), std::back_inserter(usual));
   if (options.gene_names == GeneNames::Symbols) {
-    usual.insert(usual.begin() + 1, {"gene_name", "gene_symbols", "gene_names"});
+    std::stable_partition(usual.begin(), usual.end(), [](std::string_view title) {
+      return names::kind_of_usual_title(title) != GeneNames::Ids;
+    });
   }
-  usual.insert(options.gene_names == GeneNames::Symbols ? usual.end() : usual.begin(),
-               {"Accession", "gene_id"});
-  return {options.loom.var_names_attribute, usual, options.detail == Detail::Everything};
+  return {options.loom.var_names_attribute,
+          options.gene_names ? names::gene_titles(*options.gene_names) : names::Titles(),
+          std::move(usual), options.detail == Detail::Everything};
 }
 
 AxisAttributes read_axis(const Node& root, const AxisNames& axis, Index length,

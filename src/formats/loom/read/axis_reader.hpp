@@ -3,13 +3,15 @@
 #include "adata/options.hpp"
 #include "formats/loom/axis_names.hpp"
 #include "formats/loom/read/leftovers.hpp"
+#include "formats/names.hpp"
 
 namespace adata::loom {
 
-/// Which attribute names an axis: the one asked for, else the first of the usual ones present.
+/// Which attribute names an axis: the one asked for, else a preferred one, else a usual one.
 struct Naming {
   std::string asked;
-  std::vector<std::string> usual;
+  names::Titles preferred;
+  std::vector<std::string_view> usual;
   /// Whether to look for empty and duplicate ones.
   bool read_names;
 };

@@ -45,6 +45,12 @@ void read_reductions(const NodePtr& group, Dataset& dataset, Leftovers& leftover
   });
 }
 
+/// By the title of the attribute that it came from, or failing that by its values.
+GeneNames kind_of_index(const Table& genes) {
+  if (const auto kind = names::kind_of_usual_title(genes.index_name)) return *kind;
+  return names::are_mostly_gene_ids(genes.index) ? GeneNames::Ids : GeneNames::Symbols;
+}
+
 /// Spec 2 has them as HDF5 attributes of the root, and spec 3 as datasets; writers mix the two.
 Mapping read_globals(const Node& root, Leftovers& leftovers) {
   Mapping globals = leftovers.read_attributes(root);
@@ -76,9 +82,7 @@ Dataset read_loom(const Path& path, const ReadOptions& options, Task& task) {
   const Shape shape = read_matrices(*root, options, dataset, leftovers, task);
   AxisAttributes cells = read_axis(*root, kCells, shape[0], cell_naming(options), leftovers);
   AxisAttributes genes = read_axis(*root, kGenes, shape[1], gene_naming(options), leftovers);
-  const std::string& named_by = genes.table.index_name;
-  if (options.gene_names && (named_by == "Accession" || named_by == "gene_id") !=
-                                (options.gene_names == GeneNames::Ids)) {
+  if (options.gene_names && kind_of_index(genes.table) != options.gene_names) {
     task.summary().warn(Code::Names, "row_attrs",
                         "has no usual attribute of the kind that [[var_names]] asks for");
   }

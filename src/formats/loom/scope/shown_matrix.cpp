@@ -109,8 +109,8 @@ void record_lowest_values(const Dataset& dataset, Mapping& record, Task& task) {
   const Index count = std::min(kCells, dataset.obs.length());
   if (count == 0 || !dataset.x || !is_real_matrix(*dataset.x)) return;
   const Selection cells = Selection::of_range({0, count}, dataset.obs.length());
-  const auto read = [x = *dataset.x, cells, &task](const Box& box) {
-    return in_memory(Values::of(DType::Float64, lowest_values(x, cells, task)))->read(box);
+  const auto read = [x = *dataset.x, cells, kept = task.kept()](const Box& box) {
+    return in_memory(Values::of(DType::Float64, lowest_values(x, cells, *kept)))->read(box);
   };
   record.set(kLowestValues,
              Mapping{{"cells", selected(to_text(dataset.obs.index), Axis::Rows, cells, task)},

@@ -7,37 +7,21 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
+#include "formats/names.hpp"
 #include "model/algorithms/compare.hpp"
 #include "model/columns.hpp"
 
 namespace adata::loom {
 namespace {
 
-using Names = std::span<const std::string_view>;
-
-constexpr std::array<std::string_view, 6> kIdNames{"Accession",  "gene_ids",   "gene_id",
-                                                   "feature_id", "ensembl_id", "ensembl_gene_id"};
-constexpr std::array<std::string_view, 7> kSymbolNames{
-    "Gene", "gene_symbols", "gene_symbol", "gene_name", "gene_names", "feature_name", "symbol"};
-
-std::optional<std::string> first_column(const Table& table, Names names) {
-  for (const std::string_view name : names) {
-    if (table.columns.contains(name)) return std::string(name);
-  }
-  return std::nullopt;
-}
-
-/// Whether most names are ENS, letters for the species and the kind, and a long number. Lists of
-/// symbols have some too, for genes without a name.
-bool looks_like_ensembl(const ArrayPtr& names) {
-  Index count = 0;
-  for_each_block(*to_text(names), [&](Range, const Values& block) {
-    count += std::ranges::count_if(block.strings(), [](const std::string& name) {
-      const std::size_t digits = name.find_first_of("0123456789");
-      return name.starts_with("ENS") && digits != std::string::npos && name.size() - digits >= 10;
-    });
-  });
-  return 2 * count > names->length();
+/// Whether most genes are named by their entry in this column of symbols.
+bool is_named_after(const Table& var, const std::string& column) {
+  const std::vector<std::string> index = read_texts(var.index);
+  const std::vector<std::string> symbols = read_texts(*var.columns.find(column));
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < index.size(); ++i)
+    count += names::stands_for_symbol(index[i], symbols[i]) ? 1 : 0;
+  return 2 * count >= index.size();
 }
 
 /// Names that were numbers in the loom that they came from, if they all still read as those
@@ -139,34 +123,33 @@ void AxisPlanner::name_cells() {
 
 void AxisPlanner::name_genes() {
   const std::string& name = table_.index_name;
-  const auto symbols = first_column(table_, kSymbolNames);
-  const auto ids = first_column(table_, kIdNames);
+  const std::string symbols = names::gene_column(table_, GeneNames::Symbols);
+  const std::string ids = names::gene_column(table_, GeneNames::Ids);
   const bool has_other_gene = table_.columns.contains("Gene") && !equals_index("Gene");
   const bool has_other_accession =
       table_.columns.contains("Accession") && !equals_index("Accession");
-  const auto among = [&](Names names) { return std::ranges::count(names, name) > 0; };
+  const std::optional<GeneNames> titled = names::kind_of_usual_title(name);
 
   if (has_other_gene && has_other_accession) return place_index(name.empty() ? "var_names" : name);
-  const bool index_is_symbols =
-      among(kSymbolNames) || table_.columns.contains("Gene") || (ids && !equals_index(*ids));
+  const bool index_is_symbols = titled == GeneNames::Symbols || table_.columns.contains("Gene") ||
+                                (!ids.empty() && !equals_index(ids));
   const bool index_is_ids =
       has_other_gene || (!has_other_accession && !index_is_symbols &&
-                         (among(kIdNames) || ids || (symbols && !equals_index(*symbols)) ||
-                          looks_like_ensembl(table_.index)));
+                         (titled == GeneNames::Ids || !ids.empty() ||
+                          (!symbols.empty() && !is_named_after(table_, symbols)) ||
+                          names::are_mostly_gene_ids(table_.index)));
   place_index(index_is_ids ? "Accession" : "Gene");
   if (dataset_.uns.contains("loom") && !name.empty()) return place_index(name);
 
   // scanpy's name for the other of the two is not the one that readers of looms look for.
   const char* other = index_is_ids ? "Gene" : "Accession";
-  const auto& column = index_is_ids ? symbols : ids;
-  if (!column || *column == other) return;
-  if (const ArrayPtr values = as_plain_array(*table_.columns.find(*column))) {
-    if (!index_is_ids)
-      task_.summary().info(Code::Names, "row_attrs/Accession",
-                           "readers name the genes by it; adata reads them by symbol with "
-                           "[[var_names=gene_symbols]]");
-    add(other, join_path(axis_.table, *column), to_text(values));
-  }
+  const std::string& column = index_is_ids ? symbols : ids;
+  if (column.empty() || table_.columns.contains(other)) return;
+  if (!index_is_ids)
+    task_.summary().info(Code::Names, "row_attrs/Accession",
+                         "readers name the genes by it; adata reads them by symbol with "
+                         "[[var_names=gene_symbols]]");
+  add(other, join_path(axis_.table, column), to_text(as_plain_array(*table_.columns.find(column))));
 }
 
 void AxisPlanner::place_index(const std::string& name) {

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <span>
+
+#include "adata/element.hpp"
+#include "adata/options.hpp"
+
+// What is known of the names of cells and genes, in any format: which columns hold them, which of
+// those are ids and which symbols, and what an id looks like.
+namespace adata::names {
+
+using Titles = std::span<const std::string_view>;
+
+/// The usual titles of columns, from the most trusted to the least.
+Titles cell_titles();
+Titles gene_titles(GeneNames kind);
+Titles feature_type_titles();
+
+/// The columns that have one of `titles`, in that order. Those in another letter case come last.
+std::vector<std::string> columns_titled(const Table& table, Titles titles);
+
+/// The first of these columns that leaves no name empty, else the first. Empty if there is none.
+std::string first_complete(const Table& table, const std::vector<std::string>& columns);
+
+/// The column whose title says that it holds the genes' ids, or their symbols. Empty if none does.
+std::string gene_column(const Table& var, GeneNames kind);
+
+/// What a usual title says of its column, in any letter case. A plain "gene" says nothing: people
+/// give that title to ids as well.
+std::optional<GeneNames> kind_of_usual_title(std::string_view title);
+
+/// The same for a table that is known to list genes, where any title such as "ID" or "Name" tells.
+std::optional<GeneNames> kind_of_any_title(std::string_view title);
+
+/// ENS, letters for the species and the kind, and a long number. The symbol ENSA is none.
+bool is_gene_id(std::string_view name);
+
+/// Lists of symbols have some ids too, for genes without a name.
+bool are_mostly_gene_ids(const ArrayPtr& names);
+
+/// An id without its version, such as ".5". Any other name is returned whole.
+std::string_view without_version(std::string_view id);
+
+/// TBCE for TBCE-1, as anndata numbers a repeated name. Empty if it has no such number.
+std::string_view before_numbering(std::string_view name);
+
+/// Whether `name` is this symbol, as it is or numbered.
+bool stands_for_symbol(std::string_view name, std::string_view symbol);
+
+/// Whether this is one of Cell Ranger's types for features that are no genes, such as antibodies.
+bool is_type_of_other_features(std::string_view type);
+
+}  // namespace adata::names
