@@ -12,11 +12,8 @@ void record_grouping(const SampleOptions& options, Dataset& dataset);
 /// Throws unless obs has those columns.
 void check_grouping(const Dataset& dataset);
 
-/// For each row, its sample and its values in those columns, as in "liver HP=1".
-std::vector<std::string> cohort_labels(const Dataset& dataset);
-
 /// Puts each sample and its number of reads in the summary.
-void report_samples(const Table& obs, Summary& summary);
+void state_samples(const Table& obs, Summary& summary);
 
 /// Features and duplicates name their reads, so a repeated name gets a number.
 void make_read_names_unique(Table& obs, Summary& summary);

@@ -35,7 +35,7 @@ void check_stage_output(const Output& output, const std::vector<Path>& inputs) {
 }
 
 Outcome advance_stage(const StageJob& job, Advance advance, std::vector<Path> other_inputs,
-                      Task& task, const std::function<void(Experiment&)>& work) {
+                      Task& task, const std::function<void(Dataset&)>& work) {
   const Path& input = job.inputs.at(0);
   std::vector<Path> inputs = std::move(other_inputs);
   inputs.insert(inputs.begin(), input);
@@ -43,16 +43,17 @@ Outcome advance_stage(const StageJob& job, Advance advance, std::vector<Path> ot
   check_stage_output(job.output, inputs);
 
   Dataset dataset = within({input.string(), {}}, [&] {
-    Experiment experiment(open({input}, task), advance.from, advance.positions);
-    if (experiment.places.empty())
+    Dataset stage = open({input}, task);
+    layout::check_stage(stage, advance.from);
+    if (stage.obs.length() == 0)
       throw NothingToAnalyse("has no reads",
                              std::string("Give a ") + advance.from + " stage that has some");
-    warn_of_later_stages(experiment.dataset, advance.to, task.summary());
-    make_read_names_unique(experiment.dataset.obs, task.summary());
-    record_grouping(job.options.samples, experiment.dataset);
-    work(experiment);
-    check_grouping(experiment.dataset);
-    return std::move(experiment.dataset);
+    warn_of_later_stages(stage, advance.to, task.summary());
+    make_read_names_unique(stage.obs, task.summary());
+    record_grouping(job.options.samples, stage);
+    work(stage);
+    check_grouping(stage);
+    return stage;
   });
   Outcome outcome{dataset.source.format, dataset.shape(), "read", "position",
                   std::string(output_format(job.output.path, job.output.format).name)};

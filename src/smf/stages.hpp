@@ -3,8 +3,8 @@
 #include "adata/convert.hpp"
 #include "formats/format.hpp"
 #include "io/staged_output.hpp"
-#include "smf/experiment.hpp"
 #include "smf/grouping.hpp"
+#include "smf/layout/experiment.hpp"
 
 // Single-molecule footprinting: from alignments through the registry's stages.
 namespace adata::smf {
@@ -24,13 +24,12 @@ void check_stage_output(const Output& output, const std::vector<Path>& inputs);
 struct Advance {
   const char* from;
   const char* to;
-  Experiment::Positions positions = Experiment::Positions::Consecutive;
 };
 
 /// The frame of every stage after raw: opens the job's input, lets `work` add to it, and saves it
 /// with its history. `other_inputs` are further files that the stage reads.
 Outcome advance_stage(const StageJob& job, Advance advance, std::vector<Path> other_inputs,
-                      Task& task, const std::function<void(Experiment&)>& work);
+                      Task& task, const std::function<void(Dataset&)>& work);
 
 /// Alignments to one row for each read, and one column for each position of each reference or
 /// region.

@@ -4,24 +4,19 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <unordered_map>
+#include <utility>
 
 #include "adata/convert.hpp"
-#include "adata/views.hpp"
 #include "formats/format.hpp"
 #include "io/input_file.hpp"
 #include "model/columns.hpp"
 #include "runtime/scratch.hpp"
-#include "smf/experiment.hpp"
-#include "smf/unsequenced.hpp"
+#include "smf/layout/experiment.hpp"
+#include "smf/layout/features.hpp"
 #include "store/plain_output.hpp"
 
 namespace adata::smf {
 namespace {
-
-Error unsound_features(const std::string& problem) {
-  return {Code::Damaged, {{}, "uns/hmm_features"}, problem, "Run `adata smf hmm` again"};
-}
 
 /// Percent-encodes all but letters, digits and `punctuation`, and a first character that would make
 /// a spreadsheet's formula or a comment.
@@ -37,78 +32,33 @@ std::string bed_text(std::string_view name, std::string_view punctuation) {
   return text.empty() ? "." : text;
 }
 
-/// The chosen rows of uns.hmm_features.
-class FeatureReader {
- public:
-  FeatureReader(const Dataset& dataset, const BedJob& job)
-      : table_(find_as<Table>(dataset.uns, "hmm_features")), merged_(job.merged) {
-    if (table_ == nullptr) throw unsound_features("is missing");
-    std::vector<std::string> known;
-    for (const char* column : {"group", "feature_class"}) {
-      const std::vector<std::string> names = read_texts(categorical(column).categories);
-      known.insert(known.end(), names.begin(), names.end());
-      if (const auto found = std::ranges::find(names, job.features); found != names.end()) {
-        kinds_ = categorical(column).codes;
-        kind_ = found - names.begin();
-      }
-    }
-    if (!kinds_) {
-      throw Error(Code::Missing, "has no features called " + job.features,
-                  fmt::format("Give --features one of {}", fmt::join(known, ", ")));
-    }
+/// Gives `visit` each read that has any of the chosen features, and their positions.
+void for_each_read_with(const layout::StoredFeatures& features, const BedJob& job,
+                        const Experiment& experiment, Task& task,
+                        const std::function<void(Index row, const std::vector<Range>&)>& visit) {
+  std::vector<std::string> known = features.groups();
+  std::ranges::copy(features.classes(), std::back_inserter(known));
+  if (std::ranges::count(known, job.features) == 0) {
+    throw Error(Code::Missing, "has no features called " + job.features,
+                fmt::format("Give [[features]] one of {}", fmt::join(known, ", ")));
   }
+  Index row = -1;
+  std::vector<Range> blocks;
+  features.for_each(task, [&](const Feature& one) {
+    if (one.merged != job.merged ||
+        (features.classes()[one.size_class] != job.features && name_of(one.group) != job.features))
+      return;
+    if (one.row != row && !blocks.empty()) visit(row, std::exchange(blocks, {}));
+    row = one.row;
+    const Range block = experiment.group_of(row).positions_of(one.offsets());
+    if (!blocks.empty() && block.begin < blocks.back().end)
+      throw features.unsound("has intervals that are out of order");
+    blocks.push_back(block);
+  });
+  if (!blocks.empty()) visit(row, blocks);
+}
 
-  std::vector<std::string> read_names() const { return read_texts(categorical("read").categories); }
-
-  /// Gives `visit` each read that has any, as its position in read_names().
-  void for_each_read(Task& task,
-                     const std::function<void(Index, const std::vector<Range>&)>& visit) const {
-    constexpr Index kBlock = 1 << 18;
-    const std::array columns{categorical("read").codes, kinds_, numbers("merged"), numbers("start"),
-                             numbers("end")};
-    Index read = -1;
-    std::vector<Range> blocks;
-    for (Index first = 0; first < table_->length(); first += kBlock) {
-      task.check_cancelled();
-      const Range rows{first, std::min(first + kBlock, table_->length())};
-      std::array<Values, 5> values;
-      for (std::size_t i = 0; i < values.size(); ++i)
-        values[i] = cast(columns[i]->read_rows(rows), DType::Int64);
-      for (Index i = 0; i < rows.size(); ++i) {
-        const auto cell = [&](std::size_t column) { return values[column].as<Index>()[i]; };
-        if (cell(1) != kind_ || (cell(2) != 0) != merged_) continue;
-        if (cell(0) != read && !blocks.empty()) visit(read, std::exchange(blocks, {}));
-        read = cell(0);
-        const Range block{cell(3), cell(4)};
-        if (block.empty() || block.begin < (blocks.empty() ? 0 : blocks.back().end))
-          throw unsound_features("has intervals that are empty or out of order");
-        blocks.push_back(block);
-      }
-    }
-    if (!blocks.empty()) visit(read, blocks);
-  }
-
- private:
-  const Categorical& categorical(const std::string& name) const {
-    const auto* column = find_as<Categorical>(table_->columns, name);
-    if (column == nullptr) throw unsound_features("lacks the categorical column " + name);
-    return *column;
-  }
-
-  ArrayPtr numbers(const std::string& name) const {
-    const auto* column = find_as<ArrayPtr>(table_->columns, name);
-    if (column == nullptr || !is_real((*column)->dtype()))
-      throw unsound_features("lacks the numeric column " + name);
-    return *column;
-  }
-
-  const Table* table_;
-  bool merged_;
-  ArrayPtr kinds_;
-  Index kind_ = 0;
-};
-
-std::string bed_line(const std::string& contig, const std::string& read, const std::string& strand,
+std::string bed_line(const std::string& contig, const std::string& read, Strand strand,
                      const std::vector<Range>& blocks) {
   constexpr std::size_t kLongestName = 255;
   const Index start = blocks.front().begin;
@@ -120,20 +70,10 @@ std::string bed_line(const std::string& contig, const std::string& read, const s
   }
   return fmt::format("{0}\t{1}\t{2}\t{3}\t0\t{4}\t{1}\t{2}\t0\t{5}\t{6}\t{7}\n", contig, start,
                      blocks.back().end, bed_text(read, "_.:/-").substr(0, kLongestName),
-                     strand == "top"      ? '+'
-                     : strand == "bottom" ? '-'
-                                          : '.',
+                     strand == Strand::Top      ? '+'
+                     : strand == Strand::Bottom ? '-'
+                                                : '.',
                      blocks.size(), fmt::join(sizes, ","), fmt::join(starts, ","));
-}
-
-/// Version 0.2.0 let features cross the gap between mates, which is given in offsets from `origin`.
-std::vector<Range> sequenced_blocks(const std::vector<Range>& features, Range gap, Index origin) {
-  std::vector<Range> blocks;
-  for (const Range feature : features) {
-    std::ranges::copy(sequenced_parts(feature, {origin + gap.begin, origin + gap.end}),
-                      std::back_inserter(blocks));
-  }
-  return blocks;
 }
 
 struct BedLine {
@@ -152,43 +92,37 @@ void write_bed(const BedJob& job, Destination output, Task& task) {
   std::vector<BedLine> lines;
   std::vector<std::string> contigs;
   within({job.input.string(), {}}, [&] {
-    const Experiment experiment(open({job.input}, task), "hmm");
-    const FeatureReader features(experiment.dataset, job);
+    const Dataset dataset = open({job.input}, task);
+    layout::check_stage(dataset, "hmm");
+    const auto experiment = layout::read_located_experiment(dataset, task);
+    const auto features = layout::StoredFeatures::find(dataset, *experiment, task.summary());
+    if (!features)
+      throw Error(Code::Missing, "has no table of features", "Run `adata smf hmm` again");
     // A contig keeps all that SAM allows in its name, or no browser would find it.
-    for (const ReadGroup& group : experiment.groups)
+    for (const ReadGroup& group : experiment->groups)
       contigs.push_back(bed_text(group.contig, "!#$%&*+./:;=?@^_|~-"));
-    const std::vector<std::string> names = features.read_names();
-    const std::vector<std::string> strands = experiment.texts("Strand");
-    std::unordered_map<std::string, Index> rows;
-    for (Index row = 0; std::string & name : read_texts(experiment.dataset.obs.index))
-      rows.emplace(std::move(name), row++);
+    const std::vector<std::string> names = read_texts(experiment->annotations.index);
 
-    const std::vector<Range> gaps = unsequenced_gaps(experiment, task);
     std::shared_ptr<Scratch::Space> space;
     std::uint64_t used = 0;
-    features.for_each_read(task, [&](Index read, const std::vector<Range>& stored) {
-      if (read < 0 || read >= std::ssize(names)) throw unsound_features("has rows without a read");
-      // A subset of a file keeps the features of the reads that it dropped.
-      const auto row = rows.find(names[read]);
-      if (row == rows.end()) return;
-      const std::size_t group = experiment.places[row->second].first;
-      const std::vector<Range> blocks =
-          sequenced_blocks(stored, gaps[row->second], experiment.groups[group].first_position);
-      if (blocks.empty()) return;
-      const std::string line = bed_line(contigs[group], names[read], strands[row->second], blocks);
-      if (!space || line.size() > space->extent().size - used) {
-        space = task.runtime().scratch().allocate(std::max(line.size(), kMiB));
-        used = 0;
-      }
-      space->write(used, text_bytes(line));
-      lines.push_back({group, blocks.front().begin, space->extent().part(used, line.size())});
-      used += line.size();
-    });
+    for_each_read_with(
+        *features, job, *experiment, task, [&](Index row, const std::vector<Range>& blocks) {
+          const std::size_t group = experiment->reads[row].group;
+          const std::string line =
+              bed_line(contigs[group], names[row], experiment->groups[group].strand, blocks);
+          if (!space || line.size() > space->extent().size - used) {
+            space = task.runtime().scratch().allocate(std::max(line.size(), kMiB));
+            used = 0;
+          }
+          space->write(used, text_bytes(line));
+          lines.push_back({group, blocks.front().begin, space->extent().part(used, line.size())});
+          used += line.size();
+        });
     if (lines.empty()) {
       throw Error(
           Code::NothingLeft,
           fmt::format("has no read with {}{} features", job.merged ? "merged " : "", job.features),
-          "Choose others with --features, unless the hmm stage found only one state");
+          "Choose others with [[features]], unless the hmm stage found only one state");
     }
   });
 

@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "adata/ordered_queue.hpp"
-#include "adata/views.hpp"
 #include "numeric/peaks.hpp"
 #include "numeric/significance.hpp"
 #include "smf/hmm/feature_views.hpp"
@@ -74,16 +73,8 @@ class Depths {
   std::vector<std::int32_t> changes_;
 };
 
-struct SupportedPeak {
+struct SupportedPeak : Peak {
   const PeakSearch* search;
-  numeric::Peak summit;
-  Range offsets;
-  /// The reads at the summit, and the share of them that would have the feature if it lay anywhere.
-  double depth;
-  double expected;
-  double score;
-  /// Empty if all reads of the strand together show it.
-  std::string sample;
 };
 
 /// The stretch around a summit that stays above `level`, within the rule's width.
@@ -123,7 +114,17 @@ std::vector<SupportedPeak> enriched_summits(const PeakSearch& search, std::vecto
     if (score < least_score || !is_large(share, expected)) continue;
     const Range extent =
         extent_of(means, summit.position, (share + expected) / 2, search.rule.width);
-    found.push_back({&search, summit, extent, depth, expected, score});
+    found.push_back({{search.layer.name,
+                      0,
+                      {},
+                      summit.position,
+                      extent,
+                      summit.height,
+                      summit.prominence,
+                      static_cast<Index>(depth),
+                      expected,
+                      score},
+                     &search});
   }
   return found;
 }
@@ -136,9 +137,9 @@ std::vector<SupportedPeak> peaks_among(const std::vector<Index>& rows, std::size
   std::vector<Depths> features(searches.size(), reads);
   for (const Index row : rows) {
     for (const Range part : annotation.access->parts(row)) reads.add(part);
-    for (const ReadInterval& one : annotation.features.of_rows({row, row + 1})) {
+    for (const Feature& one : annotation.features.of_rows({row, row + 1})) {
       for (std::size_t i = 0; i < searches.size(); ++i) {
-        if (searches[i].layer.includes(one, annotation.sets)) features[i].add({one.begin, one.end});
+        if (searches[i].layer.includes(one)) features[i].add(one.offsets());
       }
     }
   }
@@ -197,64 +198,24 @@ std::vector<SupportedPeak> peaks_of_group(const Annotation& annotation, const Re
   return peaks;
 }
 
-struct PeakList {
-  std::vector<std::uint8_t> covered;
-  std::vector<std::string> layers, samples, strands, contigs;
-  std::vector<Index> centres, starts, ends, depths;
-  std::vector<double> heights, prominences, expected, scores;
-
-  void add(const ReadGroup& group, const SupportedPeak& peak) {
-    std::fill_n(covered.begin() + group.columns.begin + peak.offsets.begin, peak.offsets.size(), 1);
-    layers.push_back(peak.search->layer.name);
-    samples.push_back(peak.sample);
-    strands.push_back(group.name);
-    contigs.push_back(group.contig);
-    centres.push_back(group.first_position + peak.summit.position);
-    starts.push_back(group.first_position + peak.offsets.begin);
-    ends.push_back(group.first_position + peak.offsets.end);
-    heights.push_back(peak.summit.height);
-    prominences.push_back(peak.summit.prominence);
-    depths.push_back(static_cast<Index>(peak.depth));
-    expected.push_back(peak.expected);
-    scores.push_back(peak.score);
-  }
-
-  Table table() const {
-    return {.index = positions_as_names(std::ssize(layers)),
-            .columns = {{"layer", text_list(layers)},
-                        {"reference_strand", text_list(strands)},
-                        {"contig", text_list(contigs)},
-                        {"centre", in_memory(Values::of(DType::Int64, centres))},
-                        {"start", in_memory(Values::of(DType::Int64, starts))},
-                        {"end", in_memory(Values::of(DType::Int64, ends))},
-                        {"height", in_memory(Values::of(DType::Float64, heights))},
-                        {"prominence", in_memory(Values::of(DType::Float64, prominences))},
-                        {"depth", in_memory(Values::of(DType::Int64, depths))},
-                        {"expected", in_memory(Values::of(DType::Float64, expected))},
-                        {"score", in_memory(Values::of(DType::Float64, scores))},
-                        {"sample", text_list(samples)}}};
-  }
-};
-
 }  // namespace
 
-void add_peaks(const Annotation& annotation, Experiment& experiment, Task& task) {
+std::vector<Peak> find_feature_peaks(const Annotation& annotation, Task& task) {
   const std::vector<PeakSearch> searches = peak_searches(annotation);
-  const std::vector<std::string> samples = experiment.texts("Sample");
-  PeakList list{std::vector<std::uint8_t>(experiment.dataset.var.length())};
+  const Experiment& experiment = annotation.experiment();
+  std::vector<Peak> all;
   OrderedQueue queue(task);
-  for (const ReadGroup& group : experiment.groups) {
-    queue.submit([&]() -> OrderedQueue::Finish {
-      return [&, peaks = peaks_of_group(annotation, group, samples, searches)] {
-        for (const SupportedPeak& peak : peaks) list.add(group, peak);
-      };
+  for (std::size_t i = 0; i < experiment.groups.size(); ++i) {
+    queue.submit([&, i]() -> OrderedQueue::Finish {
+      return
+          [&, i,
+           peaks = peaks_of_group(annotation, experiment.groups[i], experiment.samples, searches)] {
+            for (const Peak& peak : peaks) all.emplace_back(peak).group = i;
+          };
     });
   }
   queue.drain();
-  task.summary().count("peaks", std::ssize(list.layers));
-  experiment.dataset.uns.set("hmm_peaks", list.table());
-  experiment.dataset.var.columns.set("is_in_any_peak",
-                                     in_memory(Values::of(DType::Bool, list.covered)));
+  return all;
 }
 
 }  // namespace adata::smf

@@ -1,27 +1,18 @@
 #pragma once
 
-#include <array>
-#include <limits>
-
-#include "smf/input/settings.hpp"
-#include "smf/options/size_classes.hpp"
-#include "smf/sites.hpp"
+#include "smf/model/sites.hpp"
 
 namespace adata::smf {
 
-struct SizeClass {
-  static constexpr Index kUnbounded = std::numeric_limits<Index>::max();
-
-  std::string name;
+struct SizeClass : LengthClass {
   FeatureGroup group;
-  Range lengths;
 };
 
 /// How runs of one state are classified and merged.
 class FeatureSets {
  public:
-  /// The modality's classes, but for the groups that the settings replace.
-  FeatureSets(const Settings& settings, Modality modality);
+  /// The modality's classes, but for the groups that the options replace.
+  FeatureSets(const HmmOptions& options, Modality modality);
 
   const std::vector<SizeClass>& classes() const { return classes_; }
 
@@ -30,15 +21,12 @@ class FeatureSets {
 
   /// The longest gap that merging bridges; nothing if the group is not merged.
   std::optional<Index> merge_gap(FeatureGroup group) const {
-    return merge_gaps_.at(static_cast<std::size_t>(group));
+    return merge_gaps_.contains(group) ? std::optional(merge_gaps_.at(group)) : std::nullopt;
   }
 
  private:
   std::vector<SizeClass> classes_;
-  std::array<std::optional<Index>, 3> merge_gaps_;
+  std::map<FeatureGroup, Index> merge_gaps_;
 };
-
-/// The words and numbers of a nested list, in JSON or Python style or bare.
-std::vector<std::string> flattened_items(std::string text);
 
 }  // namespace adata::smf

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <utility>
+
 #include "smf/hmm/annotate.hpp"
 
-// An annotation as elements of a Dataset. None holds values: all read the intervals when asked.
+// An annotation as matrices. None holds values: all read the features when asked.
 namespace adata::smf {
 
 /// The features of one group or one class, plain or merged.
@@ -15,22 +17,19 @@ struct FeatureLayer {
   std::optional<std::size_t> size_class;
   bool merged;
 
-  bool includes(const ReadInterval& feature, const FeatureSets& sets) const {
-    return feature.merged == merged &&
-           (size_class ? feature.size_class == *size_class
-                       : sets.classes()[feature.size_class].group == group);
+  bool includes(const Feature& feature) const {
+    return feature.merged == merged && feature.group == group &&
+           (!size_class || std::cmp_equal(feature.size_class, *size_class));
   }
 };
 
 std::vector<FeatureLayer> feature_layers(const Annotation& annotation);
 
-/// For layers.hmm_state_calls.
-ArrayPtr state_calls(const AnnotationPtr& annotation, const Experiment& experiment);
+/// For HmmResults::states.
+ArrayPtr state_calls(const AnnotationPtr& annotation);
 
-/// Every layer that can be asked for: masks, lengths and posteriors.
-Mapping optional_layers(const AnnotationPtr& annotation, const Experiment& experiment);
-
-/// For uns.hmm_features.
-Table feature_table(const AnnotationPtr& annotation, const Experiment& experiment);
+/// The masks, lengths and posteriors that the words of HmmOptions::feature_layers ask for. A word
+/// that means none is a UsageError.
+Mapping optional_layers(const AnnotationPtr& annotation, const std::vector<std::string>& words);
 
 }  // namespace adata::smf

@@ -83,10 +83,10 @@ double spread_among_sites(const std::vector<CallCount>& sites) {
 
 }  // namespace
 
-std::vector<bool> calls_bear_out(const std::vector<ClaimedStretch>& stretches, const Track& track,
+std::vector<bool> calls_bear_out(const std::vector<ClaimedStretch>& stretches, const Mark& mark,
                                  const std::vector<Index>& rows, double least_score) {
   if (stretches.empty()) return {};
-  const std::vector<Index>& positions = track.read(rows.front()).sites().positions;
+  const std::vector<Index>& positions = mark.read(rows.front()).sites().positions;
   const auto sites_in = [&](Index begin, Index end) {
     return Range{std::ranges::lower_bound(positions, begin) - positions.begin(),
                  std::ranges::lower_bound(positions, end) - positions.begin()};
@@ -108,7 +108,7 @@ std::vector<bool> calls_bear_out(const std::vector<ClaimedStretch>& stretches, c
   std::vector<CallCount> sites(positions.size());
   std::vector<CallCount> before;
   for (const Index row : rows) {
-    const numeric::HmmRead read = track.read(row);
+    const CalledRead read = mark.read(row);
     const Range called = read.called();
     before.assign(1, {});
     for (Index site = called.begin; site < called.end; ++site) {

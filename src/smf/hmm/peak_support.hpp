@@ -1,6 +1,6 @@
 #pragma once
 
-#include "smf/hmm/track.hpp"
+#include "smf/hmm/mark.hpp"
 
 namespace adata::smf {
 
@@ -17,7 +17,7 @@ struct ClaimedStretch {
 ///
 /// Decoding sees more of a feature wherever the sites happen to suit it, which enough reads make
 /// significant. The calls have no such bias.
-std::vector<bool> calls_bear_out(const std::vector<ClaimedStretch>& stretches, const Track& track,
+std::vector<bool> calls_bear_out(const std::vector<ClaimedStretch>& stretches, const Mark& mark,
                                  const std::vector<Index>& rows, double least_score);
 
 }  // namespace adata::smf

@@ -167,7 +167,7 @@ void SampleSheet::apply(Table& obs, Summary& summary) const {
     }
     obs.columns.set(column, categorical_of(values));
   }
-  report_samples(obs, summary);
+  state_samples(obs, summary);
 }
 
 }  // namespace adata::smf

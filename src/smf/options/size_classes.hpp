@@ -1,13 +1,9 @@
 #pragma once
 
-#include "adata/smf_options.hpp"
+#include "smf/model/sites.hpp"
 
 // The classes into which features fall by their length.
 namespace adata::smf {
-
-inline std::string name_of(FeatureGroup group) {
-  return std::string(kFeatureGroupNames.at(static_cast<std::size_t>(group)));
-}
 
 /// By its name, or by that of smftools' layer, such as all_footprint_features.
 std::optional<FeatureGroup> feature_group_named(const std::string& word);

@@ -36,7 +36,7 @@ void settle_control(const Experiment& experiment, std::string& control, const ch
 
 void mark_sample(const Experiment& experiment, const std::string& wanted, const std::string& option,
                  Control role, std::vector<Control>& roles) {
-  const std::vector<std::string> samples = experiment.texts("Sample");
+  const std::vector<std::string>& samples = experiment.samples;
   const std::vector<std::string> barcodes = experiment.texts("Barcode");
   bool found = false;
   for (std::size_t row = 0; row < roles.size(); ++row) {
@@ -52,7 +52,7 @@ void mark_sample(const Experiment& experiment, const std::string& wanted, const 
 
 /// The named samples, or else the twentieth of each group with the most signal and with the least.
 std::vector<Control> control_roles(const Experiment& experiment, const ThresholdOptions& options) {
-  std::vector<Control> roles(experiment.places.size(), Control::None);
+  std::vector<Control> roles(experiment.reads.size(), Control::None);
   const std::vector<double> signal = experiment.numbers("Raw_modification_signal");
   for (const ReadGroup& group : experiment.groups) {
     std::vector<Index> rows = group.rows;
@@ -143,7 +143,8 @@ void settle_controls(const Experiment& experiment, ThresholdOptions& options, Su
   settle_control(experiment, options.negative_control, "[[negative_control]]", summary);
 }
 
-Thresholds choose_thresholds(Experiment& experiment, const ThresholdOptions& options, Task& task) {
+Thresholds choose_thresholds(const Experiment& experiment, Dataset& dataset,
+                             const ThresholdOptions& options, Task& task) {
   const bool fitted = options.fit_thresholds || !options.positive_control.empty() ||
                       !options.negative_control.empty();
   const bool direct = experiment.modality == Modality::Direct;
@@ -162,23 +163,22 @@ Thresholds choose_thresholds(Experiment& experiment, const ThresholdOptions& opt
     task.check_cancelled();
     const ReadGroup& group = experiment.groups[i];
     fit_group(experiment, group, roles, thresholds[i]);
-    experiment.dataset.var.columns.set(
-        group.name + "_threshold",
-        threshold_column(group, thresholds[i], experiment.dataset.var.length()));
+    dataset.var.columns.set(group.name + "_threshold",
+                            threshold_column(group, thresholds[i], dataset.var.length()));
   }
   return thresholds;
 }
 
-void add_binary_layers(Experiment& experiment, Thresholds thresholds) {
+void add_binary_layers(const Experiment& experiment, Dataset& dataset, Thresholds thresholds) {
   std::vector<Range> blocks;
   for (const ReadGroup& group : experiment.groups) blocks.push_back(group.columns);
   const ArrayPtr x = experiment.x;
-  const auto read = [x, blocks, places = experiment.places,
+  const auto read = [x, blocks, reads = experiment.reads,
                      cuts = std::move(thresholds)](const Box& box) {
     const Values values = x->read(box);
     Values calls = Values::zeros(DType::Int8, values.size());
     for (Index i = 0; i < box.count[0]; ++i) {
-      const std::size_t group = places[box.start[0] + i].first;
+      const std::size_t group = reads[box.start[0] + i].group;
       const Range part{std::max(blocks[group].begin, box.along(1).begin),
                        std::min(blocks[group].end, box.along(1).end)};
       if (part.empty()) continue;
@@ -192,8 +192,8 @@ void add_binary_layers(Experiment& experiment, Thresholds thresholds) {
     return calls;
   };
   const ArrayPtr signs = computed(DType::Int8, x->shape(), x->grain(), read);
-  experiment.dataset.layers.set(
-      "nan0_0minus1", confined_to(signs, experiment.occupied(), Values::zeros(DType::Int8, 1)));
+  dataset.layers.set("nan0_0minus1",
+                     confined_to(signs, experiment.occupied(), Values::zeros(DType::Int8, 1)));
   if (experiment.modality != Modality::Direct) return;
 
   const ArrayPtr binary = mapped(signs, DType::Float32, [](const Values& calls) {
@@ -203,7 +203,7 @@ void add_binary_layers(Experiment& experiment, Thresholds thresholds) {
                            [](std::int8_t sign) { return kBySign[sign + 1]; });
     return values;
   });
-  experiment.dataset.layers.set(
+  dataset.layers.set(
       "binarized_methylation",
       confined_to(binary, experiment.occupied(), Values::of(DType::Float32, std::vector{NAN})));
 }

@@ -1,25 +1,21 @@
 #pragma once
 
-#include "smf/experiment.hpp"
-#include "smf/input/settings.hpp"
+#include "adata/dataset.hpp"
+#include "smf/model/calls.hpp"
 
 namespace adata::smf {
 
 /// For each group, the value above which a call at each column of its block is a 1.
 using Thresholds = std::vector<std::vector<float>>;
 
-/// 1 modified, -1 unmodified, 0 no call.
-inline int binary_call(float value, float threshold) {
-  return static_cast<int>(value > threshold) - static_cast<int>(value <= threshold);
-}
-
 /// A control's "none" switches it off, unless a sample or barcode is called that.
 void settle_controls(const Experiment& experiment, ThresholdOptions& options, Summary& summary);
 
 /// Fixed, or for direct calls fitted to controls if the options ask; fitted ones are added to var.
-Thresholds choose_thresholds(Experiment& experiment, const ThresholdOptions& options, Task& task);
+Thresholds choose_thresholds(const Experiment& experiment, Dataset& dataset,
+                             const ThresholdOptions& options, Task& task);
 
 /// Adds nan0_0minus1 and, for direct calls, binarized_methylation, as views of X.
-void add_binary_layers(Experiment& experiment, Thresholds thresholds);
+void add_binary_layers(const Experiment& experiment, Dataset& dataset, Thresholds thresholds);
 
 }  // namespace adata::smf

@@ -10,6 +10,7 @@
 #include "model/columns.hpp"
 #include "numeric/duplicates/duplicates.hpp"
 #include "runtime/progress.hpp"
+#include "smf/layout/stored_table.hpp"
 
 namespace adata::smf {
 namespace {
@@ -75,11 +76,12 @@ class DuplicateSearch {
 std::vector<Cluster> find_clusters(const Experiment& experiment, const ReadCalls& calls,
                                    const std::vector<Index>& candidates, SiteFlags site_types,
                                    const DuplicateOptions& options, Task& task) {
-  const std::vector<std::string> samples = experiment.texts("Sample");
+  const std::vector<std::string>& samples = experiment.samples;
   std::vector<Cluster> clusters;
   std::map<std::pair<std::size_t, std::string>, std::vector<Index>> cohorts;
   for (const Index row : candidates) {
-    const auto [group, read] = experiment.places[row];
+    const std::size_t group = experiment.reads[row].group;
+    const Index read = experiment.reads[row].number;
     if (site_types == 0) clusters.push_back({row});
     if (site_types != 0) cohorts[{group, samples[row]}].push_back(read);
   }
@@ -99,25 +101,25 @@ std::vector<Cluster> find_clusters(const Experiment& experiment, const ReadCalls
   return clusters;
 }
 
-std::vector<double> keeper_scores(const Experiment& experiment, const DuplicateOptions& options) {
+std::vector<double> keeper_scores(const Table& obs, const DuplicateOptions& options) {
   const std::string& metric = options.keep_best;
-  if (metric.empty()) return std::vector<double>(experiment.places.size());
-  const Element* column = experiment.dataset.obs.columns.find(metric);
+  if (metric.empty()) return std::vector<double>(obs.length());
+  const Element* column = obs.columns.find(metric);
   const ArrayPtr values = column != nullptr ? as_plain_array(*column) : nullptr;
   if (!values || !is_real(values->dtype()))
     throw Error(Code::WrongType, {{}, "obs/" + metric}, "is no column of numbers",
                 "Pass [[keep_best]] another, such as read_quality");
-  std::vector<double> scores = experiment.numbers(metric);
+  std::vector<double> scores = layout::values_as<double>(values->read_all(), DType::Float64);
   std::ranges::replace_if(
       scores, [](double score) { return std::isnan(score); }, -INFINITY);
   return scores;
 }
 
 /// The rows that pass: those with a recognised barcode end first, then by score, then by name.
-std::vector<Index> best_first(const Experiment& experiment, const RowFlags& passes_qc,
-                              const std::vector<std::string>& names,
+std::vector<Index> best_first(const Experiment& experiment, const Table& obs,
+                              const RowFlags& passes_qc, const std::vector<std::string>& names,
                               const DuplicateOptions& options) {
-  const std::vector<double> scores = keeper_scores(experiment, options);
+  const std::vector<double> scores = keeper_scores(obs, options);
   RowFlags no_end;
   for (const std::string& type : experiment.texts("demux_type"))
     no_end.push_back(type != "single" && type != "double" && type != "already");
@@ -133,11 +135,13 @@ std::vector<Index> best_first(const Experiment& experiment, const RowFlags& pass
 
 }  // namespace
 
-RowFlags flag_duplicates(Experiment& experiment, const ReadCalls& calls, const RowFlags& passes_qc,
-                         SiteFlags sites, const DuplicateOptions& options, Task& task) {
-  const std::vector<std::string> names = read_texts(experiment.dataset.obs.index);
+RowFlags flag_duplicates(const Experiment& experiment, Dataset& dataset, const ReadCalls& calls,
+                         const RowFlags& passes_qc, SiteFlags sites,
+                         const DuplicateOptions& options, Task& task) {
+  const std::vector<std::string> names = read_texts(dataset.obs.index);
   std::vector<Cluster> clusters = find_clusters(
-      experiment, calls, best_first(experiment, passes_qc, names, options), sites, options, task);
+      experiment, calls, best_first(experiment, dataset.obs, passes_qc, names, options), sites,
+      options, task);
   const auto by_name = [&](Index row) { return std::pair(std::string_view(names[row]), row); };
   for (Cluster& cluster : clusters)
     std::ranges::sort(cluster.begin() + 1, cluster.end(), {}, by_name);
@@ -171,15 +175,15 @@ RowFlags flag_duplicates(Experiment& experiment, const ReadCalls& calls, const R
   const auto integers = [](const std::vector<std::int64_t>& values) {
     return in_memory(Values::of(DType::Int64, values));
   };
-  Mapping& columns = experiment.dataset.obs.columns;
+  Mapping& columns = dataset.obs.columns;
   columns.set("sequence__merged_cluster_id",
               Categorical{cast(integers(codes), signed_type_for(std::ssize(ids))), integers(ids)});
   columns.set("duplicate_cluster_size", integers(sizes));
   columns.set("is_duplicate", in_memory(Values::of(DType::Bool, duplicate)));
   columns.set("passes_dedup", in_memory(Values::of(DType::Bool, kept)));
-  experiment.dataset.uns.set("duplicate_read_groups", Mapping{{"id", integers(group_ids)},
-                                                              {"keeper", text_list(keepers)},
-                                                              {"size", integers(group_sizes)}});
+  dataset.uns.set("duplicate_read_groups", Mapping{{"id", integers(group_ids)},
+                                                   {"keeper", text_list(keepers)},
+                                                   {"size", integers(group_sizes)}});
   task.summary().count("duplicates", std::ranges::count(duplicate, 1));
   task.summary().count("passes_dedup", std::ssize(clusters));
   return kept;

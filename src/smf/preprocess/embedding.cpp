@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "adata/views.hpp"
+#include "adata/ordered_queue.hpp"
 #include "core/text.hpp"
 #include "numeric/embedding/call_pca.hpp"
 #include "numeric/embedding/umap.hpp"
@@ -44,22 +44,17 @@ struct DistinctPoints {
 };
 
 /// Each group fills its own rows.
-struct Embeddings {
-  Points components;
-  Points layout;
-
-  void set(const ReadGroup& group, std::span<const Index> reads, const Points& own_components,
-           const Points& own_layout) {
-    for (Index i = 0; i < std::ssize(reads); ++i) {
-      std::ranges::copy(own_components[i], components[group.rows[reads[i]]].begin());
-      std::ranges::copy(own_layout[i], layout[group.rows[reads[i]]].begin());
-    }
+void place_reads(Embedding& all, const ReadGroup& group, std::span<const Index> reads,
+                 const Points& components, const Points& layout) {
+  for (Index i = 0; i < std::ssize(reads); ++i) {
+    std::ranges::copy(components[i], all.components[group.rows[reads[i]]].begin());
+    std::ranges::copy(layout[i], all.layout[group.rows[reads[i]]].begin());
   }
-};
+}
 
 void embed_group(const ReadGroup& group, const numeric::BinaryCalls& calls,
                  const std::vector<Index>& reads, const std::vector<Index>& sites,
-                 const numeric::UmapOptions& options, Embeddings& out, const Task& task) {
+                 const numeric::UmapOptions& options, Embedding& out, const Task& task) {
   constexpr std::size_t kReadsAtOnce = 512;
   const auto [fitted, others] = spread(reads, kMostFittedReads);
   const numeric::BinaryCalls fitted_calls = calls.subset(fitted, sites);
@@ -68,25 +63,26 @@ void embed_group(const ReadGroup& group, const numeric::BinaryCalls& calls,
   Points points = pca.project(fitted_calls, random);
   const DistinctPoints distinct(points);
   const numeric::Umap umap(distinct.points, options);
-  out.set(group, fitted, points, distinct.for_all(umap.layout()));
+  place_reads(out, group, fitted, points, distinct.for_all(umap.layout()));
 
   for (std::size_t first = 0; first < others.size(); first += kReadsAtOnce) {
     task.check_cancelled();
     const auto batch =
         std::span(others).subspan(first, std::min(kReadsAtOnce, others.size() - first));
     points = pca.project(calls.subset({batch.begin(), batch.end()}, sites), random);
-    out.set(group, batch, points, umap.place(points));
+    place_reads(out, group, batch, points, umap.place(points));
   }
 }
 
 }  // namespace
 
-void embed_reads(Experiment& experiment, const std::vector<GroupCalls>& calls, const RowFlags& used,
-                 SiteFlags sites, const EmbeddingOptions& options, Task& task) {
+Embedding embed_reads(const Experiment& experiment, const std::vector<GroupCalls>& calls,
+                      const RowFlags& used, SiteFlags sites, const EmbeddingOptions& options,
+                      Task& task) {
   const Index rows = std::ssize(used);
   const numeric::UmapOptions umap{.neighbours = *options.neighbours,
                                   .seed = static_cast<std::uint64_t>(*options.seed)};
-  Embeddings out{{rows, *options.pcs}, {rows, 2}};
+  Embedding out{{rows, *options.pcs}, {rows, 2}};
   std::ranges::fill(out.components.values, NAN);
   std::ranges::fill(out.layout.values, NAN);
 
@@ -119,12 +115,7 @@ void embed_reads(Experiment& experiment, const std::vector<GroupCalls>& calls, c
     });
   }
   queue.drain();
-
-  const auto as_array = [](const Points& points) {
-    return in_memory(Values::of(DType::Float32, points.values), {points.count, points.dimensions});
-  };
-  experiment.dataset.obsm.set("X_pca", as_array(out.components));
-  experiment.dataset.obsm.set("X_umap", as_array(out.layout));
+  return out;
 }
 
 }  // namespace adata::smf

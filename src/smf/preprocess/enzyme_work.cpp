@@ -57,8 +57,7 @@ std::vector<EnzymeWork> enzyme_work(const Experiment& experiment, const ReadCall
   const std::vector<double> mapped = experiment.numbers("mapped_length");
   const auto whole_read = [&](std::string_view count) {
     const std::string column = fmt::format("{}_{}_site_in_whole_read", count, name_of(type));
-    return experiment.dataset.obs.columns.contains(column) ? experiment.numbers(column)
-                                                           : std::vector<double>();
+    return experiment.has(column) ? experiment.numbers(column) : std::vector<double>();
   };
   const std::vector<double> called = whole_read("Total");
   const std::vector<double> modified = whole_read("Modified");
@@ -80,7 +79,7 @@ std::vector<EnzymeWork> enzyme_work(const Experiment& experiment, const ReadCall
 }
 
 std::vector<SiteTally> unconverted_calls(const Experiment& experiment, const ReadCalls& calls) {
-  std::vector<SiteTally> tallies(experiment.places.size());
+  std::vector<SiteTally> tallies(experiment.reads.size());
   for (std::size_t i = 0; i < calls.groups.size(); ++i) {
     const GroupCalls& group = calls.groups[i];
     const std::vector<Index> sites = sites_that_show_conversion(group);

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "runtime/progress.hpp"
 #include "smf/input/sample_sheet.hpp"
+#include "smf/layout/spatial.hpp"
 #include "smf/preprocess/deduplicate.hpp"
 #include "smf/preprocess/embedding.hpp"
 #include "smf/preprocess/selection_bias.hpp"
@@ -37,7 +38,7 @@ void settle_defaults(const Experiment& experiment, Options& options, Summary& su
 
   auto& [sites, max_missing, thresholds, filters, duplicates] = options.preprocess;
   settle_controls(experiment, thresholds, summary);
-  if (sites.empty()) sites = site_types_named(experiment.usual_sites());
+  if (sites.empty()) sites = experiment.usual_sites;
   if (modality == Modality::Deaminase) filters.c_modified.fallback = {0.01, 0.99};
   settle_least_length(experiment, filters.mapped_length.fallback);
   if (duplicates.duplicate_distance.given) duplicates.duplicate_chance.fallback = kNoLimit;
@@ -65,7 +66,8 @@ void check_selection(const Experiment& experiment, const ReadCalls& calls, SiteF
   warn_of_selection(experiment, calls, sites, quality.filters, copies, summary);
 }
 
-void filter_and_embed(Experiment& experiment, const Options& all, Task& task) {
+void filter_and_embed(const Experiment& experiment, Dataset& dataset, const Options& all,
+                      Task& task) {
   const PreprocessOptions& options = all.preprocess;
   const DuplicateOptions& duplicates = options.duplicates;
   const SiteFlags embedded = with_ambiguous(flags_of(options.sites));
@@ -79,34 +81,35 @@ void filter_and_embed(Experiment& experiment, const Options& all, Task& task) {
   Progress& progress = task.progress();
   progress.expect(3);
   progress.begin_step("calls", 1);
-  Thresholds thresholds = choose_thresholds(experiment, options.thresholds, task);
+  Thresholds thresholds = choose_thresholds(experiment, dataset, options.thresholds, task);
   const SiteFlags background =
       experiment.modality == Modality::Conversion ? flag_of(SiteType::OtherC) : 0;
   const ReadCalls calls = gather_calls(experiment, thresholds, embedded | compared | background,
                                        options.max_missing, task);
-  add_binary_layers(experiment, std::move(thresholds));
-  add_statistics(calls, experiment.dataset.obs);
+  add_binary_layers(experiment, dataset, std::move(thresholds));
+  add_statistics(calls, dataset.obs);
   Quality quality =
-      check_quality(experiment, calls, options.sites, options.filters, task.summary());
+      check_quality(experiment, dataset, calls, options.sites, options.filters, task.summary());
   progress.begin_step("duplicates", 1);
   const RowFlags kept =
-      flag_duplicates(experiment, calls, quality.passes, compared, duplicates, task);
+      flag_duplicates(experiment, dataset, calls, quality.passes, compared, duplicates, task);
   check_selection(experiment, calls, embedded, std::move(quality), kept, duplicates,
                   task.summary());
   progress.begin_step("embedding", 1);
-  embed_reads(experiment, calls.groups, kept, embedded, all.embedding, task);
+  layout::write_embedding(
+      dataset, embed_reads(experiment, calls.groups, kept, embedded, all.embedding, task));
 }
 
 }  // namespace
 
 Outcome run_preprocess(StageJob job, Task& task) {
   const SampleSheet sheet(job.options.samples, task);
-  return advance_stage(job, {"raw", "preprocess", Experiment::Positions::Any}, sheet.files(), task,
-                       [&](Experiment& experiment) {
-                         sheet.apply(experiment.dataset.obs, task.summary());
-                         settle_defaults(experiment, job.options, task.summary());
-                         filter_and_embed(experiment, job.options, task);
-                       });
+  return advance_stage(job, {"raw", "preprocess"}, sheet.files(), task, [&](Dataset& dataset) {
+    sheet.apply(dataset.obs, task.summary());
+    const auto experiment = layout::read_experiment(dataset);
+    settle_defaults(*experiment, job.options, task.summary());
+    filter_and_embed(*experiment, dataset, job.options, task);
+  });
 }
 
 }  // namespace adata::smf

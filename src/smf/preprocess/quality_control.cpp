@@ -18,10 +18,10 @@ namespace {
 /// For each row, whether another read of its sample and block, and one in twenty of them all, has a
 /// longest indel within a tenth of its own. Such an indel is an allele rather than an error.
 RowFlags shared_indels(const Experiment& experiment, const std::vector<double>& longest) {
-  const std::vector<std::string> samples = experiment.texts("Sample");
+  const std::vector<std::string>& samples = experiment.samples;
   std::map<std::pair<std::string, Index>, std::vector<Index>> peers;
   for (Index row = 0; row < std::ssize(longest); ++row) {
-    const Range block = experiment.groups[experiment.places[row].first].columns;
+    const Range block = experiment.group_of(row).columns;
     if (!std::isnan(longest[row])) peers[{samples[row], block.begin}].push_back(row);
   }
   const auto length = [&](Index row) { return longest[row]; };
@@ -50,11 +50,13 @@ bool is_purer_than_chance(double top, double bottom, double purity) {
 /// A default gives a read the benefit of the doubt. A limit that the user gave is applied as it is.
 class Filters {
  public:
-  Filters(Experiment& experiment, const FilterOptions& options, Summary& summary)
+  Filters(const Experiment& experiment, Dataset& dataset, const FilterOptions& options,
+          Summary& summary)
       : experiment_(experiment),
+        dataset_(dataset),
         options_(options),
         summary_(summary),
-        rows_(experiment.dataset.obs.length()) {}
+        rows_(dataset.obs.length()) {}
 
   RowFlags of_reads() {
     passes_.assign(rows_, 1);
@@ -167,8 +169,7 @@ class Filters {
                          more / (fewer + more) <= options_.chimera_imbalance &&
                          (fixed || is_purer_than_chance(fewer, more, purity[row])));
     }
-    experiment_.dataset.obs.columns.set("deaminase_PCR_chimera",
-                                        in_memory(Values::of(DType::Bool, chimeras)));
+    dataset_.obs.columns.set("deaminase_PCR_chimera", in_memory(Values::of(DType::Bool, chimeras)));
     apply("chimera", "[[chimera_events]]",
           "The reads change from C to T in one part and from G to A in the other. Check the "
           "reference ([[fasta]]), and that mates were not joined from different strands",
@@ -192,7 +193,7 @@ class Filters {
     const Bounds bounds = *limits;
     const bool fixed = limits.given.has_value();
     const std::vector<EnzymeWork> work = enzyme_work(experiment_, calls, type);
-    const std::vector<std::string> samples = experiment_.texts("Sample");
+    const std::vector<std::string>& samples = experiment_.samples;
     SiteTally all;
     std::map<std::string, SiteTally> of_sample;
     std::vector<double> shares;
@@ -227,7 +228,8 @@ class Filters {
     });
   }
 
-  Experiment& experiment_;
+  const Experiment& experiment_;
+  Dataset& dataset_;
   const FilterOptions& options_;
   Summary& summary_;
   Index rows_;
@@ -258,10 +260,10 @@ NothingToAnalyse none_passed(const std::vector<Filter>& filters) {
 
 }  // namespace
 
-Quality check_quality(Experiment& experiment, const ReadCalls& calls,
+Quality check_quality(const Experiment& experiment, Dataset& dataset, const ReadCalls& calls,
                       const std::vector<SiteType>& targets, const FilterOptions& options,
                       Summary& summary) {
-  Filters filters(experiment, options, summary);
+  Filters filters(experiment, dataset, options, summary);
   const RowFlags as_reads = filters.of_reads();
   const RowFlags as_calls = filters.of_modifications(calls, targets);
   RowFlags both(as_reads.size());
@@ -270,7 +272,7 @@ Quality check_quality(Experiment& experiment, const ReadCalls& calls,
   if (passing == 0) throw none_passed(filters.applied);
   summary.count("passes_qc", passing);
 
-  Mapping& columns = experiment.dataset.obs.columns;
+  Mapping& columns = dataset.obs.columns;
   columns.set("passes_read_qc", in_memory(Values::of(DType::Bool, as_reads)));
   columns.set("passes_modification_qc", in_memory(Values::of(DType::Bool, as_calls)));
   columns.set("passes_qc", in_memory(Values::of(DType::Bool, both)));

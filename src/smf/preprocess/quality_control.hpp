@@ -29,7 +29,7 @@ struct Quality {
 /// Adds failed_filter, the passes_* flags of QC and deaminase_PCR_chimera to obs, and counts each
 /// filter's loss in the summary. If no read passes, it throws, naming the filter that fails most
 /// and the likely cause.
-Quality check_quality(Experiment& experiment, const ReadCalls& calls,
+Quality check_quality(const Experiment& experiment, Dataset& dataset, const ReadCalls& calls,
                       const std::vector<SiteType>& targets, const FilterOptions& options,
                       Summary& summary);
 

@@ -20,8 +20,8 @@ void count_sites(const Experiment& experiment, Index row, std::span<const float>
   // each other.
   constexpr std::size_t kCombinations = 1U << kSiteTypes.size();
   std::array<std::array<std::array<std::int32_t, 4>, kCombinations>, 2> counts{};
-  const ReadGroup& group = experiment.groups[experiment.places[row].first];
-  const SiteFlags both = experiment.both_strands[row];
+  const ReadGroup& group = experiment.group_of(row);
+  const SiteFlags both = experiment.reads[row].both_strands;
   constexpr int kOutsideSpan = 3;
   const auto count = [&](Range part, int without_call) {
     for (Index i = part.begin; i < part.end; ++i) {
@@ -89,20 +89,19 @@ std::vector<Index> GroupCalls::valid_sites(SiteFlags wanted) const {
 ReadCalls gather_calls(const Experiment& experiment, const Thresholds& thresholds, SiteFlags wanted,
                        double most_missing, Task& task) {
   ReadCalls result{.spans = read_spans(experiment)};
-  const std::vector<Index> zeros(experiment.places.size());
+  const std::vector<Index> zeros(experiment.reads.size());
   result.statistics.fill({zeros, zeros, zeros, zeros});
   for (const ReadGroup& group : experiment.groups) {
-    std::vector<SiteFlags> types = experiment.called_sites(group);
+    std::vector<SiteFlags> types = group.called_sites();
     std::erase_if(types, [&](SiteFlags flags) { return (flags & wanted) == 0; });
-    result.groups.push_back({types,
-                             {std::ssize(group.rows), std::ssize(types)},
-                             {},
-                             experiment.sites_of(group, wanted)});
+    result.groups.push_back(
+        {types, {std::ssize(group.rows), std::ssize(types)}, {}, group.sites_of(wanted)});
   }
 
   experiment.for_each_read<float>(
       *experiment.x, task, [&](Index row, std::span<const float> values) {
-        const auto [group, read] = experiment.places[row];
+        const std::size_t group = experiment.reads[row].group;
+        const Index read = experiment.reads[row].number;
         count_sites(experiment, row, values, thresholds[group], result);
         const std::vector<Index>& offsets = result.groups[group].offsets;
         for (Index site = 0; site < std::ssize(offsets); ++site) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "smf/experiment.hpp"
+#include "smf/model/experiment.hpp"
 
 namespace adata::smf {
 

@@ -86,7 +86,7 @@ class SelectionCheck {
   std::string describe(const Shift& shift) const {
     const ReadGroup& group = experiment_.groups[shift.of->group];
     const Index column = group.columns.begin + calls_.groups[shift.of->group].offsets[shift.site];
-    const Values name = to_text(experiment_.dataset.var.index->read_rows({column, column + 1}));
+    const Values name = to_text(experiment_.column_names->read_rows({column, column + 1}));
     return fmt::format(
         "in {} on {}, {} is modified in {:.0f}% of the used reads, but in {:.0f}% of all with a "
         "call there",
@@ -108,7 +108,7 @@ class SelectionCheck {
 void warn_of_selection(const Experiment& experiment, const ReadCalls& calls, SiteFlags sites,
                        const std::vector<Filter>& filters, const RowFlags& copies,
                        Summary& summary) {
-  const std::vector<std::string> names = experiment.texts("Sample");
+  const std::vector<std::string>& names = experiment.samples;
   std::vector<SampleReads> samples;
   std::vector<std::vector<Index>> tested;
   Index tests = 0;
@@ -116,7 +116,7 @@ void warn_of_selection(const Experiment& experiment, const ReadCalls& calls, Sit
     tested.push_back(calls.groups[i].valid_sites(sites));
     std::map<std::string, std::vector<Index>> by_sample;
     for (const Index row : experiment.groups[i].rows) {
-      if (copies[row] == 0) by_sample[names[row]].push_back(experiment.places[row].second);
+      if (copies[row] == 0) by_sample[names[row]].push_back(experiment.reads[row].number);
     }
     for (auto& [name, reads] : by_sample) samples.push_back({name, i, std::move(reads)});
     tests += std::ssize(by_sample) * std::ssize(tested.back());

@@ -5,7 +5,7 @@
 #include <cctype>
 #include <charconv>
 
-#include "smf/sites.hpp"
+#include "smf/model/sites.hpp"
 
 namespace adata::smf {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "core/text.hpp"
 #include "smf/input/fasta.hpp"
-#include "smf/sites.hpp"
+#include "smf/model/sites.hpp"
 #include "smf/stages.hpp"
 #include "store/plain_output.hpp"
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "smf/experiment.hpp"
+#include "smf/model/experiment.hpp"
 
 namespace adata::smf {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <variant>
 
+#include "smf/model/sites.hpp"
 #include "smf/raw/base_mods.hpp"
 #include "smf/raw/conversions.hpp"
 #include "smf/raw/deamination.hpp"
 #include "smf/raw/read_labels.hpp"
 #include "smf/raw/site_counts.hpp"
-#include "smf/sites.hpp"
 
 namespace adata::smf {
 

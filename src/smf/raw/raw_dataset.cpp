@@ -9,6 +9,7 @@
 #include "adata/views.hpp"
 #include "core/text.hpp"
 #include "model/columns.hpp"
+#include "smf/layout/keys.hpp"
 #include "smf/raw/tag_columns.hpp"
 
 namespace adata::smf {
@@ -285,7 +286,7 @@ Table var_table(const Placed& placed) {
             })};
   var.columns.set("reference_id", per_block_label(placed, &Region::contig));
   var.columns.set("reference_position", per_column(placed, DType::Int64, position));
-  var.columns.set(kBlockColumn, per_block_label(placed, &Region::label));
+  var.columns.set(layout::kBlockColumn, per_block_label(placed, &Region::label));
 
   for (std::size_t block = 0; block < placed->blocks.size(); ++block) {
     const Region& region = placed->blocks[block].region;

@@ -93,7 +93,7 @@ Outcome RawStage::save(ReadStore reads, const Output& output, Task& task) const 
     if (options.tags.given && !dataset.obs.columns.contains(tag))
       task.summary().warn(Code::Missing, "[[tags]]", "no read has the tag " + tag);
   }
-  report_samples(dataset.obs, task.summary());
+  state_samples(dataset.obs, task.summary());
   sheet_.apply(dataset.obs, task.summary());
   record_grouping(job_.options.samples, dataset);
   check_grouping(dataset);

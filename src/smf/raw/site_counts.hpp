@@ -1,8 +1,8 @@
 #pragma once
 
 #include "adata/shape.hpp"
+#include "smf/model/sites.hpp"
 #include "smf/raw/base_mods.hpp"
-#include "smf/sites.hpp"
 
 namespace adata::smf {
 

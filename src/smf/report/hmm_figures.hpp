@@ -1,12 +1,12 @@
 #pragma once
 
+#include "smf/report/page.hpp"
 #include "smf/report/picture.hpp"
-#include "smf/report/plan.hpp"
 
 namespace adata::smf::figures {
 
 struct FootprintClass {
-  const char* name;
+  std::string_view name;
   const char* label;
   Colour colour;
 };
@@ -18,7 +18,7 @@ inline constexpr auto kFootprintClasses = std::to_array<FootprintClass>({
     {"large_bound_stretch", "Large footprint", 0x74aed8},
 });
 
-/// What a panel draws of uns.hmm_features: those unmerged that no read's end cuts short.
+/// What a panel draws of the features: those unmerged that no read's end cuts short.
 struct PanelFeatures {
   static constexpr Index kLongest = 500;
 
@@ -30,11 +30,11 @@ struct PanelFeatures {
   std::array<std::vector<Index>, 2> lengths;
 };
 
-std::vector<PanelFeatures> read_features(const Plan& plan, Task& task);
+std::vector<PanelFeatures> read_features(const Page& page, Task& task);
 
 Json describe_sizes(const PanelFeatures& features);
 
 /// For each panel, its fitted models.
-std::vector<Json> describe_models(const Plan& plan);
+std::vector<Json> describe_models(const Page& page);
 
 }  // namespace adata::smf::figures

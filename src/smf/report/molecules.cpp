@@ -12,7 +12,7 @@ namespace adata::smf::figures {
 namespace {
 
 double share_in(std::uint8_t byte) {
-  return byte == Track::kNoCall ? NAN : static_cast<double>(byte) / Track::kWhole;
+  return byte == BinnedCalls::kNoCall ? NAN : static_cast<double>(byte) / BinnedCalls::kWhole;
 }
 
 /// Lines as coarse profiles, which tell where a molecule is open better than single calls do. A
@@ -28,7 +28,8 @@ numeric::Points coarse_profiles(const std::vector<std::uint8_t>& shares, Index w
     for (std::size_t i = 0; i < lines.size(); ++i) {
       for (Index column = stretches[k].begin; column < stretches[k].end; ++column) {
         const std::uint8_t share = shares[lines[i] * width + column];
-        if (share != Track::kNoCall) tallies[i] = {tallies[i].ones + share, tallies[i].calls + 1};
+        if (share != BinnedCalls::kNoCall)
+          tallies[i] = {tallies[i].ones + share, tallies[i].calls + 1};
       }
       all = {all.ones + tallies[i].ones, all.calls + tallies[i].calls};
     }
@@ -49,24 +50,24 @@ struct Arrangement {
   Json clusters = Json::array();
 };
 
-Arrangement arrange(const Plan& plan, const Panel& panel, const std::vector<std::uint8_t>& shares) {
-  const Bins columns = plan.heatmap_columns(panel.cohort.group);
+Arrangement arrange(const Page& page, const Panel& panel, const std::vector<std::uint8_t>& shares) {
+  const Bins columns = page.heatmap_columns(panel.cohort.group);
   Arrangement result;
   Index covered = 0;
-  for (const Index row : panel.shown) covered += plan.reads[row].span.size();
+  for (const Index row : panel.shown) covered += page.reads[row].span.size();
   result.by_position = 4 * covered < columns.span.size() * std::ssize(panel.shown);
   if (result.by_position) {
     result.lines.resize(panel.shown.size());
     std::iota(result.lines.begin(), result.lines.end(), 0);
     std::ranges::stable_sort(result.lines, {},
-                             [&](Index line) { return plan.reads[panel.shown[line]].span.begin; });
+                             [&](Index line) { return page.reads[panel.shown[line]].span.begin; });
     return result;
   }
 
   // Shorter labels first, so that numbers come in order.
   std::map<std::pair<std::size_t, std::string>, std::vector<Index>> clusters;
   for (const Index row : panel.shown)
-    clusters[{plan.clusters[row].size(), plan.clusters[row]}].push_back(plan.reads[row].line);
+    clusters[{page.clusters[row].size(), page.clusters[row]}].push_back(page.reads[row].line);
   for (const auto& [key, lines] : clusters) {
     for (const Index i : leaf_order(coarse_profiles(shares, columns.count(), lines)))
       result.lines.push_back(lines[i]);
@@ -87,12 +88,12 @@ Pixels paint(const std::vector<Index>& lines, Index width, Colouring colour) {
   return pixels;
 }
 
-Json paint_shares(const Track& track, std::size_t panel, const std::vector<Index>& lines,
+Json paint_shares(const BinnedCalls& binned, std::size_t panel, const std::vector<Index>& lines,
                   Index width) {
-  const ColourScale scale = ColourScale::rising(track.ceiling);
-  std::array<std::uint8_t, Track::kNoCall + 1> levels{};
+  const ColourScale scale = ColourScale::rising(binned.ceiling);
+  std::array<std::uint8_t, BinnedCalls::kNoCall + 1> levels{};
   for (std::size_t byte = 0; byte < levels.size(); ++byte) levels[byte] = scale(share_in(byte));
-  const std::vector<std::uint8_t>& shares = track.panels[panel].shares;
+  const std::vector<std::uint8_t>& shares = binned.panels[panel].shares;
   return scale.describe(paint(lines, width, [&](Index at) { return levels[shares[at]]; }), width);
 }
 
@@ -107,8 +108,8 @@ Json paint_footprints(const std::vector<std::uint8_t>& states, const Pixels& cla
     labels.push_back(kind.label);
   }
   const auto colour = [&](Index at) -> std::uint8_t {
-    if (states[at] == Track::kNoCall) return 0;
-    if (2 * states[at] > Track::kWhole) return kAccessible;
+    if (states[at] == BinnedCalls::kNoCall) return 0;
+    if (2 * states[at] > BinnedCalls::kWhole) return kAccessible;
     return kProtected + (classes.empty() ? 0 : classes[at]);
   };
   Json picture = describe_picture(paint(lines, width, colour), width, colours);
@@ -124,30 +125,30 @@ Json describe_profile(const std::vector<Tally>& profile) {
 
 }  // namespace
 
-Json describe_molecules(const Plan& plan, std::size_t panel, const Tracks& tracks,
+Json describe_molecules(const Page& page, std::size_t panel, const BinnedLayers& layers,
                         const Pixels& classes) {
-  const std::size_t group = plan.panels[panel].cohort.group;
-  const Bins columns = plan.heatmap_columns(group);
-  const Track& guide = tracks.states ? *tracks.states : tracks.calls.at(0);
-  const Arrangement order = arrange(plan, plan.panels[panel], guide.panels[panel].shares);
-  Json figure{{"columnStep", columns.step}, {"profileStep", plan.profile_points(group).step},
+  const std::size_t group = page.panels[panel].cohort.group;
+  const Bins columns = page.heatmap_columns(group);
+  const BinnedCalls& guide = layers.states ? *layers.states : layers.calls.at(0);
+  const Arrangement order = arrange(page, page.panels[panel], guide.panels[panel].shares);
+  Json figure{{"columnStep", columns.step}, {"profileStep", page.profile_points(group).step},
               {"reach", Bins::kReach},      {"byPosition", order.by_position},
               {"clusters", order.clusters}, {"calls", Json::array()}};
-  for (const Track& track : tracks.calls) {
+  for (const BinnedCalls& binned : layers.calls) {
     figure["calls"].push_back(
-        {{"sites", track.name},
-         {"profile", describe_profile(track.panels[panel].profile)},
-         {"picture", paint_shares(track, panel, order.lines, columns.count())}});
+        {{"sites", binned.name},
+         {"profile", describe_profile(binned.panels[panel].profile)},
+         {"picture", paint_shares(binned, panel, order.lines, columns.count())}});
   }
-  if (tracks.states) {
+  if (layers.states) {
     // Wider columns than this would hold several features.
     constexpr Index kWidestForClasses = 50;
-    const Track::Binned& states = tracks.states->panels[panel];
+    const BinnedCalls::OfPanel& states = layers.states->panels[panel];
     figure["states"] = {
         {"profile", describe_profile(states.profile)},
         {"picture", columns.step <= kWidestForClasses
                         ? paint_footprints(states.shares, classes, order.lines, columns.count())
-                        : paint_shares(*tracks.states, panel, order.lines, columns.count())}};
+                        : paint_shares(*layers.states, panel, order.lines, columns.count())}};
   }
   return figure;
 }

@@ -6,10 +6,8 @@
 #include <cmath>
 
 #include "model/columns.hpp"
-#include "provenance/history.hpp"
 #include "smf/preprocess/quality_control.hpp"
 #include "smf/report/numbers.hpp"
-#include "smf/unsequenced.hpp"
 
 namespace adata::smf::figures {
 namespace {
@@ -25,7 +23,7 @@ std::string modified_column(SiteType type) {
   return fmt::format("Fraction_{}_site_modified", name_of(type));
 }
 
-std::vector<Measure> measures_of(const Plan& plan) {
+std::vector<Measure> measures_of(const Page& page) {
   std::vector<Measure> all{{"read_length", "Read length (bases)"},
                            {"mapped_length", "Aligned bases"},
                            {"read_quality", "Median base quality"},
@@ -33,20 +31,20 @@ std::vector<Measure> measures_of(const Plan& plan) {
                            {"max_insertion_length", "Longest insertion (bases)"},
                            {"max_deletion_length", "Longest deletion (bases)"}};
   constexpr double kFinestShare = 0.002;
-  for (const SiteType type : plan.targets) {
+  for (const SiteType type : page.experiment.targets) {
     const std::string_view name = name_of(type);
     all.push_back({fmt::format("Valid_{}_site_in_read_vs_reference", name),
                    fmt::format("Share of {} sites called", name), kFinestShare});
     all.push_back(
         {modified_column(type), fmt::format("Share of {} calls modified", name), kFinestShare});
   }
-  if (plan.experiment.modality == Modality::Conversion)
+  if (page.experiment.modality == Modality::Conversion)
     all.push_back(
         {modified_column(SiteType::OtherC), "Share of other C unconverted", kFinestShare});
-  if (plan.has("is_duplicate") &&
-      std::ranges::count(plan.experiment.numbers("is_duplicate"), 1) > 0)
+  if (page.experiment.has("is_duplicate") &&
+      std::ranges::count(page.experiment.numbers("is_duplicate"), 1) > 0)
     all.push_back({"duplicate_cluster_size", "Copies of the molecule"});
-  std::erase_if(all, [&](const Measure& measure) { return !plan.has(measure.column); });
+  std::erase_if(all, [&](const Measure& measure) { return !page.experiment.has(measure.column); });
   return all;
 }
 
@@ -59,9 +57,9 @@ double round_step(double least) {
   return 10 * power;
 }
 
-Json describe_histogram(const Plan& plan, const Measure& measure) {
+Json describe_histogram(const Page& page, const Measure& measure) {
   constexpr double kMostBins = 50;
-  const std::vector<double> values = plan.experiment.numbers(measure.column);
+  const std::vector<double> values = page.experiment.numbers(measure.column);
   const double low = quantile(values, 0);
   Json figure{{"column", measure.column}, {"label", measure.label}};
   if (std::isnan(low)) return figure;
@@ -77,7 +75,7 @@ Json describe_histogram(const Plan& plan, const Measure& measure) {
   for (std::size_t row = 0; row < values.size(); ++row) {
     if (!std::isfinite(values[row])) continue;
     const double bin = bin_of(values[row]) - first;
-    std::vector<Index>& counts = plan.reads[row].used ? used : others;
+    std::vector<Index>& counts = page.is_used(row) ? used : others;
     ++(bin < static_cast<double>(used.size()) ? counts[static_cast<std::size_t>(bin)] : beyond);
   }
   figure.update({{"begin", rounded(first * step, 6)},
@@ -91,8 +89,8 @@ Json describe_histogram(const Plan& plan, const Measure& measure) {
 
 }  // namespace
 
-Json describe_funnel(const Plan& plan) {
-  std::vector<bool> remains(plan.reads.size(), true);
+Json describe_funnel(const Page& page) {
+  std::vector<bool> remains(page.reads.size(), true);
   Json steps = Json::array();
   const auto add = [&](const std::string& name, const std::function<bool(std::size_t)>& fails) {
     for (std::size_t row = 0; row < remains.size(); ++row)
@@ -100,52 +98,50 @@ Json describe_funnel(const Plan& plan) {
     steps.push_back({{"filter", name}, {"left", std::count(remains.begin(), remains.end(), true)}});
   };
   const auto add_flag = [&](const char* column, double failing) {
-    if (!plan.has(column)) return;
-    const std::vector<double> flags = plan.experiment.numbers(column);
+    if (!page.experiment.has(column)) return;
+    const std::vector<double> flags = page.experiment.numbers(column);
     add(column, [&](std::size_t row) { return flags[row] == failing; });
   };
   add("", [](std::size_t) { return false; });
   if (const auto* filters =
-          find_as<Categorical>(plan.experiment.dataset.obs.columns, kFailedFilterColumn)) {
-    const std::vector<std::string> failed = plan.experiment.texts(kFailedFilterColumn);
+          find_as<Categorical>(page.experiment.annotations.columns, kFailedFilterColumn)) {
+    const std::vector<std::string> failed = page.experiment.texts(kFailedFilterColumn);
     for (const std::string& name : read_texts(filters->categories))
       add(name, [&](std::size_t row) { return failed[row] == name; });
   } else {
     add_flag("passes_read_qc", 0);
     add_flag("passes_modification_qc", 0);
   }
-  const Dataset& dataset = plan.experiment.dataset;
-  if (recorded_setting(dataset, provenance_of(dataset), "bypass_flag_duplicate_reads") != "true")
-    add_flag("is_duplicate", 1);
+  if (page.experiment.duplicates_sought) add_flag("is_duplicate", 1);
   // People also clear passes_dedup themselves.
-  add("passes_dedup", [&](std::size_t row) { return !plan.reads[row].used; });
+  add("passes_dedup", [&](std::size_t row) { return !page.is_used(row); });
   if (steps.back()["left"] == steps[steps.size() - 2]["left"]) steps.erase(steps.size() - 1);
   return steps;
 }
 
-Json describe_histograms(const Plan& plan) {
+Json describe_histograms(const Page& page) {
   Json figures = Json::array();
-  for (const Measure& measure : measures_of(plan))
-    figures.push_back(describe_histogram(plan, measure));
+  for (const Measure& measure : measures_of(page))
+    figures.push_back(describe_histogram(page, measure));
   return figures;
 }
 
-Json describe_samples(const Plan& plan) {
+Json describe_samples(const Page& page) {
   std::map<std::string, std::vector<std::size_t>> members;
-  for (std::size_t row = 0; row < plan.samples.size(); ++row)
-    members[plan.samples[row]].push_back(row);
-  Named<std::vector<double>> measures{{"Aligned bases", plan.experiment.numbers("mapped_length")}};
-  for (const SiteType type : plan.targets) {
-    if (plan.has(modified_column(type))) {
+  for (std::size_t row = 0; row < page.experiment.cohort_samples.size(); ++row)
+    members[page.experiment.cohort_samples[row]].push_back(row);
+  Named<std::vector<double>> measures{{"Aligned bases", page.experiment.numbers("mapped_length")}};
+  for (const SiteType type : page.experiment.targets) {
+    if (page.experiment.has(modified_column(type))) {
       measures.set(fmt::format("{} modified", name_of(type)),
-                   plan.experiment.numbers(modified_column(type)));
+                   page.experiment.numbers(modified_column(type)));
     }
   }
 
   Json samples = Json::array();
   for (auto& [name, rows] : members) {
     Json sample{{"name", name}, {"reads", rows.size()}};
-    std::erase_if(rows, [&](std::size_t row) { return !plan.reads[row].used; });
+    std::erase_if(rows, [&](std::size_t row) { return !page.is_used(row); });
     sample["used"] = rows.size();
     for (const auto& [label, values] : measures) {
       std::vector<double> own;
@@ -157,17 +153,17 @@ Json describe_samples(const Plan& plan) {
   return samples;
 }
 
-Json describe_coverage(const Plan& plan, std::size_t group) {
-  const Bins bins = plan.profile_points(group);
+Json describe_coverage(const Page& page, std::size_t group) {
+  const Bins bins = page.profile_points(group);
   std::vector<Index> all(bins.count());
   std::vector<Index> used(bins.count());
-  for (const Index row : plan.experiment.groups[group].rows) {
-    for (const Range part : sequenced_parts(plan.reads[row].span, plan.reads[row].gap)) {
+  for (const Index row : page.experiment.groups[group].rows) {
+    for (const Range part : sequenced_parts(page.reads[row].span, page.reads[row].gap)) {
       for (Index i = (part.begin - bins.span.begin) / bins.step;
            i < bins.count() && bins[i].begin < part.end; ++i) {
         const Index bases = std::min(part.end, bins[i].end) - std::max(part.begin, bins[i].begin);
         all[i] += bases;
-        used[i] += plan.reads[row].used ? bases : 0;
+        used[i] += page.is_used(row) ? bases : 0;
       }
     }
   }

@@ -4,12 +4,14 @@
 #include <fmt/ranges.h>
 
 #include "adata/convert.hpp"
+#include "adata/ordered_queue.hpp"
 #include "adata/runtime.hpp"
 #include "core/text.hpp"
 #include "formats/format.hpp"
 #include "io/input_file.hpp"
 #include "provenance/history.hpp"
 #include "runtime/progress.hpp"
+#include "smf/layout/experiment.hpp"
 #include "smf/report/hmm_figures.hpp"
 #include "smf/report/molecules.hpp"
 #include "smf/report/overview.hpp"
@@ -47,76 +49,79 @@ Json describe_history(const Dataset& dataset) {
   return steps;
 }
 
-Json describe_references(const Plan& plan) {
+Json describe_references(const Page& page) {
   Json references = Json::array();
-  for (std::size_t i = 0; i < plan.experiment.groups.size(); ++i) {
-    const ReadGroup& group = plan.experiment.groups[i];
+  for (std::size_t i = 0; i < page.experiment.groups.size(); ++i) {
+    const ReadGroup& group = page.experiment.groups[i];
     references.push_back({{"name", group.name},
                           {"contig", group.contig},
-                          {"begin", plan.windows[i].begin},
-                          {"end", plan.windows[i].end},
-                          {"coverage", describe_coverage(plan, i)}});
+                          {"begin", page.windows[i].begin},
+                          {"end", page.windows[i].end},
+                          {"coverage", describe_coverage(page, i)}});
   }
-  add_embeddings(plan, references);
+  add_embeddings(page, references);
   return references;
 }
 
-Json describe_panels(const Plan& plan, Task& task) {
+Json describe_panels(const Page& page, Task& task) {
   task.progress().expect(3);
   task.progress().begin_step("calls", 1);
-  const Tracks tracks = read_tracks(plan, task);
+  const BinnedLayers layers = bin_layers(page, task);
   task.progress().begin_step("features", 1);
-  const std::vector<PanelFeatures> features = read_features(plan, task);
-  const std::vector<Json> models = describe_models(plan);
-  const std::vector<Json> repeats = describe_repeat_lengths(plan);
+  const std::vector<PanelFeatures> features = read_features(page, task);
+  const std::vector<Json> models = describe_models(page);
+  const std::vector<Json> repeats = describe_repeat_lengths(page);
 
   task.progress().begin_step("figures", 1);
   Json panels = Json::array();
   OrderedQueue queue(task);
-  for (std::size_t i = 0; i < plan.panels.size(); ++i) {
+  for (std::size_t i = 0; i < page.panels.size(); ++i) {
     queue.submit([&, i]() -> OrderedQueue::Finish {
-      const Cohort& cohort = plan.panels[i].cohort;
-      Json panel{{"sample", cohort.sample},
+      const Cohort& cohort = page.panels[i].cohort;
+      Json panel{{"sample", cohort.name.sample},
                  {"reference", cohort.group},
                  {"reads", cohort.rows.size()},
-                 {"molecules", describe_molecules(plan, i, tracks, features[i].classes)},
+                 {"molecules", describe_molecules(page, i, layers, features[i].classes)},
                  {"sizes", describe_sizes(features[i])},
-                 {"autocorrelation", describe_autocorrelation(plan, cohort)},
+                 {"autocorrelation", describe_autocorrelation(page, cohort)},
                  {"repeats", repeats[i]},
-                 {"pairs", describe_site_pairs(plan, cohort)},
+                 {"pairs", describe_site_pairs(page, cohort)},
                  {"models", models[i]}};
       return [&, done = std::move(panel)]() mutable { panels.push_back(std::move(done)); };
     });
-    task.progress().step_reached(static_cast<double>(i) / static_cast<double>(plan.panels.size()));
+    task.progress().step_reached(static_cast<double>(i) / static_cast<double>(page.panels.size()));
   }
   queue.drain();
   return panels;
 }
 
 Json describe_file(const Path& input, Task& task) {
-  const Plan plan(Experiment(open({input}, task), "raw"), task);
-  if (plan.omitted > 0) {
+  const Dataset dataset = open({input}, task);
+  layout::check_stage(dataset, "raw");
+  const PreprocessedPtr experiment = layout::read_any_stage(dataset, task);
+  const Page page(dataset, *experiment);
+  if (page.omitted > 0) {
     task.summary().warn(
         Code::Sampled, "report",
         fmt::format("draws the {} pairs of a sample and a reference "
                     "strand with most reads, and leaves out {}",
-                    with_commas(std::ssize(plan.panels)), with_commas(plan.omitted)));
+                    with_commas(std::ssize(page.panels)), with_commas(page.omitted)));
   }
   const Path name = input.has_filename() ? input.filename() : input.parent_path().filename();
   return {{"file", name.string()},
           {"version", version()},
-          {"modality", kModalityNames.at(static_cast<std::size_t>(plan.experiment.modality))},
-          {"filtered", plan.filtered},
-          {"omitted", plan.omitted},
-          {"funnel", describe_funnel(plan)},
-          {"histograms", describe_histograms(plan)},
-          {"samples", describe_samples(plan)},
-          {"references", describe_references(plan)},
-          {"panels", describe_panels(plan, task)},
-          {"history", describe_history(plan.experiment.dataset)}};
+          {"modality", kModalityNames.at(static_cast<std::size_t>(page.experiment.modality))},
+          {"filtered", page.experiment.filtered},
+          {"omitted", page.omitted},
+          {"funnel", describe_funnel(page)},
+          {"histograms", describe_histograms(page)},
+          {"samples", describe_samples(page)},
+          {"references", describe_references(page)},
+          {"panels", describe_panels(page, task)},
+          {"history", describe_history(page.dataset)}};
 }
 
-std::string page_with(const Json& content) {
+std::string html_with(const Json& content) {
   // Without a "<", no text from a file can end the element that holds the data.
   std::string data;
   for (const char c : json_text(content)) c == '<' ? data += "\\u003c" : data += c;
@@ -132,7 +137,7 @@ void write_report(const Path& input, Destination output, Task& task) {
   check_exists(input);
   output.inputs = {input};
   const auto draw = [&](const ByteSink& sink) {
-    sink(figures::page_with(
+    sink(figures::html_with(
         within({input.string(), {}}, [&] { return figures::describe_file(input, task); })));
   };
   save_bytes(output, draw, task);

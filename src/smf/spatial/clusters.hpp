@@ -1,17 +1,29 @@
 #pragma once
 
-#include "smf/experiment.hpp"
-#include "smf/input/settings.hpp"
+#include "smf/model/calls.hpp"
+#include "smf/model/spatial_results.hpp"
 
 namespace adata::smf {
 
-/// Keeps X_pca and X_umap if the settings are those that made them, and otherwise fits them anew.
-/// Embedding settings that were not given are taken from the history.
-void refresh_embedding(Experiment& experiment, Settings& settings, Task& task);
+/// For each group, the calls at the sites that reads are embedded on.
+std::vector<SiteCalls> embedded_calls(const Preprocessed& experiment, Task& task);
 
-/// Adds obs.leiden, from X_pca within each reference strand: the groups of reads that stand apart,
-/// or with a resolution the communities of their neighbour graph. Labels run on from one reference
+/// Fits the embedding anew, at the sites that no more than `most_missing` of their reads lack.
+Embedding embed_again(const Preprocessed& experiment, const std::vector<SiteCalls>& calls,
+                      double most_missing, const EmbeddingOptions& options, Task& task);
+
+struct ClusterOptions {
+  Index neighbours;
+  /// Leiden's communities at this resolution are the clusters. Without one they only propose cuts.
+  std::optional<double> resolution;
+  std::uint64_t seed;
+};
+
+/// Within each reference strand, the groups of reads whose principal components stand apart, or
+/// with a resolution the communities of their neighbour graph. Numbers run on from one reference
 /// strand to the next, and reads without coordinates get none.
-void cluster_reads(Experiment& experiment, const Settings& settings, Task& task);
+Clusters cluster_reads(const Preprocessed& experiment, const std::vector<SiteCalls>& calls,
+                       const numeric::Points& components, const ClusterOptions& options,
+                       Task& task);
 
 }  // namespace adata::smf

@@ -8,38 +8,16 @@
 #include "core/text.hpp"
 #include "numeric/spacing/site_pairs.hpp"
 #include "numeric/spread.hpp"
+#include "smf/model/calls.hpp"
 
 namespace adata::smf {
 namespace {
 
 using numeric::Contingency;
 
-struct PairMethod {
-  std::string_view name;
-  double (Contingency::*statistic)() const;
-};
-
-constexpr std::array<PairMethod, 4> kPairMethods{{
-    {"pearson", &Contingency::pearson},
-    {"binary_covariance", &Contingency::joint_frequency},
-    {"chi_squared", &Contingency::chi_squared},
-    {"relative_risk", &Contingency::relative_risk},
-}};
-
-std::vector<PairMethod> pair_methods_named(const std::vector<std::string>& names) {
-  std::vector<PairMethod> methods;
-  for (const std::string& name : names) {
-    if (lower_case(name) == "all") return {kPairMethods.begin(), kPairMethods.end()};
-    const auto* found = std::ranges::find(kPairMethods, lower_case(name), &PairMethod::name);
-    if (found == kPairMethods.end()) {
-      throw UsageError(
-          "there is no method '" + name + "'",
-          "Choose from pearson, binary_covariance, chi_squared, relative_risk and all");
-    }
-    methods.push_back(*found);
-  }
-  return methods;
-}
+/// In the order of PairStatistic.
+constexpr std::array kPairFormulas{&Contingency::pearson, &Contingency::joint_frequency,
+                                   &Contingency::chi_squared, &Contingency::relative_risk};
 
 template <class T, class Statistic>
 ArrayPtr pair_matrix(const std::shared_ptr<const numeric::SitePairs>& pairs, DType dtype,
@@ -64,7 +42,7 @@ std::vector<Index> choose_matrix_sites(const numeric::BinaryCalls& calls, Index 
   if (std::ssize(sites) > most) {
     summary.info(Code::Sampled, group,
                  fmt::format("site-by-site statistics use {} evenly spread sites of {}; "
-                             "--max-sites sets that",
+                             "[[max_sites]] sets that",
                              with_commas(most), with_commas(std::ssize(sites))));
   }
   return numeric::spread(sites, most).chosen;
@@ -72,61 +50,44 @@ std::vector<Index> choose_matrix_sites(const numeric::BinaryCalls& calls, Index 
 
 }  // namespace
 
-void add_positionwise_statistics(Experiment& experiment, const std::vector<Cohort>& cohorts,
-                                 const Settings& settings, Task& task) {
-  constexpr Index kMostMatrixSites = 20'000;
-  const std::vector<PairMethod> methods =
-      pair_methods_named(settings.list("correlation_matrix_types"));
-  const Index most_sites = settings.whole("correlation_matrix_max_sites", 1, kMostMatrixSites);
-  const Index most_reads = settings.whole("correlation_matrix_max_reads", 1, kMaxAxisLength);
-  const std::vector<std::string> type_names = settings.list("correlation_matrix_site_types");
-  const SiteFlags wanted = flags_of(site_types_named(type_names));
-
-  std::vector<std::vector<Index>> offsets;
-  offsets.reserve(experiment.groups.size());
-  for (const ReadGroup& group : experiment.groups)
-    offsets.push_back(experiment.sites_of(group, wanted));
-  const std::vector<numeric::BinaryCalls> calls = experiment.binary_calls(offsets, task);
-
-  Mapping positions;
+SitePairResults compare_sites(const Preprocessed& experiment, const SpatialOptions& options,
+                              Task& task) {
+  const std::vector<SiteCalls> groups =
+      calls_at(experiment, flags_of(options.correlation_sites), task);
+  SitePairResults results;
   std::vector<std::vector<Index>> sites;
-  for (std::size_t i = 0; i < experiment.groups.size(); ++i) {
+  for (std::size_t i = 0; i < groups.size(); ++i) {
     const ReadGroup& group = experiment.groups[i];
-    sites.push_back(choose_matrix_sites(calls[i], most_sites, group.name, task.summary()));
-    std::vector<Index> own;
-    for (const Index site : sites[i]) own.push_back(group.first_position + offsets[i][site]);
-    if (own.empty()) {
+    sites.push_back(
+        choose_matrix_sites(groups[i].calls, options.max_sites, group.name, task.summary()));
+    if (sites[i].empty()) {
       task.summary().warn(Code::Missing, group.name,
                           "has no calls at the sites for site-by-site statistics");
-    } else {
-      positions.set(uns_key(group.name), in_memory(Values::of(DType::Int64, own)));
+      continue;
     }
+    std::vector<Index>& positions = results.positions.set(group.name, {});
+    for (const Index site : sites[i])
+      positions.push_back(group.first_position + groups[i].offsets[site]);
   }
-  if (positions.empty()) throw no_calls_at(type_names, "--correlation-sites");
+  if (results.positions.empty()) throw no_calls_at(options.correlation_sites, "correlation_sites");
 
-  Mapping results;
-  Mapping read_counts;
-  for (const Cohort& cohort : cohorts) {
+  for (const Cohort& cohort : experiment.cohorts) {
     if (sites[cohort.group].empty()) continue;
-    std::vector<Index> reads = numeric::spread(cohort.rows, most_reads).chosen;
-    for (Index& read : reads) read = experiment.places[read].second;
-    const auto pairs =
-        std::make_shared<const numeric::SitePairs>(calls[cohort.group], reads, sites[cohort.group]);
-    const std::string sample = uns_key(cohort.sample);
-    const std::string strand = uns_key(experiment.groups[cohort.group].name);
-    for (const PairMethod& method : methods) {
-      mapping_at(mapping_at(results, std::string(method.name)), sample)
-          .set(strand, pair_matrix<float>(pairs, DType::Float32, method.statistic));
+    std::vector<Index> reads = numeric::spread(cohort.rows, options.correlation_reads).chosen;
+    for (Index& read : reads) read = experiment.reads[read].number;
+    const auto pairs = std::make_shared<const numeric::SitePairs>(groups[cohort.group].calls, reads,
+                                                                  sites[cohort.group]);
+    Named<ArrayPtr> by_method;
+    for (const PairStatistic method : options.methods) {
+      const auto i = static_cast<std::size_t>(method);
+      by_method.set(std::string(kPairStatisticNames.at(i)),
+                    pair_matrix<float>(pairs, DType::Float32, kPairFormulas.at(i)));
     }
-    if (!methods.empty()) {
-      mapping_at(read_counts, sample)
-          .set(strand, pair_matrix<std::int32_t>(pairs, DType::Int32, &Contingency::reads));
-    }
+    results.cohorts.push_back(
+        {cohort.name, std::move(by_method),
+         pair_matrix<std::int32_t>(pairs, DType::Int32, &Contingency::reads)});
   }
-  Mapping& uns = experiment.dataset.uns;
-  uns.set("positionwise_result", std::move(results));
-  uns.set("positionwise_result_n", std::move(read_counts));
-  uns.set("positionwise_positions", std::move(positions));
+  return results;
 }
 
 }  // namespace adata::smf

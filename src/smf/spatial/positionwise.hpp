@@ -1,13 +1,11 @@
 #pragma once
 
-#include "smf/experiment.hpp"
-#include "smf/input/settings.hpp"
+#include "smf/model/spatial_results.hpp"
 
 namespace adata::smf {
 
-/// Adds uns["positionwise_result"], with a sites x sites matrix for each method and cohort, and
-/// beside it their read counts and positions. The matrices are computed as they are written.
-void add_positionwise_statistics(Experiment& experiment, const std::vector<Cohort>& cohorts,
-                                 const Settings& settings, Task& task);
+/// A sites x sites matrix for each method and cohort. The options must name the sites.
+SitePairResults compare_sites(const Preprocessed& experiment, const SpatialOptions& options,
+                              Task& task);
 
 }  // namespace adata::smf

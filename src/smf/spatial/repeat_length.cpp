@@ -7,22 +7,19 @@
 #include "adata/ordered_queue.hpp"
 #include "numeric/spacing/regular_spacing.hpp"
 #include "numeric/spread.hpp"
+#include "smf/model/calls.hpp"
 
 namespace adata::smf {
 namespace {
 
 using numeric::SpacingEvidence;
 
-std::vector<SpacingEvidence> spacing_of_cohorts(const Experiment& experiment,
-                                                const std::vector<Cohort>& cohorts, SiteType type,
+std::vector<SpacingEvidence> spacing_of_cohorts(const Preprocessed& experiment, SiteType type,
                                                 const std::vector<numeric::Period>& periods,
                                                 Task& task) {
   constexpr Index kMostReads = 2000;
-  std::vector<std::vector<Index>> sites;
-  sites.reserve(experiment.groups.size());
-  for (const ReadGroup& group : experiment.groups)
-    sites.push_back(experiment.sites_of(group, flag_of(type)));
-  const std::vector<numeric::BinaryCalls> calls = experiment.binary_calls(sites, task);
+  const std::vector<Cohort>& cohorts = experiment.cohorts;
+  const std::vector<SiteCalls> groups = calls_at(experiment, flag_of(type), task);
   const numeric::PeriodSearch search(kRepeatLengths);
 
   std::vector<SpacingEvidence> evidence(cohorts.size());
@@ -32,10 +29,11 @@ std::vector<SpacingEvidence> spacing_of_cohorts(const Experiment& experiment,
       std::vector<Index> reads;
       std::vector<numeric::Period> own;
       for (const Index row : numeric::spread(cohorts[i].rows, kMostReads).chosen) {
-        reads.push_back(experiment.places[row].second);
+        reads.push_back(experiment.reads[row].number);
         own.push_back(periods[row]);
       }
-      evidence[i] = {calls[cohorts[i].group], reads, sites[cohorts[i].group], search, own};
+      const SiteCalls& group = groups[cohorts[i].group];
+      evidence[i] = {group.calls, reads, group.offsets, search, own};
       return nullptr;
     });
   }
@@ -73,16 +71,15 @@ bool speak_for_all(const std::vector<float>& lengths, const std::vector<numeric:
 
 }  // namespace
 
-std::vector<float> repeat_lengths(const Experiment& experiment, const std::vector<Cohort>& cohorts,
-                                  SiteType type, const std::vector<numeric::Period>& periods,
-                                  Task& task) {
+std::vector<float> repeat_lengths(const Preprocessed& experiment, SiteType type,
+                                  const std::vector<numeric::Period>& periods, Task& task) {
   constexpr double kMostChance = 0.05;
-  const std::vector<SpacingEvidence> evidence =
-      spacing_of_cohorts(experiment, cohorts, type, periods, task);
+  const std::vector<Cohort>& cohorts = experiment.cohorts;
+  const std::vector<SpacingEvidence> evidence = spacing_of_cohorts(experiment, type, periods, task);
   std::map<std::string, SpacingEvidence> samples;
   SpacingEvidence all;
   for (std::size_t i = 0; i < cohorts.size(); ++i) {
-    samples[cohorts[i].sample].add(evidence[i]);
+    samples[cohorts[i].name.sample].add(evidence[i]);
     all.add(evidence[i]);
   }
   std::map<std::string, numeric::SpacingVerdict> verdicts;
@@ -95,7 +92,7 @@ std::vector<float> repeat_lengths(const Experiment& experiment, const std::vecto
     const auto agrees_with = [&](const numeric::SpacingVerdict& pool) {
       return pool.is_periodic && !evidence[i].falls_short_of(pool);
     };
-    if (!evidence[i].verdict().is_periodic && !agrees_with(verdicts[cohorts[i].sample]) &&
+    if (!evidence[i].verdict().is_periodic && !agrees_with(verdicts[cohorts[i].name.sample]) &&
         !agrees_with(overall))
       continue;
     for (const Index row : cohorts[i].rows) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "numeric/spacing/periodicity.hpp"
-#include "smf/experiment.hpp"
+#include "smf/model/experiment.hpp"
 
 namespace adata::smf {
 
@@ -9,9 +9,8 @@ inline constexpr Range kRepeatLengths{150, 251};
 
 /// For each row, the period that was found in it, if that stands out and its cohort is regularly
 /// spaced; otherwise NaN.
-std::vector<float> repeat_lengths(const Experiment& experiment, const std::vector<Cohort>& cohorts,
-                                  SiteType type, const std::vector<numeric::Period>& periods,
-                                  Task& task);
+std::vector<float> repeat_lengths(const Preprocessed& experiment, SiteType type,
+                                  const std::vector<numeric::Period>& periods, Task& task);
 
 /// How many of the rows have a repeat length, and the median of those if they are a tenth, and not
 /// one read among several.

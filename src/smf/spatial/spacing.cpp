@@ -1,16 +1,13 @@
 #include "smf/spatial/spacing.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <atomic>
-#include <numeric>
+#include <cmath>
 
-#include "adata/views.hpp"
-#include "core/text.hpp"
 #include "model/views/spilled.hpp"
 #include "numeric/spacing/periodicity.hpp"
 #include "runtime/scratch.hpp"
+#include "smf/model/calls.hpp"
 #include "smf/spatial/repeat_length.hpp"
 
 namespace adata::smf {
@@ -45,8 +42,8 @@ struct ReadSpacing {
 
 numeric::Signal signal_at(const Experiment& experiment, Index row, std::span<const float> values,
                           SiteFlags wanted) {
-  const ReadGroup& group = experiment.groups[experiment.places[row].first];
-  const SiteFlags opposite = wanted & experiment.both_strands[row];
+  const ReadGroup& group = experiment.group_of(row);
+  const SiteFlags opposite = wanted & experiment.reads[row].both_strands;
   numeric::Signal signal{std::vector<std::int32_t>(values.size()),
                          std::vector<float>(values.size())};
   std::size_t count = 0;
@@ -63,9 +60,9 @@ numeric::Signal signal_at(const Experiment& experiment, Index row, std::span<con
   return signal;
 }
 
-ReadSpacing measure_reads(const Experiment& experiment, SiteType type, Index lags,
+ReadSpacing measure_reads(const Preprocessed& experiment, SiteType type, Index lags,
                           numeric::Normalisation normalisation, Task& task) {
-  const std::vector<std::uint8_t> used = experiment.used_reads();
+  const std::vector<std::uint8_t>& used = experiment.used;
   const LagMatrix<float> correlations(DType::Float32, std::ssize(used), lags, task);
   const LagMatrix<std::int32_t> pairs(DType::Int32, std::ssize(used), lags, task);
   std::vector<numeric::Period> periods(used.size());
@@ -81,12 +78,12 @@ ReadSpacing measure_reads(const Experiment& experiment, SiteType type, Index lag
         pairs.set(row, own.pairs);
         periods[row] = search.strongest(signal);
       });
-  if (!any_call) throw no_calls_at({std::string(name_of(type))}, "--autocorrelation-sites");
+  if (!any_call) throw no_calls_at({type}, "autocorrelation_sites");
   return {correlations.array(), pairs.array(), std::move(periods)};
 }
 
 /// The mean of the reads' curves, each weighted at each lag by its pairs.
-Table cohort_curve(const ReadSpacing& reads, const Cohort& cohort) {
+LagCurve cohort_curve(const ReadSpacing& reads, const Cohort& cohort) {
   const Index lags = reads.pairs->shape()[1];
   std::vector<double> means(lags);
   std::vector<Index> pairs(lags);
@@ -101,79 +98,37 @@ Table cohort_curve(const ReadSpacing& reads, const Cohort& cohort) {
   }
   for (Index lag = 0; lag < lags; ++lag)
     means[lag] = pairs[lag] > 0 ? means[lag] / static_cast<double>(pairs[lag]) : NAN;
-  std::vector<Index> numbers(lags);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  const ArrayPtr index = in_memory(Values::of(DType::Int64, numbers));
-  return {.index = index,
-          .columns = {{"lag", index},
-                      {"autocorrelation", in_memory(Values::of(DType::Float64, means))},
-                      {"pairs", in_memory(Values::of(DType::Int64, pairs))}}};
-}
-
-numeric::Normalisation normalisation_named(const std::string& name) {
-  if (lower_case(name) == "mean" || lower_case(name) == "pearson")
-    return numeric::Normalisation::Mean;
-  if (lower_case(name) == "sum") return numeric::Normalisation::Sum;
-  throw UsageError("--autocorrelation-norm is '" + name + "'", "Give mean or sum");
+  return {std::move(means), std::move(pairs)};
 }
 
 }  // namespace
 
-void add_spacing(Experiment& experiment, const std::vector<Cohort>& cohorts,
-                 const Settings& settings, Task& task) {
-  constexpr Index kLongestLag = 20'000;
-  const Index lags = settings.whole("autocorr_max_lag", 1, kLongestLag) + 1;
-  const auto normalisation = normalisation_named(settings.text("autocorr_normalization_method"));
-  Dataset& dataset = experiment.dataset;
-  for (const SiteType type : kSiteTypes) {
-    dataset.obsm.take(fmt::format("{}_spatial_autocorr", name_of(type)));
-    dataset.obsm.take(fmt::format("{}_spatial_autocorr_counts", name_of(type)));
-    dataset.obs.columns.take(fmt::format("{}_repeat_length", name_of(type)));
+Spacing measure_spacing(const Preprocessed& experiment, SiteType type,
+                        const SpatialOptions& options, Task& task) {
+  const auto normalisation = options.autocorrelation_norm == AutocorrelationNorm::Sum
+                                 ? numeric::Normalisation::Sum
+                                 : numeric::Normalisation::Mean;
+  const ReadSpacing reads =
+      measure_reads(experiment, type, options.max_lag + 1, normalisation, task);
+  Spacing spacing{type, reads.correlations, reads.pairs,
+                  repeat_lengths(experiment, type, reads.periods, task)};
+  const std::string sites(name_of(type));
+  std::vector<Index> periodic_rows;
+  for (const Cohort& cohort : experiment.cohorts) {
+    task.check_cancelled();
+    spacing.curves.push_back(cohort_curve(reads, cohort));
+    const auto [count, median] = median_length(spacing.repeat_lengths, cohort.rows);
+    spacing.medians.push_back({sites, cohort.name, count, median});
+    if (!std::isnan(median)) std::ranges::copy(cohort.rows, std::back_inserter(periodic_rows));
   }
-
-  Mapping curves;
-  std::vector<std::string> types;
-  std::vector<std::string> samples;
-  std::vector<std::string> strands;
-  std::vector<Index> counts;
-  std::vector<double> medians;
-  for (const SiteType type : site_types_named(settings.list("autocorr_site_types"))) {
-    const std::string name(name_of(type));
-    const ReadSpacing reads = measure_reads(experiment, type, lags, normalisation, task);
-    dataset.obsm.set(name + "_spatial_autocorr", reads.correlations);
-    dataset.obsm.set(name + "_spatial_autocorr_counts", reads.pairs);
-    const std::vector<float> lengths =
-        repeat_lengths(experiment, cohorts, type, reads.periods, task);
-    dataset.obs.columns.set(name + "_repeat_length",
-                            in_memory(Values::of(DType::Float32, lengths)));
-    std::vector<Index> periodic_rows;
-    for (const Cohort& cohort : cohorts) {
-      task.check_cancelled();
-      types.push_back(name);
-      samples.push_back(cohort.sample);
-      strands.push_back(experiment.groups[cohort.group].name);
-      mapping_at(mapping_at(curves, name), uns_key(samples.back()))
-          .set(uns_key(strands.back()), cohort_curve(reads, cohort));
-      std::tie(counts.emplace_back(), medians.emplace_back()) = median_length(lengths, cohort.rows);
-      if (!std::isnan(medians.back()))
-        periodic_rows.insert(periodic_rows.end(), cohort.rows.begin(), cohort.rows.end());
-    }
-    if (periodic_rows.empty()) {
-      task.summary().info(Code::NoEvidence, name + "_repeat_length",
-                          "none, as the reads show no regular spacing or are too short to");
-    } else {
-      task.summary().count(name + "_repeat_length",
-                           std::lround(median_length(lengths, periodic_rows).second));
-    }
+  if (periodic_rows.empty()) {
+    task.summary().info(Code::NoEvidence, sites + "_repeat_length",
+                        "none, as the reads show no regular spacing or are too short to");
+  } else {
+    task.summary().count(sites + "_repeat_length",
+                         std::lround(median_length(spacing.repeat_lengths, periodic_rows).second));
   }
-  dataset.uns.set("autocorrelation", std::move(curves));
-  dataset.uns.set("repeat_length",
-                  Table{.index = positions_as_names(std::ssize(types)),
-                        .columns = {{"sites", text_list(types)},
-                                    {"sample", text_list(samples)},
-                                    {"reference_strand", text_list(strands)},
-                                    {"reads", in_memory(Values::of(DType::Int64, counts))},
-                                    {"median", in_memory(Values::of(DType::Float64, medians))}}});
+  return spacing;
 }
 
 }  // namespace adata::smf

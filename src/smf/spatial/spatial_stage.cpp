@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "runtime/progress.hpp"
-#include "smf/preprocess/embedding.hpp"
+#include "smf/layout/spatial.hpp"
 #include "smf/spatial/clusters.hpp"
 #include "smf/spatial/positionwise.hpp"
 #include "smf/spatial/spacing.hpp"
@@ -10,32 +10,65 @@
 namespace adata::smf {
 namespace {
 
-void analyse_space(Experiment& experiment, Settings& settings, Task& task) {
-  const std::vector<Cohort> cohorts = experiment.cohorts_to_analyse();
-  for (const char* name : {"correlation_matrix_site_types", "autocorr_site_types"}) {
-    if (settings.list(name).empty()) settings.settle(name, names_of(experiment.access_types()));
-  }
-  if (settings.truth("bypass_spatial_autocorr_calculations"))
-    settings.settle("autocorr_site_types", "none");
-  task.summary().count("used_reads", std::ranges::count(experiment.used_reads(), 1));
+/// Sets the defaults that depend on the input, so that the history records what was used.
+void settle_spatial_defaults(const Preprocessed& experiment, const EmbeddingOptions& earlier,
+                             Options& options) {
+  SpatialOptions& spatial = options.spatial;
+  if (spatial.correlation_sites.empty()) spatial.correlation_sites = experiment.access_types();
+  if (spatial.autocorrelation_sites.empty())
+    spatial.autocorrelation_sites = experiment.access_types();
+  if (spatial.no_autocorrelation) spatial.autocorrelation_sites.clear();
+  options.embedding.pcs.fallback = *earlier.pcs;
+  options.embedding.neighbours.fallback = *earlier.neighbours;
+  options.embedding.seed.fallback = *earlier.seed;
+  // A history can be edited.
+  check(options);
+}
 
+bool give_the_same_embedding(const EmbeddingOptions& a, const EmbeddingOptions& b) {
+  return !a.no_umap && !b.no_umap && *a.pcs == *b.pcs && *a.neighbours == *b.neighbours &&
+         *a.seed == *b.seed;
+}
+
+/// `components` and `history` are those of the input's embedding.
+SpatialResults analyse_space(const Preprocessed& experiment, const numeric::Points& components,
+                             const EmbeddingHistory& history, const Options& options, Task& task) {
+  task.summary().count("used_reads", std::ranges::count(experiment.used, 1));
   Progress& progress = task.progress();
   progress.expect(3);
   progress.begin_step("site pairs", 0.5);
-  add_positionwise_statistics(experiment, cohorts, settings, task);
+  SpatialResults results{compare_sites(experiment, options.spatial, task)};
+
   progress.begin_step("autocorrelation", 1.5);
-  add_spacing(experiment, cohorts, settings, task);
+  for (const SiteType type : options.spatial.autocorrelation_sites)
+    results.spacings.push_back(measure_spacing(experiment, type, options.spatial, task));
+
   progress.begin_step("clusters", 1);
-  refresh_embedding(experiment, settings, task);
-  cluster_reads(experiment, settings, task);
+  const EmbeddingOptions& embedding = options.embedding;
+  const std::vector<SiteCalls> calls = embedded_calls(experiment, task);
+  const bool reused =
+      components.dimensions > 0 && give_the_same_embedding(embedding, history.options);
+  if (!reused)
+    results.embedding = embed_again(experiment, calls, history.most_missing, embedding, task);
+  task.summary().state("embedding", reused ? "reused" : embedding.no_umap ? "none" : "fitted");
+  results.clusters =
+      cluster_reads(experiment, calls, reused ? components : results.embedding->components,
+                    {*embedding.neighbours, options.spatial.resolution,
+                     static_cast<std::uint64_t>(*embedding.seed)},
+                    task);
+  return results;
 }
 
 }  // namespace
 
 Outcome run_spatial(StageJob job, Task& task) {
-  return advance_stage(job, {"preprocess", "spatial"}, {}, task, [&](Experiment& experiment) {
-    Settings settings(job.options);
-    analyse_space(experiment, settings, task);
+  return advance_stage(job, {"preprocess", "spatial"}, {}, task, [&](Dataset& dataset) {
+    const PreprocessedPtr experiment = layout::read_preprocessed(dataset, task);
+    const EmbeddingHistory history = layout::read_embedding_history(dataset);
+    settle_spatial_defaults(*experiment, history.options, job.options);
+    const numeric::Points components = layout::read_embedding(dataset).components;
+    layout::write_spatial(dataset,
+                          analyse_space(*experiment, components, history, job.options, task));
   });
 }
 

@@ -1,4 +1,4 @@
-#include "smf/sites.hpp"
+#include "smf/model/sites.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -31,6 +31,18 @@ SiteType site_type_named(const std::string& name) {
 }
 std::string_view name_of(SiteType type) {
   return kSiteTypeNames.at(static_cast<std::size_t>(type));
+}
+
+SiteFlags flags_of(const std::vector<SiteType>& types) {
+  SiteFlags flags = 0;
+  for (const SiteType type : types) flags |= flag_of(type);
+  return flags;
+}
+
+SiteFlags with_ambiguous(SiteFlags flags) {
+  return (flags & (flag_of(SiteType::GpC) | flag_of(SiteType::CpG))) != 0
+             ? flags | flag_of(SiteType::Ambiguous)
+             : flags;
 }
 
 char complement(char base) {

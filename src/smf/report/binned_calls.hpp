@@ -1,6 +1,6 @@
 #pragma once
 
-#include "smf/report/plan.hpp"
+#include "smf/report/page.hpp"
 
 namespace adata::smf::figures {
 
@@ -11,12 +11,12 @@ struct Tally {
 };
 
 /// One kind of binary call along the reference, binned for every panel.
-struct Track {
+struct BinnedCalls {
   /// A share is kept in a byte, in steps of 1 / kWhole.
   static constexpr std::uint8_t kWhole = 250;
   static constexpr std::uint8_t kNoCall = 255;
 
-  struct Binned {
+  struct OfPanel {
     /// The shown reads x the heatmap's columns.
     std::vector<std::uint8_t> shares;
     /// For each point of the profile, over all the cohort's reads.
@@ -24,19 +24,19 @@ struct Track {
   };
 
   std::string name;
-  std::vector<Binned> panels;
+  std::vector<OfPanel> panels;
   /// The share, in tenths, that 99% of all pixels stay within. Wide bins never come near 1.
   double ceiling = 1;
 };
 
-struct Tracks {
+struct BinnedLayers {
   /// Modified or not, for each target site type.
-  std::vector<Track> calls;
+  std::vector<BinnedCalls> calls;
   /// Accessible or not, at every base.
-  std::optional<Track> states;
+  std::optional<BinnedCalls> states;
 };
 
 /// Reads each layer once, keeping only what is drawn.
-Tracks read_tracks(const Plan& plan, Task& task);
+BinnedLayers bin_layers(const Page& page, Task& task);
 
 }  // namespace adata::smf::figures

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,24 @@ std::string names_of(const std::vector<SiteType>& types);
 SiteType site_type_named(const std::string& name);
 std::vector<SiteType> site_types_named(const std::vector<std::string>& names);
 
+/// A bit for each SiteType.
+using SiteFlags = std::uint8_t;
+
+constexpr SiteFlags flag_of(SiteType type) { return 1U << static_cast<unsigned>(type); }
+
+SiteFlags flags_of(const std::vector<SiteType>& types);
+
+/// GCG cannot say which enzyme acted, but it does tell reads apart.
+SiteFlags with_ambiguous(SiteFlags flags);
+
+inline std::string name_of(TransitionModel kind) {
+  return std::string(kTransitionModelNames.at(static_cast<std::size_t>(kind)));
+}
+
+inline std::string name_of(FeatureGroup group) {
+  return std::string(kFeatureGroupNames.at(static_cast<std::size_t>(group)));
+}
+
 char complement(char base);
 
 /// The strand that a molecule's calls are on. A PacBio or duplex read has calls on both, and which
@@ -44,9 +63,5 @@ std::string reference_strand(std::string_view reference, Strand strand);
 
 /// "amp_top_GpC_site".
 std::string site_column(std::string_view reference, Strand strand, SiteType type);
-
-/// The var column that says which block a position is in, by the name that obs.Reference has for
-/// it.
-inline constexpr const char* kBlockColumn = "Reference";
 
 }  // namespace adata::smf

@@ -1,12 +1,10 @@
-#include "smf/report/plan.hpp"
+#include "smf/report/page.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "adata/views.hpp"
 #include "numeric/spread.hpp"
-#include "smf/grouping.hpp"
-#include "smf/unsequenced.hpp"
+#include "smf/layout/spatial.hpp"
 
 namespace adata::smf::figures {
 namespace {
@@ -37,36 +35,22 @@ std::vector<Range> Bins::members(const std::vector<Index>& sites) const {
   return all;
 }
 
-Plan::Plan(Experiment source, Task& task)
-    : experiment(std::move(source)),
-      filtered(has("passes_dedup")),
-      targets(filtered ? experiment.targets() : site_types_named(experiment.usual_sites())),
-      reads(experiment.places.size()),
-      samples(cohort_labels(experiment.dataset)),
-      clusters(has("leiden") ? experiment.texts("leiden")
-                             : std::vector<std::string>(reads.size())) {
-  if (!filtered) {
-    experiment.dataset.obs.columns.set(
-        "passes_dedup",
-        in_memory(Values::of(DType::Bool, std::vector<std::uint8_t>(reads.size(), 1))));
-  }
-  locate_reads(task);
+Page::Page(const Dataset& file, const Preprocessed& source)
+    : dataset(file),
+      experiment(source),
+      reads(experiment.reads.size()),
+      clusters(layout::read_clusters(dataset)) {
+  locate_reads();
   choose_panels();
 }
 
-void Plan::locate_reads(Task& task) {
-  const std::vector<Range> gaps = unsequenced_gaps(experiment, task);
-  const std::vector<double> starts = experiment.numbers("reference_start");
-  const std::vector<double> ends = experiment.numbers("reference_end");
+void Page::locate_reads() {
   for (const ReadGroup& group : experiment.groups) {
-    const Range block{group.first_position, group.first_position + group.columns.size()};
-    const auto in_block = [&](double at) {
-      return static_cast<Index>(std::fmin(std::fmax(at, block.begin), block.end));
-    };
+    const Range block = group.positions_of({0, group.columns.size()});
     Range covered{block.end, block.begin};
     for (const Index row : group.rows) {
-      const Range span = reads[row].span = {in_block(starts[row]), in_block(ends[row])};
-      reads[row].gap = {block.begin + gaps[row].begin, block.begin + gaps[row].end};
+      const Range span = reads[row].span = group.positions_of(experiment.reads[row].span);
+      reads[row].gap = group.positions_of(experiment.reads[row].gap);
       covered = {std::min(covered.begin, span.begin), std::max(covered.end, span.end)};
     }
     // Only a block that is mostly empty is cut, so that the strands of an amplicon share an axis.
@@ -74,11 +58,8 @@ void Plan::locate_reads(Task& task) {
   }
 }
 
-void Plan::choose_panels() {
-  std::vector<Cohort> cohorts = experiment.cohorts();
-  for (const Cohort& cohort : cohorts) {
-    for (const Index row : cohort.rows) reads[row].used = true;
-  }
+void Page::choose_panels() {
+  std::vector<Cohort> cohorts = experiment.cohorts;
   if (cohorts.size() > kMostPanels) {
     std::ranges::stable_sort(cohorts, std::greater(),
                              [](const Cohort& cohort) { return cohort.rows.size(); });
@@ -91,18 +72,17 @@ void Plan::choose_panels() {
     std::vector<Index> shown = numeric::spread(cohort.rows, scaled(kHeatmapLines)).chosen;
     for (const Index row : cohort.rows) reads[row].panel = std::ssize(panels);
     for (Index line = 0; line < std::ssize(shown); ++line) reads[shown[line]].line = line;
-    by_names_[{cohort.sample, experiment.groups[cohort.group].name}] = panels.size();
+    by_names_[cohort.name] = panels.size();
     panels.push_back({std::move(cohort), std::move(shown)});
   }
 }
 
-Index Plan::scaled(Index full) const {
+Index Page::scaled(Index full) const {
   return static_cast<Index>(std::ceil(static_cast<double>(full) * detail_));
 }
 
-std::optional<std::size_t> Plan::find_panel(const std::string& sample,
-                                            const std::string& reference_strand) const {
-  const auto found = by_names_.find({sample, reference_strand});
+std::optional<std::size_t> Page::find_panel(const CohortName& name) const {
+  const auto found = by_names_.find(name);
   return found == by_names_.end() ? std::nullopt : std::optional(found->second);
 }
 

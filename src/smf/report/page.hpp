@@ -2,7 +2,8 @@
 
 #include <map>
 
-#include "smf/experiment.hpp"
+#include "adata/dataset.hpp"
+#include "smf/model/experiment.hpp"
 
 namespace adata::smf::figures {
 
@@ -32,14 +33,14 @@ struct Panel {
 };
 
 /// What the page shows, and how finely.
-class Plan {
+class Page {
  public:
-  Plan(Experiment source, Task& task);
+  /// Both must outlive it.
+  Page(const Dataset& file, const Preprocessed& source);
 
-  Experiment experiment;
-  /// Whether QC has run. Until then every read is used.
-  bool filtered;
-  std::vector<SiteType> targets;
+  /// Only for the readers of layout/.
+  const Dataset& dataset;
+  const Preprocessed& experiment;
   std::vector<Panel> panels;
   /// Cohorts beyond the limit.
   Index omitted = 0;
@@ -47,17 +48,16 @@ class Plan {
   std::vector<Range> windows;
 
   struct Read {
+    /// Positions on the contig.
     Range span;
     /// The positions in it that lie between its mates.
     Range gap;
-    bool used = false;
     /// Its position in `panels`, and in that panel's `shown`, or -1.
     Index panel = -1;
     Index line = -1;
   };
   std::vector<Read> reads;
-  /// For each row, its sample as cohorts name it, and its Leiden cluster or "".
-  std::vector<std::string> samples;
+  /// For each row, its Leiden cluster or "".
   std::vector<std::string> clusters;
 
   /// A length in pixels or points, which shrinks as panels multiply so that the page stays small.
@@ -66,19 +66,16 @@ class Plan {
   Bins heatmap_columns(std::size_t group) const { return {windows[group], scaled(1000)}; }
   Bins profile_points(std::size_t group) const { return {windows[group], scaled(400)}; }
 
-  bool has(const std::string& column) const {
-    return experiment.dataset.obs.columns.contains(column);
-  }
+  bool is_used(std::size_t row) const { return experiment.used[row] != 0; }
 
-  std::optional<std::size_t> find_panel(const std::string& sample,
-                                        const std::string& reference_strand) const;
+  std::optional<std::size_t> find_panel(const CohortName& name) const;
 
  private:
-  void locate_reads(Task& task);
+  void locate_reads();
   void choose_panels();
 
   double detail_ = 1;
-  std::map<std::pair<std::string, std::string>, std::size_t> by_names_;
+  std::map<CohortName, std::size_t> by_names_;
 };
 
 }  // namespace adata::smf::figures

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "adata/named.hpp"
+#include "adata/smf_options.hpp"
+#include "numeric/hmm/hmm.hpp"
+
+// Calls in, segments with scores out. Nothing here knows of files, rows or samples, so reads may
+// come from a stage or straight from a stream of alignments. All of it is thread-safe.
+namespace adata::smf {
+
+/// The positions of some sites, and for each the number of its type among a decoder's types.
+using CalledSites = numeric::HmmSites;
+
+/// One read's binary calls. It refers to them and to their sites, which reads need not share.
+using CalledRead = numeric::HmmRead;
+
+/// What a decoder has learned. Only the kind of decoder that made a model can use it.
+class Model {
+ public:
+  virtual ~Model() = default;
+
+  /// All that `Decoder::restore` needs to make it again.
+  virtual Named<double> parameters() const = 0;
+};
+
+using ModelPtr = std::shared_ptr<const Model>;
+
+struct FittedModel {
+  ModelPtr model;
+  /// Before each round.
+  std::vector<double> log_likelihoods;
+};
+
+struct ReadToDecode {
+  /// It has at least one call.
+  CalledRead calls;
+  const Model* model;
+  /// The bases between its mates, which get no state.
+  Range gap;
+};
+
+/// A run of bases that are confidently in one state, counted as the sites' positions are.
+struct Segment {
+  Range bases;
+  /// Whether it is the state with more modified calls, and not the protected one.
+  bool accessible = false;
+  /// Whether it reaches the read's first or last call, or its gap.
+  bool touches_end = false;
+  /// The mean posterior of its state. NaN on a likeliest path, which has none.
+  float score = 0;
+};
+
+struct DecodedRead {
+  /// The bases that are more likely accessible than not, however doubtful.
+  std::vector<Range> accessible;
+  /// Those of each state are in order.
+  std::vector<Segment> segments;
+};
+
+/// One family of models, for the calls at some types of site. Every read that it is given must have
+/// a call. It is fastest when given many at once, and when reads that share their sites follow each
+/// other in order of their first call.
+class Decoder {
+ public:
+  virtual ~Decoder() = default;
+
+  virtual TransitionModel kind() const = 0;
+
+  /// Where fitting to reads like these begins.
+  virtual ModelPtr starting_model(std::span<const CalledRead> reads) const = 0;
+
+  /// Nothing unless the calls show two states.
+  virtual std::optional<FittedModel> fit(std::span<const CalledRead> reads, const Model& start,
+                                         Task& task) const = 0;
+
+  /// The same, but it keeps the lengths of a model that others share, and fits how the enzyme
+  /// worked.
+  virtual std::optional<FittedModel> adapt(std::span<const CalledRead> reads, const Model& shared,
+                                           Task& task) const = 0;
+
+  /// Whether the calls have one state, which explains them far better than this model of others.
+  virtual bool contradicts(std::span<const CalledRead> reads, const Model& model,
+                           Task& task) const = 0;
+
+  /// Takes one model's parameters, or a weighted mean of several. Unsound ones are an Error.
+  virtual ModelPtr restore(const Named<double>& parameters) const = 0;
+
+  /// A read's result does not depend on which others come with it.
+  virtual std::vector<DecodedRead> decode(std::span<const ReadToDecode> reads) const = 0;
+
+  /// For each read, P(accessible) at each base from its first call to its last. It is NaN in the
+  /// gap, and between the sites if the model says nothing of those bases.
+  virtual std::vector<std::vector<float>> posteriors(std::span<const ReadToDecode> reads) const = 0;
+};
+
+using DecoderPtr = std::shared_ptr<const Decoder>;
+
+/// The options say where fitting starts, and how sure a segment must be.
+DecoderPtr make_decoder(TransitionModel kind, std::vector<SiteType> types,
+                        const HmmOptions& options);
+
+}  // namespace adata::smf

@@ -1,0 +1,83 @@
+#include "smf/decoder/segments.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include "smf/model/experiment.hpp"
+
+namespace adata::smf {
+namespace {
+
+/// One sequenced part of a read. Its steps are sites or bases.
+class SequencedPart {
+ public:
+  SequencedPart(const CalledRead& read, const Chances& whole, Range part)
+      : whole_(whole), span_(part) {
+    if (whole.form == Chances::Form::Bases) {
+      chances_ = whole.values.subspan(part.begin - read.span().begin, part.size());
+      return;
+    }
+    const auto sites =
+        std::span(read.sites().positions).subspan(read.called().begin, whole.values.size());
+    sites_ = {std::ranges::lower_bound(sites, part.begin),
+              std::ranges::lower_bound(sites, part.end)};
+    chances_ = whole.values.subspan(sites_.data() - sites.data(), sites_.size());
+  }
+
+  void add_to(DecodedRead& result, float least) const {
+    const float most = std::min(1 - least, std::nextafter(0.5F, 0.0F));
+    for_each_run([](float chance) { return chance >= 0.5F; },
+                 [&](Range steps) { result.accessible.push_back(bases_around(steps)); });
+    for_each_run([=](float chance) { return chance <= most; },
+                 [&](Range steps) { result.segments.push_back(segment(steps, false)); });
+    for_each_run([=](float chance) { return chance >= least; },
+                 [&](Range steps) { result.segments.push_back(segment(steps, true)); });
+  }
+
+ private:
+  template <class Test, class Visit>
+  void for_each_run(Test test, Visit visit) const {
+    for (auto at = std::ranges::find_if(chances_, test); at != chances_.end();) {
+      const auto end = std::find_if_not(at, chances_.end(), test);
+      visit(Range{at - chances_.begin(), end - chances_.begin()});
+      at = std::find_if(end, chances_.end(), test);
+    }
+  }
+
+  Segment segment(Range steps, bool accessible) const {
+    const Range bases = whole_.form == Chances::Form::Sites
+                            ? Range{sites_[steps.begin], sites_[steps.end - 1] + 1}
+                            : bases_around(steps);
+    const auto own = chances_.subspan(steps.begin, steps.size());
+    const float mean =
+        whole_.is_path ? NAN : std::reduce(own.begin(), own.end()) / static_cast<float>(own.size());
+    return {bases, accessible, steps.begin == 0 || steps.end == std::ssize(chances_),
+            accessible ? mean : 1 - mean};
+  }
+
+  /// A base between two sites goes with the nearer.
+  Range bases_around(Range steps) const {
+    const auto border_before = [&](Index step) {
+      if (sites_.empty() || step == 0) return span_.begin + step;
+      return step == std::ssize(sites_) ? span_.end : (sites_[step - 1] + sites_[step]) / 2 + 1;
+    };
+    return {border_before(steps.begin), border_before(steps.end)};
+  }
+
+  Chances whole_;
+  Range span_;
+  std::span<const float> chances_;
+  /// Empty if the steps are bases.
+  std::span<const Index> sites_;
+};
+
+}  // namespace
+
+DecodedRead segments_of(const ReadToDecode& read, const Chances& chances, float least_posterior) {
+  DecodedRead result;
+  for (const Range part : sequenced_parts(read.calls.span(), read.gap))
+    SequencedPart(read.calls, chances, part).add_to(result, least_posterior);
+  return result;
+}
+
+}  // namespace adata::smf

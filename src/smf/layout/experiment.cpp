@@ -1,0 +1,244 @@
+#include "smf/layout/experiment.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "adata/views.hpp"
+#include "core/text.hpp"
+#include "io/typed_text.hpp"
+#include "model/columns.hpp"
+#include "provenance/history.hpp"
+#include "smf/layout/grouping.hpp"
+#include "smf/layout/keys.hpp"
+#include "smf/layout/read_extents.hpp"
+#include "smf/model/calls.hpp"
+#include "validate/stage_check.hpp"
+
+namespace adata::smf::layout {
+namespace {
+
+Error lacks(const std::string& what, const std::string& stage) {
+  return Error(Code::Missing, fmt::format("is not a {} stage: it lacks {}", stage, what),
+               fmt::format("Make one with `adata smf {}`", stage));
+}
+
+Named<Range> blocks_of(const Categorical& labels) {
+  const std::vector<std::string> names = to_text(labels.categories->read_all()).strings();
+  Named<Range> blocks;
+  for_each_block(*cast(labels.codes, DType::Int64), [&](Range columns, const Values& codes) {
+    for (Index column = columns.begin; column < columns.end; ++column) {
+      const std::int64_t code = codes.as<std::int64_t>()[column - columns.begin];
+      if (code < 0) continue;
+      Range* block = blocks.find(names[code]);
+      if (block == nullptr) block = &blocks.set(names[code], {column, column});
+      if (block->end++ != column)
+        throw Error(Code::Mismatch, {{}, "var"},
+                    "the positions of " + names[code] + " are not together", "Restore their order");
+    }
+  });
+  return blocks;
+}
+
+std::vector<SiteFlags> read_sites(const Table& var, const std::string& reference, Strand strand,
+                                  Range columns) {
+  std::vector<SiteFlags> flags(columns.size());
+  for (const SiteType type : kSiteTypes) {
+    const std::string name = site_column(reference, strand, type);
+    const auto* mask = find_as<ArrayPtr>(var.columns, name);
+    if (mask == nullptr || (*mask)->dtype() != DType::Bool) throw lacks("var/" + name, "raw");
+    const Values sites = (*mask)->read_rows(columns);
+    for (Index i = 0; i < columns.size(); ++i)
+      flags[i] |= sites.as<std::uint8_t>()[i] != 0 ? flag_of(type) : 0;
+  }
+  return flags;
+}
+
+/// Offsets in a block stand for distances along the contig, so none of its columns may be missing.
+void locate(ReadGroup& group, const Table& var) {
+  const Index first = group.columns.begin;
+  group.contig =
+      to_text(as_plain_array(*var.columns.find(kContigColumn))->read_rows({first, first + 1}))
+          .strings()
+          .front();
+  const Values positions = cast(
+      as_plain_array(*var.columns.find(kPositionColumn))->read_rows(group.columns), DType::Int64);
+  const auto position = positions.as<std::int64_t>();
+  group.first_position = position.front();
+  if (group.first_position < 0 || std::ranges::adjacent_find(position, [](Index a, Index b) {
+                                    return b <= a || b - a != 1;
+                                  }) != position.end())
+    throw Error(Code::Mismatch, {{}, "var"},
+                "the positions of " + group.name + " are not consecutive",
+                "Keep every position of a region, in order");
+}
+
+void find_groups(Experiment& experiment, const Table& var) {
+  const Named<Range> blocks = blocks_of(*find_as<Categorical>(var.columns, kBlockColumn));
+  const std::vector<std::string> references = experiment.texts(kBlockColumn);
+  const std::vector<std::string> strands = experiment.texts(kStrandColumn);
+  std::vector<ReadGroup>& groups = experiment.groups;
+  std::map<std::string, std::size_t> numbers;
+  for (Index row = 0; row < std::ssize(references); ++row) {
+    const std::string& reference = references[row];
+    const bool both = strands[row] == name_of(Strand::Both);
+    const bool bottom = strands[row] == name_of(Strand::Bottom);
+    const Strand own = both ? Strand::Both : strand_of(bottom);
+    const Strand opposite = both ? Strand::Both : strand_of(!bottom);
+    const auto [entry, is_new] = numbers.emplace(reference_strand(reference, own), groups.size());
+    if (is_new) {
+      const Range* columns = blocks.find(reference);
+      if (columns == nullptr)
+        throw Error(Code::Missing, {{}, "var"}, "has no positions for the reads of " + reference,
+                    "Remove those reads");
+      groups.push_back({{*columns},
+                        entry->first,
+                        own,
+                        {},
+                        read_sites(var, reference, own, *columns),
+                        read_sites(var, reference, opposite, *columns)});
+    }
+    experiment.reads.push_back({entry->second, std::ssize(groups[entry->second].rows)});
+    groups[entry->second].rows.push_back(row);
+  }
+}
+
+void find_second_strands(Experiment& experiment) {
+  if (!experiment.has(kBothStrandsColumn)) return;
+  const std::vector<std::string> bases = experiment.texts(kBothStrandsColumn);
+  for (std::size_t row = 0; row < bases.size(); ++row) {
+    Read& read = experiment.reads[row];
+    if (bases[row].starts_with('A')) read.both_strands |= flag_of(SiteType::A);
+    if (bases[row].ends_with('C'))
+      read.both_strands |= static_cast<SiteFlags>(~flag_of(SiteType::A));
+    experiment.groups[read.group].both_strands |= read.both_strands;
+  }
+}
+
+std::vector<SiteType> usual_sites(Modality modality, const std::string& called_bases) {
+  if (modality == Modality::Deaminase) return {SiteType::C};
+  if (modality == Modality::Direct ? called_bases != "C" : called_bases == "A")
+    return {SiteType::A};
+  return {SiteType::GpC, SiteType::CpG};
+}
+
+std::optional<std::string> setting_in(const Dataset& dataset, const char* name) {
+  return schema::recorded_setting(dataset, schema::provenance_of(dataset), name);
+}
+
+Experiment experiment_in(const Dataset& dataset) {
+  Experiment experiment;
+  experiment.modality = modality_named(setting_in(dataset, "smf_modality").value());
+  experiment.x = cast(*dataset.x->as<ArrayPtr>(), DType::Float32);
+  experiment.column_names = dataset.var.index;
+  experiment.annotations = dataset.obs;
+  experiment.samples = experiment.texts(kSampleColumn);
+  experiment.usual_sites =
+      usual_sites(experiment.modality, text_at(dataset.uns, {kCalledBasesKey}).value_or(""));
+  find_groups(experiment, dataset.var);
+  find_second_strands(experiment);
+  read_extents(experiment, dataset.var);
+  return experiment;
+}
+
+Experiment located_experiment_in(const Dataset& dataset, Task& task) {
+  Experiment experiment = experiment_in(dataset);
+  for (ReadGroup& group : experiment.groups) locate(group, dataset.var);
+  infer_unrecorded_gaps(experiment, task);
+  return experiment;
+}
+
+ArrayPtr stored_signs(const Dataset& dataset) {
+  const auto* layer = find_as<ArrayPtr>(dataset.layers, kSignsLayer);
+  return layer != nullptr && is_real((*layer)->dtype()) ? cast(*layer, DType::Int8) : nullptr;
+}
+
+ArrayPtr signs_by_usual_threshold(const ArrayPtr& x) {
+  return mapped(x, DType::Int8, [](const Values& values) {
+    Values signs(DType::Int8, values.size());
+    std::ranges::transform(values.as<float>(), signs.as<std::int8_t>().begin(), [](float value) {
+      return static_cast<std::int8_t>(binary_call(value, 0.5F));
+    });
+    return signs;
+  });
+}
+
+std::vector<Cohort> cohorts_of(const Preprocessed& experiment) {
+  std::map<std::pair<std::string, std::size_t>, std::vector<Index>> rows;
+  for (Index row = 0; row < std::ssize(experiment.reads); ++row) {
+    if (experiment.used[row] == 1)
+      rows[{experiment.cohort_samples[row], experiment.reads[row].group}].push_back(row);
+  }
+  std::vector<Cohort> cohorts;
+  cohorts.reserve(rows.size());
+  for (auto& [key, members] : rows)
+    cohorts.push_back(
+        {{key.first, experiment.groups[key.second].name}, key.second, std::move(members)});
+  return cohorts;
+}
+
+}  // namespace
+
+void check_stage(const Dataset& dataset, const std::string& stage) {
+  Summary findings;
+  schema::check_stage(dataset, schema::builtin_registries().back(), stage, findings);
+  std::vector<std::string> missing;
+  for (const Note& note : findings.notes()) {
+    missing.push_back(note.code == Code::Missing
+                          ? note.element
+                          : fmt::format("a sound {} (it {})", note.element, note.message));
+  }
+  for (const char* column : {kBlockColumn, kStrandColumn, kSampleColumn}) {
+    if (!dataset.obs.columns.contains(column)) missing.push_back(join_path("obs", column));
+  }
+  if (find_as<Categorical>(dataset.var.columns, kBlockColumn) == nullptr)
+    missing.push_back(join_path("var", kBlockColumn));
+  if (!missing.empty()) throw lacks(list_names(missing), stage);
+  if (!setting_in(dataset, "smf_modality"))
+    throw lacks("a history that records smf_modality", stage);
+  // A sparse matrix would have lost the difference between no call and an unmodified base.
+  if (!dataset.x || dataset.x->as<ArrayPtr>() == nullptr || !is_float(dtype_of(*dataset.x).value()))
+    throw lacks("a dense X of floats", stage);
+}
+
+std::shared_ptr<const Experiment> read_experiment(const Dataset& dataset) {
+  return std::make_shared<const Experiment>(experiment_in(dataset));
+}
+
+std::shared_ptr<const Experiment> read_located_experiment(const Dataset& dataset, Task& task) {
+  return std::make_shared<const Experiment>(located_experiment_in(dataset, task));
+}
+
+PreprocessedPtr read_preprocessed(const Dataset& dataset, Task& task) {
+  PreprocessedPtr experiment = read_any_stage(dataset, task);
+  if (!experiment->filtered) throw lacks(join_path("obs", kUsedColumn), "preprocess");
+  if (!stored_signs(dataset))
+    throw lacks("a dense " + join_path("layers", kSignsLayer), "preprocess");
+  if (!experiment->cohorts.empty()) return experiment;
+  throw NothingToAnalyse(fmt::format("no read has {}", kUsedColumn),
+                         "Run `adata smf preprocess` with looser filters");
+}
+
+PreprocessedPtr read_any_stage(const Dataset& dataset, Task& task) {
+  Preprocessed experiment{located_experiment_in(dataset, task)};
+  experiment.filtered = experiment.has(kUsedColumn);
+  experiment.duplicates_sought = setting_in(dataset, "bypass_flag_duplicate_reads") != "true";
+  experiment.signs = stored_signs(dataset);
+  if (!experiment.signs) experiment.signs = signs_by_usual_threshold(experiment.x);
+  if (experiment.filtered) {
+    const auto targets = setting_in(dataset, "mod_target_bases");
+    if (!targets) throw lacks("a history that records mod_target_bases", "preprocess");
+    experiment.targets = site_types_named(parse_typed_list(*targets));
+    for (const double flag : experiment.numbers(kUsedColumn))
+      experiment.used.push_back(flag == 1 ? 1 : 0);
+  } else {
+    experiment.targets = experiment.usual_sites;
+    experiment.used.assign(experiment.reads.size(), 1);
+  }
+  experiment.cohort_samples = read_cohort_samples(dataset);
+  experiment.cohorts = cohorts_of(experiment);
+  return std::make_shared<const Preprocessed>(std::move(experiment));
+}
+
+}  // namespace adata::smf::layout
