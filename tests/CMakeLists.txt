@@ -1,14 +1,16 @@
 find_package(GTest REQUIRED)
 find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 
-set(adata_libraries adata::adata $<TARGET_NAME_IF_EXISTS:adata::smf>)
-
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
-add_executable(unit_tests ${sources} fuzz/targets.cpp)
-target_compile_definitions(unit_tests PRIVATE ADATA_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs"
-  $<$<BOOL:${ADATA_FOOTPRINTING}>:ADATA_FOOTPRINTING>)
+add_executable(unit_tests ${sources})
 target_link_libraries(unit_tests PRIVATE
-  ${adata_libraries} GTest::gmock GTest::gtest PkgConfig::hdf5 $<TARGET_NAME_IF_EXISTS:PkgConfig::htslib> ZLIB::ZLIB ${RAPIDCHECK_LIBRARY})
+  adata::adata GTest::gmock GTest::gtest PkgConfig::hdf5 ZLIB::ZLIB ${RAPIDCHECK_LIBRARY})
+if(ADATA_FOOTPRINTING)
+  file(GLOB sources CONFIGURE_DEPENDS unit/smf/*.cpp)
+  target_sources(unit_tests PRIVATE ${sources} fuzz/targets.cpp fuzz/replay_test.cpp)
+  target_compile_definitions(unit_tests PRIVATE ADATA_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")
+  target_link_libraries(unit_tests PRIVATE adata::smf PkgConfig::htslib)
+endif()
 # The tests' own code needs no speed, and this way compiles several times faster.
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(unit_tests PRIVATE -O0)
@@ -26,7 +28,7 @@ target_link_libraries(faults PRIVATE ${CMAKE_DL_LIBS})
 add_library(fuzzer_main OBJECT fuzz/main.cpp)
 if(ADATA_FUZZER)
   add_executable(fuzzer fuzz/targets.cpp)
-  target_link_libraries(fuzzer PRIVATE fuzzer_main ${adata_libraries} ZLIB::ZLIB -fsanitize=fuzzer)
+  target_link_libraries(fuzzer PRIVATE fuzzer_main adata::smf ZLIB::ZLIB -fsanitize=fuzzer)
   adata_internals(fuzzer)
 endif()
 

@@ -26,7 +26,7 @@ class Array {
   const Shape& grain() const { return grain_; }
 
   /// Row-major values of a box that lies within the shape.
-  virtual Values read(const Box& box) const = 0;
+  Values read(const Box& box) const;
 
   /// The one value that large parts of the array have, which a store need not write; empty if there
   /// is none.
@@ -39,6 +39,9 @@ class Array {
   Values read_all() const { return read(whole(shape_)); }
 
  private:
+  /// `read`, for a box that has been checked.
+  virtual Values values_in(const Box& box) const = 0;
+
   DType dtype_;
   Shape shape_;
   Shape grain_;

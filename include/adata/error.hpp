@@ -130,7 +130,7 @@ class Cancelled : public std::exception {
 
 /// Throws std::invalid_argument unless a function's precondition holds: a mistake of its caller,
 /// which no file can cause.
-void require(bool precondition, std::string_view what);
+void require(bool precondition, const char* what);
 
 /// Stored bytes contradict their format.
 Error damaged(std::string problem, const Origin& origin = {});

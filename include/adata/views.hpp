@@ -21,6 +21,9 @@ ArrayPtr text_scalar(std::string text);
 ArrayPtr bool_scalar(bool truth);
 ArrayPtr int_scalar(std::int64_t number);
 
+/// 0, 1, ... as Int64.
+ArrayPtr row_numbers(Index length);
+
 /// "0", "1", ...: the names of an axis that has none.
 ArrayPtr positions_as_names(Index length);
 

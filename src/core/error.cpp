@@ -71,7 +71,7 @@ std::string spell_options(
   return spelled += message;
 }
 
-void require(bool precondition, std::string_view what) {
+void require(bool precondition, const char* what) {
   if (!precondition) throw std::invalid_argument(fmt::format("adata needs {}", what));
 }
 

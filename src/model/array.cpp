@@ -1,6 +1,7 @@
 #include "adata/array.hpp"
 
 #include <algorithm>
+#include "adata/error.hpp"
 
 namespace adata {
 
@@ -10,6 +11,14 @@ Array::Array(DType dtype, Shape shape, Shape grain)
   for (std::size_t axis = 0; axis < rank(); ++axis) {
     grain_[axis] = std::clamp<Index>(grain_[axis], 1, std::max<Index>(shape_[axis], 1));
   }
+}
+
+Values Array::read(const Box& box) const {
+  bool inside = box.start.size() == rank() && box.count.size() == rank();
+  for (std::size_t axis = 0; inside && axis < rank(); ++axis)
+    inside = box.start[axis] >= 0 && box.count[axis] >= 0 && box.along(axis).end <= shape_[axis];
+  require(inside, "a box within the array's shape");
+  return values_in(box);
 }
 
 void for_each_box(const Array& array, const Shape& other_grain,

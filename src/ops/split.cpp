@@ -18,7 +18,11 @@ Partition::Partition(Dataset dataset, Axis axis, const std::string& column, Inde
     : dataset_(std::move(dataset)),
       axis_(axis),
       task_(task),
-      order_(find_groups(column, least_size)) {}
+      order_(find_groups(column, least_size)) {
+  if (axis != Axis::Rows) return;
+  if (const auto features = ReadFeatures::take_from(dataset_, task))
+    features_ = features->of(order_, task);
+}
 
 Selection Partition::find_groups(const std::string& column, Index least_size) {
   constexpr std::size_t kMostGroups = 10'000;
@@ -99,6 +103,9 @@ Dataset Partition::part(std::size_t group) {
         return share_of(path, element, axes, group);
       });
   drop_unused_categories(part, axis_, task_);
+  if (features_)
+    features_->of(Selection::of_range(groups_[group].positions, order_.size()), task_)
+        .put_into(part, task_);
   return part;
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "adata/selection.hpp"
+#include "ops/read_features.hpp"
 
 namespace adata {
 
@@ -38,6 +39,8 @@ class Partition {
   Task& task_;
   std::vector<Group> groups_;
   Selection order_;
+  /// In that order.
+  std::optional<ReadFeatures> features_;
   std::map<std::string, Element> sorted_;
   /// The parts of the sparse matrices that are cut across their lines.
   std::map<std::string, std::vector<SparsePtr>> dealt_;

@@ -8,6 +8,7 @@
 #include "ops/name_list.hpp"
 #include "ops/query.hpp"
 #include "ops/readings.hpp"
+#include "ops/read_features.hpp"
 #include "runtime/input_watch.hpp"
 
 namespace adata {
@@ -110,12 +111,14 @@ Dataset selected(Dataset dataset, Axis axis, const Selection& selection, Task& t
           "a selection made for the length of its axis");
   follow_readings(dataset, task);
   if (selection.is_everything()) return dataset;
+  const auto features = axis == Axis::Rows ? ReadFeatures::take_from(dataset, task) : std::nullopt;
   dataset = with_aligned(
       std::move(dataset), axis,
       [&](const std::string& path, const Element& element, const std::vector<Axis>& axes) {
         return select_aligned(path, element, axes, selection, task);
       });
   drop_unused_categories(dataset, axis, task);
+  if (features) features->of(selection, task).put_into(dataset, task);
   return dataset;
 }
 

@@ -21,6 +21,7 @@
 #include "smf/options/record.hpp"
 #include "smf/raw/base_mods.hpp"
 #include "store/codec/sparse_deflate.hpp"
+#include "store/hdf5/chunk_tree.hpp"
 #include "store/zarr/zarr.hpp"
 
 namespace adata::test {
@@ -103,6 +104,25 @@ void fuzz_zarr(std::string_view input, Task& task) {
   }
 }
 
+/// An HDF5 file that begins with the object header of a chunked dataset, taken as of several ranks.
+void fuzz_chunk_index(std::string_view input, Task& /*task*/) {
+  const Extent file = extent_of_text(input);
+  for (const Shape& shape : {Shape{40, 40}, Shape{90}, Shape{20, 20, 20}}) {
+    may_refuse([&] {
+      const Shape chunk(shape.size(), 10);
+      const ChunkLocator locate = hdf5::locator_from_tree(file, 0, shape, chunk);
+      if (!locate) return;
+      for_each_cell(whole(shape), chunk, [&](const Box& cell) {
+        const std::optional<StoredChunk> found = locate(cell.start);
+        if (!found) return;
+        require(input.substr(found->bytes.offset, found->bytes.size) ==
+                as_text(found->bytes.read_all()));
+        require(locate(cell.start).value().bytes.offset == found->bytes.offset);
+      });
+    });
+  }
+}
+
 void fuzz_query(std::string_view input, Task& task) {
   const ArrayPtr numbers = in_memory(Values::of(DType::Int64, std::vector<Index>{-1, 0, 7}));
   Categorical ranks = categorical_of({"a", "", "b"});
@@ -182,13 +202,10 @@ void fuzz_deflate(std::string_view input, Task& /*task*/) {
 
 void fuzz(std::string_view target, std::string_view input) {
   static const std::map<std::string_view, void (*)(std::string_view, Task&)> targets{
-      {"base_mods", fuzz_base_mods},
-      {"config", fuzz_config},
-      {"deflate", fuzz_deflate},
-      {"metadata", fuzz_metadata},
-      {"mtx", fuzz_mtx},
-      {"query", fuzz_query},
-      {"zarr", fuzz_zarr}};
+      {"base_mods", fuzz_base_mods}, {"chunk_index", fuzz_chunk_index},
+      {"config", fuzz_config},       {"deflate", fuzz_deflate},
+      {"metadata", fuzz_metadata},   {"mtx", fuzz_mtx},
+      {"query", fuzz_query},         {"zarr", fuzz_zarr}};
   Task task({.threads = 1, .memory = 64 * kKiB});
   may_refuse([&] { targets.at(target)(input, task); });
 }

@@ -1,48 +1,10 @@
 #include "support.hpp"
 
 namespace adata::test {
-namespace {
-
-/// Reads a matrix by `scan`, checking the order of blocks and of entries.
-std::vector<double> scanned(const SparseMatrix& matrix, Task& task) {
-  std::vector<double> dense(volume(matrix.shape()));
-  Index next_line = 0;
-  scan(*matrix.open(task), matrix.lines(), task, [&](SparseBlock read) {
-    return [&, block = std::move(read)] {
-      RC_ASSERT(block.lines.begin == next_line);
-      const auto values = to_vector<double>(cast(block.values, DType::Float64));
-      for (Index i = 0; i < block.lines.size(); ++i, ++next_line) {
-        for (Index entry = block.offsets[i]; entry < block.offsets[i + 1]; ++entry) {
-          const Index index = block.indices[entry];
-          if (entry > block.offsets[i]) {
-            RC_ASSERT(block.indices[entry - 1] < index);
-          }
-          dense.at(matrix.major() == Axis::Rows ? next_line * matrix.line_length() + index
-                                                : index * matrix.lines() + next_line) =
-              values[entry];
-        }
-      }
-    };
-  });
-  RC_ASSERT(next_line == matrix.lines());
-  return dense;
-}
-
-Axis pick_axis() { return pick(0, 1) == 0 ? Axis::Rows : Axis::Columns; }
-
-ArrayPtr pick_matrix() {
-  const Shape shape{pick(0, 90), pick(0, 90)};
-  const ArrayPtr held =
-      in_memory(pick_values(pick_real_dtype(), volume(shape), pick(0, 100)), shape);
-  return computed(held->dtype(), shape, {pick(1, 70), pick(1, 70)},
-                  [held](const Box& box) { return held->read(box); });
-}
-
-}  // namespace
 
 RC_GTEST_PROP(SparseViews, AnyChainHoldsTheSameMatrix, ()) {
   Task task(pick_resources());
-  ArrayPtr model = pick_matrix();
+  ArrayPtr model = pick_matrix({pick(0, 90), pick(0, 90)}, pick_real_dtype());
   SparsePtr matrix = sparsified(model, pick_axis());
   for (Index steps = pick(0, 3); steps > 0; --steps) {
     if (pick(0, 1) == 0) {

@@ -52,6 +52,40 @@ std::vector<T> to_vector(const Values& values) {
   return {values.as<T>().begin(), values.as<T>().end()};
 }
 
+/// Reads a matrix by `scan`, checking the order of blocks and of entries.
+inline std::vector<double> scanned(const SparseMatrix& matrix, Task& task) {
+  std::vector<double> dense(volume(matrix.shape()));
+  Index next_line = 0;
+  scan(*matrix.open(task), matrix.lines(), task, [&](SparseBlock read) {
+    return [&, block = std::move(read)] {
+      RC_ASSERT(block.lines.begin == next_line);
+      const auto values = to_vector<double>(cast(block.values, DType::Float64));
+      for (Index i = 0; i < block.lines.size(); ++i, ++next_line) {
+        for (Index entry = block.offsets[i]; entry < block.offsets[i + 1]; ++entry) {
+          const Index index = block.indices[entry];
+          if (entry > block.offsets[i]) {
+            RC_ASSERT(block.indices[entry - 1] < index);
+          }
+          dense.at(matrix.major() == Axis::Rows ? next_line * matrix.line_length() + index
+                                                : index * matrix.lines() + next_line) =
+              values[entry];
+        }
+      }
+    };
+  });
+  RC_ASSERT(next_line == matrix.lines());
+  return dense;
+}
+
+inline Axis pick_axis() { return pick(0, 1) == 0 ? Axis::Rows : Axis::Columns; }
+
+/// With any grain.
+inline ArrayPtr pick_matrix(const Shape& shape, DType dtype) {
+  const ArrayPtr held = in_memory(pick_values(dtype, volume(shape), pick(0, 100)), shape);
+  return computed(held->dtype(), shape, {pick(1, 70), pick(1, 70)},
+                  [held](const Box& box) { return held->read(box); });
+}
+
 template <class Work>
 std::string error_from(Work work) {
   try {

@@ -11,7 +11,7 @@ class ComputedArray : public Array {
   ComputedArray(DType dtype, Shape shape, Shape grain, std::function<Values(const Box&)> read)
       : Array(dtype, std::move(shape), std::move(grain)), read_(std::move(read)) {}
 
-  Values read(const Box& box) const override { return read_(box); }
+  Values values_in(const Box& box) const override { return read_(box); }
 
  private:
   std::function<Values(const Box&)> read_;
@@ -25,7 +25,7 @@ class ConfinedArray : public Array {
         occupied_(std::move(occupied)),
         background_(std::move(background)) {}
 
-  Values read(const Box& box) const override { return source_->read(box); }
+  Values values_in(const Box& box) const override { return source_->read(box); }
   Values background() const override { return background_; }
 
   bool is_background(const Box& box) const override {
@@ -53,7 +53,7 @@ class TransposedArray : public Array {
 
   const ArrayPtr& source() const { return source_; }
 
-  Values read(const Box& box) const override {
+  Values values_in(const Box& box) const override {
     return transpose(source_->read({swapped(box.start), swapped(box.count)}), box.count[1],
                      box.count[0]);
   }
@@ -70,6 +70,7 @@ ArrayPtr computed(DType dtype, Shape shape, Shape grain, std::function<Values(co
 }
 
 ArrayPtr in_memory(Values values, Shape shape) {
+  require(values.size() == volume(shape), "as many values as the shape has");
   const DType dtype = values.dtype();
   const Box all = whole(shape);
   return computed(dtype, std::move(shape), {}, [all, held = std::move(values)](const Box& box) {
@@ -100,14 +101,15 @@ ArrayPtr int_scalar(std::int64_t number) {
   return in_memory(Values::of(DType::Int64, std::vector{number}), {});
 }
 
-ArrayPtr positions_as_names(Index length) {
-  return computed(DType::String, {length}, {}, [](const Box& box) {
-    Values positions(DType::Int64, box.count[0]);
-    const auto numbers = positions.as<std::int64_t>();
-    std::iota(numbers.begin(), numbers.end(), box.start[0]);
-    return to_text(std::move(positions));
+ArrayPtr row_numbers(Index length) {
+  return computed(DType::Int64, {length}, {}, [](const Box& box) {
+    Values numbers(DType::Int64, box.count[0]);
+    std::iota(numbers.as<Index>().begin(), numbers.as<Index>().end(), box.start[0]);
+    return numbers;
   });
 }
+
+ArrayPtr positions_as_names(Index length) { return to_text(row_numbers(length)); }
 
 ArrayPtr confined_to(const ArrayPtr& array, std::vector<Box> occupied, Values background) {
   return std::make_shared<ConfinedArray>(array, std::move(occupied), std::move(background));
@@ -121,6 +123,7 @@ ArrayPtr mapped(const ArrayPtr& array, DType dtype, std::function<Values(Values)
 
 ArrayPtr mapped(const ArrayPtr& first, const ArrayPtr& second, DType dtype,
                 std::function<Values(Values, Values)> transform) {
+  require(first->shape() == second->shape(), "two arrays of one shape");
   return computed(dtype, first->shape(), first->grain(),
                   [first, second, apply = std::move(transform)](const Box& box) {
                     return apply(first->read(box), second->read(box));
@@ -138,6 +141,7 @@ ArrayPtr to_text(const ArrayPtr& array) {
 }
 
 ArrayPtr permuted(const ArrayPtr& array, std::vector<std::size_t> order) {
+  require(order.size() <= array->rank(), "an order of no more axes than the array has");
   if (std::ranges::is_sorted(order)) return array;
   if (array->rank() == 2) return transposed(array);
   while (order.size() < array->rank()) order.push_back(order.size());
@@ -166,6 +170,7 @@ ArrayPtr permuted(const ArrayPtr& array, std::vector<std::size_t> order) {
 }
 
 ArrayPtr transposed(const ArrayPtr& array) {
+  require(array->rank() == 2, "a 2-D array to transpose");
   if (const auto* turned = dynamic_cast<const TransposedArray*>(array.get()))
     return turned->source();
   return std::make_shared<TransposedArray>(array);
@@ -179,9 +184,13 @@ ArrayPtr squeezed(const ArrayPtr& array, std::size_t rank) {
 }
 
 ArrayPtr side_by_side(const std::vector<ArrayPtr>& columns) {
+  require(!columns.empty(), "at least one column");
   const Array& first = *columns.front();
   DType dtype = first.dtype();
-  for (const ArrayPtr& column : columns) dtype = common_type(dtype, column->dtype());
+  for (const ArrayPtr& column : columns) {
+    require(column->shape() == Shape{first.length()}, "1-D columns of one length");
+    dtype = common_type(dtype, column->dtype());
+  }
 
   return computed(dtype, {first.length(), std::ssize(columns)}, {first.grain()[0], 1},
                   [columns, dtype](const Box& box) {

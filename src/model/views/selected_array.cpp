@@ -32,7 +32,7 @@ class SelectedArray : public Array {
         selection_(selection),
         fill_(std::move(fill)) {}
 
-  Values read(const Box& box) const override {
+  Values values_in(const Box& box) const override {
     const Index size = volume(box.count);
     Values result = !selection_.has_gaps() ? Values(dtype(), size)
                     : fill_.size() == 0    ? Values::zeros(dtype(), size)
@@ -128,9 +128,12 @@ class SelectedArray : public Array {
 
 ArrayPtr selected(const ArrayPtr& array, Axis axis, const Selection& selection, Task& task,
                   const Values& fill) {
+  const std::size_t along = axis == Axis::Rows ? 0 : 1;
+  require(along < array->rank() && selection.source_length() == array->shape()[along],
+          "a selection from as many positions as the axis has");
   if (selection.is_everything()) return array;
   if (axis == Axis::Columns || selection.ascends())
-    return std::make_shared<SelectedArray>(array, axis == Axis::Rows ? 0 : 1, selection, fill);
+    return std::make_shared<SelectedArray>(array, along, selection, fill);
   // Every block of the result would otherwise decode every chunk of the source.
   const auto [sorted, order] = selection.sorted_then_ordered();
   return std::make_shared<SelectedArray>(spilled(selected(array, axis, sorted, task), task), 0,

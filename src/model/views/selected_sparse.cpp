@@ -223,6 +223,8 @@ class ChosenEntries : public SparseReader {
 }  // namespace
 
 SparsePtr selected(const SparsePtr& matrix, Axis axis, const Selection& selection) {
+  require(selection.source_length() == matrix->shape()[axis == Axis::Rows ? 0 : 1],
+          "a selection from as many positions as the axis has");
   if (selection.is_everything()) return matrix;
   Shape shape = matrix->shape();
   shape[axis == Axis::Rows ? 0 : 1] = selection.size();

@@ -45,6 +45,7 @@ Selection::Selection(std::vector<std::int32_t> positions, Index source_length)
     : source_length_(source_length) {
   std::int32_t last = kGap;
   for (const std::int32_t position : positions) {
+    require(position >= kGap && position < source_length, "positions within the source");
     if (position == kGap) {
       has_gaps_ = true;
     } else if (position <= std::exchange(last, position)) {

@@ -81,7 +81,7 @@ class Densified : public Array {
         matrix_(matrix),
         task_(task.kept()) {}
 
-  Values read(const Box& box) const override {
+  Values values_in(const Box& box) const override {
     const bool by_rows = matrix_->major() == Axis::Rows;
     const Range lines = box.along(by_rows ? 0 : 1);
     const Range wanted = box.along(by_rows ? 1 : 0);
@@ -128,6 +128,7 @@ SparsePtr sparse_view(DType dtype, Shape shape, Axis major, std::optional<Index>
 }
 
 SparsePtr sparsified(const ArrayPtr& array, Axis major) {
+  require(is_real_matrix(array), "a 2-D array of real numbers to make sparse");
   // A band this large is unlikely to fit a slab even as entries, and would be read many times over.
   constexpr Index kCostlyBand = Index{32} << 20;
   constexpr Index kUsualGrain = 64;
@@ -164,6 +165,7 @@ SparsePtr reoriented(const SparsePtr& matrix, Axis major) {
 
 SparsePtr as_sparse(const Element& matrix, Axis major) {
   if (const auto* sparse = matrix.as<SparsePtr>()) return reoriented(*sparse, major);
+  require(is_real_matrix(matrix), "a matrix of real numbers to make sparse");
   return sparsified(*matrix.as<ArrayPtr>(), major);
 }
 
@@ -210,6 +212,8 @@ SparsePtr cast(const SparsePtr& matrix, DType dtype) {
 
 SparsePtr from_triplets(const ArrayPtr& rows, const ArrayPtr& columns, const ArrayPtr& values,
                         const Shape& shape) {
+  require(rows->length() == values->length() && columns->length() == values->length(),
+          "triplets of one length");
   const ArrayPtr data = without_halves(values);
   const auto sort = [=](Task& task) {
     const auto batch =

@@ -8,12 +8,22 @@
 namespace adata {
 namespace {
 
+Shape with_rows(Shape shape, Index rows) {
+  shape[0] = rows;
+  return shape;
+}
+
 /// Where each part starts, and where the last ends.
 class Seams {
  public:
   template <class Part>
   explicit Seams(const std::vector<Part>& parts) {
-    for (const Part& part : parts) starts_.push_back(starts_.back() + part->shape()[0]);
+    for (const Part& part : parts) {
+      require(part->dtype() == parts[0]->dtype() &&
+                  with_rows(part->shape(), 0) == with_rows(parts[0]->shape(), 0),
+              "parts that agree in dtype and in all axes but the first");
+      starts_.push_back(starts_.back() + part->shape()[0]);
+    }
   }
 
   Index length() const { return starts_.back(); }
@@ -31,11 +41,6 @@ class Seams {
   std::vector<Index> starts_{0};
 };
 
-Shape with_rows(Shape shape, Index rows) {
-  shape[0] = rows;
-  return shape;
-}
-
 class StackedArray : public Array {
  public:
   StackedArray(std::vector<ArrayPtr> parts, Seams seams)
@@ -47,7 +52,7 @@ class StackedArray : public Array {
     }
   }
 
-  Values read(const Box& box) const override {
+  Values values_in(const Box& box) const override {
     Values result(dtype(), 0);
     for_each_part(box, [&](const Array& part, const Box& own) {
       Values values = part.read(own);

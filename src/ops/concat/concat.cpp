@@ -14,6 +14,7 @@
 #include "ops/concat/merge.hpp"
 #include "ops/concat/name_join.hpp"
 #include "ops/readings.hpp"
+#include "ops/read_features.hpp"
 #include "ops/subset.hpp"
 #include "provenance/history.hpp"
 
@@ -305,6 +306,29 @@ std::optional<Raw> join_raw(const std::vector<ConcatInput>& inputs, ConcatOption
   return Raw{std::move(joined.x), std::move(joined.var), std::move(joined.varm)};
 }
 
+/// Takes the inputs' features out of their uns. Like obsm, they need an outer join if one lacks
+/// them.
+std::optional<ReadFeatures> join_features(std::vector<ConcatInput>& inputs, Join join, Task& task) {
+  std::vector<ReadFeatures> parts;
+  std::vector<std::string> lacking;
+  for (ConcatInput& input : inputs) {
+    const auto own = ReadFeatures::take_from(input.dataset, task);
+    parts.push_back(own.value_or(ReadFeatures::none(input.dataset.obs.length())));
+    if (!own) lacking.push_back(input.file);
+  }
+  if (lacking.size() == inputs.size()) return std::nullopt;
+  const std::string path = join_path("uns", kFeaturesKey);
+  if (!lacking.empty() && join == Join::Inner) {
+    task.summary().left_out(Code::Excluded, path,
+                            lacking.front() + " lacks it; [[join=outer]] keeps it");
+    return std::nullopt;
+  }
+  if (!lacking.empty())
+    task.summary().warn(Code::Filled, path,
+                        lacking.front() + " lacks it, so its reads have no features");
+  return ReadFeatures::stacked(parts, task);
+}
+
 /// Colours go by position, so those that the merge kept must follow their categories. One that no
 /// input has a colour for takes them all away.
 void realign_colours(const std::vector<ConcatInput>& inputs, Table Dataset::*table, Dataset& result,
@@ -354,6 +378,8 @@ Dataset concatenated(std::vector<ConcatInput> inputs, const ConcatOptions& optio
   result.raw = join_raw(inputs, options, task);
   result.source = inputs.front().dataset.source;
 
+  const auto features =
+      options.axis == Axis::Rows ? join_features(inputs, options.join, task) : std::nullopt;
   std::vector<const Mapping*> all_uns;
   all_uns.reserve(inputs.size());
   for (const ConcatInput& input : inputs) all_uns.push_back(&input.dataset.uns);
@@ -365,6 +391,8 @@ Dataset concatenated(std::vector<ConcatInput> inputs, const ConcatOptions& optio
   for (const auto table : {&Dataset::obs, &Dataset::var})
     realign_colours(inputs, table, result, summary);
   history.give_to(result, summary);
+
+  if (features) features->put_into(result, task);
 
   const Table& joined = options.axis == Axis::Rows ? result.obs : result.var;
   if (const Index repeats = count_repeats(*joined.index); repeats > 0) {

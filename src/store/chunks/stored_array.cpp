@@ -27,7 +27,7 @@ StoredArray::StoredArray(std::shared_ptr<const ChunkedItems> items, const FieldT
       origin_(std::move(origin)),
       task_(task.kept()) {}
 
-Values StoredArray::read(const Box& box) const {
+Values StoredArray::values_in(const Box& box) const {
   return within(origin_, [&] {
     return read_field_box(inner_, box, [this](const Box& outer) { return read_items(outer); });
   });

@@ -12,7 +12,7 @@ class StoredArray : public Array {
   StoredArray(std::shared_ptr<const ChunkedItems> items, const FieldType& field, Origin origin,
               Task& task);
 
-  Values read(const Box& box) const override;
+  Values values_in(const Box& box) const override;
 
   Values background() const override;
   bool is_background(const Box& box) const override;

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
+#include "../support.hpp"
 #include "numeric/hmm/evidence.hpp"
-#include "support.hpp"
 
 namespace adata::test {
 namespace {
@@ -84,15 +84,26 @@ RC_GTEST_PROP(Hmm, PosteriorsAreSumsOverAllPaths, (bool by_base)) {
   }
 }
 
-RC_GTEST_PROP(Hmm, ViterbiFindsTheLikeliestPath, ()) {
+RC_GTEST_PROP(Hmm, ViterbiFindsTheLikeliestStatesOfTheSites, (bool by_base)) {
   const TinyReads tiny;
-  const HmmModel model = pick_hmm(Transitions::Site);
+  const HmmModel model = pick_hmm(by_base ? Transitions::Distance : Transitions::Site);
   for (const numeric::HmmRead& read : tiny.reads) {
-    const std::vector<float> states = numeric::hmm_viterbi({read, &model});
-    std::size_t path = 0;
-    for (std::size_t t = 0; t < states.size(); ++t) path |= std::size_t{states[t] == 1} << t;
+    // Paths that differ only between the sites count as one.
     const std::vector<double> paths = chances_of_all_paths(read, model);
-    RC_ASSERT(paths[path] >= std::ranges::max(paths) * (1 - 1e-12));
+    const Range sites = read.called();
+    std::vector<double> chances(std::size_t{1} << sites.size());
+    for (std::size_t path = 0; path < paths.size(); ++path) {
+      std::size_t at_sites = 0;
+      for (Index i = 0; i < sites.size(); ++i) {
+        const Index step = by_base ? tiny.sites.positions[sites.begin + i] - read.span().begin : i;
+        at_sites |= (path >> step & 1) << i;
+      }
+      chances[at_sites] += paths[path];
+    }
+    const std::vector<float> states = numeric::hmm_viterbi({read, &model});
+    std::size_t found = 0;
+    for (std::size_t i = 0; i < states.size(); ++i) found |= std::size_t{states[i] == 1} << i;
+    RC_ASSERT(chances[found] >= std::ranges::max(chances) * (1 - 1e-9));
   }
 }
 

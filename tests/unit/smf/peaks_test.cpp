@@ -1,6 +1,6 @@
 #include "numeric/peaks.hpp"
 
-#include "support.hpp"
+#include "../support.hpp"
 
 namespace adata::test {
 namespace {

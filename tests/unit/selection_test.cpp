@@ -1,0 +1,108 @@
+#include "adata/selection.hpp"
+
+#include "model/views/stacked.hpp"
+#include "support.hpp"
+
+namespace adata::test {
+namespace {
+
+/// A matrix as plain numbers, which the views are checked against.
+using Rows = std::vector<std::vector<double>>;
+
+Rows rows_in(const Array& array) {
+  Rows rows;
+  for (Index row = 0; row < array.length(); ++row)
+    rows.push_back(to_vector<double>(cast(array.read_rows({row, row + 1}), DType::Float64)));
+  return rows;
+}
+
+std::vector<double> part_of(const Rows& rows, const Box& box) {
+  std::vector<double> values;
+  for (Index row = box.start[0]; row < box.along(0).end; ++row)
+    values.insert(values.end(), rows[row].begin() + box.start[1],
+                  rows[row].begin() + box.along(1).end);
+  return values;
+}
+
+/// Ascending or in any order, with or without repeats and gaps.
+Selection pick_selection(Index length) {
+  std::mt19937 random(pick(0, 1 << 30));
+  const bool ascending = pick(0, 1) == 0;
+  const bool gaps = pick(0, 1) == 0;
+  std::vector<std::int32_t> positions;
+  for (Index i = 0; i < length; ++i) {
+    if (random() % 3 > 0)
+      positions.push_back(static_cast<std::int32_t>(ascending ? i : random() % length));
+    if (gaps && random() % 5 == 0) positions.push_back(Selection::kGap);
+  }
+  return {std::move(positions), length};
+}
+
+template <class T>
+std::vector<T> chosen(const std::vector<T>& items, const Selection& selection, const T& gap) {
+  std::vector<T> result;
+  for (Index i = 0; i < selection.size(); ++i)
+    result.push_back(selection[i] == Selection::kGap ? gap : items[selection[i]]);
+  return result;
+}
+
+void check_against(const Rows& model, const Array& dense, const SparsePtr& sparse, Task& task) {
+  RC_ASSERT(dense.length() == std::ssize(model) && sparse->shape() == dense.shape());
+  const Box box = pick_box(dense.shape());
+  RC_ASSERT(to_vector<double>(cast(dense.read(box), DType::Float64)) == part_of(model, box));
+  RC_ASSERT(scanned(*merged(sparse), task) == part_of(model, whole(dense.shape())));
+}
+
+RC_GTEST_PROP(Selected, AnyChainAgreesWithPlainIndexing, ()) {
+  Task task(pick_resources());
+  ArrayPtr dense = pick_matrix({pick(0, 50), pick(0, 50)}, pick_real_dtype());
+  SparsePtr sparse = sparsified(dense, pick_axis());
+  Rows model = rows_in(*dense);
+  for (Index steps = pick(1, 3); steps > 0; --steps) {
+    const Axis axis = pick_axis();
+    const Selection selection = pick_selection(dense->shape()[axis == Axis::Rows ? 0 : 1]);
+    if (axis == Axis::Rows) {
+      model = chosen(model, selection, std::vector<double>(dense->shape()[1]));
+    } else {
+      for (std::vector<double>& row : model) row = chosen(row, selection, 0.0);
+    }
+    dense = selected(dense, axis, selection, task);
+    sparse = selected(sparse, axis, selection);
+  }
+  check_against(model, *dense, sparse, task);
+}
+
+RC_GTEST_PROP(Stacked, HoldsEachPartInTurn, ()) {
+  Task task(pick_resources());
+  const DType dtype = pick_real_dtype();
+  const Index width = pick(0, 40);
+  std::vector<ArrayPtr> dense;
+  std::vector<SparsePtr> sparse;
+  Rows model;
+  for (Index parts = pick(1, 5); parts > 0; --parts) {
+    dense.push_back(pick_matrix({pick(0, 1) * pick(0, 30), width}, dtype));
+    sparse.push_back(sparsified(dense.back(), Axis::Rows));
+    std::ranges::copy(rows_in(*dense.back()), std::back_inserter(model));
+  }
+  check_against(model, *stacked(dense), stacked(sparse), task);
+
+  const Selection rows = pick_selection(std::ssize(model));
+  check_against(chosen(model, rows, std::vector<double>(width)),
+                *selected(stacked(dense), Axis::Rows, rows, task),
+                selected(stacked(sparse), Axis::Rows, rows), task);
+}
+
+TEST(Views, RefuseArgumentsThatDoNotFit) {
+  Task task;
+  const ArrayPtr three = row_numbers(3);
+  EXPECT_THROW(three->read_rows({2, 4}), std::invalid_argument);
+  EXPECT_THROW(Selection({0, 3}, 3), std::invalid_argument);
+  EXPECT_THROW(selected(three, Axis::Rows, Selection({0}, 4), task), std::invalid_argument);
+  EXPECT_THROW(selected(three, Axis::Columns, Selection({0}, 3), task), std::invalid_argument);
+  EXPECT_THROW(stacked(std::vector{three, to_text(three)}), std::invalid_argument);
+  EXPECT_THROW(as_sparse(three, Axis::Rows), std::invalid_argument);
+  EXPECT_THROW(in_memory(three->read_all(), {2, 2}), std::invalid_argument);
+}
+
+}  // namespace
+}  // namespace adata::test
