@@ -5,4 +5,4 @@ source "$(dirname "$0")/common.sh"
 install_packages samtools
 build release adata
 install_references
-build/references/bin/python bench/run.py "$@"
+"$newest_python" bench/run.py "$@"

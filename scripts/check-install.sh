@@ -46,7 +46,7 @@ as_root dpkg --purge adata libadata-dev >/dev/null
 git clone --quiet "file://$checkout" source
 # Unoptimised and in few files, as only the steps are in question.
 cmake -S source -B source/build -G Ninja -D CMAKE_BUILD_TYPE=None -D CMAKE_UNITY_BUILD=ON \
-  -D CMAKE_UNITY_BUILD_BATCH_SIZE=0 --log-level=WARNING >/dev/null
+  --log-level=WARNING >/dev/null
 cmake --build source/build --parallel "$(nproc)" >/dev/null
 cmake --install source/build --prefix "$work/prefix" >/dev/null
 rm -rf source

@@ -6,15 +6,25 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # The interpreter that Debian's python3-* packages install for, whatever else is on the PATH.
 system_python=/usr/bin/python3
+newest_python=build/references/bin/python
+
+# What is slow to make and does not depend on the checkout. It can be removed at any time.
+export ADATA_CACHE=${ADATA_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/adata}
+export CCACHE_DIR=${CCACHE_DIR:-$ADATA_CACHE/ccache} CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
 
 build_packages=(
-  cmake g++ ninja-build pkg-config
   libblosc-dev libcli11-dev libdeflate-dev libeigen3-dev libfmt-dev libgumbo-dev
+  ccache cmake g++ ninja-build pkg-config
   libhdf5-dev libhts-dev libhwy-dev libigraph-dev libisal-dev liblzf-dev libpng-dev libspectra-dev
   libssl-dev libutfcpp-dev libyaml-cpp-dev libzip-dev libzstd-dev nlohmann-json3-dev zlib1g-dev
   libgmock-dev libgtest-dev librapidcheck-dev
   python3-h5py
 )
+
+# The programs that the command tests run.
+test_packages=(chromium fonts-liberation minimap2 samtools snakemake time)
+
+stage() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
 
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
@@ -41,20 +51,33 @@ install_packages() {
 # build PRESET [TARGET]
 build() {
   install_packages "${build_packages[@]}"
-  cmake --preset "$1" --log-level=WARNING >/dev/null
+  cmake --preset "$1" --log-level=WARNING -D CMAKE_CXX_COMPILER_LAUNCHER=ccache \
+    ${ADATA_WERROR:+-D ADATA_WERROR=ON} >/dev/null
   cmake --build --preset "$1" --parallel "$(nproc)" --target "${2:-all}"
 }
 
-# Makes build/references: the newest anndata, loompy and linters from conda-forge.
-install_references() {
-  local list=tests/references.txt
-  cmp -s "$list" build/references/references.txt && return
-  if ! command -v micromamba >/dev/null; then
-    echo "This needs micromamba, to install the packages in $list from conda-forge." >&2
-    return 1
+# conda_environment LIST prints the folder that has LIST's packages, and installs them if need be.
+conda_environment() {
+  local prefix
+  prefix=$ADATA_CACHE/$(basename "$1" .txt)-$(sha256sum <"$1" | cut -c 1-8)
+  if [[ ! -e $prefix/complete ]]; then
+    if ! command -v micromamba >/dev/null; then
+      echo "This needs micromamba, to install the packages in $1 from conda-forge." >&2
+      return 1
+    fi
+    rm -rf "$prefix"
+    micromamba create --yes --quiet --prefix "$prefix" \
+      --override-channels --channel conda-forge --file "$1" >&2 || return
+    touch "$prefix/complete"
   fi
+  echo "$prefix"
+}
+
+# Makes build/references lead to the newest anndata, loompy and linters.
+install_references() {
+  local prefix
+  prefix=$(conda_environment tests/references.txt)
+  mkdir -p build
   rm -rf build/references
-  micromamba create --yes --quiet --prefix "$PWD/build/references" \
-    --override-channels --channel conda-forge --file "$list"
-  cp "$list" build/references/
+  ln -s "$prefix" build/references
 }

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Runs clang-format, clang-tidy, ruff and mypy. With --fix, formats the code and stops.
+# Runs clang-format, clang-tidy, ruff, mypy and the check of layers. With --fix, only formats.
 source "$(dirname "$0")/common.sh"
 
 install_packages "${build_packages[@]}" clang-format clang-tidy
 install_references
-mapfile -t sources < <(find src tests examples -name '*.[ch]pp')
+mapfile -t sources < <(find include src cli tests examples -name '*.[ch]pp')
 tools=build/references/bin
 
 if [[ ${1:-} == --fix ]]; then
@@ -18,8 +18,12 @@ clang-format --dry-run --Werror "${sources[@]}"
 "$tools/ruff" format --check
 "$tools/ruff" check
 "$tools/mypy"
-# This preset joins each layer into one file, so the system headers are parsed once a layer.
+scripts/check-layers.sh
+# Code that includes this header does not compile with fmt 12.2, although it does with Debian's.
+if grep -F '<fmt/core.h>' "${sources[@]}"; then
+  echo "Include <fmt/format.h> instead." >&2
+  exit 1
+fi
+# This preset joins each folder into one file, so the system headers are parsed once a folder.
 cmake --preset sanitize --log-level=WARNING >/dev/null
-sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build/sanitize/compile_commands.json | xargs -d '\n' ls -S |
-  xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy --quiet -p build/sanitize \
-    --extra-arg=-Wno-unknown-warning-option 2> >(grep -v ' generated\.$' >&2)
+"$system_python" scripts/tidy.py build/sanitize "$ADATA_CACHE/tidy"

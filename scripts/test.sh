@@ -1,10 +1,16 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds, and runs every test that needs only Debian's packages.
+# Installs what is missing, builds, and runs the tests that need no corpus. Arguments go to pytest.
 source "$(dirname "$0")/common.sh"
 
-install_packages "${build_packages[@]}" \
-  python3-anndata python3-loompy python3-pytest python3-pytest-xdist python3-yaml python3-zarr \
-  python3-pil chromium fonts-liberation minimap2 samtools snakemake time
+install_packages "${build_packages[@]}" "${test_packages[@]}"
+if grep -qx VERSION_CODENAME=bookworm /etc/os-release; then
+  install_packages python3-{anndata,loompy,pil,pytest,pytest-xdist,yaml,zarr}
+  python=$system_python
+else
+  # Debian 13 has no package of anndata.
+  install_references
+  python=$newest_python
+fi
 build release
 build/release/tests/unit_tests --gtest_brief=1
-"$system_python" -m pytest -n auto -m "not corpus and not newest" "$@"
+"$python" -m pytest -n auto -m "not corpus and not newest" "$@"

@@ -21,7 +21,7 @@ def corpus_files(folder):
 
 def run(*arguments, status=0, **options):
     command = [ADATA, *map(str, arguments)]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+    result = subprocess.run(command, capture_output=True, text=True, timeout=900, **options)
     assert result.returncode == status or (status is None and result.returncode >= 0), result.stderr
     return result
 

@@ -277,8 +277,9 @@ def check_every_direction(source):
                 check_summary_against_diff(target, f"{target}.{ending}", *more)
 
 
+@pytest.mark.sweep(20)
 @pytest.mark.corpus
-@pytest.mark.release
+@pytest.mark.long
 @pytest.mark.parametrize(
     "path",
     [f"{kind}/{name}" for kind in ("loom", "h5ad", "zarr", "tenx") for name in corpus_files(kind)],

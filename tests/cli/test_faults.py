@@ -1,9 +1,11 @@
 """Every writing command under failing writes, a full disk, signals and a rival.
 
 Each kind of fault is tried at a seeded sample of the calls that change the disk. With
-ADATA_EVERY_WRITE set, a failure is injected at every one.
+ADATA_EVERY_WRITE set, a failure is injected at every one. The footprinting commands are slower,
+and get a smaller sample unless that is set or ADATA_CASES is "all".
 """
 
+import contextlib
 import os
 import random
 import shutil
@@ -47,6 +49,7 @@ COMMANDS = {
     "run": f"smf run {READS} -o results",
 }
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
+THOROUGH = os.environ.get("ADATA_EVERY_WRITE") or os.environ.get("ADATA_CASES") == "all"
 
 
 @pytest.fixture(scope="module")
@@ -57,9 +60,18 @@ def inputs(tmp_path_factory):
     data = small(obs={"k": pd.Categorical(list("abab"))})
     data.obsm["X_umap"] = counts(4, 2)
     save(data)
-    simulate("direct", reads=4, length=450)
-    run("smf", "run", *READS.replace("../", "").split(), "-o", "stages")
     return folder
+
+
+@pytest.fixture(scope="module")
+def _stages(inputs):
+    with contextlib.chdir(inputs):
+        simulate("direct", reads=4, length=450)
+        run("smf", "run", *READS.replace("../", "").split(), "-o", "stages")
+
+
+def is_footprinting(name):
+    return COMMANDS[name].startswith("smf")
 
 
 def files_here():
@@ -137,8 +149,10 @@ class Trial:
         return process.returncode
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_faults(name, inputs, record_property):
+@pytest.mark.parametrize("name", COMMANDS, ids=lambda name: "smf " * is_footprinting(name) + name)
+def test_faults(name, inputs, request, record_property):
+    if is_footprinting(name):
+        request.getfixturevalue("_stages")
     trial = Trial(name, inputs)
     calls = trial.calls()
     for at, (call, path) in enumerate(calls):
@@ -156,6 +170,8 @@ def test_faults(name, inputs, record_property):
     failing = every if os.environ.get("ADATA_EVERY_WRITE") else some(8)
     plan = [("error", at) for at in failing] + [("full", at) for at in some(4)]
     plan += [(int(number), at) for number in SIGNALS for at in some(2)]
+    if is_footprinting(name) and not THOROUGH:
+        plan = plan[::4]
     for kind, at in plan:
         status = trial.disturb(kind, at)
         # Only the sync of a folder, after the rename, may fail without consequence.

@@ -124,6 +124,7 @@ def contents(path):
     return [(file.name, file.read_bytes()) for file in files if file.is_file()]
 
 
+@pytest.mark.sweep(5)
 @pytest.mark.parametrize("layout", ["csr", "csc", "dense"])
 @pytest.mark.parametrize("target", ["out.h5ad", "out.zarr", "out.zarr.zip", "out.loom"])
 def test_threads_and_memory_change_no_byte(target, layout):

@@ -24,7 +24,8 @@ def searched(sites, pattern, modality="deaminase", *flags):
     return preprocess("--no-umap", *flags)
 
 
-@pytest.mark.release
+@pytest.mark.sweep(1)
+@pytest.mark.long
 @pytest.mark.parametrize(
     "modality, varied", [("conversion", False), ("conversion", True), ("deaminase", True)]
 )
@@ -38,7 +39,8 @@ def test_simulated_reads_are_not_flagged(modality, varied):
     assert summary["duplicates"] <= 2
 
 
-@pytest.mark.release
+@pytest.mark.sweep(2)
+@pytest.mark.long
 @pytest.mark.parametrize(
     "length, spacing, layouts, rates",
     [
@@ -55,7 +57,7 @@ def test_well_positioned_nucleosomes_are_not_copies(length, spacing, layouts, ra
     assert preprocess("--no-umap", "--duplicate-distance", "0.07")[1]["duplicates"] > 300
 
 
-@pytest.mark.release
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(3))
 def test_a_choosy_and_saturating_enzyme_makes_no_copies(seed):
     """Its dislike of some sites looks like luck, but is the same in every molecule."""
@@ -131,7 +133,7 @@ def test_flags_do_not_depend_on_threads():
 
 
 def components_of_all_pairs(pattern, distance):
-    called, ones = (pattern >= 0).astype(int), (pattern == 1).astype(int)
+    called, ones = (pattern >= 0).astype(float), (pattern == 1).astype(float)
     shared = called @ called.T
     differing = ones @ called.T + called @ ones.T - 2 * ones @ ones.T
     linked = (shared >= 20) & (differing / np.maximum(shared, 1) < distance)

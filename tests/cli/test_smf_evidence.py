@@ -9,7 +9,7 @@ from molecules import analyse, marks, naked, nucleosomes, patches, rows_of, writ
 from reads import stage
 from support import CORPUS, elements, read, run
 
-pytestmark = pytest.mark.release
+pytestmark = pytest.mark.long
 
 SMF = CORPUS / "smf"
 NAPA = ("--modality", "direct", "--regions", "chr19:47511391-47519820")
@@ -77,6 +77,7 @@ def likeness_of_neighbours(points, values):
     return np.corrcoef(values, values[nearest].mean(axis=1))[0, 1]
 
 
+@pytest.mark.sweep(2)
 @pytest.mark.parametrize("density", DENSITIES)
 @pytest.mark.parametrize("kind", ["nucleosomes", "patches", "naked"])
 def test_a_continuum_is_one_cluster(kind, density):
@@ -145,6 +146,7 @@ def test_groups_are_found_in_reads_that_each_cover_a_third():
     assert share_explained(kinds[rows_of(data)], data.obs["leiden"]) > 0.9
 
 
+@pytest.mark.sweep(5)
 @pytest.mark.parametrize("likes", [0, 0.6])
 @pytest.mark.parametrize("density", DENSITIES)
 @pytest.mark.parametrize("reads", [20, 200, 2000])

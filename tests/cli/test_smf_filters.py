@@ -185,7 +185,7 @@ def test_fiber_seq_keeps_the_molecules_that_are_protected_in_a_region(region, ke
 
 
 @pytest.mark.corpus
-@pytest.mark.release
+@pytest.mark.long
 def test_a_real_amplicon_keeps_its_occupancy():
     bam, fasta = SMF / "field/krebs_CTCF_amplicon.bam", SMF / "field/krebs_CTCF.rebuilt.fa.gz"
     raw("conversion", bam, "--regions", "chr1:31210126-31210626", fasta=fasta)
@@ -197,7 +197,7 @@ def test_a_real_amplicon_keeps_its_occupancy():
 
 
 @pytest.mark.corpus
-@pytest.mark.release
+@pytest.mark.long
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("allele", ["6B6_5mC_top", "6BALB_cJ_5mC_top"])
 def test_smftools_amplicon_keeps_its_occupancy(allele):

@@ -58,6 +58,7 @@ def blocky(reads, sites=150):
     return (rng.random(is_open.shape) < np.where(is_open, 0.8, 0.03)).astype(int), is_open
 
 
+@pytest.mark.sweep(1)
 @pytest.mark.parametrize("modality, least", [("direct", 95), ("deaminase", 95), ("conversion", 80)])
 def test_the_default_model_finds_more_planted_states(modality, least):
     simulated(modality)
@@ -182,7 +183,7 @@ def test_features_layers_and_peaks_follow_from_the_states():
     np.testing.assert_array_equal(data.var["is_in_any_peak"], covered)
 
 
-@pytest.mark.release
+@pytest.mark.long
 def test_threads_change_nothing_and_a_rerun_leaves_nothing_stale():
     simulated("conversion")
     first, _ = hmm("--threads", "1")
@@ -204,7 +205,7 @@ def test_several_site_types_share_a_model_with_an_emission_each():
     assert (models["emission_accessible_CpG"] < 0.01).all()
 
 
-@pytest.mark.release
+@pytest.mark.long
 def test_stored_models_apply_to_another_file():
     simulated("direct")
     fitted, _ = hmm("--transitions", "site", output="models.h5ad")
@@ -229,7 +230,7 @@ def test_stored_models_apply_to_another_file():
     assert "out of range in leave_protected" in refusal(*command, "damaged.h5ad")
 
 
-@pytest.mark.release
+@pytest.mark.long
 def test_small_groups_on_many_references_use_the_pooled_model():
     pattern, is_open = blocky(96)
     records = [

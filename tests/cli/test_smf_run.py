@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import time
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +43,7 @@ def test_equals_the_stages_one_by_one():
     assert together.obs.equals(apart.obs)
 
 
-@pytest.mark.release
+@pytest.mark.long
 def test_repeats_only_what_it_must():
     made()
     assert made() == []
@@ -80,6 +81,8 @@ def test_resumes_after_a_failure_or_a_kill():
     ledger = json.loads(Path("out/run.json").read_text())
     del ledger["steps"]["hmm.h5ad"]["output"]
     Path("out/run.json").write_text(json.dumps(ledger))
+    # Within the same second the stage would come out byte for byte, and its report would stand.
+    time.sleep(1)
     assert made() == STEPS[3:]
 
 
@@ -145,7 +148,7 @@ def test_smftools_bypasses():
     assert "no read passes" in run(*COMMAND, *flags, "--max-deletion", "1", status=1).stderr
 
 
-@pytest.mark.release
+@pytest.mark.long
 def test_split_regions():
     Path("loci.bed").write_text("amp\t100\t500\namp\t400\t800\namp\t899\t900\n")
     flags = ("--regions", "loci.bed", "--split-regions")

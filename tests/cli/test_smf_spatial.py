@@ -97,7 +97,7 @@ def test_noise_has_no_repeat_length():
     assert data.uns["repeat_length"]["median"].isna().all()
 
 
-@pytest.mark.release
+@pytest.mark.long
 def test_clusters_find_the_open_promoter_and_reuse_the_embedding():
     truth = simulated(reads=300)
     data, summary = spatial()

@@ -1,4 +1,4 @@
-"""Every parallel command, with many threads and small slabs. CI also runs this under
+"""Every parallel command, with many threads and small slabs. A release check runs this under
 ThreadSanitizer, which fails a command on any race."""
 
 import os
@@ -39,7 +39,7 @@ def test_cells_do_not_depend_on_threads():
         run("diff", f"one/{name}", f"many/{name}", "--threads", "4")
 
 
-@pytest.mark.release
+@pytest.mark.long
 def test_molecules_do_not_depend_on_threads():
     simulate("deaminase", reads=700, length=900)
     for threads in ("1", "4"):

@@ -11,7 +11,7 @@ from looms import counts, write_loom
 from reads import simulate
 from support import ADATA, ROOT, dense, read
 
-pytestmark = pytest.mark.release
+pytestmark = pytest.mark.long
 
 
 def snakemake(*flags):
