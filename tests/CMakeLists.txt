@@ -8,7 +8,8 @@ target_link_libraries(unit_tests PRIVATE
 if(ADATA_FOOTPRINTING)
   file(GLOB sources CONFIGURE_DEPENDS unit/smf/*.cpp)
   target_sources(unit_tests PRIVATE ${sources} fuzz/targets.cpp fuzz/replay_test.cpp)
-  target_compile_definitions(unit_tests PRIVATE ADATA_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")
+  target_compile_definitions(unit_tests PRIVATE
+    ADATA_FOOTPRINTING ADATA_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")
   target_link_libraries(unit_tests PRIVATE adata::smf PkgConfig::htslib)
 endif()
 # The tests' own code needs no speed, and this way compiles several times faster.
@@ -32,6 +33,8 @@ if(ADATA_FUZZER)
   adata_internals(fuzzer)
 endif()
 
-add_executable(busy_cells ../examples/library/busy_cells.cpp)
-target_link_libraries(busy_cells PRIVATE adata::adata)
-target_compile_options(busy_cells PRIVATE -O0)
+foreach(example IN ITEMS busy_cells tour)
+  add_executable(${example} ../examples/library/${example}.cpp)
+  target_link_libraries(${example} PRIVATE adata::adata)
+  target_compile_options(${example} PRIVATE -O0)
+endforeach()

@@ -1,9 +1,6 @@
 #include "cli/commands/commands.hpp"
 #include "cli/frame/file_command.hpp"
 #include "cli/smf/stage_options.hpp"
-#include "smf/hmm/bed.hpp"
-#include "smf/hmm/hmm_stage.hpp"
-#include "smf/report/report.hpp"
 
 namespace adata::cli {
 namespace {
@@ -28,27 +25,29 @@ void add_reference(Command& parent) {
   command.runs([arguments] {
     return run_file_command(arguments->fasta, *arguments, [&](Task& task) {
       smf::write_converted_reference(arguments->fasta, arguments->options.raw.conversion_types,
-                                     {arguments->output.path, arguments->output.overwrite}, task);
+                                     arguments->output, task);
     });
   });
 }
 
 void add_bed(Command& parent) {
   struct Arguments : FileArguments {
-    smf::BedJob job;
+    smf::BedRequest request;
   };
   const auto arguments = std::make_shared<Arguments>();
-  smf::BedJob& job = arguments->job;
+  smf::BedRequest& request = arguments->request;
   Command command =
       parent.subcommand("bed", "Write each read's footprints as BED12, for a genome browser",
                         "adata smf bed hmm.h5ad -o footprints.bed");
-  command.required_path("input", job.input, "An hmm stage");
-  command.text("--features", job.features, "footprint (the default), accessible, cpg or one class");
-  command.flag("--merged", job.merged, "Write the merged features");
+  command.required_path("input", request.input, "An hmm stage");
+  command.text("--features", request.features,
+               "footprint (the default), accessible, cpg or one class");
+  command.flag("--merged", request.merged, "Write the merged features");
   add_file_options(command, *arguments);
   command.runs([arguments] {
-    return run_file_command(arguments->job.input, *arguments, [&](Task& task) {
-      smf::write_bed(arguments->job, {arguments->output.path, arguments->output.overwrite}, task);
+    return run_file_command(arguments->request.input, *arguments, [&](Task& task) {
+      arguments->request.output = arguments->output;
+      smf::write_bed(arguments->request, task);
     });
   });
 }
@@ -64,8 +63,7 @@ void add_report(Command& parent) {
   add_file_options(command, *arguments);
   command.runs([arguments] {
     return run_file_command(arguments->input, *arguments, [&](Task& task) {
-      smf::write_report(arguments->input, {arguments->output.path, arguments->output.overwrite},
-                        task);
+      smf::write_report(arguments->input, arguments->output, task);
     });
   });
 }
@@ -79,19 +77,19 @@ void add_smf(Command& parent) {
   add_smf_run(group);
   add_reference(group);
 
-  const auto raw = std::make_shared<StageArguments>(StageArguments{smf::Stages::Raw});
+  const auto raw = std::make_shared<StageArguments>(StageArguments{{}, smf::Stages::Raw});
   Command raw_command =
       group.subcommand("raw", "Turn alignments into a matrix of calls",
                        "adata smf raw reads.bam --fasta ref.fa --modality direct -o raw.h5ad");
   raw_command.paths("inputs", raw->inputs, "BAM, CRAM or SAM files, folders of them, or pipes");
   add_stage_options(raw_command, raw, smf::run_raw);
 
-  add_later_stage(group, {"raw", "preprocess"}, "Add binary calls, QC flags, duplicates and a UMAP",
+  add_later_stage(group, "raw", "preprocess", "Add binary calls, QC flags, duplicates and a UMAP",
                   smf::Stages::Preprocess, smf::run_preprocess);
-  add_later_stage(group, {"preprocess", "spatial"},
+  add_later_stage(group, "preprocess", "spatial",
                   "Add clusters, site-by-site statistics and the repeat length",
                   smf::Stages::Spatial, smf::run_spatial);
-  add_later_stage(group, {"spatial", "hmm"}, "Add each base's state, footprints and peaks",
+  add_later_stage(group, "spatial", "hmm", "Add each base's state, footprints and peaks",
                   smf::Stages::Hmm, smf::run_hmm);
   add_report(group);
   add_bed(group);

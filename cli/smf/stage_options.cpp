@@ -2,24 +2,18 @@
 
 #include <fmt/format.h>
 
-#include "api/operands.hpp"
-#include "cli/frame/session.hpp"
 #include "cli/frame/shared_options.hpp"
 #include "core/text.hpp"
 
 namespace adata::cli {
 namespace {
 
-int run_stage(StageArguments arguments, RunStage stage) {
-  Session session(arguments.resources, arguments.style.quiet, arguments.output.path);
-  settle_options({}, {.output = &arguments.output}, session.task());
-  const Outcome outcome = stage(
-      {arguments.inputs, options_from(arguments, session.task()), arguments.output, arguments.argv},
-      session.task());
-  session.end_progress();
-  print_summary(arguments.inputs.empty() ? arguments.config : arguments.inputs.front(),
-                arguments.output, outcome, session.task().summary(), arguments.style);
-  return 0;
+int run_stage(const StageArguments& arguments, RunStage stage) {
+  const Path& input = arguments.inputs.empty() ? arguments.config : arguments.inputs.front();
+  return run_saving(input, arguments.output, arguments, [&](Task& task) {
+    return stage(
+        {arguments.inputs, options_from(arguments, task), arguments.output, arguments.argv}, task);
+  });
 }
 
 const char* placeholder_for(smf::OptionInfo::Kind kind) {
@@ -64,17 +58,16 @@ void add_stage_options(Command& command, const std::shared_ptr<StageArguments>& 
                        RunStage stage) {
   add_setting_options(command, *arguments);
   add_output_options(command, arguments->output);
-  add_resource_options(command, arguments->resources);
-  add_summary_options(command, arguments->style);
+  add_run_options(command, *arguments);
   command.runs([arguments, stage] { return run_stage(*arguments, stage); });
 }
 
-void add_later_stage(Command& parent, smf::Advance step, const std::string& description,
-                     smf::Stages stages, RunStage stage) {
-  const auto arguments = std::make_shared<StageArguments>(StageArguments{stages, {Path()}});
-  Command command = parent.subcommand(
-      step.to, description, fmt::format("adata smf {1} {0}.h5ad -o {1}.h5ad", step.from, step.to));
-  command.required_path("input", arguments->inputs.front(), fmt::format("A {} stage", step.from));
+void add_later_stage(Command& parent, const char* from, const char* to,
+                     const std::string& description, smf::Stages stages, RunStage stage) {
+  const auto arguments = std::make_shared<StageArguments>(StageArguments{{}, stages, {Path()}});
+  Command command = parent.subcommand(to, description,
+                                      fmt::format("adata smf {1} {0}.h5ad -o {1}.h5ad", from, to));
+  command.required_path("input", arguments->inputs.front(), fmt::format("A {} stage", from));
   add_stage_options(command, arguments, stage);
 }
 

@@ -1,22 +1,19 @@
 #pragma once
 
-#include "cli/frame/command.hpp"
-#include "cli/frame/summary.hpp"
-#include "smf/stages.hpp"
+#include "adata/smf.hpp"
+#include "cli/frame/file_command.hpp"
 
 // What the commands of `adata smf` share.
 namespace adata::cli {
 
-using RunStage = Outcome (*)(smf::StageJob, Task&);
+using RunStage = Outcome (*)(smf::StageRequest, Task&);
 
-struct StageArguments {
+struct StageArguments : RunArguments {
   smf::Stages stages;
   std::vector<Path> inputs;
   Path config;
   Named<std::string> flags;
   Output output;
-  Resources resources;
-  SummaryStyle style;
   std::vector<std::string> argv;
 };
 
@@ -29,8 +26,8 @@ void add_setting_options(Command& command, StageArguments& arguments);
 void add_stage_options(Command& command, const std::shared_ptr<StageArguments>& arguments,
                        RunStage stage);
 
-/// Adds the command of a stage that reads the file of an earlier one.
-void add_later_stage(Command& parent, smf::Advance step, const std::string& description,
-                     smf::Stages stages, RunStage stage);
+/// Adds the command of a stage that reads the file of the stage `from`.
+void add_later_stage(Command& parent, const char* from, const char* to,
+                     const std::string& description, smf::Stages stages, RunStage stage);
 
 }  // namespace adata::cli

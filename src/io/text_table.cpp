@@ -105,11 +105,4 @@ Origin row_origin(const Path& path, int number) {
   return {path.string(), "row " + std::to_string(number)};
 }
 
-std::vector<std::string> parse_typed_list(std::string text) {
-  std::erase_if(
-      text, [](char c) { return std::string_view("[]()'\"").find(c) != std::string_view::npos; });
-  if (trimmed(text).empty()) return {};
-  return split_trimmed(text, text.find(';') != std::string::npos ? ";" : ",");
-}
-
 }  // namespace adata

@@ -53,7 +53,4 @@ bool is_blank_line(std::string_view line);
 
 Origin row_origin(const Path& path, int number);
 
-/// JSON, Python or bare: ["a", "b"], ('a', 'b'), [a,b] and a,b are all the same.
-std::vector<std::string> parse_typed_list(std::string text);
-
 }  // namespace adata

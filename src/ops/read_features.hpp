@@ -1,16 +1,14 @@
 #pragma once
 
-#include <string_view>
-
 #include "adata/selection.hpp"
 
 // Footprinting keeps a table in uns with a row for each feature of each read. It belongs to the
 // reads as obsm does, so it follows them when they are chosen, reordered or joined.
 namespace adata {
 
-inline constexpr std::string_view kFeaturesKey = "hmm_features";
+inline constexpr const char* kFeaturesKey = "hmm_features";
 /// A categorical of read names.
-inline constexpr std::string_view kFeatureReadColumn = "read";
+inline constexpr const char* kFeatureReadColumn = "read";
 
 /// The table of features, with the rows of each read at hand.
 class ReadFeatures {

@@ -1,6 +1,6 @@
 #include "smf/stages.hpp"
 
-#include "adata/convert.hpp"
+#include "api/operands.hpp"
 #include "io/input_file.hpp"
 #include "provenance/history.hpp"
 #include "smf/options/record.hpp"
@@ -26,6 +26,11 @@ void warn_of_later_stages(const Dataset& dataset, const std::string& making, Sum
 
 }  // namespace
 
+void check_request(StageRequest& request, Task& task) {
+  check(request.options);
+  settle_options({}, {.output = &request.output}, task);
+}
+
 void check_stage_output(const Output& output, const std::vector<Path>& inputs) {
   if (output_format(output.path, output.format).name == "loom") {
     throw UsageError({output.path.string(), {}}, "a loom cannot hold a stage's history",
@@ -34,13 +39,14 @@ void check_stage_output(const Output& output, const std::vector<Path>& inputs) {
   check_output(output, inputs);
 }
 
-Outcome advance_stage(const StageJob& job, Advance advance, std::vector<Path> other_inputs,
+Outcome advance_stage(const StageRequest& request, Advance advance, std::vector<Path> other_inputs,
                       Task& task, const std::function<void(Dataset&)>& work) {
-  const Path& input = job.inputs.at(0);
+  require(request.inputs.size() == 1, "one input for a stage after raw");
+  const Path& input = request.inputs.front();
   std::vector<Path> inputs = std::move(other_inputs);
   inputs.insert(inputs.begin(), input);
   check_exists(input);
-  check_stage_output(job.output, inputs);
+  check_stage_output(request.output, inputs);
 
   Dataset dataset = within({input.string(), {}}, [&] {
     Dataset stage = open({input}, task);
@@ -50,17 +56,17 @@ Outcome advance_stage(const StageJob& job, Advance advance, std::vector<Path> ot
                              std::string("Give a ") + advance.from + " stage that has some");
     warn_of_later_stages(stage, advance.to, task.summary());
     make_read_names_unique(stage.obs, task.summary());
-    record_grouping(job.options.samples, stage);
+    record_grouping(request.options.samples, stage);
     work(stage);
     check_grouping(stage);
     return stage;
   });
   Outcome outcome{dataset.source.format, dataset.shape(), "read", "position",
-                  std::string(output_format(job.output.path, job.output.format).name)};
+                  std::string(output_format(request.output.path, request.output.format).name)};
   save_with_provenance(std::move(dataset),
-                       {advance.to, recorded_params(stage_named(advance.to), job.options), inputs,
-                        job.options.config_files, job.argv},
-                       job.output, task);
+                       {advance.to, recorded_params(stage_named(advance.to), request.options),
+                        inputs, request.options.config_files, request.argv},
+                       request.output, task);
   return outcome;
 }
 

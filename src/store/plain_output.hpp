@@ -1,9 +1,14 @@
 #pragma once
 
+#include "adata/convert.hpp"
 #include "adata/task.hpp"
 #include "io/staged_output.hpp"
 
 namespace adata {
+
+inline Destination destination_of(const FileOutput& output, const Path& input) {
+  return {output.path, output.overwrite, false, {input}};
+}
 
 using ByteSink = std::function<void(std::string_view)>;
 

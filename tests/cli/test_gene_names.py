@@ -32,7 +32,7 @@ def written(index, **columns):
         return {name: list(loom.ra[name]) for name in ("Accession", "Gene") if name in loom.ra}
 
 
-@pytest.mark.parametrize("ids, symbols", list(zip(ID_TITLES, SYMBOL_TITLES)))
+@pytest.mark.parametrize("ids, symbols", list(zip(ID_TITLES, SYMBOL_TITLES, strict=False)))
 def test_usual_columns_name_a_looms_genes(ids, symbols):
     assert list(converted(loom_with(**{ids: IDS}))[0].var_names) == IDS
     assert list(converted(loom_with(**{symbols: SYMBOLS}))[0].var_names) == SYMBOLS

@@ -60,7 +60,8 @@ def test_a_failure_as_json(tmp_path, command, status, code, file, element):
     result = run(*command.split(), "--json", status=status)
     assert (plain.stdout, plain.stderr) == ("", result.stderr)
     message = result.stderr.removeprefix("Error: ").rstrip("\n")
-    assert json.loads(result.stdout) == dict(code=code, file=file, element=element, message=message)
+    expected = {"code": code, "file": file, "element": element, "message": message}
+    assert json.loads(result.stdout) == expected
 
 
 @pytest.mark.parametrize(

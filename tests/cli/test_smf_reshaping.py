@@ -16,7 +16,7 @@ def stages(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         simulate("direct", 120, 1200)
-        run("smf", "run", "sim.bam", "--modality", "direct", "--no-umap", "-o", ".")
+        run("smf", "run", "sim.bam", "--fasta=sim.fa", "--modality=direct", "--no-umap", "-o", ".")
     return folder
 
 

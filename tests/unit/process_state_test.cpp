@@ -86,7 +86,7 @@ TEST_F(Guest, GivesTheHostsFilterNoDamagedChunk) {
 TEST_F(Guest, KeepsTheHostsErrorHandlerAndEnvironment) {
   const auto environment = environment_now();
   H5Eset_auto2(H5E_DEFAULT, hosts_error_handler, nullptr);
-  convert({file_}, {folder_ / "copy.h5ad"}, task_);
+  convert({{file_}, {folder_ / "copy.h5ad"}}, task_);
   std::filesystem::copy(file_, folder_ / "cut.h5ad");
   std::filesystem::resize_file(folder_ / "cut.h5ad", 1000);
   EXPECT_THROW(open({folder_ / "cut.h5ad"}, task_), Error);

@@ -25,7 +25,7 @@ Outcome export_element(ExportRequest request, Task& task) {
     throw UsageError("[[columns]] and [[verbatim]] are only for a dataframe", "Leave them out");
   Input& input = request.input;
   settle_options(input.options, {{&input}}, task);
-  const Destination destination{request.output.path, request.output.overwrite, false, {input.path}};
+  const Destination destination = destination_of(request.output, input.path);
   if (to_file) destination.check();
 
   // Apart, as what reading leaves out elsewhere in the file is no loss to this export.

@@ -1,12 +1,10 @@
-#include "smf/hmm/bed.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "adata/convert.hpp"
+#include "adata/smf.hpp"
 #include "formats/format.hpp"
 #include "io/input_file.hpp"
 #include "model/columns.hpp"
@@ -33,20 +31,20 @@ std::string bed_text(std::string_view name, std::string_view punctuation) {
 }
 
 /// Gives `visit` each read that has any of the chosen features, and their positions.
-void for_each_read_with(const layout::StoredFeatures& features, const BedJob& job,
+void for_each_read_with(const layout::StoredFeatures& features, const BedRequest& request,
                         const Experiment& experiment, Task& task,
                         const std::function<void(Index row, const std::vector<Range>&)>& visit) {
   std::vector<std::string> known = features.groups();
   std::ranges::copy(features.classes(), std::back_inserter(known));
-  if (std::ranges::count(known, job.features) == 0) {
-    throw Error(Code::Missing, "has no features called " + job.features,
+  if (std::ranges::count(known, request.features) == 0) {
+    throw Error(Code::Missing, "has no features called " + request.features,
                 fmt::format("Give [[features]] one of {}", fmt::join(known, ", ")));
   }
   Index row = -1;
   std::vector<Range> blocks;
   features.for_each(task, [&](const Feature& one) {
-    if (one.merged != job.merged ||
-        (features.classes()[one.size_class] != job.features && name_of(one.group) != job.features))
+    if (one.merged != request.merged || (features.classes()[one.size_class] != request.features &&
+                                         name_of(one.group) != request.features))
       return;
     if (one.row != row && !blocks.empty()) visit(row, std::exchange(blocks, {}));
     row = one.row;
@@ -85,14 +83,14 @@ struct BedLine {
 
 }  // namespace
 
-void write_bed(const BedJob& job, Destination output, Task& task) {
-  check_exists(job.input);
-  output.inputs = {job.input};
+void write_bed(const BedRequest& request, Task& task) {
+  check_exists(request.input);
+  const Destination output = destination_of(request.output, request.input);
   output.check();
   std::vector<BedLine> lines;
   std::vector<std::string> contigs;
-  within({job.input.string(), {}}, [&] {
-    const Dataset dataset = open({job.input}, task);
+  within({request.input.string(), {}}, [&] {
+    const Dataset dataset = open({request.input}, task);
     layout::check_stage(dataset, "hmm");
     const auto experiment = layout::read_located_experiment(dataset, task);
     const auto features = layout::StoredFeatures::find(dataset, *experiment, task.summary());
@@ -106,7 +104,7 @@ void write_bed(const BedJob& job, Destination output, Task& task) {
     std::shared_ptr<Scratch::Space> space;
     std::uint64_t used = 0;
     for_each_read_with(
-        *features, job, *experiment, task, [&](Index row, const std::vector<Range>& blocks) {
+        *features, request, *experiment, task, [&](Index row, const std::vector<Range>& blocks) {
           const std::size_t group = experiment->reads[row].group;
           const std::string line =
               bed_line(contigs[group], names[row], experiment->groups[group].strand, blocks);
@@ -119,10 +117,10 @@ void write_bed(const BedJob& job, Destination output, Task& task) {
           used += line.size();
         });
     if (lines.empty()) {
-      throw Error(
-          Code::NothingLeft,
-          fmt::format("has no read with {}{} features", job.merged ? "merged " : "", job.features),
-          "Choose others with [[features]], unless the hmm stage found only one state");
+      throw Error(Code::NothingLeft,
+                  fmt::format("has no read with {}{} features", request.merged ? "merged " : "",
+                              request.features),
+                  "Choose others with [[features]], unless the hmm stage found only one state");
     }
   });
 

@@ -1,10 +1,10 @@
 #include "smf/hmm/call_footprints.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "ops/open.hpp"
+#include "adata/convert.hpp"
 #include "runtime/progress.hpp"
 #include "smf/hmm/feature_peaks.hpp"
 #include "smf/hmm/feature_views.hpp"

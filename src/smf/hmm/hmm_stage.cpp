@@ -1,9 +1,9 @@
-#include "smf/hmm/hmm_stage.hpp"
-
 #include <algorithm>
 
+#include "io/input_file.hpp"
 #include "smf/hmm/call_footprints.hpp"
 #include "smf/layout/hmm.hpp"
+#include "smf/stages.hpp"
 
 namespace adata::smf {
 namespace {
@@ -29,12 +29,13 @@ void warn_of_unused(const HmmOptions& options, Summary& summary) {
 
 }  // namespace
 
-Outcome run_hmm(StageJob job, Task& task) {
-  HmmOptions& options = job.options.hmm;
+Outcome run_hmm(StageRequest request, Task& task) {
+  check_request(request, task);
+  HmmOptions& options = request.options.hmm;
   warn_of_unused(options, task.summary());
   std::vector<Path> models;
   if (!options.models.empty()) check_exists(models.emplace_back(options.models));
-  return advance_stage(job, {"spatial", "hmm"}, models, task, [&](Dataset& dataset) {
+  return advance_stage(request, {"spatial", "hmm"}, models, task, [&](Dataset& dataset) {
     const PreprocessedPtr experiment = layout::read_preprocessed(dataset, task);
     if (options.hmm_sites.empty()) options.hmm_sites = experiment->access_types();
     // A site of two types then has the emission of the narrower.

@@ -1,19 +1,19 @@
 #include "smf/layout/experiment.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
-#include "io/typed_text.hpp"
 #include "model/columns.hpp"
 #include "provenance/history.hpp"
 #include "smf/layout/grouping.hpp"
 #include "smf/layout/keys.hpp"
 #include "smf/layout/read_extents.hpp"
 #include "smf/model/calls.hpp"
+#include "smf/options/literals.hpp"
 #include "validate/stage_check.hpp"
 
 namespace adata::smf::layout {
@@ -124,7 +124,7 @@ std::vector<SiteType> usual_sites(Modality modality, const std::string& called_b
 }
 
 std::optional<std::string> setting_in(const Dataset& dataset, const char* name) {
-  return schema::recorded_setting(dataset, schema::provenance_of(dataset), name);
+  return recorded_setting(dataset, provenance_of(dataset), name);
 }
 
 Experiment experiment_in(const Dataset& dataset) {
@@ -229,7 +229,7 @@ PreprocessedPtr read_any_stage(const Dataset& dataset, Task& task) {
   if (experiment.filtered) {
     const auto targets = setting_in(dataset, "mod_target_bases");
     if (!targets) throw lacks("a history that records mod_target_bases", "preprocess");
-    experiment.targets = site_types_named(parse_typed_list(*targets));
+    experiment.targets = site_types_named(items_of(*targets).value_or(std::vector{*targets}));
     for (const double flag : experiment.numbers(kUsedColumn))
       experiment.used.push_back(flag == 1 ? 1 : 0);
   } else {

@@ -7,12 +7,11 @@
 #include "adata/ordered_queue.hpp"
 #include "core/text.hpp"
 #include "model/columns.hpp"
+#include "ops/read_features.hpp"
 #include "runtime/progress.hpp"
 
 namespace adata::smf::layout {
 namespace {
-
-constexpr const char* kFeaturesKey = "hmm_features";
 
 template <class T, class Get>
 ArrayPtr feature_column(const std::shared_ptr<const FeatureStore>& features, DType dtype, Get get) {
@@ -83,7 +82,7 @@ void write_features(Dataset& dataset, const std::shared_ptr<const Experiment>& e
   dataset.uns.set(
       kFeaturesKey,
       Table{.index = row_numbers(results.features->size()),
-            .columns = {{"read", Categorical{rows, experiment->annotations.index}},
+            .columns = {{kFeatureReadColumn, Categorical{rows, experiment->annotations.index}},
                         {"sites", column_by_class(results, &FeatureClass::sites)},
                         {"group", column_by_class(results, group)},
                         {"feature_class", column_by_class(results, &FeatureClass::name)},
@@ -107,7 +106,7 @@ StoredFeatures::StoredFeatures(StoredTable table, const Experiment& experiment, 
     columns_.set(name, column.codes);
     return read_texts(column.categories);
   };
-  rows_ = positions_among(labels("read"), read_texts(experiment.annotations.index));
+  rows_ = positions_among(labels(kFeatureReadColumn), read_texts(experiment.annotations.index));
   group_names_ = labels("group");
   groups_ = positions_among(group_names_, {kFeatureGroupNames.begin(), kFeatureGroupNames.end()});
   class_names_ = labels("feature_class");
@@ -126,8 +125,8 @@ std::vector<Feature> StoredFeatures::read(Range positions) const {
   const auto column = [&](const char* name) {
     return cast((*columns_.find(name))->read_rows(positions), DType::Int64);
   };
-  const std::array values{column("read"),       column("group"), column("feature_class"),
-                          column("merged"),     column("start"), column("end"),
+  const std::array values{column(kFeatureReadColumn), column("group"), column("feature_class"),
+                          column("merged"),           column("start"), column("end"),
                           column("touches_end")};
   const auto is_code = [](Index code, const auto& labels) {
     return code >= 0 && code < std::ssize(labels);

@@ -8,7 +8,6 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
-#include "io/typed_text.hpp"
 #include "model/columns.hpp"
 #include "smf/layout/keys.hpp"
 

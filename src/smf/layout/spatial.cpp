@@ -1,12 +1,11 @@
 #include "smf/layout/spatial.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
 
 #include "core/text.hpp"
-#include "io/typed_text.hpp"
 #include "model/columns.hpp"
 #include "provenance/history.hpp"
 #include "smf/layout/stored_table.hpp"
@@ -153,12 +152,12 @@ Embedding read_embedding(const Dataset& dataset) {
 }
 
 EmbeddingHistory read_embedding_history(const Dataset& dataset) {
-  const Json provenance = schema::provenance_of(dataset);
+  const Json provenance = provenance_of(dataset);
   const auto recorded = [&](const char* name) {
-    return schema::recorded_setting(dataset, provenance, name).value_or("");
+    return recorded_setting(dataset, provenance, name).value_or("");
   };
   const auto recall = [&](Defaulted<Index>& option, const char* name) {
-    const double value = parse_typed_number(recorded(name)).value_or(-1);
+    const double value = parse_decimal(recorded(name)).value_or(-1);
     if (value >= 0 && value <= static_cast<double>(kMaxAxisLength))
       option.fallback = static_cast<Index>(value);
   };
@@ -166,7 +165,7 @@ EmbeddingHistory read_embedding_history(const Dataset& dataset) {
   recall(options.pcs, "latent_n_pcs");
   recall(options.neighbours, "latent_knn_neighbors");
   recall(options.seed, "seed");
-  return {options, parse_typed_number(recorded("position_max_nan_threshold")).value_or(1)};
+  return {options, parse_decimal(recorded("position_max_nan_threshold")).value_or(1)};
 }
 
 void write_spatial(Dataset& dataset, const SpatialResults& results) {

@@ -102,13 +102,14 @@ void filter_and_embed(const Experiment& experiment, Dataset& dataset, const Opti
 
 }  // namespace
 
-Outcome run_preprocess(StageJob job, Task& task) {
-  const SampleSheet sheet(job.options.samples, task);
-  return advance_stage(job, {"raw", "preprocess"}, sheet.files(), task, [&](Dataset& dataset) {
+Outcome run_preprocess(StageRequest request, Task& task) {
+  check_request(request, task);
+  const SampleSheet sheet(request.options.samples, task);
+  return advance_stage(request, {"raw", "preprocess"}, sheet.files(), task, [&](Dataset& dataset) {
     sheet.apply(dataset.obs, task.summary());
     const auto experiment = layout::read_experiment(dataset);
-    settle_defaults(*experiment, job.options, task.summary());
-    filter_and_embed(*experiment, dataset, job.options, task);
+    settle_defaults(*experiment, request.options, task.summary());
+    filter_and_embed(*experiment, dataset, request.options, task);
   });
 }
 

@@ -43,10 +43,9 @@ RecordName parse_record_name(const std::string& name) {
 }
 
 void write_converted_reference(const Path& fasta, const std::vector<ConversionType>& conversions,
-                               Destination output, Task& task) {
+                               const FileOutput& output, Task& task) {
   std::set<const Conversion*> chosen;
   for (const ConversionType type : conversions) chosen.insert(&conversion_of(type));
-  output.inputs = {fasta};
   Index records = 0;
   const auto convert = [&](const ByteSink& sink) {
     read_fasta(fasta, task, [&](const std::string& name, std::string_view sequence) {
@@ -63,7 +62,7 @@ void write_converted_reference(const Path& fasta, const std::vector<ConversionTy
       }
     });
   };
-  save_bytes(output, convert, task);
+  save_bytes(destination_of(output, fasta), convert, task);
   task.summary().count("records", records);
 }
 

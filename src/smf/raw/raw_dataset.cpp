@@ -17,13 +17,13 @@ namespace {
 
 /// The blocks with their places in the matrix.
 struct PlacedBlocks {
-  std::vector<Block> blocks;
+  std::vector<RegionReads> blocks;
   /// One more of each than there are blocks.
   std::vector<Index> first_rows{0};
   std::vector<Index> first_columns{0};
 
-  explicit PlacedBlocks(std::vector<Block> all) : blocks(std::move(all)) {
-    for (const Block& block : blocks) {
+  explicit PlacedBlocks(std::vector<RegionReads> all) : blocks(std::move(all)) {
+    for (const RegionReads& block : blocks) {
       first_rows.push_back(first_rows.back() + std::ssize(block.rows));
       first_columns.push_back(first_columns.back() + block.region.span.size());
     }
@@ -120,20 +120,21 @@ class ObsBuilder {
 
   using Facts = const MoleculeFacts&;
 
-  void label(const char* name, const std::function<std::string(const Block&, Facts)>& value) {
+  void label(const char* name, const std::function<std::string(const RegionReads&, Facts)>& value) {
     columns.set(name, categorical_of(text(value)->read_all().strings()));
   }
-  ArrayPtr text(const std::function<std::string(const Block&, Facts)>& value) const {
-    return per_row(placed_, DType::String, [value](const Block& block, const ReadRow& row) {
+  ArrayPtr text(const std::function<std::string(const RegionReads&, Facts)>& value) const {
+    return per_row(placed_, DType::String, [value](const RegionReads& block, const ReadRow& row) {
       return value(block, row.facts);
     });
   }
   void number(const char* name, const std::function<double(Facts)>& value,
               DType dtype = DType::Float64) {
     columns.set(
-        name, cast(per_row(placed_, DType::Float64,
-                           [value](const Block&, const ReadRow& row) { return value(row.facts); }),
-                   dtype));
+        name,
+        cast(per_row(placed_, DType::Float64,
+                     [value](const RegionReads&, const ReadRow& row) { return value(row.facts); }),
+             dtype));
   }
   void ratio(const char* name, Index MoleculeFacts::*above, Index MoleculeFacts::*below) {
     number(name, [=](Facts f) {
@@ -151,8 +152,8 @@ class ObsBuilder {
 ArrayPtr row_names(const Placed& placed, Summary& summary) {
   std::set<std::string> shared;
   if (placed->blocks.size() > 1) {
-    std::map<std::string_view, const Block*> first_seen;
-    for (const Block& block : placed->blocks) {
+    std::map<std::string_view, const RegionReads*> first_seen;
+    for (const RegionReads& block : placed->blocks) {
       for (const ReadRow& row : block.rows) {
         if (first_seen.try_emplace(row.facts.name, &block).first->second != &block)
           shared.insert(row.facts.name);
@@ -165,7 +166,7 @@ ArrayPtr row_names(const Placed& placed, Summary& summary) {
                      " in several regions got a row in each, named READ@REGION");
   }
   return ObsBuilder(placed).text(
-      [in_several = std::move(shared)](const Block& block, const MoleculeFacts& facts) {
+      [in_several = std::move(shared)](const RegionReads& block, const MoleculeFacts& facts) {
         return in_several.contains(facts.name) ? facts.name + "@" + block.region.label : facts.name;
       });
 }
@@ -174,7 +175,7 @@ ArrayPtr row_names(const Placed& placed, Summary& summary) {
 void add_tag_columns(const Placed& placed, const std::vector<std::string>& tags, Mapping& columns) {
   for (std::size_t i = 0; i < tags.size(); ++i) {
     std::vector<std::string> values;
-    for (const Block& block : placed->blocks) {
+    for (const RegionReads& block : placed->blocks) {
       for (const ReadRow& row : block.rows) values.push_back(row.facts.tags[i]);
     }
     if (!std::ranges::all_of(values, &std::string::empty))
@@ -186,25 +187,26 @@ Mapping obs_columns(const Placed& placed, const std::vector<ReadOrigin>& origins
                     const std::string& experiment) {
   using Facts = const MoleculeFacts&;
   ObsBuilder obs(placed);
-  obs.label("Experiment_name", [&](const Block&, Facts) { return experiment; });
-  obs.label("Experiment_name_and_barcode", [&](const Block&, Facts f) {
+  obs.label("Experiment_name", [&](const RegionReads&, Facts) { return experiment; });
+  obs.label("Experiment_name_and_barcode", [&](const RegionReads&, Facts f) {
     return experiment + "_" + origins[f.labels.origin].barcode;
   });
-  obs.label("Barcode", [&](const Block&, Facts f) { return origins[f.labels.origin].barcode; });
-  obs.label("Sample", [&](const Block&, Facts f) { return origins[f.labels.origin].sample; });
-  obs.label("Reference", [](const Block& block, Facts) { return block.region.label; });
-  obs.label("Strand", [](const Block&, Facts f) { return std::string(name_of(f.strand)); });
-  obs.label("Reference_strand", [](const Block& block, Facts f) {
+  obs.label("Barcode",
+            [&](const RegionReads&, Facts f) { return origins[f.labels.origin].barcode; });
+  obs.label("Sample", [&](const RegionReads&, Facts f) { return origins[f.labels.origin].sample; });
+  obs.label("Reference", [](const RegionReads& block, Facts) { return block.region.label; });
+  obs.label("Strand", [](const RegionReads&, Facts f) { return std::string(name_of(f.strand)); });
+  obs.label("Reference_strand", [](const RegionReads& block, Facts f) {
     return reference_strand(block.region.label, f.strand);
   });
-  obs.label("pair_state", [](const Block&, Facts f) { return f.pair_state; });
-  obs.label("demux_type", [](const Block&, Facts f) { return f.labels.demux_type; });
+  obs.label("pair_state", [](const RegionReads&, Facts f) { return f.pair_state; });
+  obs.label("demux_type", [](const RegionReads&, Facts f) { return f.labels.demux_type; });
   obs.columns.set("pod5_origin",
-                  obs.text([](const Block&, Facts f) { return f.labels.pod5_origin; }));
+                  obs.text([](const RegionReads&, Facts f) { return f.labels.pod5_origin; }));
   if (modality == Modality::Conversion)
-    obs.label("Dataset", [](const Block&, Facts f) { return std::string(f.dataset); });
+    obs.label("Dataset", [](const RegionReads&, Facts f) { return std::string(f.dataset); });
   if (modality == Modality::Direct)
-    obs.label("both_strands", [](const Block&, Facts f) { return f.both_strands; });
+    obs.label("both_strands", [](const RegionReads&, Facts f) { return f.both_strands; });
 
   obs.number("read_length", &MoleculeFacts::read_length);
   obs.number("mapped_length", &MoleculeFacts::mapped_length);
@@ -223,9 +225,9 @@ Mapping obs_columns(const Placed& placed, const std::vector<ReadOrigin>& origins
             &MoleculeFacts::reference_length);
   obs.ratio("mapped_length_to_read_length_ratio", &MoleculeFacts::mapped_length,
             &MoleculeFacts::read_length);
-  obs.columns.set(
-      "Raw_modification_signal",
-      per_row(placed, DType::Float64, [](const Block&, const ReadRow& row) { return row.signal; }));
+  obs.columns.set("Raw_modification_signal",
+                  per_row(placed, DType::Float64,
+                          [](const RegionReads&, const ReadRow& row) { return row.signal; }));
   obs.number("max_insertion_length", &MoleculeFacts::longest_insertion);
   obs.number("max_deletion_length", &MoleculeFacts::longest_deletion);
   for (const SiteType type : {SiteType::GpC, SiteType::CpG, SiteType::C, SiteType::A}) {
@@ -251,7 +253,7 @@ Mapping obs_columns(const Placed& placed, const std::vector<ReadOrigin>& origins
 
 Categorical per_block_label(const Placed& placed, std::string Region::*label) {
   std::vector<std::string> labels;
-  for (const Block& block : placed->blocks) labels.push_back(block.region.*label);
+  for (const RegionReads& block : placed->blocks) labels.push_back(block.region.*label);
   Categorical by_block = categorical_of(labels);
   const DType dtype = by_block.codes->dtype();
   const auto code_of = [codes = cast(by_block.codes->read_all(), DType::Int64)](
@@ -260,16 +262,16 @@ Categorical per_block_label(const Placed& placed, std::string Region::*label) {
   return by_block;
 }
 
-bool any_overlap(const std::vector<Block>& blocks) {
+bool any_overlap(const std::vector<RegionReads>& blocks) {
   std::set<std::tuple<std::string, Index, Index>> spans;
-  for (const Block& block : blocks)
+  for (const RegionReads& block : blocks)
     spans.emplace(block.region.contig, block.region.span.begin, block.region.span.end);
   return std::ranges::adjacent_find(spans, [](const auto& a, const auto& b) {
            return get<0>(a) == get<0>(b) && get<2>(a) > get<1>(b);
          }) != spans.end();
 }
 
-std::vector<Strand> strands_with_masks(const Block& block) {
+std::vector<Strand> strands_with_masks(const RegionReads& block) {
   std::vector strands{Strand::Top, Strand::Bottom};
   const auto has_both = [](const ReadRow& row) { return row.facts.strand == Strand::Both; };
   if (std::ranges::any_of(block.rows, has_both)) strands.push_back(Strand::Both);
@@ -322,7 +324,7 @@ Dataset raw_dataset(ReadStore reads, Modality modality, const std::string& exper
                   .var = var_table(placed)};
   add_tag_columns(placed, tags, dataset.obs.columns);
   dataset.layers.set("raw_mods", *dataset.x);
-  for (const Block& block : placed->blocks) {
+  for (const RegionReads& block : placed->blocks) {
     mapping_at(dataset.uns, "References")
         .set(block.region.label + "_FASTA_sequence",
              text_scalar(block.sequence.substr(1, block.region.span.size())));

@@ -11,12 +11,12 @@
 namespace adata::smf {
 namespace {
 
-std::vector<Path> given_alignments(const StageJob& job) {
-  if (!job.inputs.empty()) return alignment_paths(job.inputs);
-  if (job.options.raw.input_path.empty())
+std::vector<Path> given_alignments(const StageRequest& request) {
+  if (!request.inputs.empty()) return alignment_paths(request.inputs);
+  if (request.options.raw.input_path.empty())
     throw UsageError("no alignments were given",
                      "Name a BAM, CRAM or SAM file, or a folder of them");
-  return alignment_paths({job.options.raw.input_path});
+  return alignment_paths({request.options.raw.input_path});
 }
 
 Modality given_modality(const Options& options) {
@@ -32,21 +32,21 @@ const Conversion* only_conversion(const std::vector<ConversionType>& types) {
 
 }  // namespace
 
-RawStage::RawStage(StageJob job, const Task& task)
-    : job_(std::move(job)),
-      modality_(given_modality(job_.options)),
-      files_(given_alignments(job_)),
-      sheet_(job_.options.samples, task) {
+RawStage::RawStage(StageRequest request, const Task& task)
+    : request_(std::move(request)),
+      modality_(given_modality(request_.options)),
+      files_(given_alignments(request_)),
+      sheet_(request_.options.samples, task) {
   within({files_.front().string(), {}}, [&] {
     References references = read_references(files_, modality_, task);
     cram_contigs_ = std::move(references.in_crams);
-    regions_ = choose_regions(job_.options.raw.regions, references.lengths, task);
+    regions_ = choose_regions(request_.options.raw.regions, references.lengths, task);
   });
 }
 
 std::vector<Path> RawStage::inputs() const {
   std::vector<Path> all = files_;
-  const RawOptions& options = job_.options.raw;
+  const RawOptions& options = request_.options.raw;
   if (!options.fasta.empty()) all.push_back(options.fasta);
   if (names_a_file(options.regions)) all.emplace_back(options.regions);
   for (const Path& path : sheet_.files()) all.push_back(path);
@@ -54,7 +54,7 @@ std::vector<Path> RawStage::inputs() const {
 }
 
 ReadStore RawStage::collect(const std::vector<Region>& regions, Task& task) const {
-  const RawOptions& options = job_.options.raw;
+  const RawOptions& options = request_.options.raw;
   for (const Path& path : inputs()) task.inputs().add(path);
   std::set<std::string> records = cram_contigs_;
   for (const Region& region : regions)
@@ -75,17 +75,17 @@ ReadStore RawStage::collect(const std::vector<Region>& regions, Task& task) cons
   summary.state("modality", std::string(name_of(modality_)));
   report_reads(files_.front(), reads.tally, reads.encoding, rules, summary);
   std::vector<std::string> empty;
-  for (const Block& block : reads.blocks) {
+  for (const RegionReads& block : reads.blocks) {
     if (block.rows.empty()) empty.push_back(block.region.label);
   }
   if (!empty.empty())
     summary.info(Code::Missing, "var", "no reads, and so no columns, for: " + list_names(empty));
-  std::erase_if(reads.blocks, [](const Block& block) { return block.rows.empty(); });
+  std::erase_if(reads.blocks, [](const RegionReads& block) { return block.rows.empty(); });
   return reads;
 }
 
 Outcome RawStage::save(ReadStore reads, const Output& output, Task& task) const {
-  const RawOptions& options = job_.options.raw;
+  const RawOptions& options = request_.options.raw;
   Dataset dataset = raw_dataset(std::move(reads), modality_, options.experiment_name, *options.tags,
                                 task.summary());
   make_read_names_unique(dataset.obs, task.summary());
@@ -95,22 +95,23 @@ Outcome RawStage::save(ReadStore reads, const Output& output, Task& task) const 
   }
   state_samples(dataset.obs, task.summary());
   sheet_.apply(dataset.obs, task.summary());
-  record_grouping(job_.options.samples, dataset);
+  record_grouping(request_.options.samples, dataset);
   check_grouping(dataset);
   Outcome outcome{"alignments", dataset.shape(), "read", "position",
                   std::string(output_format(output.path, output.format).name)};
   save_with_provenance(std::move(dataset),
-                       {"load", recorded_params(Stages::Raw, job_.options), inputs(),
-                        job_.options.config_files, job_.argv},
+                       {"load", recorded_params(Stages::Raw, request_.options), inputs(),
+                        request_.options.config_files, request_.argv},
                        output, task);
   return outcome;
 }
 
-Outcome run_raw(StageJob job, Task& task) {
-  const Output output = job.output;
+Outcome run_raw(StageRequest request, Task& task) {
+  check_request(request, task);
+  const Output output = request.output;
   // Reading the headers waits for a pipe's end, which may be hours away.
-  if (std::ranges::any_of(job.inputs, is_pipe)) check_stage_output(output, job.inputs);
-  const RawStage stage(std::move(job), task);
+  if (std::ranges::any_of(request.inputs, is_pipe)) check_stage_output(output, request.inputs);
+  const RawStage stage(std::move(request), task);
   check_stage_output(output, stage.inputs());
   within({stage.alignments().front().string(), {}}, [&] { check_total_length(stage.regions()); });
   return stage.save(stage.collect(stage.regions(), task), output, task);

@@ -11,7 +11,7 @@ namespace adata::smf {
 class RawStage {
  public:
   /// Reads the headers, the regions and any sample sheet.
-  RawStage(StageJob job, const Task& task);
+  RawStage(StageRequest request, const Task& task);
 
   const std::vector<Path>& alignments() const { return files_; }
   const std::vector<Region>& regions() const { return regions_; }
@@ -25,7 +25,7 @@ class RawStage {
   Outcome save(ReadStore reads, const Output& output, Task& task) const;
 
  private:
-  StageJob job_;
+  StageRequest request_;
   Modality modality_;
 
   std::vector<Path> files_;

@@ -87,7 +87,7 @@ class FileCollector {
         task_(task),
         blocks_(blocks),
         queue_(task) {
-    for (const Block& block : store.blocks) regions_.push_back(block.region.span);
+    for (const RegionReads& block : store.blocks) regions_.push_back(block.region.span);
     for (const auto& [name, length] : file_.contigs())
       contigs_.push_back({name_for(name, rules.modality), length});
   }
@@ -257,7 +257,7 @@ class FileCollector {
     store_.calls_a |= batch.calls_a;
     store_.calls_c |= batch.calls_c;
     for (Batch::Placed& placed : batch.rows) {
-      Block& block = store_.blocks[placed.block];
+      RegionReads& block = store_.blocks[placed.block];
       if (block.sequence.empty()) start_sequence(block, placed.row.facts.reference_length);
       for (std::size_t i = 0; i < placed.reference.size(); ++i) {
         char& known = block.sequence[placed.row.columns.begin + i];
@@ -267,7 +267,7 @@ class FileCollector {
     }
   }
 
-  void start_sequence(Block& block, Index contig_length) const {
+  void start_sequence(RegionReads& block, Index contig_length) const {
     const Range span{block.region.span.begin - 1, block.region.span.end + 1};
     block.sequence.assign(span.size(), 'N');
     if (const Fasta* fasta = rules_.fasta)

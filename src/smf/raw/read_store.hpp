@@ -16,7 +16,7 @@ struct ReadRow {
 };
 
 /// A region and the reads in it.
-struct Block {
+struct RegionReads {
   Region region;
   /// From one base before the region to one after; N where unknown, and a zero beyond the contig.
   std::string sequence;
@@ -24,7 +24,7 @@ struct Block {
 };
 
 struct ReadStore {
-  std::vector<Block> blocks;
+  std::vector<RegionReads> blocks;
   std::vector<ReadOrigin> origins;
   Tally tally;
   Encoding encoding;

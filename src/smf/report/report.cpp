@@ -1,11 +1,9 @@
-#include "smf/report/report.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "adata/convert.hpp"
 #include "adata/ordered_queue.hpp"
 #include "adata/runtime.hpp"
+#include "adata/smf.hpp"
 #include "core/text.hpp"
 #include "formats/format.hpp"
 #include "io/input_file.hpp"
@@ -133,14 +131,13 @@ std::string html_with(const Json& content) {
 }  // namespace
 }  // namespace figures
 
-void write_report(const Path& input, Destination output, Task& task) {
+void write_report(const Path& input, const FileOutput& output, Task& task) {
   check_exists(input);
-  output.inputs = {input};
   const auto draw = [&](const ByteSink& sink) {
     sink(figures::html_with(
         within({input.string(), {}}, [&] { return figures::describe_file(input, task); })));
   };
-  save_bytes(output, draw, task);
+  save_bytes(destination_of(output, input), draw, task);
 }
 
 }  // namespace adata::smf

@@ -1,5 +1,3 @@
-#include "smf/run/pipeline.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -10,21 +8,19 @@
 #include "io/file_name.hpp"
 #include "io/output_folder.hpp"
 #include "provenance/input_record.hpp"
-#include "smf/hmm/hmm_stage.hpp"
 #include "smf/options/record.hpp"
 #include "smf/raw/raw_stage.hpp"
-#include "smf/report/report.hpp"
 #include "smf/run/ledger.hpp"
 
 namespace adata::smf {
 namespace {
 
-using Status = StepResult::Status;
+using Status = Milestone::Status;
 
 struct LaterStage {
   std::string name;
   Stages options;
-  Outcome (*run)(StageJob, Task&);
+  Outcome (*run)(StageRequest, Task&);
 };
 
 std::array<LaterStage, 3> later_stages() {
@@ -90,13 +86,13 @@ struct Target {
 
 class Pipeline {
  public:
-  Pipeline(const PipelineJob& job, const Task& task,
-           const std::function<void(const StepResult&)>& on_step)
-      : job_(job),
+  Pipeline(const PipelineRequest& request, const Task& task,
+           const std::function<void(const Milestone&)>& on_milestone)
+      : request_(request),
         whole_(task),
-        on_step_(on_step),
-        raw_({job.inputs, options_of_raw(), {}, job.argv}, task) {
-    const SampleSheet sound(job.options.samples, task);
+        on_milestone_(on_milestone),
+        raw_({request.inputs, options_of_raw(), {}, request.argv}, task) {
+    const SampleSheet sound(request.options.samples, task);
   }
 
   void run_together(const Path& folder) {
@@ -143,7 +139,7 @@ class Pipeline {
           summary.warn(
               Code::Stale, entry.value.folder.string(),
               "still has the results of an earlier run, made with other settings or inputs");
-        on_step_({entry.name, "", {}, entry.value.folder, Status::Skipped, {}, summary});
+        on_milestone_({entry.name, "", {}, entry.value.folder, Status::Skipped, {}, summary});
       }
     }
     if (!any_finished) throw NothingToAnalyse(first_failure.value());
@@ -153,7 +149,7 @@ class Pipeline {
   /// A sheet is applied once, in preprocess, so that a corrected one does not repeat raw. So is
   /// the grouping, which may be by one of its columns.
   Options options_of_raw() const {
-    Options options = job_.options;
+    Options options = request_.options;
     options.samples = {};
     for (const char* id : {"sample_sheet", "sample_sheet_column", "group_by"})
       options.typed.take(id);
@@ -174,7 +170,7 @@ class Pipeline {
 
   /// Refuses, before any long work, a folder whose files would be lost.
   Target target_in(const Path& folder, std::string region, Recipe raw) const {
-    Target target{std::move(region), folder, Ledger(folder, job_.overwrite), std::move(raw)};
+    Target target{std::move(region), folder, Ledger(folder, request_.overwrite), std::move(raw)};
     target.ledger.check_same_inputs(target.raw, raw_.alignments());
     for (const char* file : {kRawFile, kReportFile}) target.ledger.check_replaceable(file);
     for (const LaterStage& stage : later_stages())
@@ -188,13 +184,13 @@ class Pipeline {
     if (regions.empty()) return by_region;
     try {
       ReadStore all = raw_.collect(regions, task);
-      for (Block& block : all.blocks) {
+      for (RegionReads& block : all.blocks) {
         by_region
             .set(block.region.label,
                  {.origins = all.origins, .calls_a = all.calls_a, .calls_c = all.calls_c})
             .blocks.push_back(std::move(block));
       }
-      on_step_({"", "read", raw_.alignments().front(), {}, Status::Made, {}, task.summary()});
+      on_milestone_({"", "read", raw_.alignments().front(), {}, Status::Made, {}, task.summary()});
     } catch (const NothingToAnalyse&) {
       if (is_all) throw;
     }
@@ -217,9 +213,9 @@ class Pipeline {
     const auto described = [&] { return Json::array({describe_file(input, "input")}); };
     for (const LaterStage& stage : later_stages()) {
       const Recipe recipe =
-          recipe_for(stage.name + ".h5ad", stage.options, job_.options, described(), whole_);
+          recipe_for(stage.name + ".h5ad", stage.options, request_.options, described(), whole_);
       step(target, stage.name, input, recipe, [&](const Output& output, Task& task) {
-        return stage.run({{input}, job_.options, output, job_.argv}, task);
+        return stage.run({{input}, request_.options, output, request_.argv}, task);
       });
       input = target.ledger.path_of(recipe.output);
     }
@@ -239,26 +235,27 @@ class Pipeline {
     std::optional<Outcome> outcome;
     const bool reused = target.ledger.is_current(recipe);
     if (!reused) target.ledger.record(recipe, [&] { outcome = make(output, task); });
-    on_step_({target.region, name, input, output.path, reused ? Status::Reused : Status::Made,
-              outcome, task.summary()});
+    on_milestone_({target.region, name, input, output.path, reused ? Status::Reused : Status::Made,
+                   outcome, task.summary()});
   }
 
-  const PipelineJob& job_;
+  const PipelineRequest& request_;
   const Task& whole_;
-  const std::function<void(const StepResult&)>& on_step_;
+  const std::function<void(const Milestone&)>& on_milestone_;
   RawStage raw_;
 };
 
 }  // namespace
 
-void run_pipeline(const PipelineJob& job, const Task& task,
-                  const std::function<void(const StepResult&)>& on_step) {
-  const Path& path = job.options.run.output;
+void run_pipeline(const PipelineRequest& request, const Task& task,
+                  const std::function<void(const Milestone&)>& on_milestone) {
+  check(request.options);
+  const Path& path = request.options.run.output;
   if (path.empty())
     throw UsageError("no folder for the results was given", "Pass [[output=FOLDER]]");
-  Pipeline pipeline(job, task, on_step);
+  Pipeline pipeline(request, task, on_milestone);
   const OutputFolder folder(path);
-  job.options.run.split_regions ? pipeline.run_by_region(path) : pipeline.run_together(path);
+  request.options.run.split_regions ? pipeline.run_by_region(path) : pipeline.run_together(path);
 }
 
 }  // namespace adata::smf

@@ -61,14 +61,15 @@ SpatialResults analyse_space(const Preprocessed& experiment, const numeric::Poin
 
 }  // namespace
 
-Outcome run_spatial(StageJob job, Task& task) {
-  return advance_stage(job, {"preprocess", "spatial"}, {}, task, [&](Dataset& dataset) {
+Outcome run_spatial(StageRequest request, Task& task) {
+  check_request(request, task);
+  return advance_stage(request, {"preprocess", "spatial"}, {}, task, [&](Dataset& dataset) {
     const PreprocessedPtr experiment = layout::read_preprocessed(dataset, task);
     const EmbeddingHistory history = layout::read_embedding_history(dataset);
-    settle_spatial_defaults(*experiment, history.options, job.options);
+    settle_spatial_defaults(*experiment, history.options, request.options);
     const numeric::Points components = layout::read_embedding(dataset).components;
     layout::write_spatial(dataset,
-                          analyse_space(*experiment, components, history, job.options, task));
+                          analyse_space(*experiment, components, history, request.options, task));
   });
 }
 

@@ -40,8 +40,8 @@ RC_GTEST_PROP(Periodicity, AutocorrelationIsTheSumOverAllPairs, (unsigned seed))
   const auto found = numeric::autocorrelation(signal, lags, numeric::Normalisation::Sum);
   RC_ASSERT(found.pairs == pairs);
   for (Index lag = 0; lag < lags; ++lag)
-    RC_ASSERT(pairs[lag] == 0 ? std::isnan(found.values[lag])
-                              : std::abs(found.values[lag] - sums[lag] / sums[0]) < 1e-4);
+    RC_ASSERT((pairs[lag] == 0 ? std::isnan(found.values[lag])
+                               : std::abs(found.values[lag] - sums[lag] / sums[0]) < 1e-4));
 }
 
 RC_GTEST_PROP(Periodicity, APlantedPeriodIsFoundAtAnyPhase, (unsigned seed)) {
