@@ -34,8 +34,8 @@ void add_schema(Command& parent) {
   show.choice<TextFormat, TextFormat>("--format", shown.format,
                                       {{"table", TextFormat::Table},
                                        {"markdown", TextFormat::Markdown},
-                                       {"yaml", TextFormat::Yaml},
-                                       {"json", TextFormat::Json}},
+                                       {"yaml", TextFormat::YAML},
+                                       {"json", TextFormat::JSON}},
                                       "Default: table");
   add_registry_option(show, shown.registry);
 
@@ -50,7 +50,7 @@ void add_schema(Command& parent) {
   SnapshotRequest& taken = prints(snapshot, snapshot_text);
   add_input(snapshot, "input", taken.input);
   snapshot.choice<TextFormat, TextFormat>("--format", taken.format,
-                                          {{"yaml", TextFormat::Yaml}, {"json", TextFormat::Json}},
+                                          {{"yaml", TextFormat::YAML}, {"json", TextFormat::JSON}},
                                           "Default: yaml");
 }
 

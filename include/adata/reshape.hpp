@@ -57,7 +57,7 @@ struct ConcatOptions {
 
 struct ConcatInput {
   Dataset dataset;
-  /// What messages call it.
+  /// What messages call it. Empty: "input 1", "input 2" and so on.
   std::string file;
   std::string key;
 };

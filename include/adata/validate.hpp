@@ -33,7 +33,7 @@ struct Validated {
 /// The task's summary stays as it is.
 Validated validate(const ValidateRequest& request, const Task& task);
 
-enum class TextFormat { Table, Markdown, Yaml, Json };
+enum class TextFormat { Table, Markdown, YAML, JSON };
 
 struct SchemaRequest {
   /// Empty: the newest built-in one.
@@ -58,8 +58,8 @@ std::string explain_key(const ExplainRequest& request);
 
 struct SnapshotRequest {
   Input input;
-  /// Yaml or Json.
-  TextFormat format = TextFormat::Yaml;
+  /// YAML or JSON.
+  TextFormat format = TextFormat::YAML;
 };
 
 /// A file's live schema as a document: the dtypes and shapes of its elements.

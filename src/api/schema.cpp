@@ -22,11 +22,11 @@ std::string explain_key(const ExplainRequest& request) {
 }
 
 std::string snapshot(SnapshotRequest request, Task& task) {
-  require(request.format == TextFormat::Yaml || request.format == TextFormat::Json,
+  require(request.format == TextFormat::YAML || request.format == TextFormat::JSON,
           "YAML or JSON for a snapshot");
   request.input.options.detail = Detail::Metadata;
   const Json live = snapshot_of(open(request.input, task));
-  return request.format == TextFormat::Json ? json_text(live, 2) + "\n" : yaml_text(live);
+  return request.format == TextFormat::JSON ? json_text(live, 2) + "\n" : yaml_text(live);
 }
 
 }  // namespace adata

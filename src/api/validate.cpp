@@ -68,7 +68,8 @@ Validated with_findings(Validated result, const Summary& summary) {
     } else if (note.kind == Note::Kind::Warning) {
       result.warnings.push_back(std::move(note));
     } else if (note.kind == Note::Kind::LeftOut) {
-      result.warnings.push_back({Note::Kind::Warning, note.element, as_loss(note), note.code, note.file});
+      result.warnings.push_back(
+          {Note::Kind::Warning, note.element, as_loss(note), note.code, note.file});
     }
   }
   std::erase_if(result.warnings, [&](const Note& note) { return in_error.contains(note.element); });

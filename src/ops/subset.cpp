@@ -7,8 +7,8 @@
 #include "model/columns.hpp"
 #include "ops/name_list.hpp"
 #include "ops/query.hpp"
-#include "ops/readings.hpp"
 #include "ops/read_features.hpp"
+#include "ops/readings.hpp"
 #include "runtime/input_watch.hpp"
 
 namespace adata {

@@ -150,8 +150,8 @@ std::string show_registry(const Registry& registry, const std::string& stage, Te
   switch (format) {
     case TextFormat::Table: return plain_table(stages);
     case TextFormat::Markdown: return markdown(registry, stages);
-    case TextFormat::Yaml: return yaml_text(registry_json(registry, stages));
-    case TextFormat::Json: break;
+    case TextFormat::YAML: return yaml_text(registry_json(registry, stages));
+    case TextFormat::JSON: break;
   }
   return json_text(registry_json(registry, stages), 2) + "\n";
 }

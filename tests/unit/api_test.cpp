@@ -10,7 +10,8 @@ namespace adata::test {
 namespace {
 
 Dataset two_cells() {
-  const ArrayPtr counts = in_memory(Values::of(DType::Int32, std::vector<std::int32_t>{1, 2}), {2, 1});
+  const ArrayPtr counts =
+      in_memory(Values::of(DType::Int32, std::vector<std::int32_t>{1, 2}), {2, 1});
   Dataset dataset{.x = counts,
                   .obs = {.index = text_list({"AAACCCAAGAAACACT", "TTTGTTGTCTTTGGCT"})},
                   .var = {.index = text_list({"CD3E"})}};
@@ -34,7 +35,8 @@ TEST(Api, RefusesBrokenPreconditions) {
   const Dataset cells = two_cells();
   EXPECT_THROW(concatenated({}, {}, task), std::invalid_argument);
   EXPECT_THROW(attached(cells, {}, {}, task), std::invalid_argument);
-  EXPECT_THROW(selected(cells, Axis::Rows, Selection::of_flags({1, 1, 1}), task), std::invalid_argument);
+  EXPECT_THROW(selected(cells, Axis::Rows, Selection::of_flags({1, 1, 1}), task),
+               std::invalid_argument);
   EXPECT_THROW(diff(cells, cells, {.absolute = -1}, task), std::invalid_argument);
   EXPECT_THROW(save(cells, {.path = "a.h5ad", .in_place = true}, {}, task), std::invalid_argument);
 }
@@ -65,7 +67,8 @@ TEST(Api, NoticesAChangeToAFileThatAnotherTaskOpened) {
   std::ofstream(file, std::ios::app) << "more";
   for (const Dataset& result : results) {
     Task saving;
-    EXPECT_EQ(code_thrown_by([&] { save(result, {*folder / "b.h5ad"}, {}, saving); }), Code::Changed);
+    EXPECT_EQ(code_thrown_by([&] { save(result, {*folder / "b.h5ad"}, {}, saving); }),
+              Code::Changed);
     Task comparing;
     EXPECT_EQ(code_thrown_by([&] { diff(result, result, {}, comparing); }), Code::Changed);
   }

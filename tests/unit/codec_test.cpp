@@ -2,12 +2,12 @@
 
 #include <zlib.h>
 
+#include "core/file.hpp"
 #include "store/chunks/chunked_items.hpp"
 #include "store/chunks/unpack.hpp"
 #include "store/codec/checksum.hpp"
 #include "store/codec/shuffle.hpp"
 #include "support.hpp"
-#include "core/file.hpp"
 
 namespace adata::test {
 namespace {

@@ -13,8 +13,8 @@
 #include "ops/concat/matrices.hpp"
 #include "ops/concat/merge.hpp"
 #include "ops/concat/name_join.hpp"
-#include "ops/readings.hpp"
 #include "ops/read_features.hpp"
+#include "ops/readings.hpp"
 #include "ops/subset.hpp"
 #include "provenance/history.hpp"
 
@@ -285,7 +285,7 @@ Dataset join_aligned(std::vector<ConcatInput> inputs, const ConcatOptions& optio
 std::optional<Raw> join_raw(const std::vector<ConcatInput>& inputs, ConcatOptions options,
                             Task& task) {
   std::vector<ConcatInput> raws;
-  std::string lacking;
+  std::optional<std::string> lacking;
   for (const ConcatInput& input : inputs) {
     if (const std::optional<Raw>& raw = input.dataset.raw) {
       raws.push_back({{.x = raw->x,
@@ -298,9 +298,9 @@ std::optional<Raw> join_raw(const std::vector<ConcatInput>& inputs, ConcatOption
       lacking = input.file;
     }
   }
-  if (!raws.empty() && !lacking.empty())
-    task.summary().left_out(Code::Excluded, "raw", lacking + " lacks it");
-  if (!lacking.empty()) return std::nullopt;
+  if (!raws.empty() && lacking)
+    task.summary().left_out(Code::Excluded, "raw", *lacking + " lacks it");
+  if (lacking) return std::nullopt;
   if (options.axis == Axis::Rows) options.label.clear();
   Dataset joined = join_aligned(std::move(raws), options, "raw", task);
   return Raw{std::move(joined.x), std::move(joined.var), std::move(joined.varm)};
@@ -369,6 +369,7 @@ Dataset concatenated(std::vector<ConcatInput> inputs, const ConcatOptions& optio
   Summary& summary = task.summary();
   SharedHistory history;
   for (ConcatInput& input : inputs) {
+    if (input.file.empty()) input.file = fmt::format("input {}", &input - inputs.data() + 1);
     follow_readings(input.dataset, task);
     within({input.file, {}}, [&] { history.take_from(input.dataset); });
   }
