@@ -28,7 +28,7 @@ void reshape_in_memory(const std::shared_ptr<adata::Runtime>& runtime) {
   const adata::Dataset both = adata::concatenated({{a, "A"}, {b, "B"}}, {}, task);
   for (const adata::Fact& difference : adata::diff(all, both, {}, task).differences)
     std::cout << difference.key << " differs: " << difference.value << '\n';
-  adata::save(both, {"both.zarr"}, {"cells.h5ad"}, task);
+  adata::save(both, {"both.h5ad"}, {"cells.h5ad"}, task);
 }
 
 void call_commands(const std::shared_ptr<adata::Runtime>& runtime) {

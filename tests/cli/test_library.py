@@ -31,7 +31,7 @@ def test_the_tour(samples):
     assert result.returncode == 0, result.stderr
     assert result.stdout.endswith("A: 3 cells\nB: 1 cells\nKeeping cells.loom\n")
     assert ("X differs" in result.stdout) == (samples == "ABAA")
-    assert_same(read("both.zarr").X, data.X[np.argsort(list(samples), kind="stable")])
+    assert_same(read("both.h5ad").X, data.X[np.argsort(list(samples), kind="stable")])
 
 
 def test_the_manual_lists_every_code():

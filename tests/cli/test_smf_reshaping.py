@@ -37,15 +37,15 @@ def assert_features_of(path, whole):
 
 def test_features_follow_their_reads(stages):
     whole = features(stages / "hmm.h5ad")
-    run("subset", stages / "hmm.h5ad", "-q", "Strand == top", "-o", "top.zarr")
-    assert_features_of("top.zarr", whole)
+    run("subset", stages / "hmm.h5ad", "-q", "Strand == top", "-o", "top.h5ad")
+    assert_features_of("top.h5ad", whole)
     run("split", stages / "hmm.h5ad", "--by", "Sample", "-o", "parts")
     parts = sorted(Path("parts").glob("*.h5ad"), reverse=True)
     assert sum(len(features(part)) for part in parts) == len(whole)
     for part in parts:
         assert_features_of(part, whole)
 
-    run("concat", *parts, "--uns-merge", "first", "-o", "joined.h5ad")
+    run("concat", *parts, "--merge", "same", "--uns-merge", "first", "-o", "joined.h5ad")
     assert_features_of("joined.h5ad", whole)
     run("smf", "bed", stages / "hmm.h5ad", "-o", "whole.bed")
     run("smf", "bed", "joined.h5ad", "-o", "joined.bed")
