@@ -28,9 +28,10 @@ try_installation() {
   test -s "$1/share/adata/Snakefile"
 
   cmake -S "$checkout/examples/library" -B "$2-example" -D CMAKE_PREFIX_PATH="$1" --log-level=WARNING >/dev/null
-  cmake --build "$2-example" >/dev/null
+  cmake --build "$2-example" --parallel "$(nproc)" >/dev/null
   "$2-example/busy_cells" in.loom "$2-busy.zarr" | grep -E '^Kept [1-9][0-9]* of 100 cells$'
   "$adata" validate "$2-busy.zarr"
+  "$2-example/footprints" reads.bam reads.fa "$2-footprints" | grep report.html
 }
 
 cpack --config "$checkout/build/release/CPackConfig.cmake" -B packages >/dev/null

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from datasets import save, small
+from reads import simulate
 from stages import at_stage, record_step
 from support import ADATA, ROOT, assert_same, read, run
 
@@ -32,6 +33,14 @@ def test_the_tour(samples):
     assert result.stdout.endswith("A: 3 cells\nB: 1 cells\nKeeping cells.loom\n")
     assert ("X differs" in result.stdout) == (samples == "ABAA")
     assert_same(read("both.h5ad").X, data.X[np.argsort(list(samples), kind="stable")])
+
+
+def test_the_footprinting_example():
+    simulate("direct", reads=30, length=700)
+    command = [ADATA.parent / "tests/footprints", "sim.bam", "sim.fa", "out"]
+    assert subprocess.check_output(command, text=True).split()[-1] == "out/report.html"
+    obs = read("out/hmm.h5ad").obs
+    assert list(obs["passes_read_qc"]) == list(obs["read_length"] >= 500)
 
 
 def test_the_manual_lists_every_code():
