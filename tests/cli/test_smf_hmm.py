@@ -183,6 +183,21 @@ def test_features_layers_and_peaks_follow_from_the_states():
     np.testing.assert_array_equal(data.var["is_in_any_peak"], covered)
 
 
+def test_peaks_of_like_samples_name_none_and_keep_to_their_width():
+    simulated("direct", 400, 2000)
+    peaks = hmm()[0].uns["hmm_peaks"]
+    assert set(peaks["sample"]) == {""}
+    widths = (peaks["end"] - peaks["start"]).groupby(peaks["layer"]).max()
+    assert widths["A_nucleosome_depleted_region"] == 200
+    assert widths["A_all_accessible_features_merged"] == 250
+
+
+def test_a_missing_stage_is_named_with_its_article():
+    simulated("direct", 40, 600)
+    assert "is not an hmm stage" in refusal("smf", "bed", "spatial.h5ad", "-o", "no.bed")
+    assert "is not a spatial stage" in refusal("smf", "hmm", "raw.h5ad", "-o", "no.h5ad")
+
+
 @pytest.mark.long
 def test_threads_change_nothing_and_a_rerun_leaves_nothing_stale():
     simulated("conversion")

@@ -8,53 +8,40 @@
 namespace adata::numeric {
 namespace {
 
-struct Rate {
-  double ones = 0;
-  double calls = 0;
-
-  void add(double call) {
-    ones += call;
-    ++calls;
-  }
-  double share() const { return calls > 0 ? ones / calls : 0; }
-
-  double best_likelihood() const {
-    const auto term = [&](double count) { return count > 0 ? count * std::log(count / calls) : 0; };
-    return term(ones) + term(calls - ones);
-  }
-
-  /// The logarithm of the mean likelihood over all rates, to Stirling's approximation.
-  double mean_likelihood() const { return best_likelihood() - std::log(calls + 1) / 2; }
-};
-
-template <class Visit>
-void for_each_symbol(const HmmRead& read, const Visit& visit) {
-  for (Index site = read.called().begin; site < read.called().end; ++site) {
-    if (const int symbol = read.symbol(site); symbol >= 0) visit(site, symbol / 2, symbol % 2);
-  }
-}
-
-std::vector<Rate> channel_rates(std::span<const HmmRead> reads) {
-  std::vector<Rate> rates;
+std::vector<Tally> channel_tallies(std::span<const HmmRead> reads) {
+  std::vector<Tally> channels;
   for (const HmmRead& read : reads) {
-    for_each_symbol(read, [&](Index, std::size_t channel, int call) {
-      if (channel >= rates.size()) rates.resize(channel + 1);
-      rates[channel].add(call);
+    read.for_each_call([&](Index, std::size_t channel, Tally call) {
+      if (channel >= channels.size()) channels.resize(channel + 1);
+      channels[channel] += call;
     });
   }
-  return rates;
+  return channels;
 }
 
-double summed(const std::vector<Rate>& rates, double (Rate::*term)() const) {
-  return std::transform_reduce(rates.begin(), rates.end(), 0.0, std::plus(), std::mem_fn(term));
+/// The log-likelihood of the calls at the rate that suits them best.
+double best_likelihood(Tally tally) {
+  const auto term = [&](double count) {
+    return count > 0 ? count * std::log(count / tally.calls) : 0;
+  };
+  return term(tally.ones) + term(tally.calls - tally.ones);
+}
+
+/// The logarithm of their mean likelihood over all rates, to Stirling's approximation.
+double mean_likelihood(Tally tally) {
+  return best_likelihood(tally) - std::log(tally.calls + 1) / 2;
+}
+
+double summed(const std::vector<Tally>& channels, double (*term)(Tally)) {
+  return std::transform_reduce(channels.begin(), channels.end(), 0.0, std::plus(), term);
 }
 
 double mean_of(const std::vector<double>& values) {
   return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
 }
 
-/// Products of each value with the first that is out of an enzyme's reach, against what shuffling
-/// each series would give.
+/// Whether nearby values are alike. Each is multiplied by the next one that lies beyond the bases
+/// an enzyme recognises, and the sum is compared with what shuffling each series would give.
 class NearProducts {
  public:
   void add(const std::vector<Index>& positions, const std::vector<double>& values) {
@@ -87,7 +74,7 @@ class NearProducts {
 /// The mean pattern of reads that share their sites.
 struct SitePattern {
   const HmmSites* sites;
-  std::vector<Rate> calls;
+  std::vector<Tally> calls;
   /// Sums of the calls less their read's mean.
   std::vector<double> centred;
 
@@ -112,7 +99,7 @@ struct Patchiness {
 };
 
 Patchiness patchiness(std::span<const HmmRead> reads) {
-  const std::vector<Rate> channels = channel_rates(reads);
+  const std::vector<Tally> channels = channel_tallies(reads);
   std::map<const HmmSites*, std::size_t> numbers;
   std::vector<SitePattern> patterns;
   std::vector<Index> positions;
@@ -120,9 +107,9 @@ Patchiness patchiness(std::span<const HmmRead> reads) {
   const auto gather = [&](const HmmRead& read, const auto& expected) {
     positions.clear();
     values.clear();
-    for_each_symbol(read, [&](Index site, std::size_t channel, int call) {
+    read.for_each_call([&](Index site, std::size_t channel, Tally call) {
       positions.push_back(read.sites().positions[site]);
-      values.push_back(call - expected(site, channel));
+      values.push_back(call.ones - expected(site, channel));
     });
   };
 
@@ -130,13 +117,13 @@ Patchiness patchiness(std::span<const HmmRead> reads) {
   for (const HmmRead& read : reads) {
     const std::size_t sites = read.sites().positions.size();
     if (numbers.try_emplace(&read.sites(), patterns.size()).second)
-      patterns.push_back({&read.sites(), std::vector<Rate>(sites), std::vector<double>(sites)});
+      patterns.push_back({&read.sites(), std::vector<Tally>(sites), std::vector<double>(sites)});
     gather(read, [&](Index, std::size_t channel) { return channels[channel].share(); });
     all.add(positions, values);
     SitePattern& pattern = patterns[numbers[&read.sites()]];
-    for_each_symbol(read, [&, mean = mean_of(values)](Index site, std::size_t channel, int call) {
-      pattern.calls[site].add(call);
-      pattern.centred[site] += call - channels[channel].share() - mean;
+    read.for_each_call([&, mean = mean_of(values)](Index site, std::size_t channel, Tally call) {
+      pattern.calls[site] += call;
+      pattern.centred[site] += call.ones - channels[channel].share() - mean;
     });
   }
 
@@ -155,9 +142,8 @@ Patchiness patchiness(std::span<const HmmRead> reads) {
 /// Of calls without states: with one rate for all reads, or a rate for each if that is likelier.
 double one_state_likelihood(std::span<const HmmRead> reads) {
   double apart = 0;
-  for (const HmmRead& read : reads)
-    apart += summed(channel_rates({&read, 1}), &Rate::mean_likelihood);
-  return std::max(apart, summed(channel_rates(reads), &Rate::mean_likelihood));
+  for (const HmmRead& read : reads) apart += summed(channel_tallies({&read, 1}), mean_likelihood);
+  return std::max(apart, summed(channel_tallies(reads), mean_likelihood));
 }
 
 }  // namespace
@@ -165,15 +151,15 @@ double one_state_likelihood(std::span<const HmmRead> reads) {
 bool shows_two_states(std::span<const HmmRead> reads, const HmmFit& fit) {
   if (reads.empty()) return false;
   const HmmModel& model = fit.model;
-  const std::vector<Rate> rates = channel_rates(reads);
+  const std::vector<Tally> channels = channel_tallies(reads);
   double calls = 0;
   double contrast = 0;
-  for (std::size_t i = 0; i < rates.size(); ++i) {
-    calls += rates[i].calls;
-    contrast += rates[i].calls * (model.emissions[i].accessible - model.emissions[i].covered);
+  for (std::size_t i = 0; i < channels.size(); ++i) {
+    calls += channels[i].calls;
+    contrast += channels[i].calls * (model.emissions[i].accessible - model.emissions[i].covered);
   }
   const auto more_parameters = static_cast<double>(3 + model.emissions.size());
-  const double gain = fit.log_likelihoods.back() - summed(rates, &Rate::best_likelihood);
+  const double gain = fit.log_likelihoods.back() - summed(channels, best_likelihood);
   const auto halves = [](const HmmModel::Emission& one) {
     return one.accessible > 2 * one.covered;
   };

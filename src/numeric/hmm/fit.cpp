@@ -96,7 +96,7 @@ class TrainingSet {
 
  private:
   void add_batch(std::span<const HmmRead> reads, Range sites) {
-    std::vector<lanes::Step>& steps = batches_.emplace_back(sites.size());
+    std::vector<lanes::Column>& steps = batches_.emplace_back(sites.size());
     const std::vector<Index>& positions = reads.front().sites().positions;
     for (Index site = sites.begin + 1; by_distance_ && site < sites.end; ++site) {
       const auto next = static_cast<std::uint32_t>(gaps_.size());
@@ -121,7 +121,7 @@ class TrainingSet {
   std::vector<double> symbols_;
   /// The number of each length of gap.
   std::map<Index, std::uint32_t> gaps_{{1, 0}};
-  std::vector<std::vector<lanes::Step>> batches_;
+  std::vector<std::vector<lanes::Column>> batches_;
 };
 
 double share_of(double part, double rest) {
@@ -227,10 +227,13 @@ void update_emissions(HmmModel& model, const std::vector<double>& accessible,
 
 HmmFit fit_hmm(std::span<const HmmRead> reads, const HmmModel& start, const HmmFitOptions& options,
                Task& task) {
+  // Fitting stops once the log-likelihood changes by less than this share of itself.
+  constexpr double kTolerance = 1e-5;
   HmmFit fit{start.normalised()};
   if (reads.empty()) return fit;
   const TrainingSet training(reads, fit.model);
-  for (bool done = false; !done;) {
+  for (bool converged = false;
+       !converged && std::ssize(fit.log_likelihoods) < options.iterations;) {
     task.check_cancelled();
     const Expectation counts = training.expect(fit.model, task);
     if (!options.emissions_only)
@@ -239,12 +242,10 @@ HmmFit fit_hmm(std::span<const HmmRead> reads, const HmmModel& start, const HmmF
     fit.model = fit.model.normalised();
 
     const double now = counts.log_likelihood;
-    done = !fit.log_likelihoods.empty() && std::abs(now - fit.log_likelihoods.back()) <
-                                               options.tolerance * std::max(std::abs(now), 1.0);
+    converged = !fit.log_likelihoods.empty() && std::abs(now - fit.log_likelihoods.back()) <
+                                                    kTolerance * std::max(std::abs(now), 1.0);
     fit.log_likelihoods.push_back(now);
-    done = done || std::ssize(fit.log_likelihoods) >= options.iterations;
   }
-
   return fit;
 }
 

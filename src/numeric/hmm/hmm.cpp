@@ -23,7 +23,7 @@ void decode_batch(std::span<const HmmCase> cases, Buffer<lanes::Numbers>& poster
     models.set(lane, *one.model);
     longest = std::max(longest, length_of(one.read));
   }
-  std::vector<lanes::Step> steps(longest);
+  std::vector<lanes::Column> steps(longest);
   for (std::size_t lane = 0; lane < cases.size(); ++lane) {
     const HmmRead read = cases[lane].read;
     const Index* const positions = read.sites().positions.data();

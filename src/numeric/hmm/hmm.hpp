@@ -2,6 +2,7 @@
 
 #include "adata/task.hpp"
 #include "numeric/binary_calls.hpp"
+#include "numeric/tally.hpp"
 
 // A hidden Markov model of binary calls with two states: accessible, and protected.
 namespace adata::numeric {
@@ -25,7 +26,7 @@ struct HmmModel {
   /// The chances of changing state in one step.
   double leave_accessible = 0.5;
   double leave_protected = 0.5;
-  /// One for each channel.
+  /// One for each channel, which is a type of site with emissions of its own.
   std::vector<Emission> emissions{Emission{}};
 
   /// The same model as fitting and decoding need it: nothing is impossible, and the accessible
@@ -42,7 +43,7 @@ struct HmmModel {
 struct HmmSites {
   /// Ascending.
   std::vector<Index> positions;
-  /// For each site, the emission that it has.
+  /// For each site, its channel.
   std::vector<std::uint8_t> channels;
 };
 
@@ -65,6 +66,15 @@ class HmmRead {
     return call == 0 ? -1 : 2 * sites_->channels[site] + (call + 1) / 2;
   }
 
+  /// Gives `visit` each site that has a call, its channel, and the call as a tally of one.
+  template <class Visit>
+  void for_each_call(const Visit& visit) const {
+    for (Index site = called_.begin; site < called_.end; ++site) {
+      if (const int own = symbol(site); own >= 0)
+        visit(site, own / 2, Tally{static_cast<double>(own % 2), 1});
+    }
+  }
+
  private:
   const BinaryCalls* calls_;
   Index read_;
@@ -74,8 +84,6 @@ class HmmRead {
 
 struct HmmFitOptions {
   int iterations = 50;
-  /// Stops once the log-likelihood changes by less than this share of itself.
-  double tolerance = 1e-5;
   bool emissions_only = false;
 };
 

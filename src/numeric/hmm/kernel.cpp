@@ -21,7 +21,7 @@ HWY_INLINE Real load(const Numbers& numbers, std::size_t lane) {
   return hn::LoadU(Reals(), &numbers[lane]);
 }
 
-HWY_INLINE Codes codes_at(const Step& step, std::size_t lane) {
+HWY_INLINE Codes codes_at(const Column& step, std::size_t lane) {
   const auto bytes = hn::LoadU(hn::Rebind<std::uint8_t, Reals>(), &step.codes[lane]);
   return hn::PromoteTo(Whole(), hn::PromoteTo(hn::Rebind<std::int32_t, Reals>(), bytes));
 }
@@ -41,7 +41,7 @@ HWY_INLINE void add_where(hn::Mask<Reals> mask, Real amount, Numbers& sums, std:
 
 /// Leaves P(accessible) given the calls up to each step. kSymbols is 0 for any number of them.
 template <bool kCounting, std::size_t kSymbols>
-void filter(std::span<const Step> steps, const Models& models, Numbers* belief, Counts* counts) {
+void filter(std::span<const Column> steps, const Models& models, Numbers* belief, Counts* counts) {
   // No likelihood is under 1e-9, so a product of this many cannot underflow.
   constexpr std::size_t kStepsPerLog = 32;
   const Reals tag;
@@ -83,7 +83,8 @@ void filter(std::span<const Step> steps, const Models& models, Numbers* belief, 
 /// Goes back, turning each belief into the posterior. Given the state at one step, that at the step
 /// before depends on its belief alone, so this needs neither the calls nor any scaling.
 template <bool kCounting, std::size_t kSymbols>
-void look_back(std::span<const Step> steps, const Models& models, Numbers* belief, Counts* counts) {
+void look_back(std::span<const Column> steps, const Models& models, Numbers* belief,
+               Counts* counts) {
   const Reals tag;
   const Real one = hn::Set(tag, 1);
   const std::size_t symbols = kSymbols != 0 ? kSymbols : models.symbols.size();
@@ -122,12 +123,13 @@ void look_back(std::span<const Step> steps, const Models& models, Numbers* belie
 }
 
 template <bool kCounting, std::size_t kSymbols>
-void both_ways(std::span<const Step> steps, const Models& models, Numbers* belief, Counts* counts) {
+void both_ways(std::span<const Column> steps, const Models& models, Numbers* belief,
+               Counts* counts) {
   filter<kCounting, kSymbols>(steps, models, belief, counts);
   look_back<kCounting, kSymbols>(steps, models, belief, counts);
 }
 
-void smooth_steps(std::span<const Step> steps, const Models& models, Numbers* belief,
+void smooth_steps(std::span<const Column> steps, const Models& models, Numbers* belief,
                   Counts* counts) {
   if (counts == nullptr) {
     both_ways<false, 0>(steps, models, belief, counts);
@@ -158,7 +160,7 @@ void Models::set(std::size_t lane, const HmmModel& model) {
   }
 }
 
-void smooth(std::span<const Step> steps, const Models& models, Buffer<Numbers>& posterior,
+void smooth(std::span<const Column> steps, const Models& models, Buffer<Numbers>& posterior,
             Counts* counts) {
   posterior.clear();
   posterior.resize(steps.size());

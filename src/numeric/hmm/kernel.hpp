@@ -22,7 +22,8 @@ inline constexpr std::uint8_t kFirst = 0x40;
 /// The transition into this step is counted.
 inline constexpr std::uint8_t kLinked = 0x80;
 
-struct Step {
+/// What all lanes meet at one step of the chain.
+struct Column {
   std::array<std::uint8_t, kWidth> codes{};
   /// Which of Models::reach belongs to the gap before this step.
   std::uint32_t gap = 0;
@@ -55,7 +56,7 @@ struct Counts {
 };
 
 /// Sets `posterior` to P(accessible) at each step, and adds to `counts` unless that is null.
-void smooth(std::span<const Step> steps, const Models& models, Buffer<Numbers>& posterior,
+void smooth(std::span<const Column> steps, const Models& models, Buffer<Numbers>& posterior,
             Counts* counts);
 
 }  // namespace adata::numeric::lanes

@@ -30,7 +30,7 @@ using ModelPtr = std::shared_ptr<const Model>;
 
 struct FittedModel {
   ModelPtr model;
-  /// Before each round.
+  /// Before each round of fitting.
   std::vector<double> log_likelihoods;
 };
 
@@ -76,12 +76,12 @@ class Decoder {
   virtual std::optional<FittedModel> fit(std::span<const CalledRead> reads, const Model& start,
                                          Task& task) const = 0;
 
-  /// The same, but it keeps the lengths of a model that others share, and fits how the enzyme
-  /// worked.
+  /// Like `fit`, but keeps the state lengths of `shared`, and fits only the chances of a modified
+  /// call.
   virtual std::optional<FittedModel> adapt(std::span<const CalledRead> reads, const Model& shared,
                                            Task& task) const = 0;
 
-  /// Whether the calls have one state, which explains them far better than this model of others.
+  /// Whether one state explains the calls far better than `model`, which was fitted to other reads.
   virtual bool contradicts(std::span<const CalledRead> reads, const Model& model,
                            Task& task) const = 0;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+
 #include "smf/model/experiment.hpp"
 
 namespace adata::smf {

@@ -2,35 +2,38 @@
 
 #include <algorithm>
 
-#include "adata/ordered_queue.hpp"
-#include "runtime/progress.hpp"
 #include "runtime/scratch.hpp"
+#include "smf/model/in_parallel.hpp"
+#include "smf/options/size_classes.hpp"
 
 namespace adata::smf {
 namespace {
 
 /// Classes a read's segments of the group's state, and again once the near ones are joined.
 void add_features(Index row, const DecodedRead& read, Range gap, FeatureGroup group,
-                  const FeatureSets& sets, std::vector<Feature>& features) {
+                  const Annotation& annotation, std::vector<Feature>& features) {
   const auto add = [&](const Segment& segment, bool merged) {
-    const auto size_class = sets.classify(group, segment.bases.size());
-    if (!size_class) return false;
+    const Index length = segment.bases.size();
+    const auto size_class = std::ranges::find_if(annotation.classes, [&](const SizeClass& one) {
+      return one.group == group && length >= one.least && length < one.below;
+    });
+    if (size_class == annotation.classes.end()) return false;
     Feature& feature = features.emplace_back(Feature::at(row, segment.bases));
     feature.group = group;
-    feature.size_class = static_cast<std::int16_t>(*size_class);
+    feature.size_class = static_cast<std::int16_t>(size_class - annotation.classes.begin());
     feature.merged = merged;
     feature.touches_end = segment.touches_end;
     return true;
   };
-  const std::optional<Index> reach = sets.merge_gap(group);
+  const auto reach = annotation.merge_gaps.find(group);
   const auto are_near = [&](Range left, Range right) {
     const bool are_in_two_mates = !gap.empty() && left.end <= gap.begin && right.begin >= gap.end;
-    return right.begin - left.end <= *reach && !are_in_two_mates;
+    return right.begin - left.end <= reach->second && !are_in_two_mates;
   };
   std::vector<Segment> joined;
   for (const Segment& segment : read.segments) {
-    if (segment.accessible == (group == FeatureGroup::Footprint) || !add(segment, false) || !reach)
-      continue;
+    if (segment.accessible == (group == FeatureGroup::Footprint)) continue;
+    if (!add(segment, false) || reach == annotation.merge_gaps.end()) continue;
     if (joined.empty() || !are_near(joined.back().bases, segment.bases)) joined.push_back(segment);
     joined.back().bases.end = segment.bases.end;
     joined.back().touches_end |= segment.touches_end;
@@ -46,49 +49,63 @@ void decode_rows(const Mark& mark, Range rows, const Visit& visit) {
     visit(batch.rows[i], decoded[i], batch.reads[i].gap);
 }
 
-/// The next rows that make one job: about a megabyte of posteriors, in whole batches.
-Range next_rows(const Mark& mark, Index first, Index rows) {
+/// Cuts the rows into jobs of about a megabyte of posteriors, in whole batches.
+std::vector<Range> decoding_jobs(const Mark& mark) {
   constexpr Index kBases = Index{1} << 18;
   constexpr Index kBatch = 16;
-  Index end = first;
-  for (Index bases = 0, reads = 0; end < rows && (bases < kBases || reads % kBatch != 0); ++end) {
-    bases += mark.span(end).size();
-    reads += mark.span(end).empty() ? 0 : 1;
+  const Index rows = std::ssize(mark.experiment().reads);
+  std::vector<Range> jobs;
+  for (Index end = 0; end < rows;) {
+    const Index first = end;
+    for (Index bases = 0, reads = 0; end < rows && (bases < kBases || reads % kBatch != 0); ++end) {
+      bases += mark.span(end).size();
+      reads += mark.span(end).empty() ? 0 : 1;
+    }
+    jobs.push_back({first, end});
   }
-  return {first, end};
+  return jobs;
+}
+
+struct DecodedRows {
+  Range rows;
+  std::vector<Feature> features;
+  std::vector<Feature> accessible;
+};
+
+DecodedRows decode_job(const Annotation& annotation, Range rows) {
+  DecodedRows found{rows};
+  decode_rows(*annotation.access, rows, [&](Index row, const DecodedRead& read, Range gap) {
+    for (const Range run : read.accessible) found.accessible.push_back(Feature::at(row, run));
+    for (const FeatureGroup group : {FeatureGroup::Footprint, FeatureGroup::Accessible})
+      add_features(row, read, gap, group, annotation, found.features);
+  });
+  if (!annotation.methylation) return found;
+  decode_rows(*annotation.methylation, rows, [&](Index row, const DecodedRead& read, Range gap) {
+    add_features(row, read, gap, FeatureGroup::CpG, annotation, found.features);
+  });
+  std::ranges::stable_sort(found.features, {}, &Feature::row);
+  return found;
 }
 
 }  // namespace
 
-void annotate(Annotation& annotation, Task& task) {
-  const Index rows = std::ssize(annotation.experiment().reads);
-  const auto job = [&](Range some) -> OrderedQueue::Finish {
-    std::vector<Feature> features;
-    std::vector<Feature> accessible;
-    decode_rows(*annotation.access, some, [&](Index row, const DecodedRead& read, Range gap) {
-      for (const Range run : read.accessible) accessible.push_back(Feature::at(row, run));
-      for (const FeatureGroup group : {FeatureGroup::Footprint, FeatureGroup::Accessible})
-        add_features(row, read, gap, group, annotation.sets, features);
-    });
-    if (annotation.methylation) {
-      decode_rows(*annotation.methylation, some,
-                  [&](Index row, const DecodedRead& read, Range gap) {
-                    add_features(row, read, gap, FeatureGroup::CpG, annotation.sets, features);
-                  });
-      std::ranges::stable_sort(features, {}, &Feature::row);
-    }
-    return [&, some, features = std::move(features), accessible = std::move(accessible)] {
-      annotation.features.append(features, some.end, task.runtime().scratch());
-      annotation.accessible.append(accessible, some.end, task.runtime().scratch());
-      task.progress().step_reached(static_cast<double>(some.end) / static_cast<double>(rows));
-    };
-  };
-  OrderedQueue queue(task);
-  for (Range some; some.end < rows;) {
-    some = next_rows(*annotation.access, some.end, rows);
-    queue.submit([&job, some] { return job(some); });
+Annotation::Annotation(MarkPtr of_access, MarkPtr of_methylation, const HmmOptions& options)
+    : access(std::move(of_access)),
+      methylation(std::move(of_methylation)),
+      merge_gaps(options.merge) {
+  for (const FeatureSet& set : with_usual_sets(options.feature_sets, experiment().modality)) {
+    for (const LengthClass& one : set.classes) classes.push_back({one, set.group});
   }
-  queue.drain();
+}
+
+void annotate(Annotation& annotation, Task& task) {
+  const std::vector<Range> jobs = decoding_jobs(*annotation.access);
+  const auto keep = [&](const DecodedRows& found) {
+    annotation.features.append(found.features, found.rows.end, task.runtime().scratch());
+    annotation.accessible.append(found.accessible, found.rows.end, task.runtime().scratch());
+  };
+  in_parallel(
+      jobs.size(), task, [&](std::size_t i) { return decode_job(annotation, jobs[i]); }, keep);
 }
 
 }  // namespace adata::smf

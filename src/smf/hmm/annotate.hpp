@@ -1,16 +1,24 @@
 #pragma once
 
-#include "smf/hmm/feature_sets.hpp"
 #include "smf/hmm/mark.hpp"
 
 namespace adata::smf {
 
+struct SizeClass : LengthClass {
+  FeatureGroup group;
+};
+
 /// What decoding found in every read.
 struct Annotation {
-  FeatureSets sets;
+  Annotation(MarkPtr of_access, MarkPtr of_methylation, const HmmOptions& options);
+
   MarkPtr access;
   /// Null unless CpG has a model of its own.
   MarkPtr methylation;
+  /// A feature gets the first that fits.
+  std::vector<SizeClass> classes;
+  /// For each group that is merged, the longest gap that merging bridges.
+  std::map<FeatureGroup, Index> merge_gaps;
   FeatureStore features;
   /// Where `access` is in the accessible state.
   FeatureStore accessible;

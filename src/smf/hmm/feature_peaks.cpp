@@ -1,15 +1,13 @@
-#include "smf/hmm/feature_peaks.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <numeric>
 
-#include "adata/ordered_queue.hpp"
 #include "numeric/peaks.hpp"
 #include "numeric/significance.hpp"
 #include "smf/hmm/feature_views.hpp"
-#include "smf/hmm/peak_support.hpp"
+#include "smf/hmm/peaks.hpp"
+#include "smf/model/in_parallel.hpp"
 
 namespace adata::smf {
 namespace {
@@ -53,35 +51,48 @@ std::vector<PeakSearch> peak_searches(const Annotation& annotation) {
   return searches;
 }
 
-/// How many intervals cover each position.
-class Depths {
- public:
-  explicit Depths(Index width) : changes_(width + 1) {}
-
-  void add(Range offsets) {
-    ++changes_[offsets.begin];
-    --changes_[offsets.end];
+/// For each offset, how many of some reads cover it, and how many have each search's feature there.
+struct Coverage {
+  Coverage(const std::vector<Index>& rows, const Annotation& annotation,
+           const std::vector<PeakSearch>& searches)
+      : reads(annotation.experiment().group_of(rows.front()).columns.size()),
+        features(searches.size(), reads) {
+    const auto add = [](std::vector<std::int32_t>& changes, Range offsets) {
+      ++changes[offsets.begin];
+      if (offsets.end < std::ssize(changes)) --changes[offsets.end];
+    };
+    for (const Index row : rows) {
+      for (const Range part : annotation.access->parts(row)) add(reads, part);
+      for (const Feature& one : annotation.features.of_rows({row, row + 1})) {
+        for (std::size_t i = 0; i < searches.size(); ++i) {
+          if (searches[i].layer.includes(one)) add(features[i], one.offsets());
+        }
+      }
+    }
+    std::partial_sum(reads.begin(), reads.end(), reads.begin());
+    for (auto& changes : features)
+      std::partial_sum(changes.begin(), changes.end(), changes.begin());
   }
 
-  std::vector<double> totals() const {
-    std::vector<double> sums(changes_.size() - 1);
-    std::partial_sum(changes_.begin(), changes_.end() - 1, sums.begin());
-    return sums;
+  /// The mean of both over a peak.
+  numeric::Tally at(const CandidatePeak& peak) const {
+    const auto mean = [&](const std::vector<std::int32_t>& counts) {
+      return std::accumulate(counts.begin() + peak.offsets.begin, counts.begin() + peak.offsets.end,
+                             0.0) /
+             static_cast<double>(peak.offsets.size());
+    };
+    return {mean(features[peak.search]), mean(reads)};
   }
 
- private:
-  std::vector<std::int32_t> changes_;
-};
-
-struct SupportedPeak : Peak {
-  const PeakSearch* search;
+  std::vector<std::int32_t> reads;
+  std::vector<std::vector<std::int32_t>> features;
 };
 
 /// The stretch around a summit that stays above `level`, within the rule's width.
 Range extent_of(const std::vector<double>& shares, Index summit, double level, Index width) {
   Range extent{summit, summit + 1};
   const Range most{std::max<Index>(summit - width / 2, 0),
-                   std::min(summit + width / 2 + 1, std::ssize(shares))};
+                   std::min(summit - width / 2 + width, std::ssize(shares))};
   while (extent.begin > most.begin && shares[extent.begin - 1] >= level) --extent.begin;
   while (extent.end < most.end && shares[extent.end] >= level) ++extent.end;
   return extent;
@@ -96,105 +107,90 @@ bool is_large(double share, double expected) {
   return share - expected >= (multiplies_odds ? kExcess / 2 : kExcess);
 }
 
-/// Summits in the share of reads with a feature that are well above its mean, and beyond chance.
-std::vector<SupportedPeak> enriched_summits(const PeakSearch& search, std::vector<double> shares,
-                                            const std::vector<double>& depths, double least_score) {
-  const double expected =
-      std::reduce(shares.begin(), shares.end()) / std::reduce(depths.begin(), depths.end());
-  for (std::size_t at = 0; at < shares.size(); ++at) shares[at] /= std::max(depths[at], 1.0);
-  std::vector<double> means = numeric::moving_average(shares, search.rule.window);
+/// The highest of so many normal scores passes this about once in ten times.
+double bar_for(double tests) { return std::sqrt(2 * std::log(tests)); }
+
+/// Adds the summits in the share of reads with a feature that are well above its mean, and beyond
+/// chance.
+void add_summits(const std::vector<PeakSearch>& searches, std::size_t i, const Coverage& coverage,
+                 double least_score, std::vector<CandidatePeak>& found) {
+  const auto& [layer, rule] = searches[i];
+  const std::vector<std::int32_t>& depths = coverage.reads;
+  std::vector<double> shares(coverage.features[i].begin(), coverage.features[i].end());
+  const double expected = std::reduce(shares.begin(), shares.end()) /
+                          std::accumulate(depths.begin(), depths.end(), 0.0);
+  for (std::size_t at = 0; at < shares.size(); ++at) shares[at] /= std::max(depths[at], 1);
+  std::vector<double> means = numeric::moving_average(shares, rule.window);
   // Equal heights are common, and rounding errors should not choose among them.
   for (double& mean : means) mean = std::nearbyint(mean * 1e12) / 1e12;
 
-  std::vector<SupportedPeak> found;
-  for (const numeric::Peak& summit : numeric::find_peaks(means, search.rule.options)) {
-    const double share = std::min(summit.height, 1.0);
-    const double depth = depths[summit.position];
+  for (const auto [summit, height, prominence] : numeric::find_peaks(means, rule.options)) {
+    const double share = std::min(height, 1.0);
+    const std::int32_t depth = depths[summit];
     const double score = numeric::binomial_score(share * depth, depth, expected);
     if (score < least_score || !is_large(share, expected)) continue;
-    const Range extent =
-        extent_of(means, summit.position, (share + expected) / 2, search.rule.width);
-    found.push_back({{search.layer.name,
-                      0,
-                      {},
-                      summit.position,
-                      extent,
-                      summit.height,
-                      summit.prominence,
-                      static_cast<Index>(depth),
-                      expected,
-                      score},
-                     &search});
+    const Range extent = extent_of(means, summit, (share + expected) / 2, rule.width);
+    const Peak peak{layer.name, 0, {}, summit, extent, height, prominence, depth, expected, score};
+    found.push_back({peak, i, layer.group == FeatureGroup::Accessible});
   }
-  return found;
 }
 
 /// `tries` is the number of such sets of rows that are searched, which raises the bar for each.
-std::vector<SupportedPeak> peaks_among(const std::vector<Index>& rows, std::size_t tries,
-                                       const Annotation& annotation, const ReadGroup& group,
+std::vector<CandidatePeak> peaks_among(const std::vector<Index>& rows, const Coverage& coverage,
+                                       double tries, const Mark& mark,
                                        const std::vector<PeakSearch>& searches) {
-  Depths reads(group.columns.size());
-  std::vector<Depths> features(searches.size(), reads);
-  for (const Index row : rows) {
-    for (const Range part : annotation.access->parts(row)) reads.add(part);
-    for (const Feature& one : annotation.features.of_rows({row, row + 1})) {
-      for (std::size_t i = 0; i < searches.size(); ++i) {
-        if (searches[i].layer.includes(one)) features[i].add(one.offsets());
-      }
-    }
-  }
-  const std::vector<double> depths = reads.totals();
-  const auto covered = static_cast<double>(std::ssize(depths) - std::ranges::count(depths, 0));
+  const Index covered = std::ssize(coverage.reads) - std::ranges::count(coverage.reads, 0);
   double tests = 1;
   for (const PeakSearch& search : searches)
-    tests += covered / static_cast<double>(search.rule.window);
-  // The highest of so many normal scores passes this about once in ten times.
-  const double least_score = std::sqrt(2 * std::log(tests * static_cast<double>(tries)));
+    tests += static_cast<double>(covered) / static_cast<double>(search.rule.window);
+  const double least_score = bar_for(tests * tries);
+  std::vector<CandidatePeak> candidates;
+  for (std::size_t i = 0; i < searches.size(); ++i)
+    add_summits(searches, i, coverage, least_score, candidates);
+  return borne_out(candidates, mark, rows, least_score);
+}
 
-  std::vector<SupportedPeak> candidates;
-  for (std::size_t i = 0; i < searches.size(); ++i) {
-    std::ranges::copy(enriched_summits(searches[i], features[i].totals(), depths, least_score),
-                      std::back_inserter(candidates));
-  }
-  std::vector<ClaimedStretch> claims;
-  claims.reserve(candidates.size());
-  for (const SupportedPeak& one : candidates)
-    claims.push_back({one.offsets, one.search->layer.group == FeatureGroup::Accessible});
-  const std::vector<bool> borne_out = calls_bear_out(claims, *annotation.access, rows, least_score);
-  std::vector<SupportedPeak> peaks;
-  for (std::size_t i = 0; i < candidates.size(); ++i) {
-    if (borne_out[i]) peaks.push_back(candidates[i]);
-  }
-  return peaks;
+/// By how many standard deviations some of `all` reads have a feature more often than the others.
+/// This is the G-test.
+double lead_over_others(numeric::Tally own, numeric::Tally all) {
+  const auto score = [&](numeric::Tally part) {
+    return numeric::binomial_score(part.ones, part.calls, all.share());
+  };
+  return std::copysign(std::hypot(score(own), score(all - own)), score(own));
 }
 
 /// A site that is open in one condition is diluted by the others, so each sample is searched too.
-std::vector<SupportedPeak> peaks_of_group(const Annotation& annotation, const ReadGroup& group,
-                                          const std::vector<std::string>& samples,
-                                          const std::vector<PeakSearch>& searches) {
+std::vector<Peak> peaks_of_group(const Annotation& annotation, std::size_t group,
+                                 const std::vector<PeakSearch>& searches) {
   constexpr std::size_t kLeastReads = 10;
   // A false difference between samples misleads more than a false peak in all of them.
-  constexpr std::size_t kCaution = 100;
-  std::vector<Index> rows = group.rows;
-  std::erase_if(rows, [&](Index row) { return !annotation.access->is_decoded(row); });
+  constexpr double kCaution = 100;
+  const Mark& mark = *annotation.access;
+  std::vector<Index> rows = mark.experiment().groups[group].rows;
+  std::erase_if(rows, [&](Index row) { return !mark.is_decoded(row); });
   if (rows.empty()) return {};
-  std::vector<SupportedPeak> peaks = peaks_among(rows, 1, annotation, group, searches);
+  const Coverage all(rows, annotation, searches);
+  const std::vector<CandidatePeak> shared = peaks_among(rows, all, 1, mark, searches);
+  std::vector<Peak> peaks(shared.begin(), shared.end());
 
   std::map<std::string, std::vector<Index>> by_sample;
-  for (const Index row : rows) by_sample[samples[row]].push_back(row);
-  const std::vector<SupportedPeak> shared = peaks;
-  for (const auto& [sample, own] : by_sample) {
-    if (own.size() < kLeastReads || own.size() == rows.size()) continue;
-    for (SupportedPeak& peak :
-         peaks_among(own, kCaution * by_sample.size(), annotation, group, searches)) {
-      const auto is_the_same = [&](const SupportedPeak& other) {
+  for (const Index row : rows) by_sample[mark.experiment().samples[row]].push_back(row);
+  const double tries = kCaution * static_cast<double>(by_sample.size());
+  for (const auto& [sample, own_rows] : by_sample) {
+    if (own_rows.size() < kLeastReads || own_rows.size() == rows.size()) continue;
+    const Coverage own(own_rows, annotation, searches);
+    for (const CandidatePeak& peak : peaks_among(own_rows, own, tries, mark, searches)) {
+      const auto is_the_same = [&](const CandidatePeak& other) {
         return other.search == peak.search && other.offsets.begin < peak.offsets.end &&
                peak.offsets.begin < other.offsets.end;
       };
-      peak.sample = sample;
-      if (std::ranges::none_of(shared, is_the_same)) peaks.push_back(std::move(peak));
+      // On a plateau that all samples share, one's summit can miss the joint peak by chance.
+      if (std::ranges::none_of(shared, is_the_same) &&
+          lead_over_others(own.at(peak), all.at(peak)) >= bar_for(tries))
+        peaks.emplace_back(peak).sample = sample;
     }
   }
+  for (Peak& peak : peaks) peak.group = group;
   return peaks;
 }
 
@@ -202,19 +198,11 @@ std::vector<SupportedPeak> peaks_of_group(const Annotation& annotation, const Re
 
 std::vector<Peak> find_feature_peaks(const Annotation& annotation, Task& task) {
   const std::vector<PeakSearch> searches = peak_searches(annotation);
-  const Experiment& experiment = annotation.experiment();
   std::vector<Peak> all;
-  OrderedQueue queue(task);
-  for (std::size_t i = 0; i < experiment.groups.size(); ++i) {
-    queue.submit([&, i]() -> OrderedQueue::Finish {
-      return
-          [&, i,
-           peaks = peaks_of_group(annotation, experiment.groups[i], experiment.samples, searches)] {
-            for (const Peak& peak : peaks) all.emplace_back(peak).group = i;
-          };
-    });
-  }
-  queue.drain();
+  in_parallel(
+      annotation.experiment().groups.size(), task,
+      [&](std::size_t group) { return peaks_of_group(annotation, group, searches); },
+      [&](const std::vector<Peak>& peaks) { all.insert(all.end(), peaks.begin(), peaks.end()); });
   return all;
 }
 

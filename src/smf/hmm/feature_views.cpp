@@ -33,43 +33,33 @@ struct LayerCanvas {
   }
 };
 
-class LayerMaker {
- public:
-  explicit LayerMaker(AnnotationPtr annotation)
-      : annotation_(std::move(annotation)), occupied_(annotation_->experiment().occupied()) {
-    for (const Box& box : occupied_) widest_ = std::max(widest_, box.count[1]);
-  }
+template <class T, class Paint>
+ArrayPtr painted_layer(const AnnotationPtr& annotation, DType dtype, T background, Paint paint) {
+  const std::vector<Box> occupied = annotation->experiment().occupied();
+  Index widest = 1;
+  for (const Box& box : occupied) widest = std::max(widest, box.count[1]);
+  const auto read = [=](const Box& box) {
+    Values values(dtype, volume(box.count));
+    std::ranges::fill(values.as<T>(), background);
+    paint(LayerCanvas<T>{box, annotation->experiment(), values.as<T>()});
+    return values;
+  };
+  return confined_to(computed(dtype, annotation->experiment().x->shape(), {1, widest}, read),
+                     occupied, Values::of(dtype, std::vector{background}));
+}
 
-  template <class T, class Paint>
-  ArrayPtr layer(DType dtype, T background, Paint paint) const {
-    const auto read = [dtype, background, paint, annotation = annotation_](const Box& box) {
-      Values values(dtype, volume(box.count));
-      std::ranges::fill(values.as<T>(), background);
-      paint(LayerCanvas<T>{box, annotation->experiment(), values.as<T>()});
-      return values;
-    };
-    return confined_to(computed(dtype, annotation_->experiment().x->shape(), {1, widest_}, read),
-                       occupied_, Values::of(dtype, std::vector{background}));
-  }
-
-  /// At each base of a feature, its length or else 1.
-  template <class T>
-  ArrayPtr features(DType dtype, const FeatureLayer& which, bool lengths) const {
-    return layer<T>(dtype, -1,
-                    [annotation = annotation_, which, lengths](const LayerCanvas<T>& canvas) {
-                      canvas.paint_spans(*annotation->mark_of(which.group));
-                      for (const Feature& one : annotation->features.of_rows(canvas.rows())) {
-                        if (which.includes(one))
-                          canvas.paint(one.row, one.offsets(), lengths ? one.end - one.begin : 1);
-                      }
-                    });
-  }
-
- private:
-  AnnotationPtr annotation_;
-  std::vector<Box> occupied_;
-  Index widest_ = 1;
-};
+/// At each base of a feature, its length or else 1.
+template <class T>
+ArrayPtr painted_features(const AnnotationPtr& annotation, DType dtype, const FeatureLayer& which,
+                          bool lengths) {
+  return painted_layer<T>(annotation, dtype, -1, [=](const LayerCanvas<T>& canvas) {
+    canvas.paint_spans(*annotation->mark_of(which.group));
+    for (const Feature& one : annotation->features.of_rows(canvas.rows())) {
+      if (which.includes(one))
+        canvas.paint(one.row, one.offsets(), lengths ? one.end - one.begin : 1);
+    }
+  });
+}
 
 /// Decoding again costs less than keeping four bytes for every base.
 void paint_posteriors(const Mark& mark, const LayerCanvas<float>& canvas) {
@@ -88,28 +78,26 @@ void paint_posteriors(const Mark& mark, const LayerCanvas<float>& canvas) {
 void paint_naked_reads(const Mark& mark, const LayerCanvas<std::int8_t>& canvas) {
   for (Index row = canvas.rows().begin; row < canvas.rows().end; ++row) {
     if (mark.span(row).empty() || mark.is_decoded(row)) continue;
-    const CalledRead read = mark.read(row);
-    Index lead = 0;
-    for (Index site = read.called().begin; site < read.called().end; ++site) {
-      if (const int symbol = read.symbol(site); symbol >= 0) lead += symbol % 2 == 1 ? 1 : -1;
-    }
-    if (lead <= 0) continue;
+    numeric::Tally all;
+    mark.read(row).for_each_call([&](Index, int, numeric::Tally call) { all += call; });
+    if (all.share() <= 0.5) continue;
     for (const Range part : mark.parts(row)) canvas.paint(row, part, 1);
   }
 }
 
 Mapping all_layers(const AnnotationPtr& annotation) {
-  const LayerMaker maker(annotation);
   Mapping layers;
   for (const FeatureLayer& which : feature_layers(*annotation)) {
-    layers.set(which.name, maker.features<std::int8_t>(DType::Int8, which, false));
-    layers.set(which.name + "_lengths", maker.features<std::int32_t>(DType::Int32, which, true));
+    layers.set(which.name, painted_features<std::int8_t>(annotation, DType::Int8, which, false));
+    layers.set(which.name + "_lengths",
+               painted_features<std::int32_t>(annotation, DType::Int32, which, true));
   }
   for (const MarkPtr& mark : annotation->marks()) {
+    const auto paint = [mark](const LayerCanvas<float>& canvas) {
+      paint_posteriors(*mark, canvas);
+    };
     layers.set(mark->label() + "_posterior_modified",
-               maker.layer<float>(DType::Float32, NAN, [mark](const LayerCanvas<float>& canvas) {
-                 paint_posteriors(*mark, canvas);
-               }));
+               painted_layer<float>(annotation, DType::Float32, NAN, paint));
   }
   return layers;
 }
@@ -124,24 +112,24 @@ std::vector<FeatureLayer> feature_layers(const Annotation& annotation) {
     if (!mark) return;
     const std::string name = mark->label() + "_" + kind;
     layers.push_back({kind, name, group, size_class, false});
-    if (annotation.sets.merge_gap(group))
+    if (annotation.merge_gaps.contains(group))
       layers.push_back({kind + "_merged", name + "_merged", group, size_class, true});
   };
   for (const auto group : {FeatureGroup::Footprint, FeatureGroup::Accessible, FeatureGroup::CpG})
     add("all_" + name_of(group) + "_features", group, std::nullopt);
-  const std::vector<SizeClass>& classes = annotation.sets.classes();
+  const std::vector<SizeClass>& classes = annotation.classes;
   for (std::size_t i = 0; i < classes.size(); ++i) add(classes[i].name, classes[i].group, i);
   return layers;
 }
 
 ArrayPtr state_calls(const AnnotationPtr& annotation) {
-  return LayerMaker(annotation)
-      .layer<std::int8_t>(DType::Int8, -1, [annotation](const LayerCanvas<std::int8_t>& canvas) {
-        canvas.paint_spans(*annotation->access);
-        paint_naked_reads(*annotation->access, canvas);
-        for (const Feature& run : annotation->accessible.of_rows(canvas.rows()))
-          canvas.paint(run.row, run.offsets(), 1);
-      });
+  const auto paint = [annotation](const LayerCanvas<std::int8_t>& canvas) {
+    canvas.paint_spans(*annotation->access);
+    paint_naked_reads(*annotation->access, canvas);
+    for (const Feature& run : annotation->accessible.of_rows(canvas.rows()))
+      canvas.paint(run.row, run.offsets(), 1);
+  };
+  return painted_layer<std::int8_t>(annotation, DType::Int8, -1, paint);
 }
 
 Mapping optional_layers(const AnnotationPtr& annotation, const std::vector<std::string>& words) {

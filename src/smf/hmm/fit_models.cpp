@@ -1,14 +1,13 @@
-#include "smf/hmm/fit_models.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 
-#include "adata/ordered_queue.hpp"
 #include "core/text.hpp"
 #include "model/columns.hpp"
-#include "runtime/progress.hpp"
+#include "smf/hmm/models.hpp"
+#include "smf/model/in_parallel.hpp"
 
 namespace adata::smf {
 namespace {
@@ -43,11 +42,12 @@ class ModelFitter {
   }
 
   std::vector<CohortModel> run() {
-    in_parallel(cohorts_.size(), [&](std::size_t i) { fit_alone(i); });
+    in_parallel(cohorts_.size(), task_, [&](std::size_t i) { fit_alone(i); });
     fit_pools();
     // A control must not shape the pool that it has been found not to belong to.
     if (set_controls_aside()) fit_pools();
-    if (shares_transitions()) in_parallel(cohorts_.size(), [&](std::size_t i) { adapt_pool(i); });
+    if (shares_transitions())
+      in_parallel(cohorts_.size(), task_, [&](std::size_t i) { adapt_pool(i); });
 
     std::vector<CohortModel> models;
     for (std::size_t i = 0; i < own_.size(); ++i) models.push_back(own_[i] ? *own_[i] : pool_of(i));
@@ -56,19 +56,6 @@ class ModelFitter {
   }
 
  private:
-  template <class Work>
-  void in_parallel(std::size_t count, const Work& work) const {
-    OrderedQueue queue(task_);
-    for (std::size_t i = 0; i < count; ++i) {
-      queue.submit([&, i]() -> OrderedQueue::Finish {
-        work(i);
-        return nullptr;
-      });
-      task_.progress().step_reached(static_cast<double>(i) / static_cast<double>(count));
-    }
-    queue.drain();
-  }
-
   bool shares_transitions() const {
     return *options_.fit_strategy == FitStrategy::SharedTransitions;
   }
@@ -99,8 +86,8 @@ class ModelFitter {
 
   CohortModel no_states() const { return {{}, start_}; }
 
-  /// Leaves to the pools a cohort that is too small to settle the matter, or that is to share their
-  /// transitions.
+  /// Gives a cohort its own model, or finds that it has one state. It is left to the pools if it is
+  /// too small for either, or is to share their transitions.
   void fit_alone(std::size_t i) {
     // Among so many, a correlation of 0.1 between nearby calls is five standard errors.
     constexpr Index kTellingCalls = 2500;
@@ -119,7 +106,7 @@ class ModelFitter {
     own_[i] = fit(rows_[i], FittedTo::Sample, pool_of(i).model.get());
   }
 
-  /// Fits the pools that cohorts without a model need, to all but those of one state.
+  /// Fits the pools that the undecided cohorts need. Cohorts of one state are left out of them.
   void fit_pools() {
     std::map<std::size_t, std::vector<Index>> strand_rows;
     std::vector<Index> all_rows;
@@ -132,7 +119,7 @@ class ModelFitter {
     }
     std::vector<std::size_t> groups;
     for (const auto& entry : strand_pools_) groups.push_back(entry.first);
-    in_parallel(groups.size(), [&](std::size_t i) {
+    in_parallel(groups.size(), task_, [&](std::size_t i) {
       if (const std::vector<Index>& rows = strand_rows.at(groups[i]); is_enough(rows))
         strand_pools_.at(groups[i]) = fit(rows, FittedTo::ReferenceStrand);
     });
@@ -142,17 +129,16 @@ class ModelFitter {
 
   /// Denies its pool's model to each cohort whose calls contradict it. Returns whether any did.
   bool set_controls_aside() {
-    const auto undecided = [&] {
-      return std::ranges::count_if(own_, [](const auto& own) { return !own; });
-    };
-    const Index before = undecided();
-    in_parallel(own_.size(), [&](std::size_t i) {
+    std::atomic<bool> any = false;
+    in_parallel(own_.size(), task_, [&](std::size_t i) {
       if (own_[i]) return;
       const CohortModel pool = pool_of(i);
-      if (pool.has_states() && decoder_.contradicts(sample_of(rows_[i]), *pool.model, task_))
-        own_[i] = no_states();
+      if (!pool.has_states() || !decoder_.contradicts(sample_of(rows_[i]), *pool.model, task_))
+        return;
+      own_[i] = no_states();
+      any = true;
     });
-    return undecided() < before;
+    return any;
   }
 
   CohortModel pool_of(std::size_t cohort) const {
@@ -209,7 +195,7 @@ void note_one_state(const std::vector<std::string>& cohorts, const MarkCalls& ca
                     Summary& summary) {
   if (cohorts.empty()) return;
   const std::string element = calls.label() + " model";
-  // Even methylation is nothing amiss.
+  // The cell's own methylation may well be the same all along a read, so that is no warning.
   if (calls.label() == "CpG" && calls.experiment().targets.size() > 1) {
     summary.info(
         Code::NoEvidence, element,

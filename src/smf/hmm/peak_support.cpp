@@ -1,26 +1,14 @@
-#include "smf/hmm/peak_support.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "numeric/significance.hpp"
+#include "smf/hmm/peaks.hpp"
 
 namespace adata::smf {
 namespace {
 
-struct CallCount {
-  double ones = 0;
-  double calls = 0;
-
-  CallCount operator+(const CallCount& other) const {
-    return {ones + other.ones, calls + other.calls};
-  }
-  CallCount operator-(const CallCount& other) const {
-    return {ones - other.ones, calls - other.calls};
-  }
-  double share() const { return ones / calls; }
-};
+using numeric::Tally;
 
 /// A stretch and its flanks, each as wide as it is, in sites.
 struct Neighbourhood {
@@ -31,7 +19,7 @@ struct Neighbourhood {
 /// The share modified in a stretch less that in some reference, paired within each read.
 class PairedShares {
  public:
-  void add(CallCount inside, CallCount reference) {
+  void add(Tally inside, Tally reference) {
     if (inside.calls == 0 || reference.calls == 0) return;
     const double difference = inside.share() - reference.share();
     ++reads_;
@@ -66,7 +54,7 @@ class PairedShares {
 
 /// The standard deviation among sites over their mean, from the median difference between
 /// neighbours, which the edges of real features hardly move.
-double spread_among_sites(const std::vector<CallCount>& sites) {
+double spread_among_sites(const std::vector<Tally>& sites) {
   constexpr double kMedianDifference = 0.954;
   std::vector<double> differences;
   double level = 0;
@@ -83,9 +71,9 @@ double spread_among_sites(const std::vector<CallCount>& sites) {
 
 }  // namespace
 
-std::vector<bool> calls_bear_out(const std::vector<ClaimedStretch>& stretches, const Mark& mark,
-                                 const std::vector<Index>& rows, double least_score) {
-  if (stretches.empty()) return {};
+std::vector<CandidatePeak> borne_out(const std::vector<CandidatePeak>& candidates, const Mark& mark,
+                                     const std::vector<Index>& rows, double least_score) {
+  if (candidates.empty()) return {};
   const std::vector<Index>& positions = mark.read(rows.front()).sites().positions;
   const auto sites_in = [&](Index begin, Index end) {
     return Range{std::ranges::lower_bound(positions, begin) - positions.begin(),
@@ -93,7 +81,7 @@ std::vector<bool> calls_bear_out(const std::vector<ClaimedStretch>& stretches, c
   };
   std::vector<Neighbourhood> places;
   Index widest = 0;
-  for (const ClaimedStretch& one : stretches) {
+  for (const CandidatePeak& one : candidates) {
     const auto [begin, end] = one.offsets;
     places.push_back({sites_in(begin, end), sites_in(2 * begin - end, 2 * end - begin)});
     widest = std::max(widest, places.back().inside.size());
@@ -105,19 +93,17 @@ std::vector<bool> calls_bear_out(const std::vector<ClaimedStretch>& stretches, c
 
   std::vector<PairedShares> against_rest(places.size());
   std::vector<PairedShares> against_flanks(places.size());
-  std::vector<CallCount> sites(positions.size());
-  std::vector<CallCount> before;
+  std::vector<Tally> sites(positions.size());
+  std::vector<Tally> before;
   for (const Index row : rows) {
     const CalledRead read = mark.read(row);
     const Range called = read.called();
-    before.assign(1, {});
-    for (Index site = called.begin; site < called.end; ++site) {
-      const int symbol = read.symbol(site);
-      const CallCount own =
-          symbol < 0 ? CallCount() : CallCount{static_cast<double>(symbol % 2), 1};
-      before.push_back(before.back() + own);
-      sites[site] = sites[site] + own;
-    }
+    before.assign(called.size() + 1, {});
+    read.for_each_call([&](Index site, int, Tally call) {
+      before[site - called.begin + 1] = call;
+      sites[site] += call;
+    });
+    std::partial_sum(before.begin(), before.end(), before.begin());
     const auto count = [&](Range range) {
       const auto at = [&](Index site) {
         return before[std::clamp(site, called.begin, called.end) - called.begin];
@@ -126,22 +112,23 @@ std::vector<bool> calls_bear_out(const std::vector<ClaimedStretch>& stretches, c
     };
     for (auto i = std::ranges::lower_bound(order, called.begin - widest, {}, first_site);
          i != order.end() && first_site(*i) < called.end; ++i) {
-      const CallCount inside = count(places[*i].inside);
+      const Tally inside = count(places[*i].inside);
       against_rest[*i].add(inside, before.back() - inside);
       against_flanks[*i].add(inside, count(places[*i].with_flanks) - inside);
     }
   }
 
   const double spread = spread_among_sites(sites);
-  std::vector<bool> borne_out(places.size());
+  std::vector<CandidatePeak> kept;
   for (std::size_t i = 0; i < places.size(); ++i) {
-    // One open promoter makes all else less modified than the rest, so footprints go by flanks
-    // alone.
-    const bool is_open = stretches[i].is_open;
-    borne_out[i] = against_flanks[i].differs(is_open, least_score, spread) ||
-                   (is_open && against_rest[i].differs(is_open, least_score, spread));
+    // One open promoter makes all else less modified than the rest of its reads, so a footprint is
+    // compared with its flanks alone.
+    const bool is_open = candidates[i].is_open;
+    if (against_flanks[i].differs(is_open, least_score, spread) ||
+        (is_open && against_rest[i].differs(is_open, least_score, spread)))
+      kept.push_back(candidates[i]);
   }
-  return borne_out;
+  return kept;
 }
 
 }  // namespace adata::smf

@@ -1,11 +1,9 @@
-#include "smf/hmm/stored_models.hpp"
-
 #include <algorithm>
 #include <map>
 
 #include "core/text.hpp"
 #include "numeric/spread.hpp"
-#include "smf/hmm/fit_models.hpp"
+#include "smf/hmm/models.hpp"
 
 namespace adata::smf {
 namespace {

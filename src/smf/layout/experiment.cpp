@@ -20,12 +20,13 @@ namespace adata::smf::layout {
 namespace {
 
 Error lacks(const std::string& what, const std::string& stage) {
-  return Error(Code::Missing, fmt::format("is not a {} stage: it lacks {}", stage, what),
+  const char* article = stage == "hmm" ? "an" : "a";
+  return Error(Code::Missing, fmt::format("is not {} {} stage: it lacks {}", article, stage, what),
                fmt::format("Make one with `adata smf {}`", stage));
 }
 
 Named<Range> blocks_of(const Categorical& labels) {
-  const std::vector<std::string> names = to_text(labels.categories->read_all()).strings();
+  const std::vector<std::string> names = read_texts(labels.categories);
   Named<Range> blocks;
   for_each_block(*cast(labels.codes, DType::Int64), [&](Range columns, const Values& codes) {
     for (Index column = columns.begin; column < columns.end; ++column) {
@@ -92,12 +93,12 @@ void find_groups(Experiment& experiment, const Table& var) {
       if (columns == nullptr)
         throw Error(Code::Missing, {{}, "var"}, "has no positions for the reads of " + reference,
                     "Remove those reads");
-      groups.push_back({{*columns},
-                        entry->first,
-                        own,
-                        {},
-                        read_sites(var, reference, own, *columns),
-                        read_sites(var, reference, opposite, *columns)});
+      ReadGroup& group = groups.emplace_back();
+      group.columns = *columns;
+      group.name = entry->first;
+      group.strand = own;
+      group.own_sites = read_sites(var, reference, own, *columns);
+      group.opposite_sites = read_sites(var, reference, opposite, *columns);
     }
     experiment.reads.push_back({entry->second, std::ssize(groups[entry->second].rows)});
     groups[entry->second].rows.push_back(row);

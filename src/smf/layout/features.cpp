@@ -1,14 +1,12 @@
 #include "smf/layout/features.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <unordered_map>
 
-#include "adata/ordered_queue.hpp"
 #include "core/text.hpp"
 #include "model/columns.hpp"
 #include "ops/read_features.hpp"
-#include "runtime/progress.hpp"
+#include "smf/model/in_parallel.hpp"
 
 namespace adata::smf::layout {
 namespace {
@@ -163,16 +161,14 @@ std::vector<Feature> StoredFeatures::read(Range positions) const {
 void StoredFeatures::for_each(Task& task, const std::function<void(const Feature&)>& visit) const {
   constexpr Index kRowsPerJob = Index{1} << 16;
   const Index length = table_.length();
-  OrderedQueue queue(task);
-  for (Index first = 0; first < length; first += kRowsPerJob) {
-    queue.submit([&, first]() -> OrderedQueue::Finish {
-      return [&, features = read({first, std::min(first + kRowsPerJob, length)})] {
-        for (const Feature& feature : features) visit(feature);
-      };
-    });
-    task.progress().step_reached(static_cast<double>(first) / static_cast<double>(length));
-  }
-  queue.drain();
+  const auto read_part = [&](std::size_t i) {
+    const Index first = static_cast<Index>(i) * kRowsPerJob;
+    return read({first, std::min(first + kRowsPerJob, length)});
+  };
+  in_parallel(ceil_div(length, kRowsPerJob), task, read_part,
+              [&](const std::vector<Feature>& features) {
+                std::ranges::for_each(features, std::cref(visit));
+              });
 }
 
 }  // namespace adata::smf::layout

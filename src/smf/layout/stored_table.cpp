@@ -1,7 +1,5 @@
 #include "smf/layout/stored_table.hpp"
 
-#include <numeric>
-
 #include "core/text.hpp"
 #include "model/columns.hpp"
 
@@ -50,14 +48,6 @@ std::optional<StoredTable> table_in(const Mapping& uns, const std::string& key) 
   const auto* table = find_as<Table>(uns, key);
   if (table == nullptr) return std::nullopt;
   return StoredTable(*table, join_path("uns", key));
-}
-
-ArrayPtr row_numbers(Index length) {
-  return computed(DType::Int64, {length}, {1}, [](const Box& box) {
-    Values values(DType::Int64, box.count[0]);
-    std::iota(values.as<Index>().begin(), values.as<Index>().end(), box.start[0]);
-    return values;
-  });
 }
 
 }  // namespace adata::smf::layout

@@ -57,7 +57,4 @@ ArrayPtr column_of(const std::vector<Row>& rows, Get get) {
   }
 }
 
-/// 0, 1, 2 and so on, as int64.
-ArrayPtr row_numbers(Index length);
-
 }  // namespace adata::smf::layout

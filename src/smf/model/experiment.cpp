@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "adata/ordered_queue.hpp"
 #include "model/columns.hpp"
-#include "runtime/progress.hpp"
+#include "smf/model/in_parallel.hpp"
 
 namespace adata::smf {
 
@@ -56,23 +55,17 @@ std::vector<Box> Experiment::occupied() const {
 void Experiment::for_each_slab(const Array& matrix, Task& task,
                                const std::function<void(const Box&, const Values&)>& visit) const {
   constexpr Index kValuesPerJob = Index{1} << 19;
-  OrderedQueue queue(task);
+  std::vector<Box> slabs;
   for (const Box& run : occupied()) {
     const Index width = run.count[1];
     const Index affordable =
         std::max<Index>(static_cast<Index>(task.runtime().slab_bytes() / sizeof(float)) / width, 1);
     const Index step = std::min(
         round_up(std::max<Index>(kValuesPerJob / width, 1), matrix.grain()[0]), affordable);
-    for_each_cell(run, {step, x->shape()[1]}, [&](const Box& cell) {
-      queue.submit([&, box = intersect(cell, run)]() -> OrderedQueue::Finish {
-        visit(box, matrix.read(box));
-        return nullptr;
-      });
-      task.progress().step_reached(static_cast<double>(cell.start[0]) /
-                                   static_cast<double>(x->length()));
-    });
+    for_each_cell(run, {step, x->shape()[1]},
+                  [&](const Box& cell) { slabs.push_back(intersect(cell, run)); });
   }
-  queue.drain();
+  in_parallel(slabs.size(), task, [&](std::size_t i) { visit(slabs[i], matrix.read(slabs[i])); });
 }
 
 std::vector<SiteType> Preprocessed::access_types() const {

@@ -29,7 +29,7 @@ struct Feature {
 /// The features of all rows in order, kept in scratch space. Once filled, any thread may read it.
 class FeatureStore {
  public:
-  /// Adds those of the rows from the last ones added up to `end_row`.
+  /// Adds the features of all rows before `end_row` that were not added yet.
   void append(std::span<const Feature> features, Index end_row, Scratch& scratch);
 
   Index size() const { return row_starts_.back(); }
@@ -59,7 +59,7 @@ struct FeatureClass {
 struct Peak {
   std::string layer;
   std::size_t group = 0;
-  /// Empty if all reads of the group together show it.
+  /// Empty, unless only this sample shows it and differs from the others there.
   std::string sample;
   Index summit = 0;
   Range offsets;
@@ -84,7 +84,7 @@ inline std::string name_of(FittedTo source) {
 struct ModelOrigin {
   FittedTo fitted_to = FittedTo::Nothing;
   bool pooled = false;
-  /// How many it was fitted to.
+  /// How many reads it was fitted to.
   Index reads = 0;
   /// Before each round of fitting.
   std::vector<double> log_likelihoods;
@@ -94,7 +94,7 @@ struct ModelOrigin {
 
 /// One cohort's model as plain values, whichever decoder it is for.
 struct ModelRecord {
-  /// Its label, and the site types that it reads, as `names_of` lists them.
+  /// The label, such as "Combined", and the site types behind it, such as "GpC,CpG".
   std::string sites;
   std::string site_types;
   CohortName cohort;

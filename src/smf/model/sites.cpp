@@ -26,9 +26,7 @@ Enum named_among(std::span<const std::string_view> names, const std::string& nam
 Modality modality_named(const std::string& name) {
   return named_among<Modality>(kModalityNames, name, "modality");
 }
-SiteType site_type_named(const std::string& name) {
-  return named_among<SiteType>(kSiteTypeNames, name, "site type");
-}
+
 std::string_view name_of(SiteType type) {
   return kSiteTypeNames.at(static_cast<std::size_t>(type));
 }
@@ -54,8 +52,8 @@ char complement(char base) {
 std::vector<SiteType> site_types_named(const std::vector<std::string>& names) {
   std::vector<SiteType> types;
   for (const std::string& name : names) {
-    if (const SiteType type = site_type_named(name); std::ranges::count(types, type) == 0)
-      types.push_back(type);
+    const auto type = named_among<SiteType>(kSiteTypeNames, name, "site type");
+    if (std::ranges::count(types, type) == 0) types.push_back(type);
   }
   return types;
 }
@@ -89,7 +87,7 @@ std::string reference_strand(std::string_view reference, Strand strand) {
 }
 
 std::string site_column(std::string_view reference, Strand strand, SiteType type) {
-  // Mended here, as the writer would, so that later stages find the column.
+  // The writer would replace the slashes anyway, and later stages must find the column.
   return replace_all(
       replace_all(fmt::format("{}_{}_site", reference_strand(reference, strand), name_of(type)),
                   '/', '_'),

@@ -24,7 +24,7 @@ inline constexpr std::array kSiteTypes{SiteType::GpC,    SiteType::CpG, SiteType
 std::string_view name_of(SiteType type);
 /// "GpC,CpG", as a setting lists them.
 std::string names_of(const std::vector<SiteType>& types);
-SiteType site_type_named(const std::string& name);
+/// Without repeats.
 std::vector<SiteType> site_types_named(const std::vector<std::string>& names);
 
 /// A bit for each SiteType.
@@ -34,7 +34,7 @@ constexpr SiteFlags flag_of(SiteType type) { return 1U << static_cast<unsigned>(
 
 SiteFlags flags_of(const std::vector<SiteType>& types);
 
-/// GCG cannot say which enzyme acted, but it does tell reads apart.
+/// Adds GCG sites to GpC or CpG. They cannot say which enzyme acted, but they do tell reads apart.
 SiteFlags with_ambiguous(SiteFlags flags);
 
 inline std::string name_of(TransitionModel kind) {
