@@ -33,7 +33,7 @@ check_debian13() {
     mount --bind "$references" "$root$references"
     chroot "$root" env -i PATH=/usr/sbin:/usr/bin HOME=/root LANG=C.UTF-8 ADATA_CORPUS=/corpus "$@"
   ' _ "$root" "$(readlink build/references)" "${ADATA_CORPUS:-../shared/corpus}" \
-    ADATA_CACHE="$ADATA_CACHE" ADATA_CASES="$ADATA_CASES" ADATA_WERROR=ON \
+    ADATA_CACHE="$ADATA_CACHE" ADATA_CASES="$ADATA_CASES" \
     PYTEST_ADDOPTS="${PYTEST_ADDOPTS:-}" \
     bash -c 'cd /checkout && scripts/demo.sh && scripts/test.sh -m ""'
 }

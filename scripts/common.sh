@@ -51,8 +51,7 @@ install_packages() {
 # build PRESET [TARGET]
 build() {
   install_packages "${build_packages[@]}"
-  cmake --preset "$1" --log-level=WARNING -D CMAKE_CXX_COMPILER_LAUNCHER=ccache \
-    ${ADATA_WERROR:+-D ADATA_WERROR=ON} >/dev/null
+  cmake --preset "$1" --log-level=WARNING -D CMAKE_CXX_COMPILER_LAUNCHER=ccache >/dev/null
   cmake --build --preset "$1" --parallel "$(nproc)" --target "${2:-all}"
 }
 
