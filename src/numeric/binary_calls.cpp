@@ -1,8 +1,5 @@
 #include "numeric/binary_calls.hpp"
 
-#include <bit>
-#include <numeric>
-
 namespace adata::numeric {
 
 BinaryCalls BinaryCalls::subset(const std::vector<Index>& reads,
@@ -14,23 +11,19 @@ BinaryCalls BinaryCalls::subset(const std::vector<Index>& reads,
   return part;
 }
 
-BinaryCalls::SiteCounts BinaryCalls::site_counts() const {
-  std::vector<Index> all(reads_);
-  std::iota(all.begin(), all.end(), 0);
-  return site_counts(all);
+Index BinaryCalls::called(Index read) const {
+  Index count = 0;
+  for (const Word& word : row(read)) count += std::popcount(word.called);
+  return count;
 }
 
 BinaryCalls::SiteCounts BinaryCalls::site_counts(const std::vector<Index>& reads) const {
   SiteCounts counts{std::vector<Index>(sites_), std::vector<Index>(sites_)};
   for (const Index read : reads) {
-    for (Index i = 0; i < words_; ++i) {
-      const Word& word = bits_[read * words_ + i];
-      for (std::uint64_t left = word.called; left != 0; left &= left - 1) {
-        const int bit = std::countr_zero(left);
-        ++counts.called[64 * i + bit];
-        counts.modified[64 * i + bit] += static_cast<Index>(word.modified >> bit & 1);
-      }
-    }
+    for_each_call(*this, read, [&](Index site, bool modified) {
+      ++counts.called[site];
+      counts.modified[site] += static_cast<Index>(modified);
+    });
   }
   return counts;
 }

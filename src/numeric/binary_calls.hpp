@@ -1,10 +1,11 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "adata/shape.hpp"
+#include "numeric/spread.hpp"
 
 namespace adata::numeric {
 
@@ -40,6 +41,9 @@ class BinaryCalls {
     word.modified |= static_cast<std::uint64_t>(call > 0) << site % 64;
   }
 
+  /// The number of sites at which a read has a call.
+  Index called(Index read) const;
+
   BinaryCalls subset(const std::vector<Index>& reads, const std::vector<Index>& sites) const;
 
   /// For each site, how many reads have a call and how many a 1.
@@ -47,7 +51,7 @@ class BinaryCalls {
     std::vector<Index> called;
     std::vector<Index> modified;
   };
-  SiteCounts site_counts() const;
+  SiteCounts site_counts() const { return site_counts(first_indices(reads_)); }
   SiteCounts site_counts(const std::vector<Index>& reads) const;
 
  private:
@@ -56,5 +60,28 @@ class BinaryCalls {
   Index words_;
   std::vector<Word> bits_;
 };
+
+/// Gives `visit` each called site in order, and whether it is modified. The time follows the
+/// number of calls, not the length of the region.
+template <class Visit>
+void for_each_call(const BinaryCalls& calls, Index read, const Visit& visit) {
+  for (Index first = 0; const BinaryCalls::Word& word : calls.row(read)) {
+    for (std::uint64_t rest = word.called; rest != 0; rest &= rest - 1) {
+      const int bit = std::countr_zero(rest);
+      visit(first + bit, (word.modified >> bit & 1) != 0);
+    }
+    first += 64;
+  }
+}
+
+/// The stretches of sites that all have a call.
+inline std::vector<Range> called_runs(const BinaryCalls& calls, Index read) {
+  std::vector<Range> runs;
+  for_each_call(calls, read, [&](Index site, bool) {
+    if (runs.empty() || runs.back().end != site) runs.push_back({site, site});
+    ++runs.back().end;
+  });
+  return runs;
+}
 
 }  // namespace adata::numeric

@@ -2,8 +2,25 @@
 
 #include <cmath>
 
-// Test statistics as scores: standard deviations of a normal distribution, with a sign.
+#include "adata/shape.hpp"
+
+// Shares and the chances of counts. A score is a test statistic in standard deviations of a normal
+// distribution, with a sign.
 namespace adata::numeric {
+
+/// NaN if `whole` is 0.
+inline double share_of(Index part, Index whole) {
+  return whole == 0 ? NAN : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+/// The chance of `successes` or fewer in `trials`, each of which succeeds with chance `rate`.
+double chance_of_at_most(Index successes, Index trials, double rate);
+
+/// The same for `successes` or more.
+double chance_of_at_least(Index successes, Index trials, double rate);
+
+/// The natural logarithm of the number of ways to choose `k` of `n`.
+double log_ways_to_choose(Index n, Index k);
 
 /// Student's t, by Wallace's approximation.
 inline double score_of_t(double t, double degrees) {

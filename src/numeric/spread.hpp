@@ -1,10 +1,18 @@
 #pragma once
 
+#include <numeric>
 #include <vector>
 
 #include "adata/shape.hpp"
 
 namespace adata::numeric {
+
+/// 0, 1, 2 and so on.
+inline std::vector<Index> first_indices(Index count) {
+  std::vector<Index> indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
 
 struct Spread {
   std::vector<Index> chosen;

@@ -1,17 +1,16 @@
 #include "smf/stages.hpp"
 
 #include "api/operands.hpp"
+#include "core/text.hpp"
 #include "io/input_file.hpp"
+#include "model/algorithms/unique_names.hpp"
+#include "model/columns.hpp"
 #include "provenance/history.hpp"
 #include "smf/options/record.hpp"
 #include "validate/stage_check.hpp"
 
 namespace adata::smf {
 namespace {
-
-Stages stage_named(std::string_view name) {
-  return static_cast<Stages>(std::ranges::find(kStageNames, name) - kStageNames.begin());
-}
 
 void warn_of_later_stages(const Dataset& dataset, const std::string& making, Summary& summary) {
   const schema::Registry& registry = schema::builtin_registries().back();
@@ -39,7 +38,29 @@ void check_stage_output(const Output& output, const std::vector<Path>& inputs) {
   check_output(output, inputs);
 }
 
-Outcome advance_stage(const StageRequest& request, Advance advance, std::vector<Path> other_inputs,
+void label_reads(Dataset& dataset, const SampleOptions& options, Summary& summary) {
+  if (options.group_by) layout::write_grouping(dataset, *options.group_by);
+  const Index repeats = count_repeats(*dataset.obs.index);
+  if (repeats == 0) return;
+  dataset.obs.index = made_unique(dataset.obs.index);
+  summary.warn(Code::RepeatedNames, "obs",
+               counted(repeats, "repeated read name") +
+                   " got a number, as in READ-1; check that no reads were given twice");
+}
+
+Outcome save_stage(Dataset dataset, Stages stage, const StageRequest& request,
+                   const std::vector<Path>& inputs, const Output& output, Task& task) {
+  const bool is_raw = stage == Stages::Raw;
+  Outcome outcome{is_raw ? "alignments" : dataset.source.format, dataset.shape(), "read",
+                  "position", std::string(output_format(output.path, output.format).name)};
+  save_with_provenance(std::move(dataset),
+                       {is_raw ? "load" : name_of(stage), recorded_params(stage, request.options),
+                        inputs, request.options.config_files, request.argv},
+                       output, task);
+  return outcome;
+}
+
+Outcome advance_stage(const StageRequest& request, Stages making, std::vector<Path> other_inputs,
                       Task& task, const std::function<void(Dataset&)>& work) {
   require(request.inputs.size() == 1, "one input for a stage after raw");
   const Path& input = request.inputs.front();
@@ -48,26 +69,18 @@ Outcome advance_stage(const StageRequest& request, Advance advance, std::vector<
   check_exists(input);
   check_stage_output(request.output, inputs);
 
+  const std::string before = name_of(static_cast<Stages>(static_cast<int>(making) - 1));
   Dataset dataset = within({input.string(), {}}, [&] {
     Dataset stage = open({input}, task);
-    layout::check_stage(stage, advance.from);
+    layout::check_stage(stage, before);
     if (stage.obs.length() == 0)
-      throw NothingToAnalyse("has no reads",
-                             std::string("Give a ") + advance.from + " stage that has some");
-    warn_of_later_stages(stage, advance.to, task.summary());
-    make_read_names_unique(stage.obs, task.summary());
-    record_grouping(request.options.samples, stage);
+      throw NothingToAnalyse("has no reads", "Give a " + before + " stage that has some");
+    warn_of_later_stages(stage, name_of(making), task.summary());
+    label_reads(stage, request.options.samples, task.summary());
     work(stage);
-    check_grouping(stage);
     return stage;
   });
-  Outcome outcome{dataset.source.format, dataset.shape(), "read", "position",
-                  std::string(output_format(request.output.path, request.output.format).name)};
-  save_with_provenance(std::move(dataset),
-                       {advance.to, recorded_params(stage_named(advance.to), request.options),
-                        inputs, request.options.config_files, request.argv},
-                       request.output, task);
-  return outcome;
+  return save_stage(std::move(dataset), making, request, inputs, request.output, task);
 }
 
 }  // namespace adata::smf

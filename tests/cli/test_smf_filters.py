@@ -140,6 +140,26 @@ def test_a_filter_that_shifts_occupancy_is_named():
     assert "shifts occupancy" in warnings["duplicates"]
 
 
+def test_a_shift_spread_over_small_samples_is_named():
+    simulate("direct", 400, 2000)
+    raw("direct", "sim.bam", fasta="sim.fa")
+    warning = elements(filtered("--a-modified", "0.025,0.35")[1], "warnings")["A_modified"]
+    assert "shifts occupancy: in 4 samples together on amp_" in warning
+
+
+def test_unlike_samples_that_lose_unlike_shares_show_no_shift():
+    """Pooled without regard to sample, the used reads would be 74% modified and all 50%."""
+    records = []
+    for sample, rate, short in (("low", 0.1, 0.8), ("high", 0.9, 0.2)):
+        for i, row in enumerate(marks([rate] * 300, 40)):
+            bases = "".join(f"AG{'TC'[call]}A" for call in row) + "AAAA" * (i >= 300 * short)
+            records.append(record(f"{sample}{i}", bases, tags=[f"BC:Z:{sample}", "XG:Z:CT"]))
+    raw("conversion", write_sam(records, {"amp": "AGCA" * 40 + "AAAA"}))
+    _, summary = filtered("--mapped-length", "164,none")
+    assert summary["failed_mapped_length"] == 300
+    assert summary["warnings"] == []
+
+
 @pytest.mark.parametrize("reads, seed", [(40, 0), (160, 1), (600, 2)])
 def test_losing_reads_at_random_gives_no_warning(reads, seed):
     simulate("direct", reads, 1000, seed)

@@ -313,6 +313,35 @@ def test_other_blocks_take_no_disk():
         assert x[-1, -3] == 1
 
 
+def test_regions_that_could_be_misread_are_refused():
+    write_sam([record("r", TOP)])
+    for regions in ("amp:1.000-1.020", "amp:5-0", " "):
+        assert "--regions" in refusal(*RAW, "deaminase", "--regions", regions, status=2)
+    for regions in ("amp:5-20", "amp:5.0-20.0", "amp:9"):
+        assert raw("deaminase", "in.sam", "--regions", regions)[0].n_vars == 16
+    two = ("deaminase", "--overwrite", "--regions")
+    assert "one pair of quotes" in refusal(*RAW, *two, "amp:1-9", "amp:12-20", status=2)
+    run(*RAW, *two, "amp:1-9 amp:12-20")
+
+
+def test_plain_contigs_take_one_conversion():
+    write_sam([record("r", TOP)])
+    assert "only one" in refusal(*RAW, "conversion", "--conversion-types", "5mC,6mA", status=2)
+    run(*RAW, "conversion", "--conversion-types", "5mC")
+    reference = ("smf", "reference", "ref.fa", "-o", "both.fa", "--conversion-types")
+    assert "names none" in refusal(*reference, "none", status=2)
+    run(*reference, "5mC,6mA")
+    assert Path("both.fa").read_text().count(">") == 5
+
+
+def test_a_quoted_name_in_a_list_keeps_its_brackets():
+    write_sam([record("r", TOP, tags=["BC:Z:one"])])
+    Path("sheet.csv").write_text("Barcode,Time (min)\none,5\n")
+    for names in ("['Time (min)']", '("Time (min)",)', "Time (min)"):
+        data, _ = raw("deaminase", "in.sam", "--sample-sheet", "sheet.csv", "--group-by", names)
+        assert data.uns["group_by"] == "Time (min)"
+
+
 def test_refusals():
     write_sam([record("r", TOP)])
     assert "--modality" in refusal(*RAW[:-1], status=2)

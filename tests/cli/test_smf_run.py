@@ -149,6 +149,18 @@ def test_smftools_bypasses():
 
 
 @pytest.mark.long
+def test_wrong_options_fail_before_any_stage_is_made():
+    for flag, wrong in [
+        ("--neighbours", "1"),
+        ("--models", "absent.h5ad"),
+        ("--feature-layers", "nucleosomes"),
+        ("--mod-codes", "a,5mC"),
+    ]:
+        assert wrong in refusal(*COMMAND, flag, wrong, status=2)
+        assert not Path("out").exists()
+    steps("--neighbours", "2", "--feature-layers", "A_all_footprint_features_lengths", "--no-umap")
+
+
 def test_split_regions():
     Path("loci.bed").write_text("amp\t100\t500\namp\t400\t800\namp\t899\t900\n")
     flags = ("--regions", "loci.bed", "--split-regions")

@@ -37,19 +37,16 @@ void compare_within(Index most, const BinaryCalls& calls, std::span<const Range>
 
 }  // namespace
 
-CloseReads::CloseReads(const BinaryCalls& calls, double distance, Index least_shared_sites)
-    : calls_(calls),
-      distance_(distance),
-      least_shared_sites_(std::max<Index>(least_shared_sites, 1)) {
+CloseReads::CloseReads(const BinaryCalls& calls, Closeness closeness)
+    : calls_(calls), closeness_(closeness) {
   for (Index read = 0; read < calls.reads(); ++read) {
     const auto row = calls.row(read);
     Range used{0, std::ssize(row)};
     while (!used.empty() && row[used.begin].called == 0) ++used.begin;
     while (!used.empty() && row[used.end - 1].called == 0) --used.end;
     words_.push_back(used);
-    Index called = 0;
-    for (const BinaryCalls::Word& word : row) called += std::popcount(word.called);
-    most_differing_.push_back(static_cast<Index>(distance * static_cast<double>(called)) + 1);
+    most_differing_.push_back(
+        static_cast<Index>(closeness.distance * static_cast<double>(calls.called(read))) + 1);
   }
 }
 
@@ -58,8 +55,9 @@ void CloseReads::find(Index read, std::span<const Index> others,
   found.clear();
   compare_within(most_differing_[read], calls_, words_, read, others, found);
   std::erase_if(found, [&](const CloseRead& other) {
-    return other.shared < least_shared_sites_ ||
-           static_cast<double>(other.differing) / static_cast<double>(other.shared) >= distance_;
+    return other.shared < std::max<Index>(closeness_.least_shared_sites, 1) ||
+           static_cast<double>(other.differing) / static_cast<double>(other.shared) >=
+               closeness_.distance;
   });
 }
 

@@ -11,11 +11,16 @@ struct CloseRead {
   Index differing = 0;
 };
 
-/// Finds the reads that share enough called sites with a read, and differ at less than the share
-/// `distance` of them.
+struct Closeness {
+  /// Close reads differ at less than this share of the sites called in both.
+  double distance = 0.07;
+  Index least_shared_sites = 20;
+};
+
+/// Finds the reads that are close to a read.
 class CloseReads {
  public:
-  CloseReads(const BinaryCalls& calls, double distance, Index least_shared_sites);
+  CloseReads(const BinaryCalls& calls, Closeness closeness);
 
   Index reads() const { return calls_.reads(); }
 
@@ -36,15 +41,15 @@ class CloseReads {
   /// By how many differences a pair falls short of the distance. A long overlap counts for more
   /// than a short one.
   double margin(const CloseRead& other) const {
-    return distance_ * static_cast<double>(other.shared) - static_cast<double>(other.differing);
+    return closeness_.distance * static_cast<double>(other.shared) -
+           static_cast<double>(other.differing);
   }
 
  private:
   void find(Index read, std::span<const Index> others, std::vector<CloseRead>& found) const;
 
   const BinaryCalls& calls_;
-  double distance_;
-  Index least_shared_sites_;
+  Closeness closeness_;
   /// For each read, the words that hold its calls, and a bound on its differences from a close one.
   std::vector<Range> words_;
   std::vector<Index> most_differing_;

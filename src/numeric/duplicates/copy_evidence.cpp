@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include "numeric/binomial.hpp"
+#include "numeric/significance.hpp"
 
 namespace adata::numeric {
 namespace {
@@ -56,11 +55,11 @@ double cautious_intercept(const std::vector<std::pair<double, double>>& points) 
 }  // namespace
 
 void CopyEvidence::ContextCounts::add(const Call& call) {
-  ++counts.at(call.task).at(call.modified ? 1 : 0);
+  ++counts.at(call.context).at(call.modified ? 1 : 0);
 }
 
 double CopyEvidence::ContextCounts::chance_of(const Call& call) const {
-  const auto [zeros, ones] = counts.at(call.task);
+  const auto [zeros, ones] = counts.at(call.context);
   return ((call.modified ? ones : zeros) + 0.5) / (zeros + ones + 1);
 }
 
@@ -69,9 +68,8 @@ CopyEvidence::CopyEvidence(const BinaryCalls& calls, const std::vector<SitePlace
     : calls_(calls),
       distance_(distance),
       chance_(chance),
-      order_(calls.sites()),
+      order_(first_indices(calls.sites())),
       by_site_(calls.sites()) {
-  std::iota(order_.begin(), order_.end(), 0);
   std::ranges::sort(order_, {}, [&](Index site) { return places[site]; });
   for (Index read = 0; read < calls.reads(); ++read) {
     if (family_sizes[read] == 0) continue;
@@ -97,7 +95,7 @@ bool CopyEvidence::shows_copy(Index read, const CloseRead& other, Index close_re
 }
 
 bool CopyEvidence::could_show_copy(Index read) const {
-  return shows_copy(read, {read, std::ssize(calls_of(read)), 0}, 1);
+  return shows_copy(read, {read, calls_.called(read), 0}, 1);
 }
 
 std::vector<CopyEvidence::Call> CopyEvidence::calls_of(Index read) const {
@@ -109,7 +107,7 @@ std::vector<CopyEvidence::Call> CopyEvidence::calls_of(Index read) const {
   for (std::size_t i = 0; i < calls.size() && calls.size() > 1; ++i) {
     const Call& before = calls[i > 0 ? i - 1 : 1];
     const Call& after = calls[i + 1 < calls.size() ? i + 1 : i - 1];
-    calls[i].task = (before.modified ? 2 : 0) + (after.modified ? 1 : 0);
+    calls[i].context = (before.modified ? 2 : 0) + (after.modified ? 1 : 0);
   }
   return calls;
 }

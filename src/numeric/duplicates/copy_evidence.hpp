@@ -33,11 +33,12 @@ class CopyEvidence {
   bool could_show_copy(Index read) const;
 
  private:
-  /// A call, with the read's calls at the neighbouring sites as a number from 0 to 3.
+  /// A call. Its context is the read's calls at the two neighbouring sites, as a number from 0
+  /// to 3.
   struct Call {
     Index site;
     bool modified;
-    int task;
+    int context;
   };
 
   /// How often each context has a 0 and a 1.

@@ -4,16 +4,14 @@
 #include <numeric>
 
 #include "adata/ordered_queue.hpp"
-#include "numeric/binomial.hpp"
+#include "numeric/significance.hpp"
 
 namespace adata::numeric {
 namespace {
 
 class DisjointSets {
  public:
-  explicit DisjointSets(Index size) : parents_(size) {
-    std::iota(parents_.begin(), parents_.end(), 0);
-  }
+  explicit DisjointSets(Index size) : parents_(first_indices(size)) {}
 
   /// The lowest member of the set.
   Index find(Index item) {
@@ -30,12 +28,6 @@ class DisjointSets {
   std::vector<Index> parents_;
 };
 
-std::vector<Index> first_indices(Index count) {
-  std::vector<Index> indices(count);
-  std::iota(indices.begin(), indices.end(), 0);
-  return indices;
-}
-
 /// Those whose rarer call has at least a fifth of the share that it has at a typical site of
 /// variation. The others, such as unmethylated CpG, vary by little but errors.
 std::vector<Index> varying_sites(const BinaryCalls& calls) {
@@ -44,8 +36,7 @@ std::vector<Index> varying_sites(const BinaryCalls& calls) {
   for (Index site = 0; site < calls.sites(); ++site) {
     const Index rarer =
         std::min(counts.modified[site], counts.called[site] - counts.modified[site]);
-    shares.push_back(
-        rarer > 0 ? static_cast<double>(rarer) / static_cast<double>(counts.called[site]) : 0);
+    shares.push_back(rarer > 0 ? share_of(rarer, counts.called[site]) : 0);
   }
   // Each site weighs as much as it varies, so invariant ones do not count, however many they are.
   const double typical = std::inner_product(shares.begin(), shares.end(), shares.begin(), 0.0) /
@@ -100,28 +91,17 @@ std::vector<Index> gather_families(const CloseReads& search,
 }
 
 /// The reads that were close to a keeper, but not shown to be its copies.
-class LookAlikes {
- public:
-  void add(const CloseRead& keeper) {
-    ++count_;
-    shared_ += keeper.shared;
-    differing_ += keeper.differing;
-  }
-
-  /// Whether a few reads that seem to be copies may be no more than the closest of these.
-  bool abound(Index reads, Index copies) const { return count_ > copies && 10 * count_ > reads; }
+struct LookAlikes {
+  Index count = 0;
+  /// Summed over them all.
+  Index shared = 0;
+  Index differing = 0;
 
   /// The expected number of them that are as close as this.
   double as_close_as(const CloseRead& keeper) const {
-    const double distance = static_cast<double>(differing_) / static_cast<double>(shared_);
-    return static_cast<double>(count_) *
-           chance_of_at_most(keeper.differing, keeper.shared, distance);
+    return static_cast<double>(count) *
+           chance_of_at_most(keeper.differing, keeper.shared, share_of(differing, shared));
   }
-
- private:
-  Index count_ = 0;
-  Index shared_ = 0;
-  Index differing_ = 0;
 };
 
 }  // namespace
@@ -136,8 +116,7 @@ Copies find_copies(const BinaryCalls& calls, const std::vector<SitePlace>& place
 
   // Families by distance alone hold both the copies and the look-alikes.
   const std::vector<Index> family_of = gather_families(
-      {varying, closeness.distance, closeness.least_shared_sites},
-      [](Index, const CloseKeepers&) { return true; }, task);
+      {varying, closeness}, [](Index, const CloseKeepers&) { return true; }, task);
   std::vector<Index> family_sizes(reads.size());
   for (const Index keeper : family_of) ++family_sizes[keeper];
   std::vector<Index> suspects = reads;
@@ -156,18 +135,21 @@ Copies find_copies(const BinaryCalls& calls, const std::vector<SitePlace>& place
   std::vector<std::pair<Index, CloseRead>> shown;
   LookAlikes look_alikes;
   gather_families(
-      {suspected, closeness.distance, closeness.least_shared_sites},
+      {suspected, closeness},
       [&](Index suspect, const CloseKeepers& close) {
         CloseRead keeper = close.closest;
         keeper.read = suspects[keeper.read];
         const bool is_copy = evidence.shows_copy(suspects[suspect], keeper, close.count);
         if (is_copy) shown.emplace_back(suspects[suspect], keeper);
-        if (!is_copy) look_alikes.add(keeper);
+        if (!is_copy)
+          look_alikes = {look_alikes.count + 1, look_alikes.shared + keeper.shared,
+                         look_alikes.differing + keeper.differing};
         return is_copy;
       },
       task);
   Copies copies{reads};
-  if (look_alikes.abound(calls.reads(), std::ssize(shown))) {
+  // Among many look-alikes, a few reads that seem to be copies may be just the closest of them.
+  if (look_alikes.count > std::ssize(shown) && 10 * look_alikes.count > calls.reads()) {
     std::erase_if(shown,
                   [&](const auto& copy) { return look_alikes.as_close_as(copy.second) > chance; });
     copies.undecidable = shown.empty();
@@ -178,7 +160,7 @@ Copies find_copies(const BinaryCalls& calls, const std::vector<SitePlace>& place
 
 std::vector<Index> link_close_reads(const BinaryCalls& calls, Closeness closeness, Task& task) {
   constexpr Index kReadsPerJob = 256;
-  const CloseReads search(calls, closeness.distance, closeness.least_shared_sites);
+  const CloseReads search(calls, closeness);
   const std::vector<Index> reads = first_indices(calls.reads());
   DisjointSets components(calls.reads());
   OrderedQueue queue(task);

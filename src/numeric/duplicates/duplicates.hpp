@@ -7,12 +7,6 @@
 // answer for any number of threads, and need time that grows with the square of the reads.
 namespace adata::numeric {
 
-struct Closeness {
-  /// Close reads differ at less than this share of the sites called in both.
-  double distance = 0.07;
-  Index least_shared_sites = 20;
-};
-
 struct Copies {
   /// For each read, the read of which it is a copy, or itself.
   std::vector<Index> keepers;

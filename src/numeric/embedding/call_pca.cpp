@@ -3,9 +3,6 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
-#include <numeric>
-
-#include "numeric/call_runs.hpp"
 
 namespace adata::numeric {
 namespace {
@@ -24,12 +21,6 @@ Eigen::Map<FloatTable> table_of(Points& points) {
 
 /// Time grows with the square of their number, and more add little to the draws.
 constexpr Index kMostFactors = 20;
-
-bool lacks_none(const BinaryCalls& calls, Index read) {
-  Index called = 0;
-  for (const BinaryCalls::Word& word : calls.row(read)) called += std::popcount(word.called);
-  return called == calls.sites();
-}
 
 /// Calls less their site's mean, and 0 where there is none.
 Points centred_calls(const BinaryCalls& calls, const std::vector<float>& means) {
@@ -117,7 +108,6 @@ void refit(Points& loadings, double noise, const Points& centred,
     moments += changes[site];
     const VectorXd product = products.row(site).cast<double>();
     const VectorXd own = moments.llt().solve(product);
-
     table_of(loadings).row(site) = (rescale * own).cast<float>();
   }
 }
@@ -135,14 +125,10 @@ CallPca::CallPca(const BinaryCalls& calls, Index components)
   fit_factors(calls, counts.called);
   pca_ = fit_pca(complete(calls, nullptr), components);
 
-  std::vector<Index> whole_reads;
-  for (Index read = 0; read < calls.reads(); ++read) {
-    if (lacks_none(calls, read)) whole_reads.push_back(read);
-  }
+  std::vector<Index> whole_reads = first_indices(calls.reads());
+  std::erase_if(whole_reads, [&](Index read) { return calls.called(read) < calls.sites(); });
   if (std::ssize(whole_reads) < std::max(kLeastDonors, calls.reads() / 10)) return;
-  std::vector<Index> sites(calls.sites());
-  std::iota(sites.begin(), sites.end(), 0);
-  donors_ = calls.subset(whole_reads, sites);
+  donors_ = calls.subset(whole_reads, first_indices(calls.sites()));
   donor_search_.emplace(pca_.project(complete(donors_, nullptr)));
 }
 
@@ -153,7 +139,7 @@ Points CallPca::project(const BinaryCalls& calls, Random& random) const {
   // Real patterns lie on curves, or on few sites repeat exactly, and a normal draw falls beside
   // them. The calls of the whole read nearest to the draw do not.
   for (Index read = 0; read < calls.reads(); ++read) {
-    if (lacks_none(calls, read)) continue;
+    if (calls.called(read) == calls.sites()) continue;
     const Index donor = donor_search_->nearest(scores[read], 1, -1).front().point;
     for (Index site = 0; site < calls.sites(); ++site) {
       if (calls.at(read, site) == 0) points[read][site] = donors_.at(donor, site) > 0 ? 1 : 0;

@@ -12,8 +12,6 @@
 #include <optional>
 #include <set>
 
-#include "numeric/call_runs.hpp"
-
 namespace adata::numeric {
 namespace {
 
@@ -287,8 +285,7 @@ std::vector<Index> distinct_groups(const Points& points, const BinaryCalls& call
                                    const std::vector<Index>& communities) {
   // Thousands of reads on a few sites have real valleys between all their patterns.
   constexpr double kLeastShare = 0.03;
-  std::vector<std::vector<Index>> groups(1, std::vector<Index>(points.count));
-  std::iota(groups[0].begin(), groups[0].end(), 0);
+  std::vector<std::vector<Index>> groups{first_indices(points.count)};
   std::optional<double> least;
   for (std::size_t at = 0; at < groups.size();) {
     const std::vector<Index> members = groups[at];

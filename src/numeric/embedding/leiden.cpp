@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "adata/error.hpp"
+#include "numeric/spread.hpp"
 
 namespace adata::numeric {
 namespace {
@@ -53,8 +54,7 @@ class BorrowedIgraph {
 std::vector<Index> numbered_by_size(std::span<const igraph_integer_t> membership, Index clusters) {
   std::vector<Index> sizes(clusters);
   for (const Index cluster : membership) ++sizes[cluster];
-  std::vector<Index> order(clusters);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = first_indices(clusters);
   std::ranges::stable_sort(order, std::greater(), [&](Index cluster) { return sizes[cluster]; });
   std::vector<Index> rank(clusters);
   for (Index i = 0; i < clusters; ++i) rank[order[i]] = i;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include "numeric/call_runs.hpp"
 #include "numeric/significance.hpp"
 
 namespace adata::numeric {

@@ -110,7 +110,7 @@ Outcome run_hmm(StageRequest request, Task& task) {
   warn_of_unused(options, task.summary());
   std::vector<Path> models;
   if (!options.models.empty()) check_exists(models.emplace_back(options.models));
-  return advance_stage(request, {"spatial", "hmm"}, models, task, [&](Dataset& dataset) {
+  return advance_stage(request, Stages::Hmm, models, task, [&](Dataset& dataset) {
     const PreprocessedPtr experiment = layout::read_preprocessed(dataset, task);
     if (options.hmm_sites.empty()) options.hmm_sites = experiment->access_types();
     // A site of two types then has the emission of the narrower.

@@ -48,7 +48,7 @@ void forget_where_references_are(sam_hdr_t* header,
   }
 }
 
-/// One older than its file may describe other reads.
+/// An index that is older than its file may describe other reads, and so is not used.
 std::optional<Path> current_index(const Path& path) {
   std::error_code absent;
   for (const char* extension : {".bai", ".csi", ".crai"}) {
@@ -140,7 +140,7 @@ Record AlignmentFile::next() {
   if (!is_cram()) throw damaged("cannot be decoded", origin);
   throw Error(
       Code::Mismatch, origin, "cannot be decoded",
-      "Pass --fasta with the reference that the CRAM was written with; none is ever downloaded");
+      "Pass [[fasta]] with the reference that the CRAM was written with; none is ever downloaded");
 }
 
 double AlignmentFile::fraction_read() const {

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "core/text.hpp"
-#include "formats/format.hpp"
 #include "io/input_file.hpp"
 #include "smf/input/barcodes.hpp"
 
@@ -14,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// MinKNOW and dorado name it after the barcode, or in bam_pass after its alias.
+/// MinKNOW and dorado name a folder after the barcode, or in bam_pass after its alias.
 bool is_barcode_folder(const Path& folder) {
   const std::string name = folder.filename();
   const std::string id = barcode_id_in(name);
@@ -67,7 +66,7 @@ std::vector<Path> alignment_paths(const std::vector<Path>& inputs) {
   // Only files of one size can be the same, which keeps thousands of chunks quick.
   std::map<std::uintmax_t, std::vector<Path>> by_size;
   for (const Path& input : inputs) {
-    // A file's name can become a barcode, and "stdin" is the better one.
+    // A file's name can become a barcode, for which "stdin" reads better than "-".
     std::vector<Path> found{input == "-" ? "/dev/stdin" : input};
     check_exists(found.front());
     if (fs::is_directory(input)) {

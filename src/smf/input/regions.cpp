@@ -84,6 +84,16 @@ std::vector<Region> read_bed(const Path& path, const Named<Index>& lengths, cons
   return regions;
 }
 
+/// htslib takes an end of 0 for no end, and 1.000, which some write for a thousand, for 1.
+bool would_be_misread(const std::string& region) {
+  const std::size_t colon = region.rfind(':');
+  if (colon == std::string::npos) return false;
+  const std::vector<std::string> ends = split_trimmed(region.substr(colon + 1), "-");
+  return parse_position(ends.back()) == 0 || std::ranges::any_of(ends, [](const std::string& end) {
+           return end.find('.') != std::string::npos && !parse_position(end);
+         });
+}
+
 Region parse_region(const std::string& text, const Named<Index>& lengths) {
   if (const Index* length = lengths.find(text)) return checked_region(text, {0, *length}, lengths);
   // Any shorter name is taken for a contig, so that `checked_region` can say what is wrong with it.
@@ -99,9 +109,9 @@ Region parse_region(const std::string& text, const Named<Index>& lengths) {
   int found = 0;
   hts_pos_t begin = 0;
   hts_pos_t end = HTS_POS_MAX;
-  if (hts_parse_region(text.c_str(), &found, &begin, &end, note_contig, &names,
-                       HTS_PARSE_THOUSANDS_SEP) == nullptr &&
-      begin < end) {
+  const char* parsed = hts_parse_region(text.c_str(), &found, &begin, &end, note_contig, &names,
+                                        HTS_PARSE_THOUSANDS_SEP);
+  if ((parsed == nullptr && begin < end) || would_be_misread(text)) {
     throw UsageError("[[regions]] '" + text + "' is no file, contig or region",
                      "Give a BED file, or write chr1:1001-2000");
   }
@@ -129,6 +139,7 @@ std::vector<Region> choose_regions(const std::string& wanted, const Named<Index>
     for (const std::string& text : split_trimmed(wanted, " ;")) {
       if (!text.empty()) regions.push_back(parse_region(text, contig_lengths));
     }
+    if (regions.empty()) throw UsageError("[[regions]] names no region", kChooseLoci);
   }
   std::set<std::string> seen;
   std::erase_if(regions, [&](const Region& region) { return !seen.insert(region.label).second; });

@@ -6,12 +6,10 @@
 #include <map>
 #include <set>
 
-#include "adata/views.hpp"
 #include "core/text.hpp"
-#include "io/text_table.hpp"
 #include "model/columns.hpp"
-#include "smf/grouping.hpp"
 #include "smf/input/barcodes.hpp"
+#include "smf/layout/grouping.hpp"
 #include "validate/registry.hpp"
 
 namespace adata::smf {
@@ -46,9 +44,10 @@ SampleSheet::SampleSheet(const SampleOptions& options, const Task& task)
   if (!table)
     throw Error(Code::Missing, {path_.string(), {}},
                 "has no header with one of " + list_names(keys) + " and another column",
-                "Name its key column with --sample-sheet-column");
+                "Name its key column with [[sample_sheet_column]]");
   key_column_ = *key_in(table->header);
   const std::size_t key_position = table->header.find(key_column_).value();
+  const Index width = std::ssize(table->header.cells);
 
   for (Index i = 0; i < std::ssize(table->rows); ++i) {
     const TextRow& row = table->rows[i];
@@ -58,11 +57,8 @@ SampleSheet::SampleSheet(const SampleOptions& options, const Task& task)
       throw Error(Code::RepeatedNames, row_origin(path_, row.number),
                   fmt::format("'{}' has another row already", key), "Keep one of them");
     }
-    if (!TextRow{
-            0,
-            {row.cells.begin() + std::min(std::ssize(row.cells), std::ssize(table->header.cells)),
-             row.cells.end()}}
-             .is_blank()) {
+    if (std::ssize(row.cells) > width &&
+        !TextRow{0, {row.cells.begin() + width, row.cells.end()}}.is_blank()) {
       throw Error(Code::BadValue, row_origin(path_, row.number), "has more cells than the header",
                   "Put quotes around text that holds the separator");
     }
@@ -144,18 +140,19 @@ void SampleSheet::apply(Table& obs, Summary& summary) const {
   const std::vector<std::string> keys = read_texts(*obs.columns.find(*name));
   const std::vector<std::optional<Index>> rows = match(keys, obs);
   std::set<std::string> unmatched;
-  Index matched = 0;
-  for (std::size_t i = 0; i < keys.size(); ++i)
-    rows[i] ? ++matched : unmatched.insert(keys[i]).second;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (!rows[i]) unmatched.insert(keys[i]);
+  }
+  const Index without_row = std::ranges::count(rows, std::optional<Index>());
   const std::string examples = list_names(
       {unmatched.begin(), std::next(unmatched.begin(), std::min<Index>(std::ssize(unmatched), 5))});
-  if (matched == 0)
+  if (without_row == std::ssize(keys))
     throw Error(Code::Unmatched, {path_.string(), key_column_}, "matches no read",
                 "The reads have, for example: " + examples);
   if (!unmatched.empty())
-    summary.warn(Code::Unmatched, path_.string(),
-                 fmt::format("has no row for {}, such as {}",
-                             counted(std::ssize(keys) - matched, "read"), examples));
+    summary.warn(
+        Code::Unmatched, path_.string(),
+        fmt::format("has no row for {}, such as {}", counted(without_row, "read"), examples));
 
   for (const auto& [column, by_row] : columns_) {
     // Reads must have a sample, so one that the sheet does not give stays what it was.
@@ -168,6 +165,16 @@ void SampleSheet::apply(Table& obs, Summary& summary) const {
     obs.columns.set(column, categorical_of(values));
   }
   state_samples(obs, summary);
+}
+
+void state_samples(const Table& obs, Summary& summary) {
+  std::map<std::string, Index> reads;
+  for (const std::string& sample : layout::read_samples(obs)) ++reads[sample];
+  std::vector<std::string> samples;
+  samples.reserve(reads.size());
+  for (const auto& [sample, count] : reads)
+    samples.push_back(fmt::format("{} ({})", sample, with_commas(count)));
+  summary.state("samples", list_names(samples));
 }
 
 }  // namespace adata::smf

@@ -36,4 +36,7 @@ class SampleSheet {
   std::vector<std::string> aliases_;
 };
 
+/// Puts each sample and its number of reads in the summary.
+void state_samples(const Table& obs, Summary& summary);
+
 }  // namespace adata::smf

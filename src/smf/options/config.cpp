@@ -78,7 +78,7 @@ class ConfigLoader {
     return true;
   }
 
-  /// They override the other rows. Those of other stages are added to `unused`.
+  /// Bypasses override the other rows. Those of other stages are added to `unused`.
   void apply_bypasses(std::vector<std::string>& unused) {
     for (const auto& [variable, is_on] : bypasses_) {
       if (!is_on) continue;
@@ -99,7 +99,7 @@ class ConfigLoader {
  private:
   void set(const Option& option, const ConfigRow& row) {
     if (overridden_.contains(option.id)) return;
-    if (!option.field.set(row.value)) throw row.wrong(option.field.wanted);
+    if (!option.set(row.value)) throw row.wrong(option.wanted);
     typed_.set(option.id, row.value);
   }
 

@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
+#include <regex>
 #include <span>
 
 #include "core/text.hpp"
@@ -25,16 +25,17 @@ std::optional<T> only_if(bool is_sound, T value) {
   return is_sound ? std::optional(std::move(value)) : std::nullopt;
 }
 
-/// NaN, which passes no comparison, if it is none.
+/// NaN, which passes no comparison, if the text is no number.
 double number_in(const std::string& text) { return parse_decimal(text).value_or(NAN); }
 
 std::string with_commas_between(const auto& items) { return fmt::to_string(fmt::join(items, ",")); }
 
-Form<double> number_up_to(double most, std::string wanted, std::optional<double> none) {
+/// Both limits are included.
+Form<double> number_within(Bounds limits, std::string wanted, std::optional<double> none) {
   return {Kind::Number, std::move(wanted),
-          [most](const std::string& text) {
+          [limits](const std::string& text) {
             const double value = number_in(text);
-            return only_if(value >= 0 && value <= most, value);
+            return only_if(limits.contains(value), value);
           },
           [](double value) { return value == kNoLimit ? "" : fmt::to_string(value); }, none};
 }
@@ -51,6 +52,13 @@ Form<Enum> one_of(std::span<const std::string_view> names) {
             const auto position = static_cast<std::size_t>(value);
             return position < names.size() ? std::string(names[position]) : "?";
           }};
+}
+
+Form<std::string> word_like(const char* pattern) {
+  const auto parse = [pattern](const std::string& word) {
+    return only_if(std::regex_match(word, std::regex(pattern)), word);
+  };
+  return {Kind::Text, "", parse, std::identity()};
 }
 
 /// Lets `word` stand for `value` too.
@@ -165,21 +173,16 @@ Form<std::string> regions() {
 }
 
 Form<double> number(std::optional<double> none) {
-  return number_up_to(kLargestNumber, "a number of 0 or more, such as 1000 or 0.5", none);
+  return number_within({0, kLargestNumber}, "a number of 0 or more, such as 1000 or 0.5", none);
 }
 
 Form<double> share(std::optional<double> none) {
-  return number_up_to(1, "a number from 0 to 1", none);
+  return number_within({0, 1}, "a number from 0 to 1", none);
 }
 
 Form<double> posterior() {
-  // Any other would put a base in both states, or none in either.
-  return {Kind::Number, "a number from 0.5 to under 1",
-          [](const std::string& text) {
-            const double value = number_in(text);
-            return only_if(value >= 0.5 && value < 1, value);
-          },
-          [](double value) { return fmt::to_string(value); }};
+  // A lower limit would put a base in both states, and a higher one no base in either.
+  return number_within({0.5, std::nextafter(1.0, 0.0)}, "a number from 0.5 to under 1", {});
 }
 
 Form<Index> whole(Index least, Index most, std::optional<Index> none) {
@@ -209,12 +212,12 @@ Form<Bounds> bounds() {
 Form<Texts> names() { return list_of(text(), "names with commas between them"); }
 
 Form<Texts> tags() {
-  Form<std::string> tag = text();
-  tag.parse = [](const std::string& word) {
-    const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0; };
-    return only_if(word.size() == 2 && std::ranges::all_of(word, is_plain), word);
-  };
-  return list_of(tag, "tags of two characters, such as HP,PS");
+  return list_of(word_like("[A-Za-z0-9]{2}"), "tags of two characters, such as HP,PS");
+}
+
+Form<Texts> mod_codes() {
+  return list_of(word_like("[A-Za-z]|[0-9]{1,9}"),
+                 "MM's letters or ChEBI numbers, such as a,m,21839");
 }
 
 Form<Modality> modality() { return one_of<Modality>(kModalityNames); }

@@ -48,6 +48,7 @@ Form<Bounds> bounds();
 
 Form<std::vector<std::string>> names();
 Form<std::vector<std::string>> tags();
+Form<std::vector<std::string>> mod_codes();
 
 Form<Modality> modality();
 Form<AutocorrelationNorm> autocorrelation_norm();

@@ -13,6 +13,16 @@ void add_items(const YAML::Node& node, std::vector<std::string>& items) {
   }
 }
 
+/// Brackets within quotes stay, as in 'Time (min)'.
+std::string tuples_as_lists(std::string text) {
+  char quote = 0;
+  for (char& c : text) {
+    if (quote == 0 && (c == '(' || c == ')')) c = c == '(' ? '[' : ']';
+    if (quote == 0 ? c == '\'' || c == '"' : c == quote) quote = quote == 0 ? c : '\0';
+  }
+  return text;
+}
+
 std::string swap_separators(std::string text) {
   for (char& c : text) c = c == ',' ? ';' : c == ';' ? ',' : c;
   return text;
@@ -25,7 +35,7 @@ std::optional<YAML::Node> parse_literal(std::string text) {
   // A star is YAML's alias, by which a list could hold itself.
   if (text.size() > kLongest || text.find('*') != std::string::npos) return std::nullopt;
   try {
-    return YAML::Load(replace_all(replace_all(std::move(text), '(', '['), ')', ']'));
+    return YAML::Load(tuples_as_lists(std::move(text)));
   } catch (const YAML::Exception&) {
     return std::nullopt;
   }

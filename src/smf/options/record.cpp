@@ -8,14 +8,14 @@ namespace adata::smf {
 namespace {
 
 Element recorded_value(const Option& option, const std::string* typed) {
-  const std::string own = option.field.text();
-  if (option.field.kind == OptionInfo::Kind::Truth) return bool_scalar(own == "true");
+  const std::string own = option.text();
+  if (option.kind == OptionInfo::Kind::Truth) return bool_scalar(own == "true");
   // Other programs look these up, and need one spelling.
   const bool is_quoted = typed != nullptr && option.id != "modality" && option.id != "hmm_sites" &&
-                         option.field.holds(*typed);
+                         option.holds(*typed);
   const std::string text = is_quoted ? *typed : own;
   if (text.empty() || (is_none(text) && text != own)) return text_scalar("None");
-  if (option.field.kind != OptionInfo::Kind::Number) return text_scalar(text);
+  if (option.kind != OptionInfo::Kind::Number) return text_scalar(text);
   return in_memory(Values::of(DType::Float64, std::vector{parse_decimal(text).value()}), {});
 }
 
@@ -33,15 +33,12 @@ std::vector<GivenOption> given_options(Stages stage, Options options) {
   const std::vector<OptionInfo> defaults = list_options(stage);
   auto usual = defaults.begin();
   for (const Option& option : options_of(stage, options)) {
-    const Field& field = option.field;
-    const bool is_changed = field.is_given() || field.text() != usual->fallback;
-    ++usual;
+    const bool is_changed = option.text() != (usual++)->fallback || option.is_given();
     const std::string* typed = options.typed.find(option.id);
-    const bool is_quoted =
-        typed != nullptr && (field.holds(*typed) || (is_none(*typed) && !is_changed));
-    if (is_quoted || is_changed)
-      given.push_back({option.variable, is_quoted ? *typed : field.text(),
-                       field.kind == OptionInfo::Kind::File});
+    const bool is_quoted = typed != nullptr && option.holds(*typed);
+    if (is_changed || (is_quoted && !is_none(*typed)))
+      given.push_back({option.variable, is_quoted ? *typed : option.text(),
+                       option.kind == OptionInfo::Kind::File});
   }
   return given;
 }

@@ -16,7 +16,7 @@ struct GivenOption {
   bool may_name_file;
 };
 
-/// Those that were given, or differ from their defaults.
+/// Those that were given, or differ from their defaults. A "none" that changes nothing is left out.
 std::vector<GivenOption> given_options(Stages stage, Options options);
 
 }  // namespace adata::smf

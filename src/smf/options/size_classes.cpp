@@ -123,4 +123,19 @@ std::string feature_sets_as_text(const std::vector<FeatureSet>& sets) {
   return sets.empty() ? "" : json_text(groups);
 }
 
+void check_layer_words(const HmmOptions& options) {
+  std::vector<std::string> kinds{"posterior_modified"};
+  // The usual names are the same in every modality.
+  for (const FeatureSet& set : with_usual_sets(options.feature_sets, Modality::Direct)) {
+    kinds.push_back("all_" + name_of(set.group) + "_features");
+    for (const LengthClass& one : set.classes) kinds.push_back(one.name);
+  }
+  for (const std::string& word : options.feature_layers) {
+    const auto is_in_word = [&](const std::string& kind) { return word.find(kind) != word.npos; };
+    if (word != "all" && std::ranges::none_of(kinds, is_in_word))
+      throw UsageError("[[feature_layers]] names " + word + ", which this run does not make",
+                       "Give all, or any of: " + list_names(kinds));
+  }
+}
+
 }  // namespace adata::smf

@@ -17,4 +17,7 @@ std::vector<FeatureSet> parse_feature_sets(const std::string& text);
 /// In JSON. Empty if there are none.
 std::string feature_sets_as_text(const std::vector<FeatureSet>& sets);
 
+/// Refuses a word of `feature_layers` that could name no layer, whatever the reads are.
+void check_layer_words(const HmmOptions& options);
+
 }  // namespace adata::smf

@@ -36,6 +36,7 @@ void settle_control(const Experiment& experiment, std::string& control, const ch
 
 void mark_sample(const Experiment& experiment, const std::string& wanted, const std::string& option,
                  Control role, std::vector<Control>& roles) {
+  if (wanted.empty()) return;
   const std::vector<std::string>& samples = experiment.samples;
   const std::vector<std::string> barcodes = experiment.texts("Barcode");
   bool found = false;
@@ -62,12 +63,10 @@ std::vector<Control> control_roles(const Experiment& experiment, const Threshold
       if (options.positive_control.empty()) roles[rows[rows.size() - 1 - i]] = Control::Positive;
     }
   }
-  if (!options.negative_control.empty())
-    mark_sample(experiment, options.negative_control, "[[negative_control]]", Control::Negative,
-                roles);
-  if (!options.positive_control.empty())
-    mark_sample(experiment, options.positive_control, "[[positive_control]]", Control::Positive,
-                roles);
+  mark_sample(experiment, options.negative_control, "[[negative_control]]", Control::Negative,
+              roles);
+  mark_sample(experiment, options.positive_control, "[[positive_control]]", Control::Positive,
+              roles);
   return roles;
 }
 

@@ -18,86 +18,69 @@ namespace {
 /// Rows of the Dataset, the keeper first.
 using Cluster = std::vector<Index>;
 
-class DuplicateSearch {
- public:
-  DuplicateSearch(const DuplicateOptions& options, SiteFlags site_types, Task& task)
-      : closeness_{*options.duplicate_distance, static_cast<Index>(options.duplicate_overlap)},
-        chance_(*options.duplicate_chance),
-        site_types_(site_types),
-        task_(task) {}
+void warn_if_too_far(const numeric::BinaryCalls& calls, double distance, const std::string& where,
+                     Summary& summary) {
+  // Among few reads, the typical distance is that between the copies themselves.
+  constexpr Index kEnoughToTell = 20;
+  const double typical = numeric::typical_distance(calls);
+  if (calls.reads() < kEnoughToTell || typical >= 2 * distance) return;
+  summary.warn(
+      Code::Doubtful, where,
+      fmt::format("unrelated reads differ by about {:.3f}, so a distance of {} may merge them",
+                  typical, distance));
+}
 
-  /// `reads` are positions in the group, the best first. Returns, for each, where its keeper is
-  /// among them.
-  std::vector<Index> keepers_of(const GroupCalls& group, const std::vector<Index>& reads,
-                                const std::string& sample, const std::string& group_name) {
-    const std::vector<Index> sites = group.valid_sites(site_types_);
-    const numeric::BinaryCalls calls = group.calls.subset(reads, sites);
-    if (chance_ == kNoLimit) {
-      warn_if_too_far(calls, fmt::format("{}, {}", sample, group_name));
-      return numeric::link_close_reads(calls, closeness_, task_);
-    }
-    std::vector<numeric::SitePlace> places;
-    places.reserve(sites.size());
-    for (const Index site : sites)
-      places.push_back({group.types[site] & site_types_, group.offsets[site]});
-    numeric::Copies copies = numeric::find_copies(calls, places, closeness_, chance_, task_);
-    if (copies.undecidable) undecided_.push_back(fmt::format("{} on {}", sample, group_name));
-    return std::move(copies.keepers);
+/// `reads` are positions in the group, the best first, and each one's keeper is a position among
+/// them. `where` names them in a warning.
+numeric::Copies copies_among(const GroupCalls& group, const std::vector<Index>& reads,
+                             SiteFlags site_types, const DuplicateOptions& options,
+                             const std::string& where, Task& task) {
+  const numeric::Closeness closeness{*options.duplicate_distance,
+                                     static_cast<Index>(options.duplicate_overlap)};
+  const std::vector<Index> sites = group.valid_sites(site_types);
+  const numeric::BinaryCalls calls = group.calls.subset(reads, sites);
+  if (*options.duplicate_chance == kNoLimit) {
+    warn_if_too_far(calls, closeness.distance, where, task.summary());
+    return {numeric::link_close_reads(calls, closeness, task)};
   }
-
-  void report_undecided() const {
-    if (undecided_.empty()) return;
-    task_.summary().info(
-        Code::TooLittleData, "duplicates",
-        "none flagged where the reads have too few patterns to tell copies from look-alikes: " +
-            list_names(undecided_));
-  }
-
- private:
-  void warn_if_too_far(const numeric::BinaryCalls& calls, const std::string& where) const {
-    // Among few reads, the typical distance is that between the copies themselves.
-    constexpr Index kEnoughToTell = 20;
-    const double typical = numeric::typical_distance(calls);
-    if (calls.reads() < kEnoughToTell || typical >= 2 * closeness_.distance) return;
-    task_.summary().warn(
-        Code::Doubtful, where,
-        fmt::format("unrelated reads differ by about {:.3f}, so a distance of {} may merge them",
-                    typical, closeness_.distance));
-  }
-
-  numeric::Closeness closeness_;
-  double chance_;
-  SiteFlags site_types_;
-  Task& task_;
-  std::vector<std::string> undecided_;
-};
+  std::vector<numeric::SitePlace> places;
+  places.reserve(sites.size());
+  for (const Index site : sites)
+    places.push_back({group.types[site] & site_types, group.offsets[site]});
+  return numeric::find_copies(calls, places, closeness, *options.duplicate_chance, task);
+}
 
 /// `candidates` are rows, the best first.
 std::vector<Cluster> find_clusters(const Experiment& experiment, const ReadCalls& calls,
                                    const std::vector<Index>& candidates, SiteFlags site_types,
                                    const DuplicateOptions& options, Task& task) {
-  const std::vector<std::string>& samples = experiment.samples;
   std::vector<Cluster> clusters;
   std::map<std::pair<std::size_t, std::string>, std::vector<Index>> cohorts;
   for (const Index row : candidates) {
-    const std::size_t group = experiment.reads[row].group;
-    const Index read = experiment.reads[row].number;
+    const Read& read = experiment.reads[row];
     if (site_types == 0) clusters.push_back({row});
-    if (site_types != 0) cohorts[{group, samples[row]}].push_back(read);
+    if (site_types != 0) cohorts[{read.group, experiment.samples[row]}].push_back(read.number);
   }
-  DuplicateSearch search(options, site_types, task);
+  std::vector<std::string> undecided;
   for (const auto& [key, reads] : cohorts) {
-    const ReadGroup& group = experiment.groups[key.first];
-    task.progress().step_reached(static_cast<double>(key.first) /
+    const auto& [number, sample] = key;
+    const ReadGroup& group = experiment.groups[number];
+    task.progress().step_reached(static_cast<double>(number) /
                                  static_cast<double>(experiment.groups.size()));
-    const std::vector<Index> keepers =
-        search.keepers_of(calls.groups[key.first], reads, key.second, group.name);
+    const numeric::Copies copies = copies_among(calls.groups[number], reads, site_types, options,
+                                                fmt::format("{}, {}", sample, group.name), task);
+    if (copies.undecidable) undecided.push_back(fmt::format("{} on {}", sample, group.name));
     std::map<Index, Cluster> by_keeper;
     for (std::size_t i = 0; i < reads.size(); ++i)
-      by_keeper[keepers[i]].push_back(group.rows[reads[i]]);
+      by_keeper[copies.keepers[i]].push_back(group.rows[reads[i]]);
     for (auto& entry : by_keeper) clusters.push_back(std::move(entry.second));
   }
-  search.report_undecided();
+  if (!undecided.empty()) {
+    task.summary().info(
+        Code::TooLittleData, "duplicates",
+        "none flagged where the reads have too few patterns to tell copies from look-alikes: " +
+            list_names(undecided));
+  }
   return clusters;
 }
 
@@ -145,7 +128,8 @@ RowFlags flag_duplicates(const Experiment& experiment, Dataset& dataset, const R
   const auto by_name = [&](Index row) { return std::pair(std::string_view(names[row]), row); };
   for (Cluster& cluster : clusters)
     std::ranges::sort(cluster.begin() + 1, cluster.end(), {}, by_name);
-  // By the first name, which is now the keeper's or the next.
+  // Clusters are numbered by their first name. That is the keeper's or the next, as the copies are
+  // now sorted.
   std::ranges::sort(clusters, {}, [&](const Cluster& cluster) {
     return std::min(by_name(cluster[0]), by_name(cluster[cluster.size() > 1 ? 1 : 0]));
   });

@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
-#include "numeric/binomial.hpp"
+#include <numeric>
 
 namespace adata::smf {
 namespace {
@@ -66,13 +65,15 @@ std::vector<EnzymeWork> enzyme_work(const Experiment& experiment, const ReadCall
   std::vector<EnzymeWork> work;
   for (Index row = 0; row < std::ssize(mapped); ++row) {
     const SiteTally inside = calls.of(type).tally(row);
-    const ReadSpan& span = calls.spans[row];
     // The region's own counts are preferred, as they follow the user's thresholds.
     if (counted_whole && called[row] > static_cast<double>(inside.called)) {
       work.push_back(
           {{static_cast<Index>(called[row]), static_cast<Index>(modified[row])}, mapped[row]});
     } else {
-      work.push_back({inside, static_cast<double>(span[0].size() + span[1].size())});
+      work.push_back({inside});
+      for (const Range part :
+           sequenced_parts(experiment.reads[row].span, experiment.reads[row].gap))
+        work.back().bases += static_cast<double>(part.size());
     }
   }
   return work;
@@ -93,6 +94,46 @@ std::vector<SiteTally> unconverted_calls(const Experiment& experiment, const Rea
 
 bool is_surely_unconverted(SiteTally calls) {
   return is_unconverted_beyond(kOrdinaryUnconverted, calls);
+}
+
+std::string cause_of_few_calls(const ReadCalls& calls, const std::vector<SiteType>& targets) {
+  std::vector<SiteType> called;
+  for (const SiteType type : {SiteType::GpC, SiteType::CpG, SiteType::C, SiteType::A}) {
+    const SiteStatistics& sites = calls.of(type);
+    const Index spanned = std::reduce(sites.in_span.begin(), sites.in_span.end());
+    if (2 * sites.total().called > spanned) called.push_back(type);
+  }
+  if (called.empty() || std::ranges::is_permutation(called, targets)) {
+    return "Few sites of the reference have calls. Check that [[fasta]] is the reference that the "
+           "reads were aligned to, that the region has such sites, and that [[modality]] matches "
+           "the reads' encoding";
+  }
+  return fmt::format(
+      "The site type is the likely cause: the reads have calls at {}, and [[sites]] is {}",
+      names_of(called), names_of(targets));
+}
+
+std::string cause_of_modified_share(Modality modality, SiteType type, double share) {
+  const bool few = share < 0.5;
+  const char* cause = nullptr;
+  if (modality == Modality::Direct) {
+    cause = few ? "Either the sample is untreated, or the enzyme has another site type ([[sites]]) "
+                  "or encoding ([[modality]], [[mod_codes]])"
+                : "Either the DNA is naked, or the encoding lists only modified bases: check the "
+                  "MM tags for a '?'";
+  } else if (modality == Modality::Conversion) {
+    cause =
+        few ? "Either the sample is untreated, or the enzyme has another site type ([[sites]])"
+            : "Either the reference is a converted one (pass the original as [[fasta]]), or the "
+              "reads have another encoding ([[modality]]), or the DNA is naked";
+  } else {
+    cause =
+        few ? "Either the sample is untreated, or the reads have another encoding "
+              "([[modality]]), or the reference is wrong ([[fasta]])"
+            : "Either the reads are bisulfite converted ([[modality=conversion]]), or the DNA is "
+              "naked";
+  }
+  return fmt::format("{:.1f}% of {} calls are modified. {}", 100 * share, name_of(type), cause);
 }
 
 }  // namespace adata::smf

@@ -31,4 +31,10 @@ std::vector<SiteTally> unconverted_calls(const Experiment& experiment, const Rea
 /// Whether more of those are unconverted than chance leaves in a well converted read.
 bool is_surely_unconverted(SiteTally calls);
 
+/// A sentence for the user on why nearly all reads have too few calls at the `targets`.
+std::string cause_of_few_calls(const ReadCalls& calls, const std::vector<SiteType>& targets);
+
+/// The same for a modified `share`, of all calls at sites of this type, that is out of bounds.
+std::string cause_of_modified_share(Modality modality, SiteType type, double share);
+
 }  // namespace adata::smf

@@ -17,12 +17,8 @@ namespace {
 /// A read of under 100 bases is a fragment, unless the library's reads are that short.
 void settle_least_length(const Experiment& experiment, Bounds& usual) {
   constexpr double kShortestMappable = 30;
-  std::vector<double> lengths = experiment.numbers("mapped_length");
-  std::erase_if(lengths, [](double length) { return std::isnan(length); });
-  if (lengths.empty()) return;
-  const auto median = lengths.begin() + std::ssize(lengths) / 2;
-  std::ranges::nth_element(lengths, median);
-  usual.low = std::min(usual.low, std::max(std::floor(*median / 2), kShortestMappable));
+  if (const auto median = median_of(experiment.numbers("mapped_length")))
+    usual.low = std::min(usual.low, std::max(std::floor(*median / 2), kShortestMappable));
 }
 
 /// Sets the defaults that depend on the modality, or on what the reads have calls for.
@@ -52,7 +48,8 @@ void settle_defaults(const Experiment& experiment, Options& options, Summary& su
   }
 }
 
-/// A copy that was told from a look-alike is no molecule lost, but one flagged by distance may be.
+/// Proven copies are left out of the check, as no molecule is lost with them. A read flagged by
+/// distance alone may be a molecule of its own, so that rule counts as one more filter.
 void check_selection(const Experiment& experiment, const ReadCalls& calls, SiteFlags sites,
                      Quality quality, const RowFlags& kept, const DuplicateOptions& options,
                      Summary& summary) {
@@ -105,8 +102,9 @@ void filter_and_embed(const Experiment& experiment, Dataset& dataset, const Opti
 Outcome run_preprocess(StageRequest request, Task& task) {
   check_request(request, task);
   const SampleSheet sheet(request.options.samples, task);
-  return advance_stage(request, {"raw", "preprocess"}, sheet.files(), task, [&](Dataset& dataset) {
+  return advance_stage(request, Stages::Preprocess, sheet.files(), task, [&](Dataset& dataset) {
     sheet.apply(dataset.obs, task.summary());
+    layout::read_cohort_samples(dataset);  // Refuses a wrong grouping before the work.
     const auto experiment = layout::read_experiment(dataset);
     settle_defaults(*experiment, request.options, task.summary());
     filter_and_embed(*experiment, dataset, request.options, task);

@@ -7,10 +7,8 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
-#include "numeric/binomial.hpp"
 #include "smf/options/forms.hpp"
 #include "smf/preprocess/enzyme_work.hpp"
-#include "smf/preprocess/likely_cause.hpp"
 
 namespace adata::smf {
 namespace {
@@ -115,17 +113,12 @@ class Filters {
     applied.push_back(std::move(filter));
   }
 
-  /// "Their median is 36, and --mapped-length is 100,none".
-  static std::string beside_option(std::vector<double> values, const char* option,
+  /// As in "The reads' median is 36, and [[mapped_length]] is 100,none".
+  static std::string beside_option(const std::vector<double>& values, const char* option,
                                    const std::string& limit) {
-    std::erase_if(values, [](double value) { return std::isnan(value); });
-
-    std::string text = "The reads have no such value";
-    if (!values.empty()) {
-      const auto median = values.begin() + std::ssize(values) / 2;
-      std::ranges::nth_element(values, median);
-      text = fmt::format("The reads' median is {:.6g}", *median);
-    }
+    const std::optional<double> median = median_of(values);
+    const std::string text = median ? fmt::format("The reads' median is {:.6g}", *median)
+                                    : "The reads have no such value";
     return fmt::format("{}, and {} is {}", text, option, limit.empty() ? "at its default" : limit);
   }
 
@@ -222,7 +215,10 @@ class Filters {
     const double most = *options_.max_unconverted;
     const bool fixed = options_.max_unconverted.given.has_value();
     const std::vector<SiteTally> unconverted = unconverted_calls(experiment_, calls);
-    apply("unconverted_C", "[[max_unconverted]]", cause_of_no_conversion(), [&](Index row) {
+    const char* cause =
+        "The reads do not look converted. Either the reference is a converted one or the wrong "
+        "one (pass the original as [[fasta]]), or the reads have another encoding ([[modality]])";
+    apply("unconverted_C", "[[max_unconverted]]", cause, [&](Index row) {
       return !(unconverted[row].share() > most &&
                (fixed || is_surely_unconverted(unconverted[row])));
     });
@@ -259,6 +255,14 @@ NothingToAnalyse none_passed(const std::vector<Filter>& filters) {
 }
 
 }  // namespace
+
+std::optional<double> median_of(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  if (values.empty()) return std::nullopt;
+  const auto median = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, median);
+  return *median;
+}
 
 Quality check_quality(const Experiment& experiment, Dataset& dataset, const ReadCalls& calls,
                       const std::vector<SiteType>& targets, const FilterOptions& options,

@@ -1,18 +1,14 @@
 #include "smf/preprocess/read_calls.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
-
-#include <fmt/format.h>
 
 #include "adata/views.hpp"
 
 namespace adata::smf {
 namespace {
-
-double quotient(Index above, Index below) {
-  return below == 0 ? NAN : static_cast<double>(above) / static_cast<double>(below);
-}
 
 void count_sites(const Experiment& experiment, Index row, std::span<const float> values,
                  const std::vector<float>& thresholds, ReadCalls& result) {
@@ -21,7 +17,8 @@ void count_sites(const Experiment& experiment, Index row, std::span<const float>
   constexpr std::size_t kCombinations = 1U << kSiteTypes.size();
   std::array<std::array<std::array<std::int32_t, 4>, kCombinations>, 2> counts{};
   const ReadGroup& group = experiment.group_of(row);
-  const SiteFlags both = experiment.reads[row].both_strands;
+  const Read& read = experiment.reads[row];
+  const SiteFlags both = read.both_strands;
   constexpr int kOutsideSpan = 3;
   const auto count = [&](Range part, int without_call) {
     for (Index i = part.begin; i < part.end; ++i) {
@@ -31,8 +28,7 @@ void count_sites(const Experiment& experiment, Index row, std::span<const float>
     }
   };
   Index done = 0;
-  for (const Range part : result.spans[row]) {
-    if (part.empty()) continue;
+  for (const Range part : sequenced_parts(read.span, read.gap)) {
     count({done, part.begin}, kOutsideSpan);
     count(part, 1);
     done = part.end;
@@ -55,26 +51,25 @@ void count_sites(const Experiment& experiment, Index row, std::span<const float>
 
 }  // namespace
 
-double SiteTally::share() const { return quotient(modified, called); }
-
 SiteTally SiteStatistics::total() const {
   return {std::reduce(called.begin(), called.end()), std::reduce(modified.begin(), modified.end())};
 }
 
-void GroupCalls::find_valid_sites(const ReadGroup& group, const std::vector<ReadSpan>& spans,
+void GroupCalls::find_valid_sites(const Experiment& experiment, const ReadGroup& group,
                                   double most_missing) {
   // Where the number of reads that span a site changes.
-  std::vector<Index> steps(offsets.size() + 1);
+  std::vector<Index> changes(offsets.size() + 1);
   for (const Index row : group.rows) {
-    for (const Range part : spans[row]) {
-      ++steps[std::ranges::lower_bound(offsets, part.begin) - offsets.begin()];
-      --steps[std::ranges::lower_bound(offsets, part.end) - offsets.begin()];
+    for (const Range part :
+         sequenced_parts(experiment.reads[row].span, experiment.reads[row].gap)) {
+      ++changes[std::ranges::lower_bound(offsets, part.begin) - offsets.begin()];
+      --changes[std::ranges::lower_bound(offsets, part.end) - offsets.begin()];
     }
   }
   Index spanning = 0;
   for (const Index called : calls.site_counts().called) {
-    spanning += steps[valid.size()];
-    valid.push_back(called > 0 && quotient(spanning - called, spanning) <= most_missing);
+    spanning += changes[valid.size()];
+    valid.push_back(called > 0 && numeric::share_of(spanning - called, spanning) <= most_missing);
   }
 }
 
@@ -88,7 +83,7 @@ std::vector<Index> GroupCalls::valid_sites(SiteFlags wanted) const {
 
 ReadCalls gather_calls(const Experiment& experiment, const Thresholds& thresholds, SiteFlags wanted,
                        double most_missing, Task& task) {
-  ReadCalls result{.spans = read_spans(experiment)};
+  ReadCalls result;
   const std::vector<Index> zeros(experiment.reads.size());
   result.statistics.fill({zeros, zeros, zeros, zeros});
   for (const ReadGroup& group : experiment.groups) {
@@ -112,7 +107,7 @@ ReadCalls gather_calls(const Experiment& experiment, const Thresholds& threshold
       });
 
   for (std::size_t i = 0; i < result.groups.size(); ++i)
-    result.groups[i].find_valid_sites(experiment.groups[i], result.spans, most_missing);
+    result.groups[i].find_valid_sites(experiment, experiment.groups[i], most_missing);
   return result;
 }
 
@@ -123,7 +118,7 @@ void add_statistics(const ReadCalls& calls, Table& obs) {
     std::vector<double> called;
     for (Index row = 0; row < obs.length(); ++row) {
       modified.push_back(statistics.tally(row).share());
-      called.push_back(quotient(statistics.called[row], statistics.in_reference[row]));
+      called.push_back(numeric::share_of(statistics.called[row], statistics.in_reference[row]));
     }
     const std::string_view name = name_of(type);
     obs.columns.set(fmt::format("Modified_{}_site_count", name),

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "numeric/binary_calls.hpp"
+#include "numeric/significance.hpp"
 #include "smf/preprocess/binarise.hpp"
-#include "smf/preprocess/read_spans.hpp"
 
 namespace adata::smf {
 
@@ -17,7 +16,7 @@ struct SiteTally {
     modified += call > 0 ? 1 : 0;
   }
   /// The modified share; NaN without calls.
-  double share() const;
+  double share() const { return numeric::share_of(modified, called); }
 };
 
 /// For each row, counts over the sites of one type.
@@ -43,8 +42,7 @@ struct GroupCalls {
   std::vector<Index> offsets;
 
   /// A site is valid if no more than `most_missing` of the reads that span it lack a call there.
-  void find_valid_sites(const ReadGroup& group, const std::vector<ReadSpan>& spans,
-                        double most_missing);
+  void find_valid_sites(const Experiment& experiment, const ReadGroup& group, double most_missing);
 
   /// Positions in `types` of the valid sites of any of these types.
   std::vector<Index> valid_sites(SiteFlags wanted) const;
@@ -54,7 +52,6 @@ struct GroupCalls {
 struct ReadCalls {
   std::array<SiteStatistics, kSiteTypes.size()> statistics;
   std::vector<GroupCalls> groups;
-  std::vector<ReadSpan> spans;
 
   const SiteStatistics& of(SiteType type) const {
     return statistics.at(static_cast<std::size_t>(type));

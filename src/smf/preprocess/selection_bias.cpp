@@ -7,7 +7,6 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
-#include "numeric/binomial.hpp"
 
 namespace adata::smf {
 namespace {
@@ -16,91 +15,103 @@ constexpr double kLargestHarmlessShift = 0.04;
 /// That a run without selection gets a warning.
 constexpr double kChanceOfFalseAlarm = 0.001;
 
-/// One sample's reads in one group, as positions in the group.
-struct SampleReads {
-  std::string sample;
-  std::size_t group = 0;
-  std::vector<Index> reads;
+/// How the calls at one site divide between used and lost reads, summed over samples.
+struct Split {
+  SiteTally all;
+  SiteTally used;
+  /// The used calls that would be modified if each sample had lost its reads at random. Samples
+  /// that differ, and lose different numbers of reads, thus show no shift.
+  double expected = 0;
+
+  void add_sample(SiteTally its_all, SiteTally its_used) {
+    all = {all.called + its_all.called, all.modified + its_all.modified};
+    used = {used.called + its_used.called, used.modified + its_used.modified};
+    if (its_used.called > 0) expected += static_cast<double>(its_used.called) * its_all.share();
+  }
+
+  /// Of the modified share; 0 without used calls.
+  double shift() const {
+    return used.called > 0 ? used.share() - expected / static_cast<double>(used.called) : 0;
+  }
+
+  /// Of so large a shift in a random draw from each sample. The binomial with the draws' mean rate
+  /// overstates it (Hoeffding 1956), the less the smaller they are, so the smaller side is drawn.
+  double chance() const {
+    const SiteTally lost{all.called - used.called, all.modified - used.modified};
+    const bool draws_lost = lost.called < used.called;
+    const SiteTally draw = draws_lost ? lost : used;
+    const double rate = (draws_lost ? static_cast<double>(all.modified) - expected : expected) /
+                        static_cast<double>(draw.called);
+    return 2 * std::min(numeric::chance_of_at_most(draw.modified, draw.called, rate),
+                        numeric::chance_of_at_least(draw.modified, draw.called, rate));
+  }
 };
 
-/// The modified share at one site, among all reads and among those that pass.
+/// Each sample's reads, as positions in their group.
+using Samples = std::map<std::string, std::vector<Index>>;
+
 struct Shift {
-  const SampleReads* of = nullptr;
-  Index site = 0;
-  double all = 0;
-  double used = 0;
-
-  double size() const { return std::abs(used - all); }
+  double size;
+  std::string description;
 };
 
-/// Of so extreme a count in a random draw from the reads. The binomial overstates it, the less the
-/// smaller the draw is, so the smaller of the two sides is taken for the draw.
-double chance_of_split(SiteTally all, SiteTally used) {
-  const SiteTally lost{all.called - used.called, all.modified - used.modified};
-  const SiteTally draw = lost.called < used.called ? lost : used;
-  return 2 * std::min(numeric::chance_of_at_most(draw.modified, draw.called, all.share()),
-                      numeric::chance_of_at_least(draw.modified, draw.called, all.share()));
-}
+/// The search of one group's sites.
+struct SelectionCheck {
+  const Experiment& experiment;
+  const ReadGroup& group;
+  const GroupCalls& calls;
+  const std::vector<Filter>& filters;
+  std::vector<Index> sites;
+  Samples samples{};
 
-class SelectionCheck {
- public:
-  SelectionCheck(const Experiment& experiment, const ReadCalls& calls,
-                 const std::vector<Filter>& filters)
-      : experiment_(experiment), calls_(calls), filters_(filters) {}
-
-  std::optional<Shift> largest_shift(const SampleReads& sample, const std::vector<Index>& sites,
-                                     double chance) const {
-    std::vector<Index> used = sample.reads;
-    std::erase_if(used, [&](Index read) {
-      return std::ranges::any_of(filters_,
-                                 [&](const Filter& filter) { return fails(filter, sample, read); });
-    });
-    if (used.size() == sample.reads.size()) return std::nullopt;
-    const numeric::BinaryCalls& calls = calls_.groups[sample.group].calls;
-    const auto before = calls.site_counts(sample.reads);
-    const auto after = calls.site_counts(used);
-    std::optional<Shift> largest;
-    for (const Index site : sites) {
-      const SiteTally all{before.called[site], before.modified[site]};
-      const SiteTally left{after.called[site], after.modified[site]};
-      const Shift shift{&sample, site, all.share(), left.share()};
-      if (shift.size() > (largest ? largest->size() : kLargestHarmlessShift) &&
-          chance_of_split(all, left) < chance)
-        largest = shift;
-    }
-    return largest;
-  }
-
-  /// The filter that alone moves the site furthest in the same direction.
-  const Filter& cause_of(const Shift& shift) const {
-    return *std::ranges::max_element(filters_, {}, [&](const Filter& filter) {
-      SiteTally left;
-      for (const Index read : shift.of->reads) {
-        if (!fails(filter, *shift.of, read))
-          left.add(calls_.groups[shift.of->group].calls.at(read, shift.site));
+  /// For each of `sites`, when the reads of `some` are put through `applied`.
+  std::vector<Split> splits(const Samples& some, std::span<const Filter> applied) const {
+    std::vector<Split> sums(sites.size());
+    for (const auto& sample : some) {
+      std::vector<Index> used = sample.second;
+      for (const Filter& filter : applied)
+        std::erase_if(used, [&](Index read) { return filter.passes[group.rows[read]] == 0; });
+      const auto all = calls.calls.site_counts(sample.second);
+      const auto left = used == sample.second ? all : calls.calls.site_counts(used);
+      for (std::size_t i = 0; i < sites.size(); ++i) {
+        sums[i].add_sample({all.called[sites[i]], all.modified[sites[i]]},
+                           {left.called[sites[i]], left.modified[sites[i]]});
       }
-      return (left.share() - shift.all) * (shift.used - shift.all);
-    });
+    }
+    return sums;
   }
 
-  std::string describe(const Shift& shift) const {
-    const ReadGroup& group = experiment_.groups[shift.of->group];
-    const Index column = group.columns.begin + calls_.groups[shift.of->group].offsets[shift.site];
-    const Values name = to_text(experiment_.column_names->read_rows({column, column + 1}));
-    return fmt::format(
-        "in {} on {}, {} is modified in {:.0f}% of the used reads, but in {:.0f}% of all with a "
-        "call there",
-        shift.of->sample, group.name, name.strings().front(), 100 * shift.used, 100 * shift.all);
-  }
+  /// Adds the largest shift in `some` that is less likely than `chance`, under the filter that
+  /// alone moves its site furthest the same way. False if there is none.
+  bool find(const Samples& some, double chance,
+            std::map<const Filter*, std::vector<Shift>>& found) const {
+    const std::vector<Split> all = splits(some, filters);
+    double size = kLargestHarmlessShift;
+    std::size_t at = all.size();
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (std::abs(all[i].shift()) <= size || all[i].chance() >= chance) continue;
+      size = std::abs(all[i].shift());
+      at = i;
+    }
+    if (at == all.size()) return false;
 
- private:
-  bool fails(const Filter& filter, const SampleReads& sample, Index read) const {
-    return filter.passes[experiment_.groups[sample.group].rows[read]] == 0;
+    std::vector<double> own_shifts;
+    own_shifts.reserve(filters.size());
+    for (const Filter& filter : filters)
+      own_shifts.push_back(splits(some, {&filter, 1})[at].shift() * all[at].shift());
+    const Index column = group.columns.begin + calls.offsets[sites[at]];
+    const Values name = to_text(experiment.column_names->read_rows({column, column + 1}));
+    const double used = all[at].used.share();
+    found[&filters[std::ranges::max_element(own_shifts) - own_shifts.begin()]].push_back(
+        {size, fmt::format("in {} on {}, {} is modified in {:.0f}% of the used reads, but in "
+                           "{:.0f}% of all with a "
+                           "call there",
+                           some.size() == 1 ? some.begin()->first
+                                            : counted(std::ssize(some), "sample") + " together",
+                           group.name, name.strings().front(), 100 * used,
+                           100 * (used - all[at].shift()))});
+    return true;
   }
-
-  const Experiment& experiment_;
-  const ReadCalls& calls_;
-  const std::vector<Filter>& filters_;
 };
 
 }  // namespace
@@ -108,26 +119,30 @@ class SelectionCheck {
 void warn_of_selection(const Experiment& experiment, const ReadCalls& calls, SiteFlags sites,
                        const std::vector<Filter>& filters, const RowFlags& copies,
                        Summary& summary) {
-  const std::vector<std::string>& names = experiment.samples;
-  std::vector<SampleReads> samples;
-  std::vector<std::vector<Index>> tested;
-  Index tests = 0;
+  std::vector<SelectionCheck> checks;
+  std::size_t tests = 0;
   for (std::size_t i = 0; i < experiment.groups.size(); ++i) {
-    tested.push_back(calls.groups[i].valid_sites(sites));
-    std::map<std::string, std::vector<Index>> by_sample;
-    for (const Index row : experiment.groups[i].rows) {
-      if (copies[row] == 0) by_sample[names[row]].push_back(experiment.reads[row].number);
+    SelectionCheck check{experiment, experiment.groups[i], calls.groups[i], filters,
+                         calls.groups[i].valid_sites(sites)};
+    for (const Index row : check.group.rows) {
+      if (copies[row] == 0)
+        check.samples[experiment.samples[row]].push_back(experiment.reads[row].number);
     }
-    for (auto& [name, reads] : by_sample) samples.push_back({name, i, std::move(reads)});
-    tests += std::ssize(by_sample) * std::ssize(tested.back());
+    tests += check.sites.size() * (check.samples.size() > 1 ? check.samples.size() + 1 : 1);
+    const auto loses_reads = [&](const Filter& filter) {
+      return std::ranges::any_of(check.group.rows,
+                                 [&](Index row) { return filter.passes[row] == 0; });
+    };
+    if (std::ranges::any_of(filters, loses_reads)) checks.push_back(std::move(check));
   }
 
-  const SelectionCheck check(experiment, calls, filters);
-  const double chance = kChanceOfFalseAlarm / static_cast<double>(std::max<Index>(tests, 1));
+  const double chance = kChanceOfFalseAlarm / static_cast<double>(std::max<std::size_t>(tests, 1));
   std::map<const Filter*, std::vector<Shift>> by_cause;
-  for (const SampleReads& sample : samples) {
-    if (const auto shift = check.largest_shift(sample, tested[sample.group], chance))
-      by_cause[&check.cause_of(*shift)].push_back(*shift);
+  for (const SelectionCheck& check : checks) {
+    bool any = false;
+    for (const auto& sample : check.samples) any |= check.find({sample}, chance, by_cause);
+    // Small samples may each be shifted too little to tell.
+    if (!any && check.samples.size() > 1) check.find(check.samples, chance, by_cause);
   }
   for (const auto& [filter, shifts] : by_cause) {
     const std::string others = shifts.size() > 1 ? fmt::format(" (the largest of {} such shifts)",
@@ -135,7 +150,7 @@ void warn_of_selection(const Experiment& experiment, const ReadCalls& calls, Sit
                                                  : "";
     summary.warn(Code::Doubtful, filter->name,
                  fmt::format("this filter shifts occupancy: {}{}; see {}",
-                             check.describe(std::ranges::max(shifts, {}, &Shift::size)), others,
+                             std::ranges::max(shifts, {}, &Shift::size).description, others,
                              filter->option));
   }
 }

@@ -5,6 +5,7 @@
 
 #include "adata/smf_options.hpp"
 
+// Chemistries that change bases, conversion and deamination, and the strand that they acted on.
 namespace adata::smf {
 
 /// A chemistry that changes every unmodified base of one kind, as seen on the top strand.
@@ -33,5 +34,27 @@ struct RecordName {
 };
 
 RecordName parse_record_name(const std::string& name);
+
+/// A changed base. For example, a reference C read as T speaks for the top strand, and a G read as
+/// A for the bottom.
+struct StrandVote {
+  Index position;
+  bool top;
+
+  auto operator<=>(const StrandVote&) const = default;
+};
+
+struct StrandEvidence {
+  Index top = 0;
+  Index bottom = 0;
+  /// The share of votes that agree with their side's majority, under the best cut in two.
+  double purity = 1;
+  /// The middle of the best cut between opposite majorities, or -1. One stray vote at an end makes
+  /// such a cut, so alone it proves nothing.
+  Index switch_position = -1;
+};
+
+/// The votes must be in order of position.
+StrandEvidence weigh_votes(const std::vector<StrandVote>& votes);
 
 }  // namespace adata::smf

@@ -11,11 +11,6 @@
 namespace adata::smf {
 namespace {
 
-Index skipped_for(const Tally& tally, SkipReason reason) {
-  const auto found = tally.skipped.find(reason);
-  return found == tally.skipped.end() ? 0 : found->second;
-}
-
 /// Whether at most a tenth of the target bases differ from the reference. Conversion changes most.
 bool is_hardly_changed(const Tally& tally, Modality modality) {
   const Index changed =
@@ -24,33 +19,33 @@ bool is_hardly_changed(const Tally& tally, Modality modality) {
 }
 
 /// What the reads suggest in place of the modality that was given. Empty if nothing.
-std::string other_modality(const Encoding& encoding, Modality given) {
-  if (given != Modality::Deaminase && encoding.ambiguity_codes)
+std::string other_modality(const Tally& tally, Modality given) {
+  if (given != Modality::Deaminase && tally.ambiguity_codes)
     return "The reads have Y or R, as DAF-seq's do: pass [[modality=deaminase]]";
-  if (given != Modality::Direct && !encoding.mod_groups.empty())
+  if (given != Modality::Direct && !tally.mod_groups.empty())
     return "The reads have MM tags: pass [[modality=direct]] if those hold the calls";
-  if (given != Modality::Conversion && encoding.bisulfite_aligner)
+  if (given != Modality::Conversion && tally.bisulfite_aligner)
     return "The reads are from a bisulfite aligner: pass [[modality=conversion]]";
   return {};
 }
 
-std::string remedy_for_no_calls(const Encoding& encoding, const DecodingRules& rules) {
-  if (std::string other = other_modality(encoding, rules.modality); !other.empty()) return other;
+std::string remedy_for_no_calls(const Tally& tally, const DecodingRules& rules) {
+  if (std::string other = other_modality(tally, rules.modality); !other.empty()) return other;
   if (rules.modality != Modality::Direct) {
     return rules.fasta == nullptr
                ? "Check [[modality]], and pass [[fasta]] with the unconverted reference"
                : "Check [[modality]], and that [[fasta]] is neither converted nor masked there";
   }
-  if (encoding.mod_groups.empty())
+  if (tally.mod_groups.empty())
     return "The reads have no MM tags: align them so that MM and ML are kept (samtools fastq -T "
            "MM,ML, minimap2 -y), or pass [[modality=conversion]] or deaminase";
   return fmt::format("Their MM tags have {}, and [[mod_codes]] is {}: pass the enzyme's code",
-                     fmt::join(encoding.mod_groups, ", "), fmt::join(rules.mod_codes, ","));
+                     fmt::join(tally.mod_groups, ", "), fmt::join(rules.mod_codes, ","));
 }
 
 /// Empty for the reasons that are in the nature of alignments.
-std::string remedy_for(SkipReason reason, const Encoding& encoding, const DecodingRules& rules) {
-  if (reason == "no_calls") return remedy_for_no_calls(encoding, rules);
+std::string remedy_for(SkipReason reason, const Tally& tally, const DecodingRules& rules) {
+  if (reason == "no_calls") return remedy_for_no_calls(tally, rules);
   if (reason == "no_reference") return "Pass [[fasta]], as the reads have no MD tags";
   if (reason == "stale_tags")
     return "The reads were trimmed or hard-clipped after MM was written: align with minimap2 -Y, "
@@ -67,8 +62,7 @@ std::string remedy_for(SkipReason reason, const Encoding& encoding, const Decodi
 
 std::string in_words(SkipReason reason) { return replace_all(std::string(reason), '_', ' '); }
 
-NothingToAnalyse no_usable_read(const Path& file, const Tally& tally, const Encoding& encoding,
-                                const DecodingRules& rules) {
+NothingToAnalyse no_usable_read(const Path& file, const Tally& tally, const DecodingRules& rules) {
   std::vector<std::string> reasons;
   std::string remedy = tally.skipped.contains("unmapped") && tally.skipped.size() == 1
                            ? "Align the reads first"
@@ -76,7 +70,7 @@ NothingToAnalyse no_usable_read(const Path& file, const Tally& tally, const Enco
   Index most = 0;
   for (const auto& [reason, count] : tally.skipped) {
     reasons.push_back(with_commas(count) + " " + in_words(reason));
-    if (std::string own = remedy_for(reason, encoding, rules); !own.empty() && count > most) {
+    if (std::string own = remedy_for(reason, tally, rules); !own.empty() && count > most) {
       most = count;
       remedy = std::move(own);
     }
@@ -88,6 +82,8 @@ NothingToAnalyse no_usable_read(const Path& file, const Tally& tally, const Enco
 
 void Tally::add(const Molecule& molecule) {
   ++molecules;
+  calls_a |= molecule.calls_a;
+  calls_c |= molecule.calls_c;
   for (const Call call : molecule.calls) {
     calls += static_cast<Index>(call != kNoCall);
     modified += static_cast<Index>(call != kNoCall) & static_cast<Index>(call > kCertain / 2);
@@ -99,12 +95,17 @@ void Tally::add(const Tally& other) {
   calls += other.calls;
   modified += other.modified;
   for (const auto& [reason, count] : other.skipped) skipped[reason] += count;
+  calls_a |= other.calls_a;
+  calls_c |= other.calls_c;
+  mod_groups.insert(other.mod_groups.begin(), other.mod_groups.end());
+  ambiguity_codes |= other.ambiguity_codes;
+  bisulfite_aligner |= other.bisulfite_aligner;
 }
 
-void Encoding::observe(const bam1_t& record) {
+void Tally::observe(const bam1_t& record) {
   constexpr Index kEnoughReads = 100;
   constexpr std::size_t kLongestHead = 12;
-  if (++reads_seen > kEnoughReads) return;
+  if (++observed > kEnoughReads) return;
   for (const char* tag : {"MM", "Mm"}) {
     for (const std::string& group : split_trimmed(text_tag(record, tag), ";")) {
       if (!group.empty())
@@ -120,60 +121,54 @@ void Encoding::observe(const bam1_t& record) {
   }
 }
 
-void Encoding::add(const Encoding& other) {
-  mod_groups.insert(other.mod_groups.begin(), other.mod_groups.end());
-  ambiguity_codes |= other.ambiguity_codes;
-  bisulfite_aligner |= other.bisulfite_aligner;
-}
-
-void check_reference(const Path& file, const Tally& tally, const Encoding& encoding,
-                     const DecodingRules& rules) {
-  if (const Index unlike = skipped_for(tally, "unlike_reference"); unlike > tally.molecules) {
+void check_reference(const Path& file, const Tally& tally, const DecodingRules& rules) {
+  const auto found = tally.skipped.find("unlike_reference");
+  if (const Index unlike = found != tally.skipped.end() ? found->second : 0;
+      unlike > tally.molecules) {
     throw Error(Code::Mismatch, {rules.fasta->path().string(), {}},
                 fmt::format("does not match {} of the {} in {}", with_commas(unlike),
                             counted(unlike + tally.molecules, "read"), file.string()),
                 "Give [[fasta]] the reference that they were aligned to");
   }
-  const bool may_be_converted =
-      rules.modality == Modality::Conversion ||
-      (rules.modality == Modality::Deaminase && encoding.bisulfite_aligner);
+  const bool may_be_converted = rules.modality == Modality::Conversion ||
+                                (rules.modality == Modality::Deaminase && tally.bisulfite_aligner);
   if (rules.fasta != nullptr || !may_be_converted || tally.molecules == 0 ||
       !is_hardly_changed(tally, rules.modality))
     return;
-  const std::string other = other_modality(encoding, rules.modality);
+  const std::string other = other_modality(tally, rules.modality);
   throw Error(Code::Mismatch, {file.string(), {}},
               "by its MD tags hardly a base was changed; those of bwa-meth and QuasR describe the "
               "converted genome",
               "Pass [[fasta]] with the unconverted reference" +
-                  (other.empty() || encoding.bisulfite_aligner ? "" : ". " + other));
+                  (other.empty() || tally.bisulfite_aligner ? "" : ". " + other));
 }
 
-void report_reads(const Path& file, const Tally& tally, const Encoding& encoding,
-                  const DecodingRules& rules, Summary& summary) {
-  if (tally.molecules == 0) throw no_usable_read(file, tally, encoding, rules);
+void summarise_reads(const Path& file, const Tally& tally, const DecodingRules& rules,
+                     Summary& summary) {
+  if (tally.molecules == 0) throw no_usable_read(file, tally, rules);
   if ((rules.modality == Modality::Deaminase ? tally.modified : tally.calls) == 0) {
     throw NothingToAnalyse({file.string(), {}},
                            rules.modality == Modality::Deaminase
                                ? "no read differs from the reference as a deaminated one would"
                                : "no read has a call",
-                           remedy_for_no_calls(encoding, rules));
+                           remedy_for_no_calls(tally, rules));
   }
   summary.count("reads", tally.molecules);
   for (const auto& [reason, count] : tally.skipped) {
     summary.count(fmt::format("skipped_{}", reason), count);
-    const std::string remedy = remedy_for(reason, encoding, rules);
-    // Each duplex read has two parents.
+    const std::string remedy = remedy_for(reason, tally, rules);
+    // Parents normally outnumber the duplex reads, each of which has two.
     if (count > tally.molecules && !remedy.empty() && reason != "duplex_parent")
       summary.warn(Code::Doubtful, "reads",
                    fmt::format("most were skipped: {}. {}", in_words(reason), remedy));
   }
-  // A deaminase may be used that sparingly, so it takes a sign of another method too.
-  const bool should_change =
-      rules.modality == Modality::Conversion ||
-      (rules.modality == Modality::Deaminase && !encoding.mod_groups.empty());
+  // A deaminase may really change few bases, so its reads are doubted only if they have MM tags
+  // too.
+  const bool should_change = rules.modality == Modality::Conversion ||
+                             (rules.modality == Modality::Deaminase && !tally.mod_groups.empty());
   if (should_change && is_hardly_changed(tally, rules.modality))
     summary.warn(Code::Doubtful, "reads",
-                 "few bases are changed. " + remedy_for_no_calls(encoding, rules));
+                 "few bases are changed. " + remedy_for_no_calls(tally, rules));
 }
 
 }  // namespace adata::smf

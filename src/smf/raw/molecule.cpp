@@ -57,6 +57,32 @@ MoleculeFacts measure(const Mates& mates, const Contig& contig) {
   return facts;
 }
 
+/// On the molecule's own strand, or on both if it has calls there.
+void count_whole_read_sites(Molecule& molecule) {
+  const std::span<const Call> calls = molecule.calls;
+  const std::string_view reference = molecule.reference;
+  MoleculeFacts& facts = molecule.facts;
+  const bool both = std::string_view(facts.both_strands) != "none";
+  for (std::size_t i = 1; i + 1 < calls.size(); ++i) {
+    if (calls[i] == kNoCall) continue;
+    const char base = reference[i];
+    const bool on_bottom = base == 'G' || base == 'T';
+    if (!both && strand_of(on_bottom) != facts.strand) continue;
+    const auto add = [&](SiteType type) {
+      SiteCount& count = facts.site_counts.at(static_cast<std::size_t>(type));
+      ++count.called;
+      count.modified += calls[i] > kCertain / 2 ? 1 : 0;
+    };
+    if (base == 'A' || base == 'T') {
+      add(SiteType::A);
+      continue;
+    }
+    for (const SiteType type : kSiteTypes) {
+      if (is_site(type, strand_of(on_bottom), reference[i - 1], base, reference[i + 1])) add(type);
+    }
+  }
+}
+
 class MoleculeDecoder {
  public:
   MoleculeDecoder(Mates mates, const Contig& contig, const DecodingRules& rules)
@@ -71,19 +97,14 @@ class MoleculeDecoder {
   std::variant<Molecule, SkipReason> decode() {
     if (!find_reference()) return "no_reference";
     if (rules_.fasta != nullptr && is_unlike_reference()) return "unlike_reference";
-    if (rules_.modality == Modality::Deaminase) resolve_ambiguity_codes();
     if (rules_.modality == Modality::Deaminase) call_deamination();
     if (rules_.modality == Modality::Conversion) call_conversion();
     if (rules_.modality == Modality::Direct) {
       if (const auto reason = call_from_tags()) return *reason;
     }
-    MoleculeFacts& facts = molecule_.facts;
-    const bool both = std::string_view(facts.both_strands) != "none";
-    facts.site_counts = count_molecule_sites(molecule_.calls, molecule_.reference,
-                                             both || facts.strand == Strand::Top,
-                                             both || facts.strand == Strand::Bottom);
+    count_whole_read_sites(molecule_);
     for (const std::string& tag : rules_.tags) {
-      std::string& value = facts.tags.emplace_back(typed_tag(mates_.front().record, tag));
+      std::string& value = molecule_.facts.tags.emplace_back(typed_tag(mates_.front().record, tag));
       if (value.empty()) value = typed_tag(mates_.back().record, tag);
     }
     return std::move(molecule_);
@@ -213,13 +234,14 @@ class MoleculeDecoder {
 
   void call_deamination() {
     constexpr Conversion kDeamination{"", 'C', 'T'};
+    resolve_ambiguity_codes();
     const StrandEvidence& evidence = molecule_.facts.evidence = strand_evidence(kDeamination);
     molecule_.facts.strand = strand_of(evidence.bottom > evidence.top);
     if (evidence.bottom != evidence.top) return call_changes(kDeamination, kCertain);
     if (evidence.top > 0) return;
-    // No change at all is a molecule that was protected throughout, and to drop those would open
-    // the chromatin. It reads the same on either strand, and the orientation shares them out
-    // evenly.
+    // No change at all is a molecule that was protected throughout, and to drop those would make
+    // the chromatin seem more open. It reads the same on either strand, and the orientation shares
+    // them out evenly.
     constexpr Index kLeastSites = 10;
     molecule_.facts.strand = aligned_strand();
     const char site = molecule_.facts.strand == Strand::Top ? 'C' : 'G';

@@ -5,11 +5,16 @@
 #include "smf/model/sites.hpp"
 #include "smf/raw/base_mods.hpp"
 #include "smf/raw/conversions.hpp"
-#include "smf/raw/deamination.hpp"
 #include "smf/raw/read_labels.hpp"
-#include "smf/raw/site_counts.hpp"
 
 namespace adata::smf {
+
+/// A whole molecule's calls at one type of site, whatever part of it a region holds.
+struct SiteCount {
+  std::int32_t called = 0;
+  /// Those above one half.
+  std::int32_t modified = 0;
+};
 
 /// What obs says of a molecule: one read, or a pair of mates.
 struct MoleculeFacts {
@@ -34,7 +39,8 @@ struct MoleculeFacts {
   Index longest_insertion = 0;
   Index longest_deletion = 0;
   StrandEvidence evidence;
-  SiteCounts site_counts{};
+  /// By SiteType.
+  std::array<SiteCount, kSiteTypes.size()> site_counts{};
 };
 
 struct Molecule {

@@ -9,6 +9,7 @@
 #include "adata/views.hpp"
 #include "core/text.hpp"
 #include "model/columns.hpp"
+#include "numeric/significance.hpp"
 #include "smf/layout/keys.hpp"
 #include "smf/raw/tag_columns.hpp"
 
@@ -114,40 +115,6 @@ ArrayPtr calls_matrix(const Placed& placed) {
       std::move(occupied), Values::of(DType::Float32, std::vector{NAN}));
 }
 
-class ObsBuilder {
- public:
-  explicit ObsBuilder(Placed placed) : placed_(std::move(placed)) {}
-
-  using Facts = const MoleculeFacts&;
-
-  void label(const char* name, const std::function<std::string(const RegionReads&, Facts)>& value) {
-    columns.set(name, categorical_of(text(value)->read_all().strings()));
-  }
-  ArrayPtr text(const std::function<std::string(const RegionReads&, Facts)>& value) const {
-    return per_row(placed_, DType::String, [value](const RegionReads& block, const ReadRow& row) {
-      return value(block, row.facts);
-    });
-  }
-  void number(const char* name, const std::function<double(Facts)>& value,
-              DType dtype = DType::Float64) {
-    columns.set(
-        name,
-        cast(per_row(placed_, DType::Float64,
-                     [value](const RegionReads&, const ReadRow& row) { return value(row.facts); }),
-             dtype));
-  }
-  void ratio(const char* name, Index MoleculeFacts::*above, Index MoleculeFacts::*below) {
-    number(name, [=](Facts f) {
-      return f.*below == 0 ? NAN : static_cast<double>(f.*above) / static_cast<double>(f.*below);
-    });
-  }
-
-  Mapping columns;
-
- private:
-  Placed placed_;
-};
-
 /// A read that reaches into several regions has a row in each, told apart by the region.
 ArrayPtr row_names(const Placed& placed, Summary& summary) {
   std::set<std::string> shared;
@@ -165,10 +132,10 @@ ArrayPtr row_names(const Placed& placed, Summary& summary) {
                  counted(std::ssize(shared), "read") +
                      " in several regions got a row in each, named READ@REGION");
   }
-  return ObsBuilder(placed).text(
-      [in_several = std::move(shared)](const RegionReads& block, const MoleculeFacts& facts) {
-        return in_several.contains(facts.name) ? facts.name + "@" + block.region.label : facts.name;
-      });
+  return per_row(placed, DType::String, [shared](const RegionReads& block, const ReadRow& row) {
+    const std::string& name = row.facts.name;
+    return shared.contains(name) ? name + "@" + block.region.label : name;
+  });
 }
 
 /// A tag that no read has gets no column.
@@ -183,72 +150,83 @@ void add_tag_columns(const Placed& placed, const std::vector<std::string>& tags,
   }
 }
 
-Mapping obs_columns(const Placed& placed, const std::vector<ReadOrigin>& origins, Modality modality,
-                    const std::string& experiment) {
-  using Facts = const MoleculeFacts&;
-  ObsBuilder obs(placed);
-  obs.label("Experiment_name", [&](const RegionReads&, Facts) { return experiment; });
-  obs.label("Experiment_name_and_barcode", [&](const RegionReads&, Facts f) {
-    return experiment + "_" + origins[f.labels.origin].barcode;
-  });
-  obs.label("Barcode",
-            [&](const RegionReads&, Facts f) { return origins[f.labels.origin].barcode; });
-  obs.label("Sample", [&](const RegionReads&, Facts f) { return origins[f.labels.origin].sample; });
-  obs.label("Reference", [](const RegionReads& block, Facts) { return block.region.label; });
-  obs.label("Strand", [](const RegionReads&, Facts f) { return std::string(name_of(f.strand)); });
-  obs.label("Reference_strand", [](const RegionReads& block, Facts f) {
-    return reference_strand(block.region.label, f.strand);
-  });
-  obs.label("pair_state", [](const RegionReads&, Facts f) { return f.pair_state; });
-  obs.label("demux_type", [](const RegionReads&, Facts f) { return f.labels.demux_type; });
-  obs.columns.set("pod5_origin",
-                  obs.text([](const RegionReads&, Facts f) { return f.labels.pod5_origin; }));
-  if (modality == Modality::Conversion)
-    obs.label("Dataset", [](const RegionReads&, Facts f) { return std::string(f.dataset); });
-  if (modality == Modality::Direct)
-    obs.label("both_strands", [](const RegionReads&, Facts f) { return f.both_strands; });
+using Facts = const MoleculeFacts&;
 
-  obs.number("read_length", &MoleculeFacts::read_length);
-  obs.number("mapped_length", &MoleculeFacts::mapped_length);
-  obs.number("reference_length", &MoleculeFacts::reference_length);
-  obs.number("read_quality", &MoleculeFacts::read_quality);
-  obs.number("mapping_quality", &MoleculeFacts::mapping_quality);
-  obs.number("reference_start", [](Facts f) { return f.span.begin; });
-  obs.number("reference_end", [](Facts f) { return f.span.end; });
-  obs.number(
-      "unsequenced_start", [](Facts f) { return f.unsequenced.begin; }, DType::Int64);
-  obs.number(
-      "unsequenced_end", [](Facts f) { return f.unsequenced.end; }, DType::Int64);
-  obs.ratio("read_length_to_reference_length_ratio", &MoleculeFacts::read_length,
-            &MoleculeFacts::reference_length);
-  obs.ratio("mapped_length_to_reference_length_ratio", &MoleculeFacts::mapped_length,
-            &MoleculeFacts::reference_length);
-  obs.ratio("mapped_length_to_read_length_ratio", &MoleculeFacts::mapped_length,
-            &MoleculeFacts::read_length);
-  obs.columns.set("Raw_modification_signal",
-                  per_row(placed, DType::Float64,
-                          [](const RegionReads&, const ReadRow& row) { return row.signal; }));
-  obs.number("max_insertion_length", &MoleculeFacts::longest_insertion);
-  obs.number("max_deletion_length", &MoleculeFacts::longest_deletion);
+Mapping label_columns(const Placed& placed, const std::vector<ReadOrigin>& origins,
+                      Modality modality, const std::string& experiment) {
+  Mapping obs;
+  const auto label_in_block =
+      [&](const char* name,
+          const std::function<std::string(const RegionReads&, const ReadRow&)>& value) {
+        obs.set(name, categorical_of(per_row(placed, DType::String, value)->read_all().strings()));
+      };
+  const auto label = [&](const char* name, const std::function<std::string(Facts)>& value) {
+    label_in_block(name, [&](const RegionReads&, const ReadRow& row) { return value(row.facts); });
+  };
+  const auto barcode = [&](Facts f) { return origins[f.labels.origin].barcode; };
+  label("Experiment_name", [&](Facts) { return experiment; });
+  label("Experiment_name_and_barcode", [&](Facts f) { return experiment + "_" + barcode(f); });
+  label("Barcode", barcode);
+  label("Sample", [&](Facts f) { return origins[f.labels.origin].sample; });
+  label_in_block("Reference",
+                 [](const RegionReads& block, const ReadRow&) { return block.region.label; });
+  label("Strand", [](Facts f) { return std::string(name_of(f.strand)); });
+  label_in_block("Reference_strand", [](const RegionReads& block, const ReadRow& row) {
+    return reference_strand(block.region.label, row.facts.strand);
+  });
+  label("pair_state", &MoleculeFacts::pair_state);
+  label("demux_type", [](Facts f) { return f.labels.demux_type; });
+  obs.set("pod5_origin", per_row(placed, DType::String, [](const RegionReads&, const ReadRow& row) {
+            return row.facts.labels.pod5_origin;
+          }));
+  if (modality == Modality::Conversion)
+    label("Dataset", [](Facts f) { return std::string(f.dataset); });
+  if (modality == Modality::Direct) label("both_strands", &MoleculeFacts::both_strands);
+  return obs;
+}
+
+void add_number_columns(const Placed& placed, Modality modality, Mapping& obs) {
+  const auto number = [&](const std::string& name, const std::function<double(Facts)>& value) {
+    obs.set(name, per_row(placed, DType::Float64, [value](const RegionReads&, const ReadRow& row) {
+              return value(row.facts);
+            }));
+  };
+  const auto integer = [&](const std::string& name, const std::function<Index(Facts)>& value) {
+    obs.set(name, per_row(placed, DType::Int64, [value](const RegionReads&, const ReadRow& row) {
+              return value(row.facts);
+            }));
+  };
+  number("read_length", &MoleculeFacts::read_length);
+  number("mapped_length", &MoleculeFacts::mapped_length);
+  number("reference_length", &MoleculeFacts::reference_length);
+  number("read_quality", &MoleculeFacts::read_quality);
+  number("mapping_quality", &MoleculeFacts::mapping_quality);
+  number("reference_start", [](Facts f) { return f.span.begin; });
+  number("reference_end", [](Facts f) { return f.span.end; });
+  integer("unsequenced_start", [](Facts f) { return f.unsequenced.begin; });
+  integer("unsequenced_end", [](Facts f) { return f.unsequenced.end; });
+  number("read_length_to_reference_length_ratio",
+         [](Facts f) { return numeric::share_of(f.read_length, f.reference_length); });
+  number("mapped_length_to_reference_length_ratio",
+         [](Facts f) { return numeric::share_of(f.mapped_length, f.reference_length); });
+  number("mapped_length_to_read_length_ratio",
+         [](Facts f) { return numeric::share_of(f.mapped_length, f.read_length); });
+  obs.set("Raw_modification_signal",
+          per_row(placed, DType::Float64,
+                  [](const RegionReads&, const ReadRow& row) { return row.signal; }));
+  number("max_insertion_length", &MoleculeFacts::longest_insertion);
+  number("max_deletion_length", &MoleculeFacts::longest_deletion);
   for (const SiteType type : {SiteType::GpC, SiteType::CpG, SiteType::C, SiteType::A}) {
     const auto at = static_cast<std::size_t>(type);
-    obs.number(
-        fmt::format("Modified_{}_site_in_whole_read", name_of(type)).c_str(),
-        [at](Facts f) { return f.site_counts.at(at).modified; }, DType::Int64);
-    obs.number(
-        fmt::format("Total_{}_site_in_whole_read", name_of(type)).c_str(),
-        [at](Facts f) { return f.site_counts.at(at).called; }, DType::Int64);
+    const std::string sites = fmt::format("_{}_site_in_whole_read", name_of(type));
+    integer("Modified" + sites, [at](Facts f) { return f.site_counts.at(at).modified; });
+    integer("Total" + sites, [at](Facts f) { return f.site_counts.at(at).called; });
   }
-  if (modality != Modality::Deaminase) return obs.columns;
-
-  obs.number(
-      "ct_event_count", [](Facts f) { return f.evidence.top; }, DType::Int64);
-  obs.number(
-      "ga_event_count", [](Facts f) { return f.evidence.bottom; }, DType::Int64);
-  obs.number("strand_segment_purity", [](Facts f) { return f.evidence.purity; });
-  obs.number(
-      "strand_switch_position", [](Facts f) { return f.evidence.switch_position; }, DType::Int64);
-  return obs.columns;
+  if (modality != Modality::Deaminase) return;
+  integer("ct_event_count", [](Facts f) { return f.evidence.top; });
+  integer("ga_event_count", [](Facts f) { return f.evidence.bottom; });
+  number("strand_segment_purity", [](Facts f) { return f.evidence.purity; });
+  integer("strand_switch_position", [](Facts f) { return f.evidence.switch_position; });
 }
 
 Categorical per_block_label(const Placed& placed, std::string Region::*label) {
@@ -320,8 +298,9 @@ Dataset raw_dataset(ReadStore reads, Modality modality, const std::string& exper
   const Placed placed = std::make_shared<PlacedBlocks>(std::move(reads.blocks));
   Dataset dataset{.x = calls_matrix(placed),
                   .obs = {.index = row_names(placed, summary),
-                          .columns = obs_columns(placed, reads.origins, modality, experiment)},
+                          .columns = label_columns(placed, reads.origins, modality, experiment)},
                   .var = var_table(placed)};
+  add_number_columns(placed, modality, dataset.obs.columns);
   add_tag_columns(placed, tags, dataset.obs.columns);
   dataset.layers.set("raw_mods", *dataset.x);
   for (const RegionReads& block : placed->blocks) {
@@ -329,8 +308,8 @@ Dataset raw_dataset(ReadStore reads, Modality modality, const std::string& exper
         .set(block.region.label + "_FASTA_sequence",
              text_scalar(block.sequence.substr(1, block.region.span.size())));
   }
-  dataset.uns.set("called_bases",
-                  text_scalar(std::string(reads.calls_a ? "A" : "") + (reads.calls_c ? "C" : "")));
+  dataset.uns.set("called_bases", text_scalar(std::string(reads.tally.calls_a ? "A" : "") +
+                                              (reads.tally.calls_c ? "C" : "")));
   return dataset;
 }
 

@@ -2,16 +2,23 @@
 
 #include <algorithm>
 
-#include "adata/convert.hpp"
 #include "core/text.hpp"
 #include "runtime/input_watch.hpp"
-#include "smf/options/record.hpp"
 #include "smf/raw/raw_dataset.hpp"
 
 namespace adata::smf {
 namespace {
 
 std::vector<Path> given_alignments(const StageRequest& request) {
+  // The shell hands a second, unquoted value of an option over as an input.
+  for (const Path& input : request.inputs) {
+    std::error_code failure;
+    if (!request.options.raw.regions.empty() && !is_pipe(input) &&
+        !std::filesystem::exists(input, failure) && !failure)
+      throw UsageError(
+          {input.string(), {}}, "does not exist",
+          "Check the path; if it is a region, put all of [[regions]] in one pair of quotes");
+  }
   if (!request.inputs.empty()) return alignment_paths(request.inputs);
   if (request.options.raw.input_path.empty())
     throw UsageError("no alignments were given",
@@ -73,7 +80,7 @@ ReadStore RawStage::collect(const std::vector<Region>& regions, Task& task) cons
 
   Summary& summary = task.summary();
   summary.state("modality", std::string(name_of(modality_)));
-  report_reads(files_.front(), reads.tally, reads.encoding, rules, summary);
+  summarise_reads(files_.front(), reads.tally, rules, summary);
   std::vector<std::string> empty;
   for (const RegionReads& block : reads.blocks) {
     if (block.rows.empty()) empty.push_back(block.region.label);
@@ -88,22 +95,15 @@ Outcome RawStage::save(ReadStore reads, const Output& output, Task& task) const 
   const RawOptions& options = request_.options.raw;
   Dataset dataset = raw_dataset(std::move(reads), modality_, options.experiment_name, *options.tags,
                                 task.summary());
-  make_read_names_unique(dataset.obs, task.summary());
+  label_reads(dataset, request_.options.samples, task.summary());
   for (const std::string& tag : *options.tags) {
     if (options.tags.given && !dataset.obs.columns.contains(tag))
       task.summary().warn(Code::Missing, "[[tags]]", "no read has the tag " + tag);
   }
   state_samples(dataset.obs, task.summary());
   sheet_.apply(dataset.obs, task.summary());
-  record_grouping(request_.options.samples, dataset);
-  check_grouping(dataset);
-  Outcome outcome{"alignments", dataset.shape(), "read", "position",
-                  std::string(output_format(output.path, output.format).name)};
-  save_with_provenance(std::move(dataset),
-                       {"load", recorded_params(Stages::Raw, request_.options), inputs(),
-                        request_.options.config_files, request_.argv},
-                       output, task);
-  return outcome;
+  layout::read_cohort_samples(dataset);  // Refuses a wrong grouping.
+  return save_stage(std::move(dataset), Stages::Raw, request_, inputs(), output, task);
 }
 
 Outcome run_raw(StageRequest request, Task& task) {

@@ -27,7 +27,6 @@ class RawStage {
  private:
   StageRequest request_;
   Modality modality_;
-
   std::vector<Path> files_;
   SampleSheet sheet_;
   std::set<std::string> cram_contigs_;

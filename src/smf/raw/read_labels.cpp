@@ -31,7 +31,7 @@ std::string barcode_in_group(std::string_view id) {
   return id.ends_with(kUnclassified) ? std::string(kUnclassified) : barcode_in(id);
 }
 
-/// PacBio's lima ends it with a pair of them, as in 7be8b5ca/2--2.
+/// PacBio's lima ends a read group's id with a pair of barcodes, as in 7be8b5ca/2--2.
 std::string barcode_pair_in(const std::string& id) {
   const std::size_t slash = id.find('/');
   return id.find("--", slash) == std::string::npos ? "" : id.substr(slash + 1);

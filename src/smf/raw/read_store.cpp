@@ -44,16 +44,14 @@ std::optional<SkipReason> reason_to_skip(const bam1_t& record) {
 
 /// What one job yields.
 struct Batch {
-  struct Placed {
+  struct Row {
     std::size_t block;
     ReadRow row;
     /// Along `row.columns` and one base more on each side, if it came from MD tags.
     std::string reference;
   };
-  std::vector<Placed> rows;
+  std::vector<Row> rows;
   Tally tally;
-  bool calls_a = false;
-  bool calls_c = false;
 };
 
 /// Among the waiting records of one name, the other end of `record`. Names may repeat, as they do
@@ -87,7 +85,6 @@ class FileCollector {
         task_(task),
         blocks_(blocks),
         queue_(task) {
-    for (const RegionReads& block : store.blocks) regions_.push_back(block.region.span);
     for (const auto& [name, length] : file_.contigs())
       contigs_.push_back({name_for(name, rules.modality), length});
   }
@@ -108,9 +105,8 @@ class FileCollector {
     for (const auto& waiting : waiting_) add({waiting.second});
     submit_batch();
     queue_.drain();
-    check_reference(file_.path(), tally_, encoding_, rules_);
+    check_reference(file_.path(), tally_, rules_);
     store_.tally.add(tally_);
-    store_.encoding.add(encoding_);
   }
 
  private:
@@ -118,7 +114,7 @@ class FileCollector {
     std::map<int, std::vector<Range>> spans;
     for (int i = 0; i < std::ssize(contigs_); ++i) {
       for (const std::size_t block : blocks_touching(i, {0, contigs_[i].length}))
-        spans[i].push_back(regions_[block]);
+        spans[i].push_back(store_.blocks[block].region.span);
     }
     return spans;
   }
@@ -136,7 +132,7 @@ class FileCollector {
       ++tally_.skipped["outside_regions"];
       return;
     }
-    encoding_.observe(*record);
+    tally_.observe(*record);
     if ((core.flag & BAM_FPAIRED) == 0 || (core.flag & BAM_FMUNMAP) != 0) return add({record});
     const std::string key = fmt::format("{} {}", molecule_name(*record), text_tag(*record, "RG"));
     const auto [first, last] = waiting_.equal_range(key);
@@ -221,30 +217,28 @@ class FileCollector {
       }
       molecule->facts.labels = labeller_.labels_of(first, read.origin);
       batch.tally.add(*molecule);
-      batch.calls_a |= molecule->calls_a;
-      batch.calls_c |= molecule->calls_c;
       for (const std::size_t block : blocks_touching(contig, molecule->facts.span))
         batch.rows.push_back(cut_to(block, *molecule, calls));
     }
     const auto space = task_.runtime().scratch().allocate(calls.size() * sizeof(Call));
     space->write(0, std::as_bytes(std::span(calls)));
-    for (Batch::Placed& placed : batch.rows) placed.row.calls.source = space;
+    for (Batch::Row& placed : batch.rows) placed.row.calls.source = space;
     return batch;
   }
 
-  Batch::Placed cut_to(std::size_t block, const Molecule& molecule, Buffer<Call>& calls) const {
+  Batch::Row cut_to(std::size_t block, const Molecule& molecule, Buffer<Call>& calls) const {
     const Range span = molecule.facts.span;
-    const Range region = regions_[block];
+    const Range region = store_.blocks[block].region.span;
     const Range inside{std::max(span.begin, region.begin), std::min(span.end, region.end)};
     const auto own = std::span(molecule.calls).subspan(inside.begin - span.begin, inside.size());
     Index sum = 0;
     for (const Call call : own) sum += call == kNoCall ? 0 : call;
 
-    Batch::Placed placed{block,
-                         {molecule.facts,
-                          {inside.begin - region.begin, inside.end - region.begin},
-                          {nullptr, calls.size() * sizeof(Call), own.size_bytes()},
-                          static_cast<double>(sum) / kCertain}};
+    Batch::Row placed{block,
+                      {molecule.facts,
+                       {inside.begin - region.begin, inside.end - region.begin},
+                       {nullptr, calls.size() * sizeof(Call), own.size_bytes()},
+                       static_cast<double>(sum) / kCertain}};
     append(calls, own);
     if (rules_.fasta == nullptr)
       placed.reference =
@@ -254,9 +248,7 @@ class FileCollector {
 
   void store(Batch batch) {
     tally_.add(batch.tally);
-    store_.calls_a |= batch.calls_a;
-    store_.calls_c |= batch.calls_c;
-    for (Batch::Placed& placed : batch.rows) {
+    for (Batch::Row& placed : batch.rows) {
       RegionReads& block = store_.blocks[placed.block];
       if (block.sequence.empty()) start_sequence(block, placed.row.facts.reference_length);
       for (std::size_t i = 0; i < placed.reference.size(); ++i) {
@@ -281,13 +273,11 @@ class FileCollector {
   const DecodingRules& rules_;
   ReadStore& store_;
   Task& task_;
-  std::vector<Range> regions_;
   const RegionIndex& blocks_;
   std::vector<Contig> contigs_;
   std::multimap<std::string, Record> waiting_;
   std::map<SampleClues, std::size_t> origins_;
   Tally tally_;
-  Encoding encoding_;
   std::vector<Undecoded> batch_;
   std::size_t batch_bytes_ = 0;
   OrderedQueue queue_;

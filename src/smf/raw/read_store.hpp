@@ -27,9 +27,6 @@ struct ReadStore {
   std::vector<RegionReads> blocks;
   std::vector<ReadOrigin> origins;
   Tally tally;
-  Encoding encoding;
-  bool calls_a = false;
-  bool calls_c = false;
 };
 
 /// What the files' headers say.

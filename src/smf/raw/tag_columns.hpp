@@ -3,7 +3,7 @@
 #include "adata/element.hpp"
 #include "smf/input/alignment_file.hpp"
 
-// The tags of --tags, such as a haplotype's HP, as columns of obs.
+// The tags of RawOptions::tags, such as a haplotype's HP, as columns of obs.
 namespace adata::smf {
 
 /// A tag's value as text after a letter for its type: i, f or Z. Empty if the record lacks it.

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "adata/runtime.hpp"
-#include "core/text.hpp"
 #include "io/staged_output.hpp"
 #include "io/text_source.hpp"
 #include "provenance/input_record.hpp"
@@ -29,12 +28,6 @@ bool is_same_content(const Json& recorded, const Json& now) {
          (member_of(now, "hash_mode") == "full" || agrees("mtime"));
 }
 
-Json settings_as_json(const Named<std::string>& settings) {
-  Json object = Json::object();
-  for (const auto& [name, value] : settings) object[name] = printable(value);
-  return object;
-}
-
 }  // namespace
 
 Ledger::Ledger(Path folder, bool overwrite) : folder_(std::move(folder)), overwrite_(overwrite) {
@@ -53,7 +46,7 @@ bool Ledger::is_current(const Recipe& recipe) const {
   const Json& entry = member_of(entries_, recipe.output);
   const Json& inputs = member_of(entry, "inputs");
   return member_of(entry, "adata_version") == version() && entry.contains("output") &&
-         member_of(entry, "settings") == settings_as_json(recipe.settings) &&
+         member_of(entry, "settings") == recipe.settings &&
          std::equal(inputs.begin(), inputs.end(), recipe.inputs.begin(), recipe.inputs.end(),
                     is_same_content) &&
          is_same_content(entry["output"], describe_file(path_of(recipe.output), "output"));
@@ -91,9 +84,8 @@ void Ledger::check_same_inputs(const Recipe& recipe, const std::vector<Path>& al
 
 void Ledger::record(const Recipe& recipe, const std::function<void()>& make) {
   const Json before = entries_;
-  entries_[recipe.output] = {{"adata_version", version()},
-                             {"settings", settings_as_json(recipe.settings)},
-                             {"inputs", recipe.inputs}};
+  entries_[recipe.output] = {
+      {"adata_version", version()}, {"settings", recipe.settings}, {"inputs", recipe.inputs}};
   save();
   try {
     make();

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "adata/error.hpp"
-#include "adata/named.hpp"
 #include "core/json.hpp"
 
 namespace adata::smf {
@@ -11,7 +10,7 @@ struct Recipe {
   /// The name of the file that it writes.
   std::string output;
   /// The settings that the user gave.
-  Named<std::string> settings;
+  Json settings = Json::object();
   /// The files that it reads, as describe_input gives them.
   Json inputs = Json::array();
 };

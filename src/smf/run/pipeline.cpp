@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "io/file_name.hpp"
+#include "io/input_file.hpp"
 #include "io/output_folder.hpp"
 #include "provenance/input_record.hpp"
 #include "smf/options/record.hpp"
@@ -18,17 +19,14 @@ namespace {
 using Status = Milestone::Status;
 
 struct LaterStage {
-  std::string name;
-  Stages options;
+  Stages id;
   Outcome (*run)(StageRequest, Task&);
+
+  std::string file() const { return name_of(id) + ".h5ad"; }
 };
 
-std::array<LaterStage, 3> later_stages() {
-  return {{{"preprocess", Stages::Preprocess, run_preprocess},
-           {"spatial", Stages::Spatial, run_spatial},
-           {"hmm", Stages::Hmm, run_hmm}}};
-}
-
+constexpr std::array<LaterStage, 3> kLaterStages{
+    {{Stages::Preprocess, run_preprocess}, {Stages::Spatial, run_spatial}, {Stages::Hmm, run_hmm}}};
 constexpr const char* kRawFile = "raw.h5ad";
 constexpr const char* kReportFile = "report.html";
 
@@ -63,14 +61,14 @@ std::vector<std::string> naming_paths(const std::vector<Path>& files) {
 /// Options that name a file count by its content, wherever it lies.
 Recipe recipe_for(std::string output, Stages stage, const Options& options, Json inputs,
                   const Task& task) {
-  Recipe recipe{std::move(output), {}, std::move(inputs)};
+  Recipe recipe{.output = std::move(output), .inputs = std::move(inputs)};
   for (const auto& [name, value, is_path] : given_options(stage, options)) {
     if (is_path && names_a_file(value)) {
       recipe.inputs.push_back(describe_input(value, name, task));
     } else if (std::error_code absent; is_path && std::filesystem::is_directory(value, absent)) {
-      recipe.settings.set(name, fingerprint_of_folder(value));
+      recipe.settings[name] = fingerprint_of_folder(value);
     } else {
-      recipe.settings.set(name, value);
+      recipe.settings[name] = printable(value);
     }
   }
   return recipe;
@@ -91,44 +89,40 @@ class Pipeline {
       : request_(request),
         whole_(task),
         on_milestone_(on_milestone),
-        raw_({request.inputs, options_of_raw(), {}, request.argv}, task) {
-    const SampleSheet sound(request.options.samples, task);
-  }
+        raw_({request.inputs, options_of_raw(), {}, request.argv}, task) {}
 
   void run_together(const Path& folder) {
     within({raw_.alignments().front().string(), {}}, [&] { check_total_length(raw_.regions()); });
     Target target = target_in(folder, "", raw_recipe(options_of_raw()));
-    step(target, "raw", raw_.alignments().front(), target.raw,
-         [&](const Output& output, Task& task) {
-           return raw_.save(raw_.collect(raw_.regions(), task), output, task);
-         });
-    finish(target);
+    make_all(target, [&](Task& task) { return raw_.collect(raw_.regions(), task); });
   }
 
   void run_by_region(const Path& folder) {
     Options options = options_of_raw();
     options.raw.regions.clear();
-    options.typed.take("regions");
     Recipe recipe = raw_recipe(options);
     FileNames names;
     Named<Target> targets;
     std::vector<Region> stale;
     for (const Region& region : raw_.regions()) {
-      recipe.settings.set("region", region.label);
+      recipe.settings["region"] = printable(region.label);
       const Target& target = targets.set(
           region.label, target_in(folder / names.next(region.label), region.label, recipe));
       if (!target.ledger.is_current(recipe)) stale.push_back(region);
     }
 
     // The reads stay in this task's scratch space until every region is written.
-    const auto own = whole_.apart();
-    Task& reading = *own;
-    Named<ReadStore> reads = read_regions(stale, stale.size() == targets.size(), reading);
+    const auto reading = whole_.apart();
+    Named<ReadStore> reads = read_regions(stale, stale.size() == targets.size(), *reading);
     std::optional<NothingToAnalyse> first_failure;
     bool any_finished = false;
     for (auto& entry : targets) {
       try {
-        run_region(entry.value, reads.find(entry.name));
+        const OutputFolder created(entry.value.folder);
+        make_all(entry.value, [&](Task&) {
+          if (!reads.contains(entry.name)) throw NothingToAnalyse("no read lies in it");
+          return std::move(*reads.find(entry.name));
+        });
         any_finished = true;
       } catch (const NothingToAnalyse& failure) {
         if (!first_failure) first_failure = failure;
@@ -151,20 +145,17 @@ class Pipeline {
   Options options_of_raw() const {
     Options options = request_.options;
     options.samples = {};
-    for (const char* id : {"sample_sheet", "sample_sheet_column", "group_by"})
-      options.typed.take(id);
     return options;
   }
 
   Recipe raw_recipe(Options options) const {
     options.raw.input_path.clear();
-    options.typed.take("input_path");
     Json inputs = Json::array();
     for (const Path& path : raw_.alignments())
       inputs.push_back(describe_input(path, "alignments", whole_));
     Recipe recipe = recipe_for(kRawFile, Stages::Raw, options, std::move(inputs), whole_);
     for (const std::string& path : naming_paths(raw_.alignments()))
-      recipe.settings.set("file " + printable(path), "");
+      recipe.settings["file " + printable(path)] = "";
     return recipe;
   }
 
@@ -173,8 +164,7 @@ class Pipeline {
     Target target{std::move(region), folder, Ledger(folder, request_.overwrite), std::move(raw)};
     target.ledger.check_same_inputs(target.raw, raw_.alignments());
     for (const char* file : {kRawFile, kReportFile}) target.ledger.check_replaceable(file);
-    for (const LaterStage& stage : later_stages())
-      target.ledger.check_replaceable(stage.name + ".h5ad");
+    for (const LaterStage& stage : kLaterStages) target.ledger.check_replaceable(stage.file());
     return target;
   }
 
@@ -185,10 +175,8 @@ class Pipeline {
     try {
       ReadStore all = raw_.collect(regions, task);
       for (RegionReads& block : all.blocks) {
-        by_region
-            .set(block.region.label,
-                 {.origins = all.origins, .calls_a = all.calls_a, .calls_c = all.calls_c})
-            .blocks.push_back(std::move(block));
+        ReadStore& own = by_region.set(block.region.label, {{}, all.origins, all.tally});
+        own.blocks.push_back(std::move(block));
       }
       on_milestone_({"", "read", raw_.alignments().front(), {}, Status::Made, {}, task.summary()});
     } catch (const NothingToAnalyse&) {
@@ -197,46 +185,40 @@ class Pipeline {
     return by_region;
   }
 
-  void run_region(Target& target, ReadStore* reads) {
-    const OutputFolder folder(target.folder);
-    step(target, "raw", raw_.alignments().front(), target.raw,
-         [&](const Output& output, Task& task) {
-           if (reads == nullptr) throw NothingToAnalyse("no read lies in it");
-           return raw_.save(std::move(*reads), output, task);
-         });
-    finish(target);
-  }
-
-  /// All that comes after raw.
-  void finish(Target& target) {
+  /// `reads` is called only if the raw stage is not current.
+  void make_all(Target& target, const std::function<ReadStore(Task&)>& reads) {
+    make_or_reuse(
+        target, "raw", raw_.alignments().front(), target.raw,
+        [&](const Output& output, Task& task) { return raw_.save(reads(task), output, task); });
     Path input = target.ledger.path_of(kRawFile);
     const auto described = [&] { return Json::array({describe_file(input, "input")}); };
-    for (const LaterStage& stage : later_stages()) {
+    for (const LaterStage& stage : kLaterStages) {
       const Recipe recipe =
-          recipe_for(stage.name + ".h5ad", stage.options, request_.options, described(), whole_);
-      step(target, stage.name, input, recipe, [&](const Output& output, Task& task) {
-        return stage.run({{input}, request_.options, output, request_.argv}, task);
-      });
+          recipe_for(stage.file(), stage.id, request_.options, described(), whole_);
+      make_or_reuse(target, name_of(stage.id), input, recipe,
+                    [&](const Output& output, Task& task) {
+                      return stage.run({{input}, request_.options, output, request_.argv}, task);
+                    });
       input = target.ledger.path_of(recipe.output);
     }
-    step(target, "report", input, {kReportFile, {}, described()},
-         [&](const Output& output, Task& task) {
-           write_report(input, {output.path, output.overwrite}, task);
-           return std::nullopt;
-         });
+    make_or_reuse(target, "report", input, {.output = kReportFile, .inputs = described()},
+                  [&](const Output& output, Task& task) {
+                    write_report(input, {output.path, output.overwrite}, task);
+                    return std::nullopt;
+                  });
   }
 
-  void step(Target& target, const std::string& name, const Path& input, const Recipe& recipe,
-            const std::function<std::optional<Outcome>(const Output&, Task&)>& make) {
+  void make_or_reuse(Target& target, const std::string& name, const Path& input,
+                     const Recipe& recipe,
+                     const std::function<std::optional<Outcome>(const Output&, Task&)>& make) {
     const Output output{.path = target.ledger.path_of(recipe.output), .overwrite = true};
-    const auto own = whole_.apart();
-    Task& task = *own;
-    task.check_cancelled();
+    const auto task = whole_.apart();
+    task->check_cancelled();
     std::optional<Outcome> outcome;
     const bool reused = target.ledger.is_current(recipe);
-    if (!reused) target.ledger.record(recipe, [&] { outcome = make(output, task); });
+    if (!reused) target.ledger.record(recipe, [&] { outcome = make(output, *task); });
     on_milestone_({target.region, name, input, output.path, reused ? Status::Reused : Status::Made,
-                   outcome, task.summary()});
+                   outcome, task->summary()});
   }
 
   const PipelineRequest& request_;
@@ -253,6 +235,9 @@ void run_pipeline(const PipelineRequest& request, const Task& task,
   const Path& path = request.options.run.output;
   if (path.empty())
     throw UsageError("no folder for the results was given", "Pass [[output=FOLDER]]");
+  // Later stages read these, so a fault in them would otherwise show only after raw.
+  if (!request.options.hmm.models.empty()) check_exists(request.options.hmm.models);
+  const SampleSheet checked(request.options.samples, task);
   Pipeline pipeline(request, task, on_milestone);
   const OutputFolder folder(path);
   request.options.run.split_regions ? pipeline.run_by_region(path) : pipeline.run_together(path);

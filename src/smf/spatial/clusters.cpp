@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "adata/ordered_queue.hpp"
-#include "numeric/call_runs.hpp"
 #include "numeric/embedding/distinct_groups.hpp"
 #include "numeric/embedding/leiden.hpp"
 #include "numeric/spread.hpp"
@@ -67,14 +66,13 @@ std::vector<SiteCalls> embedded_calls(const Preprocessed& experiment, Task& task
 Embedding embed_again(const Preprocessed& experiment, const std::vector<SiteCalls>& calls,
                       double most_missing, const EmbeddingOptions& options, Task& task) {
   const SiteFlags wanted = with_ambiguous(flags_of(experiment.targets));
-  const std::vector<ReadSpan> spans = read_spans(experiment);
   std::vector<GroupCalls> groups;
   for (std::size_t i = 0; i < calls.size(); ++i) {
     groups.push_back({std::vector<SiteFlags>(calls[i].offsets.size(), wanted),
                       calls[i].calls,
                       {},
                       calls[i].offsets});
-    groups.back().find_valid_sites(experiment.groups[i], spans, most_missing);
+    groups.back().find_valid_sites(experiment, experiment.groups[i], most_missing);
   }
   return embed_reads(experiment, groups, experiment.used, wanted, options, task);
 }

@@ -63,7 +63,7 @@ SpatialResults analyse_space(const Preprocessed& experiment, const numeric::Poin
 
 Outcome run_spatial(StageRequest request, Task& task) {
   check_request(request, task);
-  return advance_stage(request, {"preprocess", "spatial"}, {}, task, [&](Dataset& dataset) {
+  return advance_stage(request, Stages::Spatial, {}, task, [&](Dataset& dataset) {
     const PreprocessedPtr experiment = layout::read_preprocessed(dataset, task);
     const EmbeddingHistory history = layout::read_embedding_history(dataset);
     settle_spatial_defaults(*experiment, history.options, request.options);

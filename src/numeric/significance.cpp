@@ -1,4 +1,4 @@
-#include "numeric/binomial.hpp"
+#include "numeric/significance.hpp"
 
 #include <unsupported/Eigen/SpecialFunctions>
 
