@@ -80,7 +80,7 @@ class Supervisor {
     if (!read) return false;
     const long ticks = ticks_of(read->thread);
     if (std::exchange(read_timed_, read->number) != read->number) ticks_at_start_ = ticks;
-    stuck_ = ticks - ticks_at_start_ > kMostSecondsOfOneRead * ::sysconf(_SC_CLK_TCK);
+    stuck_ |= ticks - ticks_at_start_ > kMostSecondsOfOneRead * ::sysconf(_SC_CLK_TCK);
     return stuck_;
   }
 

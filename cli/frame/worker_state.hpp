@@ -22,7 +22,8 @@ class WorkerState : public ProcessObserver {
   void hdf5_read_begins(std::string_view file) noexcept override;
   void hdf5_read_ends() noexcept override;
 
-  /// For the worker's handler of a crash. A fault of any thread but the reader's is not the file's.
+  /// For the worker's handler of a crash: whether this thread is in a read by HDF5. If it is not,
+  /// the crash is not the file's fault, and `read_in_hand` gives nothing from then on.
   bool blame_read_if_on_this_thread();
 
   // The rest is for the supervisor.

@@ -12,6 +12,7 @@ namespace adata {
 /// wanted and from any thread.
 class Array {
  public:
+  /// The grain is clamped to the shape, and is 1 on any axis that it leaves out.
   Array(DType dtype, Shape shape, Shape grain);
   virtual ~Array() = default;
 

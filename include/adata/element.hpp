@@ -109,17 +109,17 @@ const Kind* find_as(const Mapping& mapping, std::string_view name) {
 /// The mapping under `name`, which is added if it is absent or of another kind.
 Mapping& mapping_at(Mapping& parent, const std::string& name);
 
-/// A table's is rows x columns. Null, mappings and opaque elements have none.
+/// A table's shape is rows x columns. Null, mappings and opaque elements have none.
 std::optional<Shape> shape_of(const Element& element);
 
-/// That of an array or a SparseMatrix.
+/// The dtype of an array or a SparseMatrix; nothing for other elements.
 std::optional<DType> dtype_of(const Element& element);
 
 /// Whether it is a sparse matrix or a 2-D array, of real numbers.
 bool is_real_matrix(const Element& element);
 
-/// The same for an array or sparse matrix wherever it appears, as X and the layer that it came from
-/// do. Null for other elements.
+/// An address that is equal for elements that share one array or sparse matrix, as X and the layer
+/// that it came from do. Null for other elements.
 const void* identity_of(const Element& element);
 
 /// A rough measure of the time that reading or writing an element takes, for progress bars.
@@ -134,6 +134,7 @@ std::optional<std::string> text_of(const Element& element);
 /// The element at a path through nested mappings, or null.
 const Element* find_at(const Mapping& mapping, std::initializer_list<std::string_view> path);
 
+/// The text of a single string at such a path.
 std::optional<std::string> text_at(const Mapping& mapping,
                                    std::initializer_list<std::string_view> path);
 

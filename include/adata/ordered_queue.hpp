@@ -11,7 +11,7 @@ namespace adata {
 /// The one form of parallelism: jobs run on any thread, and what they leave to do runs on the
 /// queue's own thread in the order submitted. So results never depend on the thread count.
 ///
-/// A queue holds at most Task::window() jobs, which bounds memory. While it waits for the oldest
+/// A queue holds at most Runtime::window() jobs, which bounds memory. While it waits for the oldest
 /// it runs its own unstarted jobs, so queues may be nested, and need no workers at all.
 ///
 /// A job's exception is rethrown in its turn. Declare a queue after everything that its jobs refer
@@ -27,6 +27,7 @@ class OrderedQueue {
   OrderedQueue& operator=(const OrderedQueue&) = delete;
   ~OrderedQueue();
 
+  /// May first finish earlier jobs, and so throw what they throw, or Cancelled.
   void submit(Job job);
 
   /// Finishes every job submitted so far.

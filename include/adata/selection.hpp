@@ -19,6 +19,7 @@ class Selection {
 
   /// Consecutive positions. Those outside the source are gaps.
   static Selection of_range(Range range, Index source_length);
+  /// The positions whose flag is not zero.
   static Selection of_flags(const std::vector<std::uint8_t>& keep);
 
   Index size() const { return positions_ ? std::ssize(*positions_) : source_length_; }
@@ -52,8 +53,9 @@ ArrayPtr selected(const ArrayPtr& array, Axis axis, const Selection& selection, 
 /// Gaps are empty. Lines out of order are copied to scratch space on opening.
 SparsePtr selected(const SparsePtr& matrix, Axis axis, const Selection& selection);
 
-/// Anything with rows. In a column's gaps values are missing, for which integers, booleans and text
-/// become nullable. In those of a wider array they are NaN, for which integers become floats.
+/// Selects from anything with rows; of a Table it always takes rows. A gap in a 1-D column is a
+/// missing value, so integers, booleans and text become nullable. A gap in an array of more axes is
+/// NaN, so integers become floats. Throws Unsupported for mappings and opaque elements.
 Element selected(const Element& element, Axis axis, const Selection& selection, Task& task);
 Table selected(const Table& table, const Selection& rows, Task& task);
 

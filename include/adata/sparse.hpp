@@ -43,7 +43,7 @@ bool indices_ascend(std::span<const std::int32_t> line);
 /// The line of each entry.
 Buffer<std::int32_t> lines_of_entries(const SparseBlock& block);
 
-/// Adds the entries of some lines, counted from the start of `source`. `lines` is left as it is.
+/// Appends the lines `part`, counted from the start of `source`. The caller updates `block.lines`.
 void append_lines(SparseBlock& block, const SparseBlock& source, Range part);
 
 /// Sorts each line by index. Repeated entries stay, in their order.
@@ -77,7 +77,9 @@ Range slab_by_offsets(std::span<const std::int64_t> offsets, Index begin, DType 
 class SparseMatrix {
  public:
   SparseMatrix(DType dtype, Shape shape, Axis major, std::optional<Index> entries = std::nullopt)
-      : dtype_(dtype), shape_(std::move(shape)), major_(major), entries_(entries) {}
+      : dtype_(dtype), shape_(std::move(shape)), major_(major), entries_(entries) {
+    require(shape_.size() == 2, "two axes for a sparse matrix");
+  }
   virtual ~SparseMatrix() = default;
 
   DType dtype() const { return dtype_; }
@@ -104,7 +106,7 @@ using SparsePtr = std::shared_ptr<const SparseMatrix>;
 struct ScanOptions {
   /// Above 1, blocks are whole multiples of this many lines, whatever their size.
   Index step = 1;
-  /// 0: the task's.
+  /// The most bytes of one block. 0: Runtime::slab_bytes().
   std::size_t slab_bytes = 0;
 };
 

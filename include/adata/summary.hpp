@@ -49,6 +49,7 @@ class Summary {
   void state(std::string key, std::string value);
   void count(std::string key, std::int64_t number);
 
+  /// Each of these adds a Note of its kind. `error` only records one, and does not throw.
   void add(Note note);
   void info(Code code, std::string element, std::string message);
   void warn(Code code, std::string element, std::string message);
@@ -70,6 +71,7 @@ class Summary {
   Summary apart(std::string file) const;
 
   /// Takes in all that `other` has, and all that it gets for as long as this summary lives.
+  /// `other` must not follow this one, directly or through a third.
   void follow(const Summary& other);
 
  private:

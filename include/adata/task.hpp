@@ -23,7 +23,8 @@ struct Controls {
 };
 
 /// One call of the library: its summary, its progress, and the means to stop it. Tasks are cheap,
-/// and whatever is opened with one may outlive it.
+/// and whatever is opened with one may outlive it. While the Task lives, its `stop` also stops the
+/// reading of what it opened, even under another Task.
 class Task {
  public:
   explicit Task(std::shared_ptr<Runtime> runtime, Controls controls = {});
@@ -36,6 +37,8 @@ class Task {
   Runtime& runtime() const { return *runtime_; }
   Summary& summary() { return summary_; }
   const Summary& summary() const { return summary_; }
+
+  /// For the library itself: these three types are not public.
   Progress& progress() const;
   InputWatch& inputs() const { return *inputs_; }
   PipeCopies& pipes() const;
@@ -48,10 +51,11 @@ class Task {
   std::shared_ptr<Task> apart(std::string file = {}) const;
 
   /// From now on the notes of `other` are this task's too, and its inputs are checked with ours.
-  /// A pipe that it has read gives this call the same bytes.
+  /// A pipe that it has read gives this call the same bytes. `other` must not follow this task.
   void follow(const Task& other);
 
-  /// This very task, for a view that is read later, perhaps after the call has ended.
+  /// A handle with this task's runtime, summary and inputs, for a view that is read later, perhaps
+  /// after the call has ended.
   std::shared_ptr<Task> kept() const;
 
  private:

@@ -6,6 +6,7 @@
 
 #include "adata/bytes.hpp"
 #include "adata/dtype.hpp"
+#include "adata/error.hpp"
 #include "adata/shape.hpp"
 
 namespace adata {
@@ -24,6 +25,7 @@ class Values {
   /// T must be the type that stores `dtype`.
   template <class T>
   static Values of(DType dtype, const std::vector<T>& numbers) {
+    require(dtype != DType::String && sizeof(T) == size_of(dtype), "numbers of the dtype's size");
     Values values(dtype, std::ssize(numbers));
     copy_bytes(std::as_bytes(std::span(numbers)), values.bytes().data());
     return values;
@@ -34,6 +36,7 @@ class Values {
   void resize(Index size);
   void reserve(Index size);
 
+  /// The numbers, unconverted. Nothing checks that T is the type that stores them: see `cast`.
   template <class T>
   std::span<T> as() {
     return {reinterpret_cast<T*>(bytes_.data()), bytes_.size() / sizeof(T)};
@@ -47,7 +50,8 @@ class Values {
   std::vector<std::string>& strings() { return strings_; }
   const std::vector<std::string>& strings() const { return strings_; }
 
-  /// Overwrites values from position `at` with a part of `source`, which has the same dtype.
+  /// Overwrites values from position `at` with a part of `source`, which has the same dtype. As
+  /// these run in inner loops, they do not check that the part lies within both.
   void assign(Index at, const Values& source, Range part);
   void append(const Values& source, Range part);
   void append(const Values& source) { append(source, {0, source.size()}); }
@@ -62,7 +66,7 @@ class Values {
 };
 
 /// Converts between real dtypes as C++ does. A float that an integer target cannot hold becomes
-/// that type's smallest value.
+/// that type's smallest value. Float16 can be a source but not a target.
 Values cast(Values values, DType dtype);
 
 /// One number, converted as `cast` does. `dtype` may be complex too.

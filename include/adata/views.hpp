@@ -11,9 +11,11 @@
 // nothing until it is read, and a sparse matrix nothing until it is opened.
 namespace adata {
 
-/// `read` must be safe to call from several threads.
+/// `read` gives the row-major values of a box, as `dtype`. It must be safe to call from several
+/// threads. An empty `grain` means that any box is cheap.
 ArrayPtr computed(DType dtype, Shape shape, Shape grain, std::function<Values(const Box&)> read);
 
+/// Row-major values, as many as the shape has. Without a shape, the array is 1-D.
 ArrayPtr in_memory(Values values, Shape shape);
 ArrayPtr in_memory(Values values);
 ArrayPtr text_list(std::vector<std::string> strings);
@@ -58,6 +60,7 @@ ArrayPtr at_last_axes(const ArrayPtr& array, const Shape& position);
 
 using SparseOpener = std::function<std::shared_ptr<const SparseReader>(Task&)>;
 
+/// A matrix whose `open` calls `opener`. The other arguments are those of SparseMatrix.
 SparsePtr sparse_view(DType dtype, Shape shape, Axis major, std::optional<Index> entries,
                       SparseOpener opener);
 
@@ -80,7 +83,7 @@ SparsePtr mapped(const SparsePtr& matrix, DType dtype,
 
 /// The same values in canonical blocks: sorted, and with repeated entries added up.
 SparsePtr merged(const SparsePtr& matrix);
-/// The same for a matrix whose entries are the user's. If any do add up, reading it warns of that.
+/// The same, but reading it warns in `summary` if any entries are added up.
 SparsePtr merged(const SparsePtr& matrix, const Origin& origin, Summary& summary);
 
 /// CSR as the columns from `first` on of a matrix that is `width` wide.
@@ -91,7 +94,8 @@ SparsePtr opened_once(const SparsePtr& matrix);
 
 SparsePtr cast(const SparsePtr& matrix, DType dtype);
 
-/// CSR from three 1-D arrays of one length. Positions must be whole and within `shape`.
+/// CSR from three 1-D arrays of one length. Positions must be whole and within `shape`, which
+/// opening the matrix checks. Repeated entries stay apart.
 SparsePtr from_triplets(const ArrayPtr& rows, const ArrayPtr& columns, const ArrayPtr& values,
                         const Shape& shape);
 

@@ -6,7 +6,7 @@
 #include "api/operands.hpp"
 #include "io/csv.hpp"
 #include "io/file_name.hpp"
-#include "io/output_folder.hpp"
+#include "io/staged_output.hpp"
 #include "provenance/sidecar.hpp"
 #include "store/plain_output.hpp"
 

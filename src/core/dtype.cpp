@@ -65,7 +65,8 @@ DType signed_type_for(std::int64_t largest) {
 DType common_type(DType a, DType b) {
   if (a > b) std::swap(a, b);
   if (a == DType::Bool || kind_of(a) == kind_of(b)) return b;
-  // Left are (signed, unsigned) and (integer, float): the second named needs twice its room.
+  // A signed type needs twice the size of an unsigned one to hold it, as a float does of an
+  // integer.
   const std::size_t size =
       is_float(b) ? std::max(2 * size_of(a), size_of(b)) : std::max(size_of(a), 2 * size_of(b));
   return dtype_of_kind(is_float(b) ? 'f' : 'i', size).value_or(DType::Float64);

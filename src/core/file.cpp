@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
 
 #include "adata/error.hpp"
 #include "core/reopenable.hpp"
@@ -70,6 +69,12 @@ void for_each_piece(const Extent& extent, const std::function<void(ByteView)>& v
   constexpr std::uint64_t kPiece = 512 * kKiB;
   for (std::uint64_t at = 0; at < extent.size; at += kPiece)
     visit(extent.part(at, std::min(kPiece, extent.size - at)).read_all());
+}
+
+Path pinned(const Path& path) {
+  std::error_code failure;
+  const Path absolute = std::filesystem::absolute(path, failure);
+  return failure ? path : absolute;
 }
 
 Extent extent_of_file(const Path& path) {

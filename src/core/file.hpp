@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <string>
 
 #include "adata/bytes.hpp"
 #include "adata/error.hpp"
@@ -39,8 +38,11 @@ Extent extent_in_memory(Bytes bytes);
 
 Extent extent_of_text(std::string_view text);
 
-/// Reads it in order, in pieces of an even size.
+/// Reads the extent in order. Every piece but the last has an even size, as Fletcher32 needs.
 void for_each_piece(const Extent& extent, const std::function<void(ByteView)>& visit);
+
+/// The path made absolute, for use after the program may have changed its working folder.
+Path pinned(const Path& path);
 
 /// The whole of a file, opened read-only.
 Extent extent_of_file(const Path& path);

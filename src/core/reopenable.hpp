@@ -2,8 +2,8 @@
 
 #include <sys/stat.h>
 
-#include <algorithm>
 #include <array>
+#include <cerrno>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -17,10 +17,15 @@ namespace adata {
 /// What changes when a file is rewritten or replaced: its inode, size and times.
 using FileVersion = std::array<std::int64_t, 6>;
 
-FileVersion version_of(const struct stat& status);
-
-/// Notes the file's version the first time, and later throws if it is another.
-void check_unchanged(const Path& path, std::optional<FileVersion>& known);
+inline FileVersion version_of(const struct stat& status) {
+  // A rewrite can put the modification time back, but not the time of the last change of status.
+  return {static_cast<std::int64_t>(status.st_ino),
+          status.st_size,
+          status.st_mtim.tv_sec,
+          status.st_mtim.tv_nsec,
+          status.st_ctim.tv_sec,
+          status.st_ctim.tv_nsec};
+}
 
 /// Something that holds an input open, such as a descriptor, and can be opened again. Only the most
 /// recently opened of each type stay open, so that any number of inputs fit an open-file limit.
@@ -30,7 +35,7 @@ class Reopenable {
  public:
   using Opener = std::function<std::shared_ptr<Open>(const Path&)>;
 
-  Reopenable(Path path, Opener open) : path_(std::move(path)), open_(std::move(open)) {}
+  Reopenable(const Path& path, Opener open) : path_(pinned(path)), open_(std::move(open)) {}
   Reopenable(const Reopenable&) = delete;
   Reopenable& operator=(const Reopenable&) = delete;
   ~Reopenable() {
@@ -46,7 +51,10 @@ class Reopenable {
     const std::scoped_lock own(mutex_);
     if (std::shared_ptr<Open> open = current_.lock()) return open;
     std::shared_ptr<Open> open = open_(path_);
-    check_unchanged(path_, version_);
+    struct stat status {};
+    if (::stat(path_.c_str(), &status) != 0) throw system_failure("cannot open", errno);
+    if (!version_) version_ = version_of(status);
+    if (version_ != version_of(status)) throw changed_while_read();
     current_ = open;
     const std::scoped_lock lock(recent().mutex);
     recent().kept.push_back(open);
@@ -64,8 +72,9 @@ class Reopenable {
   };
 
   static Recent& recent() {
-    static Recent shared;
-    return shared;
+    // Never destroyed, since a Dataset in a static variable may outlive any static of ours.
+    static auto* const shared = new Recent;
+    return *shared;
   }
 
   Path path_;

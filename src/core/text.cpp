@@ -10,6 +10,7 @@
 #include <cmath>
 #include <iterator>
 #include <utility>
+
 #include "adata/named.hpp"
 
 namespace adata {

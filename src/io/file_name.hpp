@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/file.hpp"
+#include "adata/error.hpp"
 
 namespace adata {
 

@@ -49,9 +49,8 @@ std::size_t read_when_ready(int descriptor, ByteSpan out, const Task& task) {
 
 /// Pipes may be read before the folder for the results is made.
 Path existing_part_of(Path folder) {
-  if (folder.empty()) return folder;
-  folder = std::filesystem::absolute(folder);
-  while (!std::filesystem::is_directory(folder)) folder = folder.parent_path();
+  while (folder.has_relative_path() && !std::filesystem::is_directory(folder))
+    folder = folder.parent_path();
   return folder;
 }
 

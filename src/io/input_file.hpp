@@ -16,7 +16,7 @@ bool is_pipe(const Path& path);
 /// Whether both name one file or one pipe.
 bool is_same_input(const Path& first, const Path& second);
 
-/// Throws a UsageError unless it does.
+/// Throws a UsageError if the path does not exist.
 void check_exists(const Path& path);
 
 struct InputFile {

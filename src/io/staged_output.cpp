@@ -1,21 +1,19 @@
 #include "io/staged_output.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 
-#include "adata/error.hpp"
-#include "core/file.hpp"
-#include "io/output_lock.hpp"
-
 namespace adata {
 namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* kLockSuffix = ".adata-lock";
 constexpr const char* kStagingSuffix = ".adata-tmp";
 
 /// Absolute, with links followed and no trailing slash.
@@ -76,6 +74,23 @@ void replace_folder(const Path& staged, const Path& target) {
   }
 }
 
+/// Staging an output clears what a killed run left of it, unless a live one holds its lock.
+void clear_abandoned(const Path& folder) {
+  std::vector<Path> outputs;
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
+    if (entry.path().extension() == kLockSuffix) outputs.push_back(folder / entry.path().stem());
+  }
+  for (const Path& output : outputs) {
+    try {
+      const StagedOutput cleared(
+          {output, /*overwrite=*/true, std::filesystem::is_directory(output)});
+    } catch (const Error&) {
+      continue;
+    }
+  }
+}
+
 }  // namespace
 
 Path Destination::folder() const {
@@ -110,15 +125,37 @@ void Destination::check() const {
   });
 }
 
+OutputLock::OutputLock(Path output) : path_(std::move(output += kLockSuffix)) {
+  // The holder before us may unlink the file between our open and our lock.
+  do {
+    file_.emplace(path_, O_RDWR | O_CREAT | O_NOFOLLOW);
+    // Any other failure means a file system without locks, where we can only go ahead.
+    if (::flock(file_->descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+      throw Error(Code::Locked, "another adata process is writing it",
+                  "Wait for it, or choose another name");
+    }
+  } while (!still_linked());
+  held_.emplace(path_);
+}
+
+OutputLock::~OutputLock() { ::unlink(path_.c_str()); }
+
+bool OutputLock::still_linked() const {
+  struct stat held {};
+  struct stat named {};
+  return ::fstat(file_->descriptor(), &held) == 0 && ::stat(path_.c_str(), &named) == 0 &&
+         held.st_ino == named.st_ino;
+}
+
 StagedOutput::StagedOutput(Destination destination) : destination_(std::move(destination)) {
   destination_.check();
   at_output(destination_.path, [&] {
     target_ = resolved(destination_.path);
-    lock_ = std::make_unique<OutputLock>(target_);
+    lock_.emplace(target_);
     const Path staging = with_suffix(target_, kStagingSuffix);
     fs::remove_all(staging);
     if (::mkdir(staging.c_str(), S_IRWXU) != 0) throw system_failure("cannot create", errno);
-    staging_ = std::make_unique<TemporaryPath>(staging);
+    staging_.emplace(staging);
     staged_ = staging / "partial";
   });
 }
@@ -157,6 +194,24 @@ void StagedOutput::commit() const {
   // The result is in place, so a folder that cannot be synced is no reason to report a failure.
   const int folder = ::open(target_.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
   if (folder >= 0) ::fsync(File(folder).descriptor());
+}
+
+OutputFolder::OutputFolder(Path path) : path_(std::move(path)) {
+  within({path_.string(), {}}, [&] {
+    std::error_code failure;
+    created_ = std::filesystem::create_directories(path_, failure);
+    if (failure == std::errc::file_exists || failure == std::errc::not_a_directory)
+      throw Error(Code::Exists, "exists and is not a folder",
+                  "Remove it yourself, or choose another name");
+    if (failure) throw system_failure("cannot create", failure.value());
+    lock_.emplace(path_ / "");
+    clear_abandoned(path_);
+  });
+}
+
+OutputFolder::~OutputFolder() {
+  lock_.reset();
+  if (created_) ::rmdir(path_.c_str());
 }
 
 }  // namespace adata

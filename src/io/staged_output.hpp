@@ -1,14 +1,13 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/file.hpp"
+#include "runtime/process.hpp"
 
+// Putting results in place so that no failure, and no second run, leaves one half written.
 namespace adata {
-
-class OutputLock;
-class TemporaryPath;
 
 /// Where a result is to go, and what it may replace there.
 struct Destination {
@@ -23,6 +22,24 @@ struct Destination {
 
   /// The folder that will hold the result, with links followed.
   Path folder() const;
+};
+
+/// The sole right to write `output`, held as a lock on `<output>.adata-lock`. The kernel drops the
+/// lock of a killed process.
+class OutputLock {
+ public:
+  /// Throws at once if another process holds it.
+  explicit OutputLock(Path output);
+  OutputLock(const OutputLock&) = delete;
+  OutputLock& operator=(const OutputLock&) = delete;
+  ~OutputLock();
+
+ private:
+  bool still_linked() const;
+
+  Path path_;
+  std::optional<File> file_;
+  std::optional<TemporaryPath> held_;
 };
 
 /// A result that appears whole or not at all.
@@ -52,8 +69,23 @@ class StagedOutput {
   Destination destination_;
   Path target_;
   Path staged_;
-  std::unique_ptr<OutputLock> lock_;
-  std::unique_ptr<TemporaryPath> staging_;
+  std::optional<OutputLock> lock_;
+  std::optional<TemporaryPath> staging_;
+};
+
+/// A folder that takes several results, locked against other runs. It is created if need be, and
+/// removed again if it then stays empty.
+class OutputFolder {
+ public:
+  explicit OutputFolder(Path path);
+  OutputFolder(const OutputFolder&) = delete;
+  OutputFolder& operator=(const OutputFolder&) = delete;
+  ~OutputFolder();
+
+ private:
+  Path path_;
+  bool created_ = false;
+  std::optional<OutputLock> lock_;
 };
 
 }  // namespace adata

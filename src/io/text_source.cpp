@@ -24,10 +24,11 @@ std::shared_ptr<void> utf16_decoder() {
   return {decoder, ::iconv_close};
 }
 
-/// `paste` leaves the carriage returns of Windows within a line, before its separators.
-void end_lines_with_line_feeds(std::string& text) {
+/// A carriage return alone ends a line, as on old Macs. But in text that has line feeds, one before
+/// a separator is dropped: `paste` leaves those when it joins files from Windows.
+void end_lines_with_line_feeds(std::string& text, bool after_line_feeds) {
   if (text.find('\r') == std::string::npos) return;
-  const bool has_line_feeds = text.find('\n') < text.size() - 1;
+  const bool has_line_feeds = after_line_feeds || text.find('\n') < text.size() - 1;
   std::size_t kept = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char next = text[at + 1];
@@ -94,7 +95,7 @@ void TextSource::decode_from(std::size_t start, std::string& text) {
 }
 
 std::string TextSource::checked(std::string text) {
-  end_lines_with_line_feeds(text);
+  end_lines_with_line_feeds(text, lines_checked_ > 0);
   const auto end = std::find(text.begin(), utf8::find_invalid(text.begin(), text.end()), '\0');
   lines_checked_ += std::count(text.begin(), end, '\n');
   if (end != text.end()) throw not_text({input_.name, fmt::format("line {}", lines_checked_ + 1)});

@@ -47,6 +47,7 @@ class TextSource {
   bool at_start_ = true;
 };
 
+/// The most text that is read whole, and a noun for the refusal of more.
 struct TextLimit {
   std::size_t mebibytes = 64;
   std::string_view of = "a table";

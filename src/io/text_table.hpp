@@ -10,7 +10,7 @@
 // Tables as people type them or save them from a spreadsheet, in text from io/text_source.hpp.
 namespace adata {
 
-/// Those that a table may have, with the one least likely to be part of a cell first.
+/// The separators that a table may have, with the one least likely to be part of a cell first.
 inline constexpr std::string_view kSeparators = "\t,;|";
 
 struct TextRow {
@@ -34,7 +34,7 @@ using RowTest = std::function<bool(const TextRow&)>;
 /// The rows of RFC 4180 text that are not blank. A quote that is never closed is only text.
 std::vector<TextRow> split_rows(std::string_view text, char separator);
 
-/// The first row that `fits` under any of the separators. This is how a table's own is found.
+/// The first row that `fits` under any of the separators. Its `separator` is the table's.
 std::optional<TextRow> find_row(std::string_view text, const RowTest& fits,
                                 std::string_view separators = kSeparators);
 

@@ -1,6 +1,7 @@
 #include "adata/array.hpp"
 
 #include <algorithm>
+
 #include "adata/error.hpp"
 
 namespace adata {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "adata/views.hpp"
@@ -194,6 +195,20 @@ Index count_repeats(const Array& names) {
   });
   std::ranges::sort(hashes);
   return hashes.end() - std::unique(hashes.begin(), hashes.end());
+}
+
+ArrayPtr made_unique(const ArrayPtr& index) {
+  std::vector<std::string> names = read_texts(index);
+  std::set<std::string> taken(names.begin(), names.end());
+  std::unordered_map<std::string, int> repeats;
+  for (std::string& name : names) {
+    const auto [entry, is_first] = repeats.try_emplace(name, 0);
+    if (is_first) continue;
+    do {
+      name = entry->first + "-" + std::to_string(++entry->second);
+    } while (!taken.insert(name).second);
+  }
+  return text_list(std::move(names));
 }
 
 }  // namespace adata

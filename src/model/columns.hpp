@@ -4,7 +4,7 @@
 
 #include "adata/element.hpp"
 
-// Changes of form between plain, categorical and nullable columns.
+// Columns and names: changes of form between plain, categorical and nullable, and simple counts.
 namespace adata {
 
 /// How many values are missing; 0 for an element that has no such notion. Reads the column.
@@ -40,11 +40,14 @@ ArrayPtr coded(const ArrayPtr& text, std::map<std::string, std::int64_t> codes, 
 /// A table's index in the type that it was stored in, or plain if its values no longer fit that.
 Element typed_index(const Table& table);
 
-/// The first few, for a message.
+/// The first three names, for a message.
 std::string example_names(const Array& names);
 
 /// How many names repeat an earlier one. Reads the array, keeping eight bytes for each name.
 Index count_repeats(const Array& names);
+
+/// As anndata's var_names_make_unique: a repeat gets the first of -1, -2, ... that is free.
+ArrayPtr made_unique(const ArrayPtr& index);
 
 /// Whether `test` holds for any value of a real array, each taken as T. Reads the array.
 template <class T, class Test>

@@ -1,4 +1,5 @@
 #include "adata/dataset.hpp"
+
 #include "core/text.hpp"
 
 namespace adata {

@@ -88,6 +88,8 @@ void Values::append(const Values& source, Range part) {
 
 Values cast(Values values, DType dtype) {
   if (values.dtype() == dtype) return values;
+  require(is_real(values.dtype()) && is_real(dtype) && dtype != DType::Float16,
+          "a cast between real dtypes, and not to float16");
   if (values.dtype() == DType::Float16) return cast(widen_halves(values), dtype);
   Values result(dtype, values.size());
   with_real_type(values.dtype(), [&]<class From>(From) {
@@ -113,6 +115,7 @@ Values one_value(DType dtype, double number) {
 }
 
 Values repeated(const Values& value, Index count) {
+  require(value.size() > 0 && count >= 0, "a value to repeat");
   if (value.dtype() == DType::String) return Values(std::vector(count, value.strings().front()));
   Values result(value.dtype(), count);
   with_word_type(value.dtype(), [&]<class Word>(Word) {
@@ -144,6 +147,8 @@ Values to_text(Values values) {
 }
 
 Values gather(const Values& values, std::span<const std::int64_t> positions) {
+  require(positions.empty() || std::ranges::max(positions) < values.size(),
+          "positions within the values");
   Values picked = Values::zeros(values.dtype(), std::ssize(positions));
   with_items(values, picked, [&](auto from, auto to) {
     for (std::size_t i = 0; i < positions.size(); ++i) {
@@ -154,6 +159,7 @@ Values gather(const Values& values, std::span<const std::int64_t> positions) {
 }
 
 Values transpose(const Values& values, Index rows, Index columns) {
+  require(rows * columns == values.size(), "as many values as rows times columns");
   constexpr Index kTile = 32;  // Keeps both sides of the copy in the first-level cache.
   Values turned(values.dtype(), values.size());
   with_items(values, turned, [=](auto from, auto to) {

@@ -48,7 +48,8 @@ bool is_same_file(const Path& a, const Path& b) {
 
 void InputWatch::add(const Path& input) {
   const std::scoped_lock lock(mutex_);
-  if (!fingerprints_.contains(input)) fingerprints_.emplace(input, fingerprint_of(input));
+  const Path path = pinned(input);
+  if (!inputs_.contains(path)) inputs_.emplace(path, Noted{input.string(), fingerprint_of(path)});
 }
 
 void InputWatch::include(const std::shared_ptr<const InputWatch>& other) {
@@ -59,22 +60,21 @@ void InputWatch::include(const std::shared_ptr<const InputWatch>& other) {
 
 void InputWatch::forget(const Path& output) {
   const std::scoped_lock lock(mutex_);
-  std::erase_if(fingerprints_,
-                [&](const auto& input) { return is_same_file(input.first, output); });
-  // Those stay as they are, since a Dataset of the old file must not be read from the new one.
+  std::erase_if(inputs_, [&](const auto& input) { return is_same_file(input.first, output); });
+  // An included watch is dropped but not changed: its Dataset must not be read from the new file.
   std::erase_if(included_, [&](const auto& other) { return other->has(output); });
 }
 
 bool InputWatch::has(const Path& path) const {
   const std::scoped_lock lock(mutex_);
-  return std::ranges::any_of(fingerprints_,
+  return std::ranges::any_of(inputs_,
                              [&](const auto& input) { return is_same_file(input.first, path); });
 }
 
 void InputWatch::check() const {
   const std::scoped_lock lock(mutex_);
-  for (const auto& [path, fingerprint] : fingerprints_) {
-    if (fingerprint_of(path) != fingerprint) throw changed_while_read({path.string(), {}});
+  for (const auto& [path, noted] : inputs_) {
+    if (fingerprint_of(path) != noted.fingerprint) throw changed_while_read({noted.name, {}});
   }
   for (const auto& other : included_) other->check();
 }

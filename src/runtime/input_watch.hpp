@@ -42,10 +42,16 @@ class InputWatch {
   }
 
  private:
+  struct Noted {
+    /// As the user gave it.
+    std::string name;
+    std::uint64_t fingerprint;
+  };
+
   bool has(const Path& path) const;
 
   mutable std::mutex mutex_;
-  std::map<Path, std::uint64_t> fingerprints_;
+  std::map<Path, Noted> inputs_;
   std::vector<std::shared_ptr<const InputWatch>> included_;
 };
 

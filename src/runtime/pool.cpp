@@ -44,22 +44,22 @@ Pool::Pool(unsigned workers) {
   }
 }
 
-void Pool::post(std::function<void()> task) {
+void Pool::post(std::function<void()> job) {
   if (workers_.empty()) return;
   {
     const std::scoped_lock lock(mutex_);
-    tasks_.push_back(std::move(task));
+    jobs_.push_back(std::move(job));
   }
   posted_.notify_one();
 }
 
 void Pool::work(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  while (posted_.wait(lock, stop, [&] { return !tasks_.empty(); })) {
-    const std::function<void()> task = std::move(tasks_.front());
-    tasks_.pop_front();
+  while (posted_.wait(lock, stop, [&] { return !jobs_.empty(); })) {
+    const std::function<void()> job = std::move(jobs_.front());
+    jobs_.pop_front();
     lock.unlock();
-    task();
+    job();
     lock.lock();
   }
 }

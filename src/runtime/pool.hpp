@@ -12,20 +12,20 @@ namespace adata {
 /// The cores that this process may use: its affinity mask, capped by any cgroup CPU quota.
 unsigned available_cores();
 
-/// Worker threads that start tasks in the order posted. Use it through OrderedQueue.
+/// Worker threads that start jobs in the order posted. Use it through OrderedQueue.
 class Pool {
  public:
   explicit Pool(unsigned workers);
 
-  /// With no workers the task is dropped, so its poster must be ready to do the work itself.
-  void post(std::function<void()> task);
+  /// With no workers the job is dropped, so its poster must be ready to do the work itself.
+  void post(std::function<void()> job);
 
  private:
   void work(const std::stop_token& stop);
 
   std::mutex mutex_;
   std::condition_variable_any posted_;
-  std::deque<std::function<void()>> tasks_;
+  std::deque<std::function<void()>> jobs_;
   std::vector<std::jthread> workers_;
 };
 

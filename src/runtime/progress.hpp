@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <string>
 
@@ -12,9 +13,22 @@ class Progress {
 
   explicit Progress(Listener listener = {}) : listener_(std::move(listener)) {}
 
-  void expect(double total_weight);
-  void begin_step(std::string element, double weight);
-  void step_reached(double fraction) const;
+  void expect(double total_weight) {
+    total_ = total_weight;
+    before_step_ = step_ = 0;
+  }
+
+  void begin_step(std::string element, double weight) {
+    element_ = std::move(element);
+    before_step_ += step_;
+    step_ = weight;
+    step_reached(0);
+  }
+
+  void step_reached(double fraction) const {
+    if (!listener_ || total_ <= 0) return;
+    listener_(element_, std::min(1.0, (before_step_ + fraction * step_) / total_));
+  }
 
  private:
   Listener listener_;

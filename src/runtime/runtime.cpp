@@ -21,8 +21,10 @@ unsigned threads_for(const Resources& resources) {
 
 Path scratch_folder_for(const Resources& resources) {
   if (!resources.scratch_folder.empty()) return resources.scratch_folder;
-  std::error_code reported_on_first_use;
-  return std::filesystem::temp_directory_path(reported_on_first_use);
+  std::error_code failure;
+  const Path temporary = std::filesystem::temp_directory_path(failure);
+  // A cluster's TMPDIR often names a folder that only some of its machines have.
+  return failure ? "." : temporary;
 }
 
 }  // namespace

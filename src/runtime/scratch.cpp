@@ -5,8 +5,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <utility>
 
 #include "adata/error.hpp"
 #include "runtime/process.hpp"
@@ -59,11 +61,10 @@ void remove_abandoned(const Path& parent, const std::string& prefix) {
 }  // namespace
 
 std::shared_ptr<const Path> Scratch::named_folder() const {
-  const Path parent = folder_.empty() ? std::filesystem::temp_directory_path() : folder_;
   const std::string prefix = prefix_of_this_machine();
-  remove_abandoned(parent, prefix);
-  std::string name = std::filesystem::absolute(parent) / (prefix + "XXXXXX");
-  return within({parent.string(), "temporary folder"}, [&] {
+  remove_abandoned(folder_, prefix);
+  std::string name = folder_ / (prefix + "XXXXXX");
+  return within({folder_.string(), "temporary folder"}, [&] {
     if (::mkdtemp(name.data()) == nullptr) throw system_failure("cannot create", errno);
     const auto held = std::make_shared<HeldFolder>(name);
     return std::shared_ptr<const Path>(held, &held->name.path());
@@ -80,12 +81,17 @@ std::shared_ptr<Scratch::Space> Scratch::allocate(std::uint64_t size) {
     ::unlink(name.c_str());
     file_ = std::make_shared<File>(descriptor);
   }
-  const std::uint64_t offset = used_;
-  used_ += (size + kPage - 1) / kPage * kPage;
-  if (::ftruncate(file_->descriptor(), static_cast<off_t>(used_)) != 0) {
+  const std::uint64_t end = used_ + (size + kPage - 1) / kPage * kPage;
+  if (::ftruncate(file_->descriptor(), static_cast<off_t>(end)) != 0) {
     throw system_failure("cannot write", errno, scratch_origin(folder_));
   }
-  return std::make_shared<Space>(file_, folder_, offset, size);
+  return std::make_shared<Space>(file_, folder_, std::exchange(used_, end), size);
+}
+
+Extent Scratch::keep(ByteView bytes) {
+  const std::shared_ptr<Space> space = allocate(bytes.size());
+  space->write(0, bytes);
+  return space->extent();
 }
 
 Scratch::Space::Space(std::shared_ptr<File> file, std::string folder, std::uint64_t offset,

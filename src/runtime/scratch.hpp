@@ -13,7 +13,7 @@ class Scratch {
   /// Part of the scratch file. It reads as zeros until written, and is freed with its last owner.
   class Space;
 
-  explicit Scratch(Path folder) : folder_(std::move(folder)) {}
+  explicit Scratch(const Path& folder) : folder_(pinned(folder)) {}
 
   const Path& folder() const { return folder_; }
 
@@ -23,6 +23,9 @@ class Scratch {
 
   /// Thread-safe. The first call creates the file.
   std::shared_ptr<Space> allocate(std::uint64_t size);
+
+  /// Allocates space for the bytes, and writes them there.
+  Extent keep(ByteView bytes);
 
  private:
   Path folder_;

@@ -3,7 +3,6 @@
 #include "api/operands.hpp"
 #include "core/text.hpp"
 #include "io/input_file.hpp"
-#include "model/algorithms/unique_names.hpp"
 #include "model/columns.hpp"
 #include "provenance/history.hpp"
 #include "smf/options/record.hpp"

@@ -46,8 +46,7 @@ OrderedQueue::Finish verify_and_copy(const StoredArray& source, ArraySink& sink,
   return putting(sink, std::move(chunks));
 }
 
-}  // namespace
-
+/// Chunks of about `bytes` that divide the shape evenly, and span few rows if those are long.
 Shape choose_chunk(const Shape& shape, std::size_t item_size, std::size_t bytes) {
   constexpr Index kLeastRows = 64;
   if (shape.empty()) return {};
@@ -66,6 +65,8 @@ Shape choose_chunk(const Shape& shape, std::size_t item_size, std::size_t bytes)
                                                                        : even_part(shape[0], rows);
   return chunk;
 }
+
+}  // namespace
 
 void StoreWriter::add_group(const std::string& path, const Attributes& attributes) {
   backend_->add_group(path, attributes);
@@ -129,10 +130,10 @@ Shape StoreWriter::block_of(const Pending& array) const {
   const ArraySpec& spec = array.spec;
   Shape grain = spec.first_field().grain();
   grain.resize(spec.shape.size());
-  // Records take larger blocks, since every field is a read of its own.
   const auto items_in = [&](std::size_t bytes) {
     return static_cast<Index>(bytes / item_size_of(spec));
   };
+  // Records take larger blocks, since every field is a read of its own.
   return grown_towards(grown_towards(spec.chunk, grain, items_in(kMostBytes)), spec.shape,
                        items_in(spec.compound ? kMostBytes : kUsualBytes));
 }

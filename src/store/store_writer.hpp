@@ -61,7 +61,4 @@ class StoreWriter {
   std::vector<Pending> pending_;
 };
 
-/// Chunks of about `bytes` that divide the shape evenly, and span few rows if those are long.
-Shape choose_chunk(const Shape& shape, std::size_t item_size, std::size_t bytes);
-
 }  // namespace adata

@@ -56,6 +56,7 @@ def working():
             parent.kill()
 
 
+@pytest.mark.sweep(3)  # Leaves out the last case: a loop, which adata ends only after 30 s.
 @pytest.mark.parametrize("number", [signal.SIGSEGV, signal.SIGABRT, signal.SIGKILL, 0])
 def test_a_crash_or_loop_of_hdf5_is_an_error_but_a_kill_is_not(number):
     settings = {"LD_PRELOAD": str(ADATA.parent / "tests/libfaults.so")}

@@ -2,8 +2,8 @@
 
 #include "adata/inspect.hpp"
 #include "adata/reshape.hpp"
+#include "adata/validate.hpp"
 #include "adata/views.hpp"
-#include "runtime/scratch.hpp"
 #include "support.hpp"
 
 namespace adata::test {
@@ -43,8 +43,8 @@ TEST(Api, RefusesBrokenPreconditions) {
 
 TEST(Api, RefusesOptionsThatTheFormatHasNoUseFor) {
   Task task;
-  const auto folder = task.runtime().scratch().named_folder();
-  const Path file = *folder / "a.h5ad";
+  const TemporaryFolder folder;
+  const Path file = folder / "a.h5ad";
   EXPECT_THROW(save(two_cells(), {file, "", {.zarr = {2}}}, {}, task), UsageError);
   save(two_cells(), {file}, {}, task);
   EXPECT_THROW(open({file, "", {.tenx = {"GRCh38"}}}, task), UsageError);
@@ -52,8 +52,8 @@ TEST(Api, RefusesOptionsThatTheFormatHasNoUseFor) {
 
 TEST(Api, NoticesAChangeToAFileThatAnotherTaskOpened) {
   Task first;
-  const auto folder = first.runtime().scratch().named_folder();
-  const Path file = *folder / "a.h5ad";
+  const TemporaryFolder folder;
+  const Path file = folder / "a.h5ad";
   save(two_cells(), {file}, {}, first);
   const Dataset opened = open({file}, first);
   Dataset bare = two_cells();
@@ -67,11 +67,20 @@ TEST(Api, NoticesAChangeToAFileThatAnotherTaskOpened) {
   std::ofstream(file, std::ios::app) << "more";
   for (const Dataset& result : results) {
     Task saving;
-    EXPECT_EQ(code_thrown_by([&] { save(result, {*folder / "b.h5ad"}, {}, saving); }),
+    EXPECT_EQ(code_thrown_by([&] { save(result, {folder / "b.h5ad"}, {}, saving); }),
               Code::Changed);
     Task comparing;
     EXPECT_EQ(code_thrown_by([&] { diff(result, result, {}, comparing); }), Code::Changed);
   }
+}
+
+TEST(Validate, LeavesItsTaskThrowingErrors) {
+  Task task;
+  const TemporaryFolder folder;
+  std::ofstream(folder / "in.h5ad") << "no data";
+  EXPECT_EQ(validate({.input = {folder / "in.h5ad"}}, task).errors.size(), 1U);
+  EXPECT_TRUE(task.summary().notes().empty());
+  EXPECT_THROW(task.summary().attempt({}, [] { throw Error(Code::BadValue, "wrong"); }), Error);
 }
 
 }  // namespace adata::test

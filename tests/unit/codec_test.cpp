@@ -6,7 +6,6 @@
 #include "store/chunks/chunked_items.hpp"
 #include "store/chunks/unpack.hpp"
 #include "store/codec/checksum.hpp"
-#include "store/codec/shuffle.hpp"
 #include "support.hpp"
 
 namespace adata::test {

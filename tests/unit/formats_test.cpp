@@ -1,3 +1,4 @@
+#include "adata/convert.hpp"
 #include "formats/format.hpp"
 #include "model/algorithms/compare.hpp"
 #include "model/columns.hpp"
@@ -38,6 +39,34 @@ TEST(Formats, ValuesOutliveTheTaskThatOpenedThem) {
     EXPECT_FALSE(first_difference(*dataset.x, *two_by_two().x, {}, task));
     EXPECT_THAT(read_texts(*dataset.obs.columns.find("kind")), testing::ElementsAre("T", "B"));
   }
+}
+
+TEST(Formats, ADatasetIsSavedAfterItsTaskAndItsWorkingFolderAreLeft) {
+  const Path start = std::filesystem::current_path();
+  for (const Format* format : all_formats()) {
+    if (format->plan == nullptr) continue;
+    SCOPED_TRACE(format->name);
+    const TemporaryFolder folder;
+    const Path name = "in" + std::string(format->extension);
+    std::filesystem::current_path(folder / "");
+    std::optional<Task> first(std::in_place);
+    save(two_by_two(), {name}, {}, *first);
+    const Dataset dataset = open({name}, *first);
+    first.reset();
+    std::filesystem::current_path(start);
+
+    Task task;
+    EXPECT_FALSE(first_difference(*dataset.x, *two_by_two().x, {}, task));
+    save(dataset, {folder / "out.h5ad"}, {}, task);
+    EXPECT_FALSE(first_difference(*open({folder / "out.h5ad"}, task).x, *two_by_two().x, {}, task));
+  }
+}
+
+TEST(Formats, ARemovedZarrStoreDoesNotReadAsZeros) {
+  const TemporaryFolder folder;
+  const Dataset dataset = written_and_read(output_format({}, "zarr"), {}, folder / "x.zarr");
+  std::filesystem::remove_all(folder / "x.zarr");
+  EXPECT_THROW((*dataset.x->as<ArrayPtr>())->read_all(), Error);
 }
 
 TEST(Formats, ScopeRecordsOutliveTheTaskThatOpenedThem) {

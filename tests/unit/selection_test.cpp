@@ -102,6 +102,10 @@ TEST(Views, RefuseArgumentsThatDoNotFit) {
   EXPECT_THROW(stacked(std::vector{three, to_text(three)}), std::invalid_argument);
   EXPECT_THROW(as_sparse(three, Axis::Rows), std::invalid_argument);
   EXPECT_THROW(in_memory(three->read_all(), {2, 2}), std::invalid_argument);
+  EXPECT_THROW(permuted(side_by_side({three, three}), {1, 1}), std::invalid_argument);
+  EXPECT_THROW(from_triplets(three, three, three, {3, 2})->open(task), std::invalid_argument);
+  EXPECT_THROW(Values::of(DType::Int8, std::vector{1.0}), std::invalid_argument);
+  EXPECT_THROW(gather(three->read_all(), std::vector<Index>{3}), std::invalid_argument);
 }
 
 }  // namespace

@@ -5,11 +5,11 @@
 #include <rapidcheck.h>
 #include <rapidcheck/gtest.h>
 
-#include <cstdlib>
 #include <random>
 
 #include "adata/error.hpp"
 #include "adata/views.hpp"
+#include "runtime/scratch.hpp"
 
 namespace adata::test {
 
@@ -98,19 +98,11 @@ std::string error_from(Work work) {
 
 class TemporaryFolder {
  public:
-  TemporaryFolder() {
-    std::string name = std::filesystem::temp_directory_path() / "adata-test-XXXXXX";
-    if (::mkdtemp(name.data()) == nullptr) throw system_failure("cannot create", errno);
-    path_ = name;
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() { std::filesystem::remove_all(path_); }
-
-  Path operator/(const std::string& name) const { return path_ / name; }
+  Path operator/(const std::string& name) const { return *path_ / name; }
 
  private:
-  Path path_;
+  std::shared_ptr<const Path> path_ =
+      Scratch(std::filesystem::temp_directory_path()).named_folder();
 };
 
 }  // namespace adata::test

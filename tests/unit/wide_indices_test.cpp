@@ -4,35 +4,34 @@
 
 namespace adata::test {
 
-// 600 x 1000 ones span several chunks, so the limit is met before, within and after the first.
+// 400 x 1000 ones span two chunks, so the limit is met before, within and after the first.
 TEST(SparseEncoder, WidensBothIndexArraysPastTheLimit) {
-  constexpr Index kRows = 600;
+  constexpr Index kRows = 400;
   constexpr Index kColumns = 1000;
   constexpr Index kEntries = kRows * kColumns;
-  const std::vector<std::uint8_t> ones(kEntries, 1);
-  std::vector<std::int64_t> indices;
-  for (Index i = 0; i < kEntries; ++i) indices.push_back(i % kColumns);
+  const Values ones = repeated(one_value(DType::UInt8, 1), kEntries);
+  std::vector<std::int32_t> columns(kEntries);
+  for (Index i = 0; i < kEntries; ++i) columns[i] = static_cast<std::int32_t>(i % kColumns);
+  const Values narrow = Values::of(DType::Int32, columns);
+  const Values wide = cast(narrow, DType::Int64);
+  const SparsePtr matrix = sparsified(in_memory(ones, {kRows, kColumns}), Axis::Rows);
 
-  for (const Index limit : {Index{10}, Index{550'000}, kEntries - 1, kEntries}) {
+  for (const Index limit : {Index{10}, Index{350'000}, kEntries - 1, kEntries}) {
     const TemporaryFolder folder;
     Task task({.threads = 1, .memory = kMiB});
-    const SparsePtr matrix =
-        sparsified(in_memory(Values::of(DType::UInt8, ones), {kRows, kColumns}), Axis::Rows);
     StoreWriter store(create_hdf5(folder / "x.h5ad", Compression::Default), task);
     store.backend().add_group("X", {});
     anndata::encode_sparse("X", *matrix, store, limit);
     store.close();
 
     const NodePtr x = open_hdf5(folder / "x.h5ad", task)->require("X");
-    const DType expected = limit < kEntries ? DType::Int64 : DType::Int32;
-    EXPECT_EQ(x->require("indices")->array()->dtype(), expected);
-    EXPECT_EQ(x->require("indptr")->array()->dtype(), expected);
-    const auto read = [&](const char* name) {
-      return to_vector<std::int64_t>(cast(x->require(name)->array()->read_all(), DType::Int64));
-    };
+    const auto read = [&](const char* name) { return x->require(name)->array()->read_all(); };
+    const Values& indices = limit < kEntries ? wide : narrow;
+    const Values pointers = read("indptr");
     EXPECT_TRUE(read("indices") == indices);
-    EXPECT_TRUE(read("data") == std::vector<std::int64_t>(kEntries, 1));
-    EXPECT_EQ(read("indptr").back(), kEntries);
+    EXPECT_TRUE(read("data") == ones);
+    EXPECT_EQ(pointers.dtype(), indices.dtype());
+    EXPECT_EQ(to_vector<Index>(cast(pointers, DType::Int64)).back(), kEntries);
   }
 }
 

@@ -8,7 +8,6 @@
 #include "adata/selection.hpp"
 #include "adata/views.hpp"
 #include "core/text.hpp"
-#include "model/algorithms/unique_names.hpp"
 #include "model/columns.hpp"
 
 namespace adata::tenx {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
@@ -116,15 +115,6 @@ std::pair<SparseBlock, SparseBlock> with_entries_aligned(const SparseBlock& a,
           {b.lines, offsets, indices, gather(b.values, from_b)}};
 }
 
-SparseBlock lines_from(const SparseBlock& block, Range lines) {
-  const auto offsets =
-      std::span(block.offsets).subspan(lines.begin - block.lines.begin, lines.size() + 1);
-  SparseBlock part{lines, {}, {}, slice(block.values, {offsets.front(), offsets.back()})};
-  for (const std::int64_t offset : offsets) part.offsets.push_back(offset - offsets.front());
-  append(part.indices, std::span(block.indices).subspan(offsets.front(), part.entries()));
-  return part;
-}
-
 /// The values that a sorted line has at one index, and a word on it if they are several.
 std::string entries_at(const SparseBlock& block, Index line, std::int32_t index) {
   const auto [first, last] =
@@ -160,7 +150,9 @@ void compare_sparse(const SparseMatrix& a, const SparseMatrix& b, Tolerance tole
       const std::size_t bytes = task.runtime().slab_bytes() / 4;
       SparseBlock right = reader_b->read(
           {rest.begin, std::min(reader_b->slab_from(rest.begin, bytes).end, rest.end)}, bytes);
-      SparseBlock left = lines_from(block, right.lines);
+      SparseBlock left{right.lines, {0}, {}, Values(a.dtype(), 0)};
+      append_lines(left, block,
+                   {rest.begin - block.lines.begin, right.lines.end - block.lines.begin});
       rest.begin = right.lines.end;
       std::optional<Difference> found = difference_in(std::move(left), std::move(right), tolerance);
       if (!found) continue;

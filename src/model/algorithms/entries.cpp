@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+
 #include "runtime/scratch.hpp"
 
 namespace adata {

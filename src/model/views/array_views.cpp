@@ -141,7 +141,9 @@ ArrayPtr to_text(const ArrayPtr& array) {
 }
 
 ArrayPtr permuted(const ArrayPtr& array, std::vector<std::size_t> order) {
-  require(order.size() <= array->rank(), "an order of no more axes than the array has");
+  std::vector<std::size_t> axes(std::min(order.size(), array->rank()));
+  std::iota(axes.begin(), axes.end(), 0);
+  require(std::ranges::is_permutation(order, axes), "an order of the array's first axes");
   if (std::ranges::is_sorted(order)) return array;
   if (array->rank() == 2) return transposed(array);
   while (order.size() < array->rank()) order.push_back(order.size());
@@ -204,6 +206,7 @@ ArrayPtr side_by_side(const std::vector<ArrayPtr>& columns) {
 }
 
 ArrayPtr at_last_axes(const ArrayPtr& array, const Shape& position) {
+  require(position.size() <= array->rank(), "a position on no more axes than the array has");
   const Shape shape(array->shape().begin(), array->shape().end() - std::ssize(position));
   return computed(array->dtype(), shape, array->grain(), [array, position](Box box) {
     box.start.insert(box.start.end(), position.begin(), position.end());

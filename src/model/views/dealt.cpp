@@ -66,13 +66,9 @@ class Dealer {
         indices[at] = place.index;
       }
     }
-    const auto spill = [&](ByteView bytes) {
-      const auto space = scratch.allocate(bytes.size());
-      space->write(0, bytes);
-      return space->extent();
-    };
-    return {std::move(starts), spill(std::as_bytes(std::span(lines))),
-            spill(std::as_bytes(std::span(indices))), spill(gather(block.values, sources).bytes())};
+    return {std::move(starts), scratch.keep(std::as_bytes(std::span(lines))),
+            scratch.keep(std::as_bytes(std::span(indices))),
+            scratch.keep(gather(block.values, sources).bytes())};
   }
 
   Index groups_;

@@ -1,10 +1,8 @@
 #include "adata/selection.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <map>
 
-#include "adata/views.hpp"
 #include "core/text.hpp"
 #include "model/columns.hpp"
 #include "model/views/stacked.hpp"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "model/algorithms/dense_scan.hpp"
 #include "model/algorithms/entries.hpp"
 #include "model/views/spilled.hpp"
 
@@ -21,16 +20,6 @@ class SparseView : public SparseMatrix {
   SparseOpener opener_;
 };
 
-ArrayPtr without_halves(const ArrayPtr& array) {
-  return array->dtype() == DType::Float16 ? cast(array, DType::Float32) : array;
-}
-
-/// The values in one grain's worth of lines.
-Index band_size(const Array& array, Axis major) {
-  const std::size_t axis = major == Axis::Rows ? 0 : 1;
-  return array.grain()[axis] * array.shape()[1 - axis];
-}
-
 Entries with_axes_swapped(SparseBlock block) {
   Entries entries(block.values.dtype());
   entries.indices = lines_of_entries(block);
@@ -39,9 +28,12 @@ Entries with_axes_swapped(SparseBlock block) {
   return entries;
 }
 
-Buffer<std::int32_t> read_positions(const Array& array, Range range) {
-  Buffer<std::int32_t> positions;
-  append(positions, cast(array.read_rows(range), DType::Int32).as<std::int32_t>());
+Buffer<std::int32_t> read_positions(const Array& array, Range range, Index axis_length) {
+  const Values wide = cast(array.read_rows(range), DType::Int64);
+  const auto [lowest, highest] = std::ranges::minmax(wide.as<std::int64_t>());
+  require(lowest >= 0 && highest < axis_length, "triplets within the shape");
+  Buffer<std::int32_t> positions(range.size());
+  std::ranges::copy(wide.as<std::int64_t>(), positions.begin());
   return positions;
 }
 
@@ -127,23 +119,6 @@ SparsePtr sparse_view(DType dtype, Shape shape, Axis major, std::optional<Index>
   return std::make_shared<SparseView>(dtype, std::move(shape), major, entries, std::move(opener));
 }
 
-SparsePtr sparsified(const ArrayPtr& array, Axis major) {
-  require(is_real_matrix(array), "a 2-D array of real numbers to make sparse");
-  // A band this large is unlikely to fit a slab even as entries, and would be read many times over.
-  constexpr Index kCostlyBand = Index{32} << 20;
-  constexpr Index kUsualGrain = 64;
-  const Index band = band_size(*array, major);
-  const bool turn = band > kCostlyBand && band > band_size(*array, other(major)) &&
-                    array->grain()[major == Axis::Rows ? 0 : 1] > kUsualGrain;
-  const Axis read_along = turn ? other(major) : major;
-
-  const ArrayPtr source = without_halves(array);
-  return reoriented(
-      sparse_view(source->dtype(), source->shape(), read_along, std::nullopt,
-                  [=](Task& task) { return scan_for_entries(source, read_along, task); }),
-      major);
-}
-
 SparsePtr transposed(const SparsePtr& matrix) {
   return sparse_view(matrix->dtype(), Shape{matrix->shape()[1], matrix->shape()[0]},
                      other(matrix->major()), matrix->entries(),
@@ -192,6 +167,8 @@ SparsePtr merged(const SparsePtr& matrix, const Origin& origin, Summary& summary
 }
 
 SparsePtr shifted(const SparsePtr& matrix, Index first, Index width) {
+  require(matrix->major() == Axis::Rows && first >= 0 && first + matrix->line_length() <= width,
+          "a CSR matrix that fits the width");
   return edited(matrix, matrix->dtype(), {matrix->lines(), width}, [first](SparseBlock& block) {
     for (std::int32_t& index : block.indices) index += static_cast<std::int32_t>(first);
   });
@@ -214,17 +191,17 @@ SparsePtr from_triplets(const ArrayPtr& rows, const ArrayPtr& columns, const Arr
                         const Shape& shape) {
   require(rows->length() == values->length() && columns->length() == values->length(),
           "triplets of one length");
-  const ArrayPtr data = without_halves(values);
+  const ArrayPtr data = values->dtype() == DType::Float16 ? cast(values, DType::Float32) : values;
   const auto sort = [=](Task& task) {
-    const auto batch =
-        static_cast<Index>(task.runtime().slab_bytes() / Entries::bytes_each(data->dtype()));
+    const auto batch = std::max<Index>(
+        static_cast<Index>(task.runtime().slab_bytes() / Entries::bytes_each(data->dtype())), 1);
     EntrySorter sorter(data->dtype(), shape[0], task);
     OrderedQueue queue(task);
     for (Index begin = 0; begin < data->length(); begin += batch) {
       queue.submit([&, range = Range{begin, std::min(begin + batch, data->length())}] {
         Entries entries(data->dtype());
-        entries.lines = read_positions(*rows, range);
-        entries.indices = read_positions(*columns, range);
+        entries.lines = read_positions(*rows, range, shape[0]);
+        entries.indices = read_positions(*columns, range, shape[1]);
         entries.values = data->read_rows(range);
         return sorter.add(entries);
       });

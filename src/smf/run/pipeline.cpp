@@ -7,7 +7,7 @@
 #include "core/text.hpp"
 #include "io/file_name.hpp"
 #include "io/input_file.hpp"
-#include "io/output_folder.hpp"
+#include "io/staged_output.hpp"
 #include "provenance/input_record.hpp"
 #include "smf/options/record.hpp"
 #include "smf/raw/raw_stage.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <exception>
+
 #include "runtime/scratch.hpp"
 
 namespace adata {
@@ -18,6 +18,7 @@ class SplitFields : public ByteSource {
     const Shape& shape = compound_->layout().shape;
     items_ = volume(shape);
     rows_ = shape.empty() ? 1 : shape[0];
+    unclaimed_ = {{0, rows_}};
     for (const FieldType& field : fields_)
       starts_.push_back(starts_.back() + items_ * field.size());
 
@@ -42,41 +43,32 @@ class SplitFields : public ByteSource {
   void lay_out() const {
     constexpr std::size_t kLargestHeld = 256 * kKiB;
     std::unique_lock lock(mutex_);
-    if (next_row_ == 0) {
+    if (!space_ && held_.empty()) {
       if (starts_.back() > kLargestHeld)
         space_ = task_->runtime().scratch().allocate(starts_.back());
       if (!space_) held_.resize(starts_.back());
     }
-    while (next_row_ < rows_ && !failure_) {
-      const Range rows{next_row_, std::min(next_row_ + block_rows_, rows_)};
-      next_row_ = rows.end;
+    for (;;) {
+      block_done_.wait(lock, [&] { return rows_done_ == rows_ || !unclaimed_.empty(); });
+      if (rows_done_ == rows_) return;
+      Range& rest = unclaimed_.back();
+      const Range rows{rest.begin, std::min(rest.begin + block_rows_, rest.end)};
+      rest.begin = rows.end;
+      if (rest.empty()) unclaimed_.pop_back();
       lock.unlock();
-      const std::exception_ptr failure = try_to_split(rows);
+      try {
+        task_->check_cancelled();
+        split(rows);
+      } catch (...) {
+        // The next reader tries these rows again, as an interrupt or a full disk may have passed.
+        lock.lock();
+        unclaimed_.push_back(rows);
+        block_done_.notify_all();
+        throw;
+      }
       lock.lock();
-      if (failure) failure_ = failure;
       rows_done_ += rows.size();
       block_done_.notify_all();
-    }
-    block_done_.wait(lock, [&] { return rows_done_ == next_row_; });
-    if (failure_) rethrow_failure();
-  }
-
-  /// Each thread gets its own copy of an Error, as callers add the place to it.
-  [[noreturn]] void rethrow_failure() const {
-    try {
-      std::rethrow_exception(failure_);
-    } catch (const Error& error) {
-      throw Error(error);
-    }
-  }
-
-  std::exception_ptr try_to_split(Range rows) const {
-    try {
-      task_->check_cancelled();
-      split(rows);
-      return nullptr;
-    } catch (...) {
-      return std::current_exception();
     }
   }
 
@@ -119,9 +111,8 @@ class SplitFields : public ByteSource {
 
   mutable std::mutex mutex_;
   mutable std::condition_variable block_done_;
-  mutable Index next_row_ = 0;
+  mutable std::vector<Range> unclaimed_;
   mutable Index rows_done_ = 0;
-  mutable std::exception_ptr failure_;
   mutable std::shared_ptr<Scratch::Space> space_;
   mutable Bytes held_;
 };

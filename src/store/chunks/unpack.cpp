@@ -8,7 +8,6 @@
 #include "runtime/scratch.hpp"
 #include "store/codec/checksum.hpp"
 #include "store/codec/compressors.hpp"
-#include "store/codec/shuffle.hpp"
 
 namespace adata {
 namespace {
@@ -104,9 +103,7 @@ Extent checked_payload(Codec::Kind kind, const Extent& stored) {
 }
 
 Extent unpack_step(const Codec& codec, const Extent& stored, std::uint64_t size, Task& task) {
-  if (codec.kind == Codec::Kind::Fletcher32 || codec.kind == Codec::Kind::Crc32c) {
-    return checked_payload(codec.kind, stored);
-  }
+  if (codec.is_checksum()) return checked_payload(codec.kind, stored);
   // Steps in between may be somewhat larger than the result.
   Spill spill(size + size / 8 + kKiB, task);
   switch (codec.kind) {

@@ -9,14 +9,9 @@
 #include "adata/error.hpp"
 #include "store/codec/checksum.hpp"
 #include "store/codec/compressors.hpp"
-#include "store/codec/shuffle.hpp"
 
 namespace adata {
 namespace {
-
-bool is_checksum(const Codec& codec) {
-  return codec.kind == Codec::Kind::Fletcher32 || codec.kind == Codec::Kind::Crc32c;
-}
 
 ByteView without_checksum(const Codec& codec, ByteView stored) {
   if (stored.size() < kChecksumSize) throw damaged("a chunk is too short for its checksum");
@@ -29,12 +24,12 @@ ByteView without_checksum(const Codec& codec, ByteView stored) {
 
 /// The size written, or nothing if `out` is too small.
 std::optional<std::size_t> undo_into(const Codec& codec, ByteView stored, ByteSpan out) {
-  if (codec.kind != Codec::Kind::Shuffle && !is_checksum(codec)) {
+  if (codec.kind != Codec::Kind::Shuffle && !codec.is_checksum()) {
     return decompress(codec.kind, stored, out);
   }
-  if (is_checksum(codec)) stored = without_checksum(codec, stored);
+  if (codec.is_checksum()) stored = without_checksum(codec, stored);
   if (stored.size() > out.size()) return std::nullopt;
-  unshuffle(stored, is_checksum(codec) ? 1 : codec.width, out.data());
+  unshuffle(stored, codec.is_checksum() ? 1 : codec.width, out.data());
   return stored.size();
 }
 
@@ -54,12 +49,43 @@ Bytes apply_codec(const Codec& codec, ByteView plain, std::size_t planes) {
   return out;
 }
 
+template <class Loop>
+void rearrange(ByteView from, std::size_t width, std::byte* to, Loop loop) {
+  const std::size_t count = width > 1 ? from.size() / width : 0;
+  with_constant_width(width, [&](auto planes) { loop(from.data(), to, count, planes); });
+  copy_bytes(from.subspan(count * width), to + count * width);
+}
+
 }  // namespace
 
 std::string_view name_of(Codec::Kind kind) {
   constexpr std::array<std::string_view, 8> kNames{"shuffle", "gzip", "gzip",       "zstd",
                                                    "blosc",   "lzf",  "fletcher32", "crc32c"};
   return kNames.at(static_cast<std::size_t>(kind));
+}
+
+void shuffle(ByteView items, std::size_t width, std::byte* out) {
+  rearrange(items, width, out,
+            [](const std::byte* __restrict from, std::byte* __restrict to, std::size_t count,
+               auto planes) {
+              for (std::size_t plane = 0; plane < planes; ++plane) {
+                for (std::size_t i = 0; i < count; ++i) {
+                  to[plane * count + i] = from[i * planes + plane];
+                }
+              }
+            });
+}
+
+void unshuffle(ByteView planes, std::size_t width, std::byte* out) {
+  rearrange(planes, width, out,
+            [](const std::byte* __restrict from, std::byte* __restrict to, std::size_t count,
+               auto item_size) {
+              for (std::size_t i = 0; i < count; ++i) {
+                for (std::size_t plane = 0; plane < item_size; ++plane) {
+                  to[i * item_size + plane] = from[plane * count + i];
+                }
+              }
+            });
 }
 
 Bytes encode(const Codecs& codecs, ByteView plain) {
@@ -96,7 +122,7 @@ ByteView Decoder::decode(const Codecs& codecs, ByteView stored, std::size_t expe
 }
 
 ByteView Decoder::undo(const Codec& codec, ByteView stored, std::size_t expected_size) {
-  if (is_checksum(codec)) return without_checksum(codec, stored);
+  if (codec.is_checksum()) return without_checksum(codec, stored);
   for (std::size_t room = std::max({expected_size, stored.size(), kKiB});; room *= 4) {
     spare_.clear();
     spare_.resize(std::min(room, most_bytes_));

@@ -25,6 +25,7 @@ struct Codec {
   /// The item size, for Shuffle and for encoding with Blosc.
   std::size_t width = 0;
 
+  bool is_checksum() const { return kind == Kind::Fletcher32 || kind == Kind::Crc32c; }
   bool operator==(const Codec&) const = default;
 };
 
@@ -32,6 +33,11 @@ struct Codec {
 using Codecs = std::vector<Codec>;
 
 std::string_view name_of(Codec::Kind kind);
+
+/// Groups the first byte of every item, then the second, and so on. Bytes past the last whole item
+/// stay where they are.
+void shuffle(ByteView items, std::size_t width, std::byte* out);
+void unshuffle(ByteView planes, std::size_t width, std::byte* out);
 
 /// The largest chunk that is decoded in one piece.
 inline constexpr std::size_t kMaxWholeChunk = 2 * kGiB;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "adata/error.hpp"
@@ -11,6 +12,9 @@ namespace adata {
 /// The level that metadata states. Each library runs at its fastest useful setting.
 inline constexpr int kStatedLevel = 1;
 inline constexpr int kBloscLevel = 5;
+
+/// The start of a zlib stream: deflate with a 32 KiB window, at the fastest level.
+inline constexpr std::array kZlibHeader{std::byte{0x78}, std::byte{0x01}};
 
 /// `planes` is the item size if the bytes were shuffled, else 1.
 Bytes compress(const Codec& codec, ByteView plain, std::size_t planes);

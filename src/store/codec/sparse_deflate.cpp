@@ -3,7 +3,7 @@
 #include <array>
 #include <bit>
 
-#include "store/codec/deflate.hpp"
+#include "store/codec/compressors.hpp"
 #include "store/codec/huffman.hpp"
 
 namespace adata {

@@ -6,7 +6,6 @@
 #include "store/chunks/stored_array.hpp"
 #include "store/hdf5/chunk_tree.hpp"
 #include "store/hdf5/filters.hpp"
-#include "store/hdf5/stored_chunk.hpp"
 #include "store/hdf5/types.hpp"
 
 namespace adata::hdf5 {
@@ -37,7 +36,7 @@ void check_chunks(hid_t dataset, const Box& box, const Shape& chunk, const Codec
 
 class DatasetFacts {
  public:
-  DatasetFacts(std::shared_ptr<const InputFile> file, std::string address, Origin origin)
+  DatasetFacts(std::shared_ptr<const OpenFile> file, std::string address, Origin origin)
       : file_(std::move(file)),
         address_(std::move(address)),
         origin_(std::move(origin)),
@@ -168,7 +167,7 @@ class DatasetFacts {
         [read_items, inner](const Box& box) { return read_field_box(inner, box, read_items); });
   }
 
-  std::shared_ptr<const InputFile> file_;
+  std::shared_ptr<const OpenFile> file_;
   std::string address_;
   Origin origin_;
   Handle dataset_;
@@ -188,9 +187,31 @@ std::optional<Shape> shape_of_space(hid_t space) {
   return shape;
 }
 
-Stored dataset_content(const std::shared_ptr<const InputFile>& file, const std::string& address,
+Stored dataset_content(const std::shared_ptr<const OpenFile>& file, const std::string& address,
                        const Origin& origin) {
   return DatasetFacts(file, address, origin).content();
+}
+
+std::optional<StoredChunk> read_stored_chunk(hid_t dataset, const Shape& origin) {
+  const std::vector<hsize_t> offset = to_sizes(origin);
+  hsize_t size = 0;
+  // A chunk never written fails in the dataset's own code, and a damaged index further down.
+  // H5Dget_chunk_info_by_coord tells them apart too, but before HDF5 1.14 it visits every chunk.
+  if (H5Dget_chunk_storage_size(dataset, offset.data(), &size) < 0 &&
+      !failed_with(H5E_DATASET, H5E_CANTGET))
+    throw last_failure(Action::Read);
+  if (size == 0) return std::nullopt;
+  if (size > 4 * kGiB) throw damaged("a chunk has an impossible size");
+
+  Bytes bytes(size);
+  std::uint32_t skipped = 0;
+#if H5_VERSION_GE(2, 0, 0)
+  std::size_t capacity = bytes.size();
+  checked(H5Dread_chunk2(dataset, H5P_DEFAULT, offset.data(), &skipped, bytes.data(), &capacity));
+#else
+  checked(H5Dread_chunk(dataset, H5P_DEFAULT, offset.data(), &skipped, bytes.data()));
+#endif
+  return StoredChunk{extent_in_memory(std::move(bytes)), skipped};
 }
 
 }  // namespace adata::hdf5

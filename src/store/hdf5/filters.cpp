@@ -62,10 +62,11 @@ void register_filter(const KnownFilter& filter, std::string_view name) {
 
 constexpr std::string_view kNameWhileLent = "adata's own";
 
-/// Of plain data, since a handle may be closed while the program exits.
+/// It has no destructor, since a handle may still be closed while the program exits.
 std::array<bool, kFilters.size()> lent_filters{};
 
-/// The program may have registered its own over ours. HDF5 shows a name only in a pipeline.
+/// The host program may have registered its filter over ours. HDF5 tells a filter's name only as
+/// part of a pipeline, so one is made for the purpose.
 bool is_still_ours(H5Z_filter_t id) {
   const hid_t pipeline = H5Pcreate(H5P_DATASET_CREATE);
   std::array<char, 64> name{};

@@ -10,17 +10,18 @@ namespace adata::hdf5 {
 // HDF5 has no LZF, zstd or Blosc of its own, and needs them for strings. Its table of filters is
 // the whole process's, and an entry that is replaced cannot be put back. The Lock must be held.
 
-/// For good, in place of any others.
+/// Registers our filters for good, in place of any others.
 void install_filters();
 
-/// Gives HDF5 those that it lacks, until `take_back_filters`. Returns whether it has another's.
+/// Registers our filter for each codec that HDF5 lacks, until `take_back_filters`. Returns whether
+/// HDF5 will use another program's filter for any of them.
 bool lend_filters(const Codecs& codecs);
 
-/// HDF5 keeps one for as long as an open dataset uses it, so call this again later.
+/// A filter stays for as long as an open dataset uses it, so call this again later.
 void take_back_filters() noexcept;
 
 struct Filters {
-  /// Those that we have.
+  /// The filters that we can undo ourselves.
   Codecs codecs;
   bool all_ours = true;
 };

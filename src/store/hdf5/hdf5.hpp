@@ -8,7 +8,7 @@ namespace adata {
 
 bool is_hdf5(const Path& path);
 
-/// That of the library.
+/// The version of the HDF5 library, such as "1.10.8".
 std::string hdf5_version();
 
 /// Opens a file read-only and returns its root group.

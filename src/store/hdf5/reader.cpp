@@ -43,7 +43,7 @@ Stored referenced_path(hid_t attribute) {
 
 class Hdf5Node : public Node {
  public:
-  Hdf5Node(std::shared_ptr<const InputFile> file, std::string address, const Origin& origin)
+  Hdf5Node(std::shared_ptr<const OpenFile> file, std::string address, const Origin& origin)
       : Node(origin), file_(std::move(file)), address_(std::move(address)) {
     check_depth(origin);
     file_->count_visit();
@@ -127,7 +127,7 @@ class Hdf5Node : public Node {
     return stored;
   }
 
-  std::shared_ptr<const InputFile> file_;
+  std::shared_ptr<const OpenFile> file_;
   std::string address_;
   Handle object_;
   H5I_type_t kind_;
@@ -158,7 +158,7 @@ NodePtr open_hdf5(const Path& path, Task& task) {
   const Origin origin{path.string(), {}};
   task.inputs().add(path);
   return within(origin, [&] {
-    return std::make_shared<hdf5::Hdf5Node>(std::make_shared<hdf5::InputFile>(path, task), "/",
+    return std::make_shared<hdf5::Hdf5Node>(std::make_shared<hdf5::OpenFile>(path, task), "/",
                                             origin);
   });
 }

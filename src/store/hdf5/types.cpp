@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+
 #include "core/text.hpp"
 
 namespace adata::hdf5 {

@@ -6,7 +6,6 @@
 #include "store/hdf5/dataset_content.hpp"
 #include "store/hdf5/filters.hpp"
 #include "store/hdf5/hdf5.hpp"
-#include "store/hdf5/stored_chunk.hpp"
 #include "store/hdf5/types.hpp"
 
 namespace adata {
@@ -237,7 +236,10 @@ class Hdf5Backend : public StoreBackend {
     if (path.empty()) return write_attributes(file_, attributes);
     written_[path] = {attributes};
     within({{}, path}, [&] {
-      Handle group = create_group(path);
+      const Lock lock;
+      const Handle naming = utf8_names(H5P_LINK_CREATE);
+      const Handle creation = timeless(H5P_GROUP_CREATE);
+      Handle group(H5Gcreate2(file_, path.c_str(), naming, creation, H5P_DEFAULT), Action::Write);
       write_attributes(group, attributes);
       group.close();
     });
@@ -309,13 +311,6 @@ class Hdf5Backend : public StoreBackend {
 
   Codec::Kind compressor() const {
     return compression_ == Compression::Lzf ? Codec::Kind::Lzf : Codec::Kind::Zlib;
-  }
-
-  Handle create_group(const std::string& path) const {
-    const Lock lock;
-    const Handle naming = utf8_names(H5P_LINK_CREATE);
-    const Handle creation = timeless(H5P_GROUP_CREATE);
-    return Handle(H5Gcreate2(file_, path.c_str(), naming, creation, H5P_DEFAULT), Action::Write);
   }
 
   Compression compression_;

@@ -38,10 +38,6 @@ ItemType numpy_item(const Json& type) {
   return {*dtype, size, Form::Number, big_endian};
 }
 
-std::string name_in(const Json& type) {
-  return (type.is_object() ? type.at("name") : type).get<std::string>();
-}
-
 ItemType named_item(const Json& type) {
   const std::string name = name_in(type);
   if (const auto dtype = dtype_named(name); dtype && dtype != DType::String) {
@@ -164,6 +160,10 @@ Json zero_json(DType dtype) {
 }
 
 }  // namespace
+
+std::string name_in(const Json& type) {
+  return (type.is_object() ? type.at("name") : type).get<std::string>();
+}
 
 std::size_t record_size(const std::vector<FieldType>& fields) {
   return fields.empty() ? 0 : fields.back().offset + fields.back().size();

@@ -6,6 +6,9 @@
 // Zarr's data types and fill values. A plain type is one field without a name.
 namespace adata::zarr {
 
+/// The name of a data type, codec or encoding, which v3 gives bare or as an object's "name".
+std::string name_in(const Json& type);
+
 /// No fields means variable-length text.
 std::vector<FieldType> parse_data_type(const Json& type, int version);
 

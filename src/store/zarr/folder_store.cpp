@@ -11,15 +11,17 @@ namespace fs = std::filesystem;
 
 class FolderStore : public KeyStore {
  public:
-  explicit FolderStore(Path root) : root_(std::move(root)) {}
+  explicit FolderStore(const Path& root) : root_(pinned(root)) {}
 
   std::optional<Extent> get(const std::string& key, Access /*access*/) const override {
-    if (!contains(key)) return std::nullopt;
-    return extent_of_file(root_ / key);
+    if (contains(key)) return extent_of_file(root_ / key);
+    if (std::error_code gone; !fs::is_directory(root_, gone)) throw changed_while_read();
+    return std::nullopt;
   }
 
   /// A missing chunk reads as its fill value, so only true absence may count as missing: not a
-  /// folder that we may not enter, nor a link to a file that has not been fetched.
+  /// folder that we may not enter, a link to a file that has not been fetched, or a store that has
+  /// been removed.
   bool contains(const std::string& key) const override {
     std::error_code failure;
     const fs::file_type type = fs::symlink_status(root_ / key, failure).type();

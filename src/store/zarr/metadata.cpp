@@ -83,7 +83,7 @@ class MetadataParser {
   }
 
   void set_keys(const Json& encoding) {
-    const auto name = (encoding.is_string() ? encoding : encoding.at("name")).get<std::string>();
+    const std::string name = name_in(encoding);
     if (name != "default" && name != "v2") throw unknown_feature("chunk key encoding", name);
     const Json& separator = member_of(member_of(encoding, "configuration"), "separator");
     array_.keys.prefixed = name == "default";
@@ -92,7 +92,7 @@ class MetadataParser {
 
   void add_codecs(const Json& steps) {
     for (const Json& step : steps) {
-      const auto name = (step.is_string() ? step : step.at("name")).get<std::string>();
+      const std::string name = name_in(step);
       const Json& settings = member_of(step, "configuration");
       if (name == "sharding_indexed") {
         if (steps.size() != 1 || array_.sharding)
@@ -115,7 +115,7 @@ class MetadataParser {
     Sharding sharding{std::exchange(array_.layout.chunk, settings.at("chunk_shape").get<Shape>())};
     sharding.index_first = member_of(settings, "index_location") == "start";
     for (const Json& step : settings.at("index_codecs")) {
-      const auto name = (step.is_string() ? step : step.at("name")).get<std::string>();
+      const std::string name = name_in(step);
       if (name == "crc32c") {
         sharding.index_codecs.push_back({Codec::Kind::Crc32c});
       } else if (name != "bytes" ||

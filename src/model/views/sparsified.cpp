@@ -1,7 +1,6 @@
-#include "model/algorithms/dense_scan.hpp"
-
 #include <algorithm>
 
+#include "adata/views.hpp"
 #include "model/algorithms/entries.hpp"
 #include "model/algorithms/nonzero.hpp"
 
@@ -92,6 +91,10 @@ class Stretches {
   std::vector<SparseBlock> parts_;
 };
 
+/// Reads a real 2-D array as sparse lines along `major`.
+///
+/// A *band* is one grain's worth of lines. It is read in pieces small enough to be scanned while
+/// they are still in the cache, so each chunk is decoded once and no dense slab ever exists.
 class DenseScan : public SparseReader {
  public:
   DenseScan(ArrayPtr array, Axis major, Task& task)
@@ -152,11 +155,30 @@ class DenseScan : public SparseReader {
   std::shared_ptr<Task> task_;
 };
 
+/// The values in one grain's worth of lines.
+Index band_size(const Array& array, Axis major) {
+  const std::size_t axis = major == Axis::Rows ? 0 : 1;
+  return array.grain()[axis] * array.shape()[1 - axis];
+}
+
 }  // namespace
 
-std::shared_ptr<const SparseReader> scan_for_entries(const ArrayPtr& array, Axis major,
-                                                     Task& task) {
-  return std::make_shared<DenseScan>(array, major, task);
+SparsePtr sparsified(const ArrayPtr& array, Axis major) {
+  require(is_real_matrix(array), "a 2-D array of real numbers to make sparse");
+  // A band this large is unlikely to fit a slab even as entries, and would be read many times over.
+  constexpr Index kCostlyBand = Index{32} << 20;
+  constexpr Index kUsualGrain = 64;
+  const Index band = band_size(*array, major);
+  const bool turn = band > kCostlyBand && band > band_size(*array, other(major)) &&
+                    array->grain()[major == Axis::Rows ? 0 : 1] > kUsualGrain;
+  const Axis read_along = turn ? other(major) : major;
+
+  const ArrayPtr source = array->dtype() == DType::Float16 ? cast(array, DType::Float32) : array;
+  return reoriented(sparse_view(source->dtype(), source->shape(), read_along, std::nullopt,
+                                [=](Task& task) {
+                                  return std::make_shared<DenseScan>(source, read_along, task);
+                                }),
+                    major);
 }
 
 }  // namespace adata

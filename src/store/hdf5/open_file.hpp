@@ -13,9 +13,9 @@
 namespace adata::hdf5 {
 
 /// An HDF5 file open for reading, both through the library and as plain bytes.
-class InputFile {
+class OpenFile {
  public:
-  InputFile(const Path& path, Task& task);
+  OpenFile(const Path& path, Task& task);
 
   /// Opens the object at an absolute path. Links never lead to another file.
   Handle open(const std::string& address) const;
@@ -55,7 +55,7 @@ class InputFile {
 /// The Lock for calls that read a file, of which the owner of the process is told.
 class ReadLock {
  public:
-  explicit ReadLock(const InputFile& file);
+  explicit ReadLock(const OpenFile& file);
   ~ReadLock();
 
  private:

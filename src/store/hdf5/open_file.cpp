@@ -1,4 +1,4 @@
-#include "store/hdf5/input_file.hpp"
+#include "store/hdf5/open_file.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -28,7 +28,7 @@ bool addresses_are_usual(hid_t file) {
   return address_size == 8 && length_size == 8 && user_block == 0;
 }
 
-/// File systems word their lack in many ways, and HDF5 knows only one of them.
+/// File systems without locks fail with various errors, of which HDF5 forgives only ENOSYS.
 bool has_locks(const Path& path) {
   const File file(path, O_RDONLY | O_NONBLOCK);
   return ::flock(file.descriptor(), LOCK_SH | LOCK_NB) == 0 || errno == EWOULDBLOCK;
@@ -43,7 +43,7 @@ Handle open_read_only(const Path& path) {
 
 }  // namespace
 
-InputFile::InputFile(const Path& path, Task& task)
+OpenFile::OpenFile(const Path& path, Task& task)
     : printable_name_(printable(path.string())),
       bytes_(with_page_cache(extent_of_file(path))),
       file_(path,
@@ -55,17 +55,17 @@ InputFile::InputFile(const Path& path, Task& task)
   usual_addresses_ = addresses_are_usual(file_.get()->file);
 }
 
-Handle InputFile::open(const std::string& address) const {
+Handle OpenFile::open(const std::string& address) const {
   return Handle(H5Oopen(file_.get()->file, address.c_str(), link_access_), Action::Open);
 }
 
-hid_t InputFile::kept_open(const std::string& address) const {
+hid_t OpenFile::kept_open(const std::string& address) const {
   std::map<std::string, Handle>& objects = file_.get()->objects;
   if (!objects.contains(address)) objects.emplace(address, open(address));
   return objects.at(address);
 }
 
-ReadLock::ReadLock(const InputFile& file) {
+ReadLock::ReadLock(const OpenFile& file) {
   if (ProcessObserver* owner = process_owner()) owner->hdf5_read_begins(file.printable_name_);
 }
 
