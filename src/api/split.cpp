@@ -4,9 +4,9 @@
 
 #include "adata/combine.hpp"
 #include "api/operands.hpp"
-#include "io/csv.hpp"
 #include "io/file_name.hpp"
 #include "io/staged_output.hpp"
+#include "io/text_table.hpp"
 #include "provenance/sidecar.hpp"
 #include "store/plain_output.hpp"
 

@@ -47,6 +47,10 @@ Path pinned(const Path& path);
 /// The whole of a file, opened read-only.
 Extent extent_of_file(const Path& path);
 
+/// The same bytes, with small reads served from up to 8 MiB of cached pages. A system call costs a
+/// third as much as inflating one of a loom's chunks, and a page holds ten of them.
+Extent with_page_cache(const Extent& file);
+
 /// An open file descriptor. Errors do not name the file: callers know what the user calls it.
 class File : public ByteSource {
  public:

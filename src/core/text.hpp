@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "adata/bytes.hpp"
+
 namespace adata {
 
 /// Spells each byte that is not valid UTF-8 as \xNN. Returns whether there were any.
@@ -48,5 +50,10 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows);
 
 /// "parent/name", or "name" at the top.
 std::string join_path(std::string_view parent, std::string_view name);
+
+std::string encode_base64(ByteView bytes);
+
+/// Nothing if the text is not base64. White space is ignored.
+std::optional<Bytes> decode_base64(std::string_view text);
 
 }  // namespace adata

@@ -7,7 +7,8 @@
 
 #include "adata/task.hpp"
 
-// Tables as people type them or save them from a spreadsheet, in text from io/text_source.hpp.
+// Tables as people type them or keep them in a spreadsheet: reading their rows from the text that
+// io/text_source.hpp gives, and writing their cells.
 namespace adata {
 
 /// The separators that a table may have, with the one least likely to be part of a cell first.
@@ -52,5 +53,14 @@ std::optional<TextTable> read_table(const Path& path, const Task& task, const Ro
 bool is_blank_line(std::string_view line);
 
 Origin row_origin(const Path& path, int number);
+
+/// Whether a spreadsheet would evaluate the text. A plain number or a lone sign it leaves as it is.
+bool would_run_as_formula(std::string_view text);
+
+/// Text as one field of a CSV row.
+std::string csv_quoted(std::string text);
+
+/// The same, with an apostrophe before what would run as a formula.
+std::string csv_cell(std::string_view text);
 
 }  // namespace adata

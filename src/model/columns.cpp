@@ -32,6 +32,16 @@ ArrayPtr looked_up(const Categorical& column) {
                 });
 }
 
+/// Integers changed one by one into codes, in the narrowest type for `categories`.
+ArrayPtr codes_from(const ArrayPtr& integers, Index categories, auto code_of) {
+  const auto encode = [to_code = std::move(code_of)](Values values) {
+    for (std::int64_t& number : values.as<std::int64_t>()) number = to_code(number);
+    return values;
+  };
+  return cast(mapped(cast(integers, DType::Int64), DType::Int64, encode),
+              signed_type_for(categories));
+}
+
 Values nan_mask(Values values) {
   Values mask = Values::zeros(DType::Bool, values.size());
   if (!is_float(values.dtype())) return mask;
@@ -134,24 +144,17 @@ Categorical as_categorical(const Nullable& text) {
 ArrayPtr codes_among(const ArrayPtr& integers, const std::vector<std::int64_t>& values) {
   std::unordered_map<std::int64_t, std::int64_t> positions;
   for (Index i = 0; i < std::ssize(values); ++i) positions.emplace(values[i], i);
-  const auto encode = [known = std::move(positions)](Values numbers) {
-    for (std::int64_t& number : numbers.as<std::int64_t>()) {
-      const auto found = known.find(number);
-      number = found == known.end() ? -1 : found->second;
-    }
-    return numbers;
-  };
-  return cast(mapped(cast(integers, DType::Int64), DType::Int64, encode),
-              signed_type_for(std::ssize(values)));
+  return codes_from(integers, std::ssize(values),
+                    [known = std::move(positions)](std::int64_t number) {
+                      const auto found = known.find(number);
+                      return found == known.end() ? -1 : found->second;
+                    });
 }
 
 ArrayPtr recoded(const ArrayPtr& codes, std::vector<std::int64_t> new_codes, Index categories) {
-  const auto translate = [table = std::move(new_codes)](Values values) {
-    for (std::int64_t& code : values.as<std::int64_t>()) code = code < 0 ? -1 : table.at(code);
-    return values;
-  };
-  return cast(mapped(cast(codes, DType::Int64), DType::Int64, translate),
-              signed_type_for(categories));
+  return codes_from(codes, categories, [table = std::move(new_codes)](std::int64_t code) {
+    return code < 0 ? -1 : table.at(code);
+  });
 }
 
 ArrayPtr coded(const ArrayPtr& text, std::map<std::string, std::int64_t> codes, Index categories) {

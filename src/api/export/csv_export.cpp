@@ -5,7 +5,7 @@
 #include "api/element_path.hpp"
 #include "api/export/writers.hpp"
 #include "core/text.hpp"
-#include "io/csv.hpp"
+#include "io/text_table.hpp"
 #include "model/columns.hpp"
 
 namespace adata {

@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include "adata/error.hpp"
-#include "core/base64.hpp"
+#include "core/text.hpp"
 
 namespace adata::smf::figures {
 namespace {

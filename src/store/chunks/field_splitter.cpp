@@ -43,10 +43,10 @@ class SplitFields : public ByteSource {
   void lay_out() const {
     constexpr std::size_t kLargestHeld = 256 * kKiB;
     std::unique_lock lock(mutex_);
-    if (!space_ && held_.empty()) {
-      if (starts_.back() > kLargestHeld)
-        space_ = task_->runtime().scratch().allocate(starts_.back());
-      if (!space_) held_.resize(starts_.back());
+    if (starts_.back() <= kLargestHeld) {
+      held_.resize(starts_.back());
+    } else if (!space_) {
+      space_ = task_->runtime().scratch().allocate(starts_.back());
     }
     for (;;) {
       block_done_.wait(lock, [&] { return rows_done_ == rows_ || !unclaimed_.empty(); });

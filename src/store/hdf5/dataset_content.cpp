@@ -59,21 +59,16 @@ class DatasetFacts {
 
     const bool as_stored = std::ranges::all_of(type.leaves, &Leaf::as_stored);
     const auto items = as_stored && filters.all_ours ? direct_items(*shape, ours) : nullptr;
-    Stored stored =
-        items ? decoded_by_us(items, type) : decoded_by_library(*shape, std::move(type), filters);
+    std::vector<FieldType> fields;
+    for (const Leaf& leaf : type.leaves) fields.push_back(leaf.field);
+    Stored stored = items ? stored_content(items, fields, type.kind, origin_, file_->task())
+                          : decoded_by_library(*shape, std::move(type), filters);
     stored.storage = describe_storage(chunk_shape(shape->size()), ours);
     if (!filters.all_ours) stored.storage += ", other filters";
     return stored;
   }
 
  private:
-  Stored decoded_by_us(const std::shared_ptr<const ChunkedItems>& items,
-                       const StoredType& type) const {
-    std::vector<FieldType> fields;
-    for (const Leaf& leaf : type.leaves) fields.push_back(leaf.field);
-    return stored_content(items, fields, type.kind, origin_, file_->task());
-  }
-
   Stored decoded_by_library(const Shape& shape, StoredType type, const Filters& filters) const {
     Stored stored{type.kind, shape, {}};
     for (Leaf& leaf : type.leaves) {

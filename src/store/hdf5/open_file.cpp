@@ -6,7 +6,6 @@
 #include <cerrno>
 
 #include "core/text.hpp"
-#include "io/page_cache.hpp"
 #include "runtime/process.hpp"
 
 namespace adata::hdf5 {

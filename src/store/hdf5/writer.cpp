@@ -64,25 +64,17 @@ Handle item_type_of(const ArraySpec& spec) {
 }
 
 /// Starts the disk writing while we still compute.
-class Writeback {
- public:
-  void attach(hid_t file) {
-    void* descriptor = nullptr;
-    checked(H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor), Action::Write);
-    descriptor_ = *static_cast<int*>(descriptor);
-  }
+struct Writeback {
+  int descriptor = -1;
+  std::size_t waiting = 0;
 
   void wrote(std::size_t bytes) {
     constexpr std::size_t kInterval = 8 * kMiB;
-    waiting_ += bytes;
-    if (waiting_ < kInterval) return;
-    start_writeback(descriptor_);
-    waiting_ = 0;
+    waiting += bytes;
+    if (waiting < kInterval) return;
+    start_writeback(descriptor);
+    waiting = 0;
   }
-
- private:
-  int descriptor_ = -1;
-  std::size_t waiting_ = 0;
 };
 
 class DatasetSink : public ArraySink {
@@ -213,7 +205,9 @@ class Hdf5Backend : public StoreBackend {
     checked(H5Pset_file_locking(access, false, true));  // No one else knows of the file yet.
     const Handle creation = timeless(H5P_FILE_CREATE);
     file_ = Handle(H5Fcreate(path.c_str(), H5F_ACC_EXCL, creation, access), Action::Write);
-    writeback_.attach(file_);
+    void* descriptor = nullptr;
+    checked(H5Fget_vfd_handle(file_, H5P_DEFAULT, &descriptor), Action::Write);
+    writeback_.descriptor = *static_cast<int*>(descriptor);
   }
 
   Codecs codecs_for(std::size_t item_size, bool shuffle_helps) const override {

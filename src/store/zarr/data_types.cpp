@@ -6,7 +6,6 @@
 #include <charconv>
 #include <cmath>
 
-#include "core/base64.hpp"
 #include "core/text.hpp"
 
 namespace adata::zarr {

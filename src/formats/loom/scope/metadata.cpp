@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "adata/error.hpp"
-#include "core/base64.hpp"
 #include "core/text.hpp"
 #include "store/codec/codec.hpp"
 
