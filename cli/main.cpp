@@ -1,6 +1,76 @@
 #include <malloc.h>
 
-#include "cli/frame/cli.hpp"
+#include <algorithm>
+#include <new>
+
+#include "adata/error.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/frame/signals.hpp"
+#include "cli/frame/summary.hpp"
+#include "cli/frame/supervisor.hpp"
+#include "cli/frame/terminal.hpp"
+
+namespace adata::cli {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kUsage = 2;
+constexpr int kSignalBase = 128;
+
+void add_commands(Command& top) {
+  for (const auto add : {add_convert, add_attach, add_concat, add_subset, add_split, add_export,
+                         add_view, add_ls, add_diff, add_validate, add_schema, add_history})
+    add(top);
+#ifdef ADATA_FOOTPRINTING
+  add_smf(top);
+#endif
+  add_manual(top);
+}
+
+/// Tells of a failure on standard error and, under --json, on standard output too.
+void print_failure(bool json, std::string_view code, const std::string& message,
+                   const Origin& origin) {
+  print_message("Error: " + message);
+  try {
+    if (json)
+      print_json({{"code", code},
+                  {"file", origin.file},
+                  {"element", with_flags(origin.element)},
+                  {"message", message}});
+  } catch (const std::exception&) {
+    // Standard output may be what failed.
+  }
+}
+
+/// Runs the command line and returns the exit status.
+int run(int argc, const char* const* argv) {
+  handle_signals();
+  const auto fail = [&](int status, std::string_view code, const std::string& message,
+                        const Origin& origin = {}) {
+    print_failure(std::count(argv, argv + argc, std::string_view("--json")) > 0, code, message,
+                  origin);
+    return status;
+  };
+  try {
+    work_under_supervision();
+    return run_command_line(argc, argv, add_commands);
+  } catch (const OutputClosed&) {
+    return 0;
+  } catch (const Cancelled&) {
+    return fail(kSignalBase + stop_signal(), "interrupted",
+                "interrupted. No file was left half written.");
+  } catch (const Error& error) {
+    return fail(error.code() == Code::Usage ? kUsage : kFailure, name_of(error.code()),
+                with_flags(error.message()), error.origin());
+  } catch (const std::bad_alloc&) {
+    return fail(kFailure, "out_of_memory", "out of memory. Lower --memory or --threads.");
+  } catch (const std::exception& error) {
+    return fail(kFailure, name_of(Code::Internal), error.what());
+  }
+}
+
+}  // namespace
+}  // namespace adata::cli
 
 int main(int argc, char** argv) {
   // Slabs are freed and allocated again many times a second. By default glibc would hand each back

@@ -7,7 +7,7 @@ target_include_directories(libadata SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 
 file(GLOB registries CONFIGURE_DEPENDS validate/registries/*.yaml)
 list(SORT registries COMPARE NATURAL)
-adata_embed(libadata validate/builtin_registries.hpp adata::schema::builtin_registry_texts ${registries})
+adata_embed(libadata validate/registry.hpp adata::schema::builtin_registry_texts ${registries})
 
 # A library of its own, since igraph puts whatever links it under the GPL.
 if(ADATA_FOOTPRINTING)

@@ -2,7 +2,7 @@
 
 #include "cli/frame/command.hpp"
 
-// Each adds one command, and has a file of its own.
+// Each adds one command, with any that lie below it.
 namespace adata::cli {
 
 void add_convert(Command& parent);
@@ -19,6 +19,5 @@ void add_schema(Command& parent);
 void add_history(Command& parent);
 void add_manual(Command& parent);
 void add_smf(Command& parent);
-void add_smf_run(Command& parent);
 
 }  // namespace adata::cli

@@ -1,5 +1,5 @@
 #include "cli/commands/commands.hpp"
-#include "cli/frame/file_command.hpp"
+#include "cli/frame/session.hpp"
 #include "cli/frame/shared_options.hpp"
 
 namespace adata::cli {
@@ -17,29 +17,24 @@ void add_scope_options(Command& command, WriteOptions& write) {
 }  // namespace
 
 void add_convert(Command& parent) {
-  struct Arguments : ArgumentsOf<ConvertRequest> {
-    bool dense = false;
-  };
-  const auto arguments = std::make_shared<Arguments>();
-  ConvertRequest& request = arguments->request;
   Command command =
       parent.subcommand("convert", "Convert between loom, h5ad and Zarr, and from 10x files",
                         "adata convert velocyto.loom -o velocyto.h5ad");
-  add_input(command, "input", request.input);
+  auto& request = command.keep<ConvertRequest>();
+  bool& dense = command.keep(false);
+  add_input(command, request.input);
   add_output_options(command, request.output);
   add_layout_option(command, request.input.options.layout,
                     "Of X and the layers (default: csr from a loom, else as stored)");
-  command.flag("--dense", arguments->dense, "The same as --layout dense");
+  command.flag("--dense", dense, "The same as --layout dense");
   command.exclusive("--dense", "--layout");
   add_reading_options(command, request.input.options);
   command.flag("--force", request.output.options.loom.force,
                "Write a loom of zeros if there is no X");
   add_scope_options(command, request.output.options);
-  add_run_options(command, *arguments);
-  command.runs([arguments, &request] {
-    if (arguments->dense) request.input.options.layout = Layout::Dense;
-    return run_saving(request.input.path, request.output, *arguments,
-                      std::bind_front(convert, request));
+  command.runs([&, &run = add_run_options(command)] {
+    if (dense) request.input.options.layout = Layout::Dense;
+    return run_saving(request.input.path, request.output, run, std::bind_front(convert, request));
   });
 }
 

@@ -2,7 +2,6 @@
 
 #include "adata/inspect.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/frame/file_command.hpp"
 #include "cli/frame/session.hpp"
 #include "cli/frame/shared_options.hpp"
 #include "core/text.hpp"
@@ -10,7 +9,8 @@
 namespace adata::cli {
 namespace {
 
-struct DiffArguments : ArgumentsOf<DiffRequest> {
+struct DiffArguments : RunArguments {
+  DiffRequest request;
   bool strict = false;
 };
 
@@ -20,11 +20,20 @@ Json facts_json(const std::vector<Fact>& facts) {
   return list;
 }
 
-std::string fact_lines(const char* label, const std::vector<Fact>& facts) {
-  std::string lines;
-  for (const Fact& fact : facts)
-    lines += printable(fmt::format("{}: {}: {}", label, fact.key, fact.value)) + "\n";
-  return lines;
+std::string diff_line(const char* label, const std::string& element, const std::string& message) {
+  return printable(fmt::format("{}: {}: {}", label, element, message)) + "\n";
+}
+
+std::string diff_text(const Diff& result, bool same) {
+  std::string text;
+  for (const Fact& fact : result.differences) text += diff_line("Differs", fact.key, fact.value);
+  for (const Note& note : result.not_compared)
+    text += diff_line("Not compared", note.element, with_flags(note.message));
+  for (const Fact& fact : result.changes_of_form) text += diff_line("Form", fact.key, fact.value);
+  if (same) return text + "The content is the same.\n";
+  const bool only_unread = result.differences.empty() && !result.not_compared.empty();
+  return text + (only_unread ? "No values differ, but not everything could be compared.\n"
+                             : "The files differ.\n");
 }
 
 int run_diff(const DiffArguments& arguments) {
@@ -36,20 +45,15 @@ int run_diff(const DiffArguments& arguments) {
     // What was not compared is in both lists, as it stands in the way of calling the files the
     // same.
     Json differences = facts_json(result.differences);
-    const Json not_compared = facts_json(result.not_compared);
+    Json not_compared = Json::array();
+    for (const Note& note : result.not_compared) not_compared.push_back(note_as_json(note));
     differences.insert(differences.end(), not_compared.begin(), not_compared.end());
     print_json({{"same", same},
                 {"differences", std::move(differences)},
                 {"not_compared", not_compared},
                 {"changes_of_form", facts_json(result.changes_of_form)}});
   } else if (!arguments.style.quiet) {
-    const bool only_unread = result.differences.empty() && !result.not_compared.empty();
-    print_data(fact_lines("Differs", result.differences) +
-               fact_lines("Not compared", result.not_compared) +
-               fact_lines("Form", result.changes_of_form) +
-               (same          ? "The content is the same.\n"
-                : only_unread ? "No values differ, but not everything could be compared.\n"
-                              : "The files differ.\n"));
+    print_data(diff_text(result, same));
   }
   return same ? 0 : 1;
 }
@@ -57,22 +61,22 @@ int run_diff(const DiffArguments& arguments) {
 }  // namespace
 
 void add_diff(Command& parent) {
-  const auto arguments = std::make_shared<DiffArguments>();
   Command command = parent.subcommand("diff", "Compare the content of two files, in any formats",
                                       "adata diff velocyto.loom velocyto.h5ad");
-  command.required_path("first", arguments->request.first, "A file, folder or zip");
-  command.required_path("second", arguments->request.second, "Another");
-  command.number("--atol,--tolerance", arguments->request.options.absolute,
+  auto& arguments = command.keep<DiffArguments>();
+  command.required_path("first", arguments.request.first, "A file, folder or zip");
+  command.required_path("second", arguments.request.second, "Another");
+  command.number("--atol,--tolerance", arguments.request.options.absolute,
                  "Numbers this close agree (default: 0)");
-  command.number("--rtol", arguments->request.options.relative,
+  command.number("--rtol", arguments.request.options.relative,
                  "The same, as a share of the second number");
-  command.flag("--strict", arguments->strict,
+  command.flag("--strict", arguments.strict,
                "Count another dtype, index name or column order as a difference");
-  command.flag("--json", arguments->style.json, "Print the result as JSON");
-  command.flag("--quiet", arguments->style.quiet, "Print nothing: only the exit status tells");
-  add_reading_options(command, arguments->request.reading);
-  add_resource_options(command, arguments->resources);
-  command.runs([arguments] { return run_diff(*arguments); });
+  command.flag("--json", arguments.style.json, "Print the result as JSON");
+  command.flag("--quiet", arguments.style.quiet, "Print nothing: only the exit status tells");
+  add_reading_options(command, arguments.request.reading);
+  add_resource_options(command, arguments.resources);
+  command.runs([&] { return run_diff(arguments); });
 }
 
 }  // namespace adata::cli

@@ -2,34 +2,27 @@
 
 #include "adata/export.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/frame/file_command.hpp"
+#include "cli/frame/session.hpp"
 #include "cli/frame/shared_options.hpp"
 #include "cli/frame/terminal.hpp"
 
 namespace adata::cli {
 namespace {
 
-struct ExportArguments : FileArguments {
-  ExportRequest request{.sink = print_data};
-};
-
-Command add_export_kind(Command& group, const std::shared_ptr<ExportArguments>& arguments,
-                        const std::string& kind, const std::string& description,
-                        const std::string& example, ExportForm form) {
+Command add_export_kind(Command& group, ExportRequest& request, const std::string& kind,
+                        const std::string& description, const std::string& example,
+                        ExportForm form) {
   Command command =
       group.subcommand(kind, description, fmt::format("adata export {} in.h5ad {}", kind, example));
-  ExportRequest& request = arguments->request;
-  add_input(command, "input", request.input);
+  add_input(command, request.input);
   command.required_text("element", request.element, "Its path, such as obs or obsm/X_pca");
   command.count("-n,--head", request.head, kMaxAxisLength, "Only the first rows");
   add_reading_options(command, request.input.options);
-  add_file_options(command, *arguments, /*optional_output=*/true);
-  command.runs([arguments, &request, form] {
+  const auto write = [&request, form](Task& task) {
     request.form = form;
-    request.output = arguments->output;
-    return run_file_command(request.input.path, *arguments,
-                            std::bind_front(export_element, request));
-  });
+    export_element(request, task);
+  };
+  writes_file(command, request.input.path, request.output, write, /*optional_output=*/true);
   return command;
 }
 
@@ -38,17 +31,17 @@ Command add_export_kind(Command& group, const std::shared_ptr<ExportArguments>& 
 void add_export(Command& parent) {
   Command group = parent.subcommand("export", "Write one element as CSV, .npy or .mtx",
                                     "adata export dataframe in.h5ad obs -o cells.csv");
-  const auto arguments = std::make_shared<ExportArguments>();
-  Command csv = add_export_kind(group, arguments, "dataframe",
+  auto& request = group.keep(ExportRequest{.sink = print_data});
+  Command csv = add_export_kind(group, request, "dataframe",
                                 "As CSV: a dataframe, or a column or matrix with its names",
                                 "obs -c leiden,n_counts -o cells.csv", ExportForm::Dataframe);
   csv.heading("CSV");
-  csv.list("-c,--columns", arguments->request.columns, "Only these, in this order");
-  csv.flag("--verbatim", arguments->request.verbatim,
+  csv.list("-c,--columns", request.columns, "Only these, in this order");
+  csv.flag("--verbatim", request.verbatim,
            "Put no apostrophe before text that a spreadsheet would run");
-  add_export_kind(group, arguments, "array", "As NumPy's .npy", "obsm/X_pca -o pca.npy",
+  add_export_kind(group, request, "array", "As NumPy's .npy", "obsm/X_pca -o pca.npy",
                   ExportForm::Array);
-  add_export_kind(group, arguments, "sparse", "As Matrix Market", "X -o counts.mtx.gz",
+  add_export_kind(group, request, "sparse", "As Matrix Market", "X -o counts.mtx.gz",
                   ExportForm::Sparse);
 }
 

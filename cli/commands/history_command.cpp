@@ -13,11 +13,6 @@
 namespace adata::cli {
 namespace {
 
-struct HistoryArguments {
-  Input input;
-  bool json = false;
-};
-
 /// Quoted where a shell would need it, since people paste these lines.
 std::string shell_word(const std::string& word) {
   const auto is_safe = [](unsigned char c) {
@@ -44,14 +39,14 @@ std::string describe_entry(const History::Entry& entry, std::size_t number) {
   return printable(title) + "\n" + aligned(rows);
 }
 
-int run_history(const HistoryArguments& arguments) {
+int run_history(const Input& input, bool json) {
   Session session({.threads = 1});
-  const auto [entries, document] = history(arguments.input, session.task());
-  if (arguments.json) {
+  const auto [entries, document] = history(input, session.task());
+  if (json) {
     print_data(document);
     return 0;
   }
-  if (entries.empty()) print_message(arguments.input.path.string() + " records no history.");
+  if (entries.empty()) print_message(input.path.string() + " records no history.");
   for (std::size_t i = 0; i < entries.size(); ++i) print_data(describe_entry(entries[i], i + 1));
   return 0;
 }
@@ -59,12 +54,13 @@ int run_history(const HistoryArguments& arguments) {
 }  // namespace
 
 void add_history(Command& parent) {
-  const auto arguments = std::make_shared<HistoryArguments>();
   Command command =
       parent.subcommand("history", "Show how a file was made", "adata history preprocess.h5ad");
-  add_input(command, "input", arguments->input);
-  command.flag("--json", arguments->json, "Print all of its provenance as JSON");
-  command.runs([arguments] { return run_history(*arguments); });
+  auto& input = command.keep<Input>();
+  bool& json = command.keep(false);
+  add_input(command, input);
+  command.flag("--json", json, "Print all of its provenance as JSON");
+  command.runs([&] { return run_history(input, json); });
 }
 
 }  // namespace adata::cli

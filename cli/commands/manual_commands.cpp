@@ -3,7 +3,6 @@
 
 #include "adata/runtime.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/frame/terminal.hpp"
 #include "core/text.hpp"
 
 // The man page and the shell's completion, both made from the commands' own declarations.
@@ -82,18 +81,13 @@ complete -o default -F _adata adata
 }  // namespace
 
 void add_manual(Command& parent) {
-  const auto printing = [&parent](std::string (*text)(const std::vector<CommandHelp>&)) {
-    return [top = parent, text] {
-      print_data(text(top.help()));
-      return 0;
-    };
-  };
   parent
       .subcommand("completion", "Print the completion script for bash",
                   "source <(adata completion)")
-      .runs(printing(bash_completion));
-  parent.subcommand("manual", "Print the man page", "adata manual | man -l -")
-      .runs(printing(man_page));
+      .prints([&] { return bash_completion(parent.help()); });
+  parent.subcommand("manual", "Print the man page", "adata manual | man -l -").prints([&] {
+    return man_page(parent.help());
+  });
 }
 
 }  // namespace adata::cli

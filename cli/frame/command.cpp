@@ -1,9 +1,11 @@
 #include "cli/frame/command.hpp"
 
 #include <CLI/CLI.hpp>
+
 #include <algorithm>
 #include <cmath>
 
+#include "adata/bytes.hpp"
 #include "adata/error.hpp"
 #include "adata/runtime.hpp"
 #include "cli/frame/terminal.hpp"
@@ -146,18 +148,14 @@ void Command::byte_size(const std::string& name, std::size_t& value, std::size_t
       ->group(heading_);
 }
 
-void Command::choose_word(const std::string& name, const std::vector<std::string>& words,
-                          const std::string& help, const std::function<void(std::size_t)>& chosen) {
-  const auto store = [=](const std::string& word) {
-    const auto found = std::ranges::find(words, lower_case(word));
-    if (found == words.end()) {
-      throw CLI::ValidationError(name, "'" + word + "' is not one of " + list_names(words));
-    }
-    chosen(found - words.begin());
+void Command::word(const std::string& name, const std::vector<std::string>& words,
+                   const Store& store, const std::string& help) {
+  const auto checked = [=](const std::string& typed) {
+    if (std::ranges::count(words, lower_case(typed)) == 0)
+      throw CLI::ValidationError(name, "'" + typed + "' is not one of " + list_names(words));
+    store(lower_case(typed));
   };
-  app_.add_option_function<std::string>(name, store, help)
-      ->type_name(CLI::detail::join(words, "|"))
-      ->group(heading_);
+  value(name, CLI::detail::join(words, "|"), checked, help);
 }
 
 void Command::exclusive(const std::string& first, const std::string& second) {
@@ -168,13 +166,16 @@ void Command::runs(std::function<int()> action) {
   app_.callback([&chosen = invocation_.action, held = std::move(action)] { chosen = held; });
 }
 
-std::function<int()> parse_command_line(int argc, const char* const* argv,
-                                        const std::function<void(Command&)>& declare) {
-  // It outlives the parsing, since an action may describe the commands.
-  const auto kept = std::make_shared<CLI::App>(
-      "Convert, combine and check AnnData and loom files, and footprint single molecules.",
-      "adata");
-  CLI::App& app = *kept;
+void Command::prints(const std::function<std::string()>& text) {
+  runs([text] {
+    print_data(text());
+    return 0;
+  });
+}
+
+int run_command_line(int argc, const char* const* argv, void (*declare)(Command&)) {
+  CLI::App app("Convert, combine and check AnnData and loom files, and footprint single molecules.",
+               "adata");
   app.set_version_flag("--version", "adata " + version());
   app.footer(kExampleHeading + "adata convert velocyto.loom -o velocyto.h5ad");
   Command::Invocation invocation{{argv, argv + argc}};
@@ -185,16 +186,14 @@ std::function<int()> parse_command_line(int argc, const char* const* argv,
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text);
-    return [printed = text.str()] {
-      print_data(printed);
-      return 0;
-    };
+    print_data(text.str());
+    return 0;
   } catch (const CLI::ParseError& mistake) {
     const std::vector<std::string> unknown = app.remaining(true);
     throw UsageError(unknown.empty() ? mistake.what() : "unexpected argument " + unknown.front(),
                      "See " + chosen_words(app) + " --help");
   }
-  return [kept, action = invocation.action] { return action(); };
+  return invocation.action();
 }
 
 }  // namespace adata::cli

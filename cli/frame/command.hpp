@@ -3,12 +3,12 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "core/file.hpp"
+#include "adata/error.hpp"
+#include "adata/named.hpp"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
@@ -40,6 +40,7 @@ class Command {
   struct Invocation {
     std::vector<std::string> words;
     std::function<int()> action;
+    std::vector<std::shared_ptr<void>> kept;
   };
 
   Command(CLI::App& app, Invocation& invocation) : app_(app), invocation_(invocation) {}
@@ -49,6 +50,14 @@ class Command {
 
   Command subcommand(const std::string& name, const std::string& description,
                      const std::string& example);
+
+  /// A new object that lasts until the command has run, for its options to be stored in.
+  template <class T>
+  T& keep(T value = {}) {
+    const auto kept = std::make_shared<T>(std::move(value));
+    invocation_.kept.push_back(kept);
+    return *kept;
+  }
 
   /// Of this command and all below it, parents first.
   std::vector<CommandHelp> help() const;
@@ -70,21 +79,24 @@ class Command {
   void byte_size(const std::string& name, std::size_t& value, std::size_t least,
                  const std::string& help);
 
-  /// These two hand over the text as typed. A truth is "true" unless written as --name=value.
+  /// `value` hands over the text as typed. `truth` is a flag that hands over "true", or "false" for
+  /// --name=false.
   using Store = std::function<void(const std::string&)>;
   void value(const std::string& name, const std::string& placeholder, const Store& store,
              const std::string& help);
   void truth(const std::string& name, const Store& store, const std::string& help);
 
-  /// One of a few words, in any letter case.
-  template <class Target, class Meaning>
-  void choice(const std::string& name, Target& value,
-              const std::vector<std::pair<std::string, Meaning>>& choices,
+  /// One of a few words, typed in any letter case. `store` gets it in lower case.
+  void word(const std::string& name, const std::vector<std::string>& words, const Store& store,
+            const std::string& help);
+
+  /// The same, for words that each stand for a value.
+  template <class T>
+  void choice(const std::string& name, T& value, const Named<std::type_identity_t<T>>& choices,
               const std::string& help) {
-    std::vector<std::string> words;
-    words.reserve(choices.size());
-    for (const auto& entry : choices) words.push_back(entry.first);
-    choose_word(name, words, help, [&value, choices](std::size_t i) { value = choices[i].second; });
+    word(
+        name, choices.names(),
+        [&value, choices](const std::string& chosen) { value = *choices.find(chosen); }, help);
   }
 
   /// Two options that cannot be given together.
@@ -92,19 +104,17 @@ class Command {
 
   /// Sets what the command does once its arguments are in. It returns the exit status.
   void runs(std::function<int()> action);
+  /// The same for a command that only prints a text to standard output.
+  void prints(const std::function<std::string()>& text);
 
  private:
-  void choose_word(const std::string& name, const std::vector<std::string>& words,
-                   const std::string& help, const std::function<void(std::size_t)>& chosen);
-
   CLI::App& app_;
   Invocation& invocation_;
   std::string heading_ = "Options";
 };
 
-/// Lets `declare` add commands, then parses the arguments and returns the action that they choose.
-/// For --help and --version that action prints. Throws UsageError.
-std::function<int()> parse_command_line(int argc, const char* const* argv,
-                                        const std::function<void(Command&)>& declare);
+/// Lets `declare` add commands, runs the one that the arguments choose, and returns its exit
+/// status. A mistake in the arguments is a UsageError.
+int run_command_line(int argc, const char* const* argv, void (*declare)(Command&));
 
 }  // namespace adata::cli

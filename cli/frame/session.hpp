@@ -1,8 +1,11 @@
 #pragma once
 
 #include "adata/task.hpp"
+#include "cli/frame/command.hpp"
+#include "cli/frame/summary.hpp"
 #include "cli/frame/terminal.hpp"
 
+// Running a command's call of the library, and printing its summary.
 namespace adata::cli {
 
 /// A command's Task, tied to the process: signals stop it, and a terminal shows its progress.
@@ -20,5 +23,24 @@ class Session {
   ProgressBar bar_;
   Task task_;
 };
+
+/// What a command is told besides its request.
+struct RunArguments {
+  Resources resources;
+  SummaryStyle style;
+};
+
+/// Adds the options for resources and for the summary.
+RunArguments& add_run_options(Command& command);
+
+/// Runs a command that saves a Dataset, and prints its summary. Returns the exit status.
+int run_saving(const Path& input, const Output& output, const RunArguments& arguments,
+               const std::function<Outcome(Task&)>& call);
+
+/// Completes a command whose result is one plain file, such as a table or a page: adds -o,
+/// --overwrite and the run's options, and has it call `write` and print the summary. With
+/// `optional_output`, the result may go to standard output.
+void writes_file(Command& command, const Path& input, FileOutput& output,
+                 const std::function<void(Task&)>& write, bool optional_output = false);
 
 }  // namespace adata::cli

@@ -1,21 +1,14 @@
 #include "cli/frame/shared_options.hpp"
 
+#include "adata/convert.hpp"
+
 namespace adata::cli {
-namespace {
 
-std::vector<std::pair<std::string, std::string>> as_choices(const std::vector<std::string>& names) {
-  std::vector<std::pair<std::string, std::string>> choices;
-  choices.reserve(names.size());
-  for (const std::string& name : names) choices.emplace_back(name, name);
-  return choices;
-}
-
-}  // namespace
-
-void add_input(Command& command, const std::string& name, Input& input) {
-  command.required_path(name, input.path, "The file, folder or zip to read");
-  command.choice("--from", input.format, as_choices(readable_formats()),
-                 "The input's format (default: by its content)");
+void add_input(Command& command, Input& input) {
+  command.required_path("input", input.path, "The file, folder or zip to read");
+  command.word(
+      "--from", readable_formats(), [&](const std::string& name) { input.format = name; },
+      "The input's format (default: by its content)");
 }
 
 void add_reading_options(Command& command, ReadOptions& read) {
@@ -26,10 +19,9 @@ void add_reading_options(Command& command, ReadOptions& read) {
                "The attribute that names cells (default: CellID or the like)");
   command.text("--var-names-attr", read.loom.var_names_attribute,
                "The attribute that names genes (default: Accession, Gene or the like)");
-  command.choice<std::optional<GeneNames>, GeneNames>(
-      "--var-names", read.gene_names,
-      {{"gene_ids", GeneNames::Ids}, {"gene_symbols", GeneNames::Symbols}},
-      "Name genes by id (the default) or by symbol");
+  command.choice("--var-names", read.gene_names,
+                 {{"gene_ids", GeneNames::Ids}, {"gene_symbols", GeneNames::Symbols}},
+                 "Name genes by id (the default) or by symbol");
   command.exclusive("--var-names", "--var-names-attr");
   command.text("--genome", read.tenx.genome, "10x: only the features of this genome");
   command.list("--feature-type", read.tenx.feature_types,
@@ -42,13 +34,12 @@ void add_registry_option(Command& command, Path& registry) {
 }
 
 void add_layout_option(Command& command, std::optional<Layout>& layout, const std::string& help) {
-  command.choice<std::optional<Layout>, Layout>(
-      "--layout", layout, {{"csr", Layout::Csr}, {"csc", Layout::Csc}, {"dense", Layout::Dense}},
-      help);
+  command.choice("--layout", layout,
+                 {{"csr", Layout::Csr}, {"csc", Layout::Csc}, {"dense", Layout::Dense}}, help);
 }
 
 void add_axis_option(Command& command, Axis& axis, const std::string& help) {
-  command.choice<Axis, Axis>("--axis", axis, {{"obs", Axis::Rows}, {"var", Axis::Columns}}, help);
+  command.choice("--axis", axis, {{"obs", Axis::Rows}, {"var", Axis::Columns}}, help);
 }
 
 void add_output_options(Command& command, Output& output) {
@@ -58,19 +49,18 @@ void add_output_options(Command& command, Output& output) {
 }
 
 void add_writing_options(Command& command, Output& output) {
-  command.choice("--to", output.format, as_choices(writable_formats()),
-                 "The output's format (default: by its extension)");
-  command.choice<Compression, Compression>(
-      "--compression", output.options.compression,
-      {{"gzip", Compression::Gzip},
-       {"lzf", Compression::Lzf},
-       {"zstd", Compression::Zstd},
-       {"blosc", Compression::Blosc},
-       {"none", Compression::None}},
-      "Default: gzip for h5ad and loom, zstd for Zarr 3, blosc for Zarr 2");
-  command.choice<std::optional<int>, int>("--zarr-format", output.options.zarr.version,
-                                          {{"2", 2}, {"3", 3}},
-                                          "Default: the input's if it is Zarr, else 3");
+  command.word(
+      "--to", writable_formats(), [&](const std::string& name) { output.format = name; },
+      "The output's format (default: by its extension)");
+  command.choice("--compression", output.options.compression,
+                 {{"gzip", Compression::Gzip},
+                  {"lzf", Compression::Lzf},
+                  {"zstd", Compression::Zstd},
+                  {"blosc", Compression::Blosc},
+                  {"none", Compression::None}},
+                 "Default: gzip for h5ad and loom, zstd for Zarr 3, blosc for Zarr 2");
+  command.choice("--zarr-format", output.options.zarr.version, {{"2", 2}, {"3", 3}},
+                 "Default: the input's if it is Zarr, else 3");
   command.flag("--overwrite", output.overwrite, "Replace an existing output");
   command.flag("--dry-run", output.dry_run, "Print the summary, and write nothing");
 }
@@ -84,12 +74,6 @@ void add_resource_options(Command& command, Resources& resources) {
                     "Budget for data in flight, such as 500M (default: 48M a thread)");
   command.path("--temp-dir", resources.scratch_folder,
                "Where larger data spills (default: beside any output)");
-}
-
-void add_summary_options(Command& command, SummaryStyle& style) {
-  command.heading("Summary");
-  command.flag("--quiet", style.quiet, "Print only warnings and what was left out");
-  command.flag("--json", style.json, "Print the summary as JSON on standard output");
 }
 
 }  // namespace adata::cli

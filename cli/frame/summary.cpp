@@ -49,19 +49,6 @@ void print_notes(const Summary& summary, bool quiet) {
   }
 }
 
-void print_json_summary(const Path& input, const Output& output, const Outcome& outcome,
-                        const Summary& summary) {
-  Json json{{"input", input.string()},
-            {"input_format", outcome.input_format},
-            {"output", output.path.string()},
-            {"output_format", outcome.output_format},
-            {"dry_run", output.dry_run},
-            {"n_obs", outcome.written.value_or(outcome.shape)[0]},
-            {"n_vars", outcome.written.value_or(outcome.shape)[1]}};
-  json.update(summary_as_json(summary));
-  print_json(json);
-}
-
 }  // namespace
 
 std::string in_nouns(const Shape& shape, const Outcome& outcome) {
@@ -95,18 +82,17 @@ void print_facts_and_notes(const Summary& summary, bool quiet) {
   print_notes(summary, quiet);
 }
 
-Json summary_as_json(const Summary& summary) {
-  Json json = Json::object();
+Json with_summary(Json object, const Summary& summary) {
   for (const Fact& fact : summary.facts())
-    json[fact.key] = fact.number ? Json(*fact.number) : Json(with_flags(fact.value));
+    object[fact.key] = fact.number ? Json(*fact.number) : Json(with_flags(fact.value));
   const std::vector<Note> notes = summary.notes();
   for (const KindWords& words : kKinds) {
-    auto& list = json[words.json_key] = Json::array();
+    auto& list = object[words.json_key] = Json::array();
     for (const Note& note : notes) {
       if (note.kind == words.kind) list.push_back(note_as_json(note));
     }
   }
-  return json;
+  return object;
 }
 
 void print_reading(const Path& input, const Outcome& outcome, const Summary& summary, bool quiet) {
@@ -122,7 +108,16 @@ void print_reading(const Path& input, const Outcome& outcome, const Summary& sum
 
 void print_summary(const Path& input, const Output& output, const Outcome& outcome,
                    const Summary& summary, SummaryStyle style) {
-  if (style.json) return print_json_summary(input, output, outcome, summary);
+  if (style.json) {
+    return print_json(with_summary({{"input", input.string()},
+                                    {"input_format", outcome.input_format},
+                                    {"output", output.path.string()},
+                                    {"output_format", outcome.output_format},
+                                    {"dry_run", output.dry_run},
+                                    {"n_obs", outcome.written.value_or(outcome.shape)[0]},
+                                    {"n_vars", outcome.written.value_or(outcome.shape)[1]}},
+                                   summary));
+  }
   print_reading(input, outcome, summary, style.quiet);
   if (style.quiet) return;
   print_message(fmt::format("{} {}: {}{}", output.dry_run ? "Would write" : "Wrote",

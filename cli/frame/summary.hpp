@@ -14,7 +14,8 @@ struct SummaryStyle {
 
 /// The facts and the notes.
 void print_facts_and_notes(const Summary& summary, bool quiet);
-Json summary_as_json(const Summary& summary);
+/// The same, as further members of a JSON object.
+Json with_summary(Json object, const Summary& summary);
 
 /// What was read, and then the summary.
 void print_reading(const Path& input, const Outcome& outcome, const Summary& summary, bool quiet);

@@ -22,6 +22,7 @@ struct AttachRequest {
   std::vector<std::string> argv;
 };
 
+/// Opens the files, and saves what `attached` makes of them.
 Outcome attach(AttachRequest request, Task& task);
 
 struct ConcatRequest {
@@ -35,6 +36,8 @@ struct ConcatRequest {
   std::vector<std::string> argv;
 };
 
+/// Opens the files, and saves what `concatenated` makes of them. It warns if the result has the
+/// history of a stage, but not all of that stage's keys.
 Outcome concat(ConcatRequest request, Task& task);
 
 struct SubsetRequest {
@@ -49,6 +52,7 @@ struct SubsetRequest {
   const Path& target() const { return output.in_place ? input.path : output.path; }
 };
 
+/// Opens the file, and saves what the `subset` of a Dataset keeps.
 Outcome subset(SubsetRequest request, Task& task);
 
 struct SplitRequest {

@@ -22,7 +22,9 @@ void check_output(const Output& output, const std::vector<Path>& inputs);
 
 /// Plans, writes and commits. It never writes over one of `inputs`, and its refusals name the
 /// first. It fails if a file has changed since it was opened. If it throws, nothing new is left on
-/// disk and any older output is whole. To be saved in place, the output must be the first input.
+/// disk and any older output is whole. X and the layers must have a row for each of obs and a
+/// column for each of var. To be saved in place, the output must be the first input, and the task's
+/// summary must list nothing as left out.
 void save(Dataset dataset, Output output, const std::vector<Path>& inputs, Task& task);
 
 /// One command's work on a file, for that file's history.
@@ -61,9 +63,9 @@ struct Outcome {
   std::string column_noun = "gene";
   /// Empty if no Dataset was to be saved.
   std::string output_format;
-  /// Unset if it is the shape that was read, and the command is not one that reshapes.
+  /// The shape of the output. Commands that reshape always set it, and others only if it differs.
   std::optional<Shape> written;
-  /// Inputs beyond the first that count as much as it does.
+  /// How many files were concatenated after the first.
   Index further_inputs = 0;
 };
 

@@ -62,12 +62,12 @@ struct DiffRequest {
   ReadOptions reading;
 };
 
-/// Each Fact's key is an element.
+/// A Fact's key is the path of an element, and its value says how that differs.
 struct Diff {
   /// One for each element whose values or behaviour differ, saying where they first do.
   std::vector<Fact> differences;
   /// What a reader left out of either file.
-  std::vector<Fact> not_compared;
+  std::vector<Note> not_compared;
   /// Equal content in another form, such as a wider dtype, or the place that a loom has for it.
   std::vector<Fact> changes_of_form;
 
@@ -109,6 +109,7 @@ struct History {
   std::string document;
 };
 
+/// Reads only the metadata. A file without provenance gives no entries, and is no Error.
 History history(Input input, Task& task);
 
 }  // namespace adata

@@ -8,6 +8,7 @@
 
 // Datasets made of other Datasets. They are views: names and categories are read at once, and
 // matrices only when the result is. Whatever a result loses is named in the task's summary.
+// Every Dataset must have the names of both of its axes.
 namespace adata {
 
 /// Everything along one axis at these positions, less the categories that none of them has and the
@@ -31,7 +32,8 @@ struct SubsetOptions {
   bool genes_of_raw = false;
 };
 
-/// In the Dataset's own order. An empty result is an Error.
+/// The cells and genes that the filters keep, in the Dataset's own order. An empty result is an
+/// Error.
 Dataset subset(Dataset dataset, const SubsetOptions& options, Task& task);
 
 enum class Join { Inner, Outer };
@@ -51,26 +53,30 @@ struct ConcatOptions {
   std::optional<std::string> index_unique;
   /// For what an outer join adds to a matrix. Unset: zero if it is sparse, else NaN.
   std::optional<double> fill;
-  Merge merge = Merge::Drop;
-  Merge uns_merge = Merge::Drop;
+  /// For the other axis's columns and matrices, and for uns. Unset: Same if the result continues
+  /// its inputs' history, so that a stage keeps its keys; otherwise Drop.
+  std::optional<Merge> merge;
+  std::optional<Merge> uns_merge;
 };
 
 struct ConcatInput {
   Dataset dataset;
+  /// For `label` and `index_unique`. If no input has one, they get "0", "1" and so on.
+  std::string key;
   /// What messages call it. Empty: "input 1", "input 2" and so on.
   std::string file;
-  std::string key;
 };
 
 /// Joins one or more Datasets as anndata.concat does, but keeps graphs and every column of the
 /// joined axis. Sparse matrices come out with that axis as their major one. The result has the
 /// first input's history, if all inputs have one of the same kind of experiment.
-Dataset concatenated(std::vector<ConcatInput> inputs, const ConcatOptions& options, Task& task);
+Dataset concatenated(std::vector<ConcatInput> inputs, ConcatOptions options, Task& task);
 
 /// A Dataset whose layers are attached, such as one sample's loom.
 struct AttachSource {
   Dataset dataset;
-  /// What messages call it. Without a key, its name may also tell which sample it is.
+  /// What messages call it. Without a key, its name may also tell which sample it is. Empty:
+  /// "input 1", "input 2" and so on.
   Path file;
   /// Its sample, as the target calls it. Empty: found by the barcodes.
   std::string key;
@@ -91,7 +97,7 @@ struct AttachOptions {
 /// Adds the layers of one or more sources to `target` as CSR, in its order of cells and genes.
 /// Unless those without a match are dropped, the column `attached` of obs and of var flags the
 /// rest.
-Dataset attached(Dataset target, const std::vector<AttachSource>& sources,
-                 const AttachOptions& options, Task& task);
+Dataset attached(Dataset target, std::vector<AttachSource> sources, const AttachOptions& options,
+                 Task& task);
 
 }  // namespace adata

@@ -1,8 +1,38 @@
+#include "adata/convert.hpp"
 #include "api/operands.hpp"
+#include "formats/format.hpp"
+#include "io/staged_output.hpp"
+#include "ops/shared.hpp"
 #include "provenance/history.hpp"
+#include "provenance/input_record.hpp"
+#include "provenance/sidecar.hpp"
+#include "runtime/input_watch.hpp"
+#include "validate/registry.hpp"
 
 namespace adata {
 namespace {
+
+Destination destination_of(const Output& output, const std::vector<Path>& inputs) {
+  require(!output.in_place || (!inputs.empty() && inputs.front() == output.path),
+          "the first input as the output that is saved in place");
+  return {output.path,
+          output.overwrite || output.in_place,
+          output_format(output.path, output.format).writes_folder,
+          {inputs.begin() + (output.in_place ? 1 : 0), inputs.end()}};
+}
+
+void require_aligned(const Element& matrix, const Dataset& dataset) {
+  const Shape shape = shape_of(matrix).value_or(Shape());
+  require(shape.size() != 2 || shape == dataset.shape(), "X and layers as long as obs and var");
+}
+
+void refuse_losses(const Path& path, const Summary& summary) {
+  for (const Note& note : summary.notes()) {
+    if (note.kind == Note::Kind::LeftOut)
+      throw Error(Code::WouldLose, {path.string(), note.element}, "would be lost: " + note.message,
+                  "Write a new file with [[output]]");
+  }
+}
 
 bool is_footprinting(const Dataset& dataset) {
   try {
@@ -21,6 +51,64 @@ void note_saving(const Dataset& dataset, const Output& output, Outcome& outcome)
 
 }  // namespace
 
+void check_output(const Output& output, const std::vector<Path>& inputs) {
+  destination_of(output, inputs).check();
+}
+
+void save(Dataset dataset, Output output, const std::vector<Path>& inputs, Task& task) {
+  settle_options({}, {.output = &output}, task);
+  check_output(output, inputs);
+  follow_readings(dataset, task);
+  if (dataset.x) require_aligned(*dataset.x, dataset);
+  for (const auto& layer : dataset.layers) require_aligned(layer.value, dataset);
+  std::optional<StagedOutput> staged;
+  task.inputs().guard([&] {
+    const PlannedWrite plan = within({inputs.empty() ? "" : inputs.front().string(), {}}, [&] {
+      return output_format(output.path, output.format)
+          .plan(std::move(dataset), output.options, task);
+    });
+    if (output.in_place) refuse_losses(output.path, task.summary());
+    if (output.dry_run) return;
+    staged.emplace(destination_of(output, inputs));
+    within({output.path.string(), {}}, [&] { plan(staged->path()); });
+    staged->sync();
+  });
+  if (!staged) return;
+  task.check_cancelled();
+  task.inputs().forget(output.path);
+  staged->commit();
+}
+
+void save_with_provenance(Dataset dataset, const StepRecord& step, const Output& output,
+                          Task& task) {
+  require(!step.name.empty(), "a name for a step of a history");
+  follow_readings(dataset, task);
+  std::vector<Path> inputs = step.inputs;
+  inputs.insert(inputs.end(), step.config_files.begin(), step.config_files.end());
+  if (!step.is_stage && provenance_of(dataset).is_null())
+    return save(std::move(dataset), output, inputs, task);
+
+  const std::string now = iso_time(std::time(nullptr));
+  record_step(dataset, step, output.path, now, schema::builtin_registries().back().version, task);
+  // A stale sidecar is replaced, as it belongs to the output. Any other file of that name is not.
+  const Path sidecar = sidecar_path(output.path);
+  const Destination destination{sidecar, output.overwrite || is_sidecar(sidecar), false, inputs};
+  destination.check();
+  if (output.dry_run) return save(std::move(dataset), output, inputs, task);
+
+  // Staged first and committed last, so that a sidecar never describes a file that failed.
+  const StagedOutput staged(destination);
+  staged.write_text(sidecar_text(dataset, output.path, now));
+  save(std::move(dataset), output, inputs, task);
+  staged.commit();
+}
+
+Resources spilling_beside(const Path& output, Resources resources) {
+  if (resources.scratch_folder.empty() && !output.empty())
+    resources.scratch_folder = Destination{output}.folder();
+  return resources;
+}
+
 Outcome outcome_of(const Dataset& input) {
   if (is_footprinting(input)) return {input.source.format, input.shape(), "read", "position"};
   return {input.source.format, input.shape()};
@@ -34,20 +122,21 @@ Outcome save_reshaped(Dataset result, Outcome read, StepRecord step, const Outpu
   return read;
 }
 
-Outcome convert(ConvertRequest request, Task& task) {
+Outcome convert(ConvertRequest request, Task& caller) {
+  const auto task = command_task(caller);
   auto& [input, output] = request;
-  settle_options(input.options, {{&input}, &output}, task);
+  settle_options(input.options, {{&input}, &output}, *task);
   check_output(output, {input.path});
   // Within one format, chunks in its own layout can be copied.
   if (const Format& to = output_format(output.path, output.format);
       input.format == to.name && to.stored_layout)
     input.options.layout = to.stored_layout;
 
-  Dataset dataset = open_settled(input, task);
+  Dataset dataset = open_settled(input, *task);
   Outcome outcome = outcome_of(dataset);
   note_saving(dataset, output, outcome);
   if (outcome.written == outcome.shape) outcome.written.reset();
-  save(std::move(dataset), output, {input.path}, task);
+  save(std::move(dataset), output, {input.path}, *task);
   return outcome;
 }
 

@@ -4,9 +4,8 @@
 #include "api/operands.hpp"
 #include "formats/pairing.hpp"
 #include "ops/differ.hpp"
-#include "ops/readings.hpp"
+#include "ops/shared.hpp"
 #include "runtime/input_watch.hpp"
-#include "runtime/progress.hpp"
 
 namespace adata {
 namespace {
@@ -19,8 +18,9 @@ void list_unread(const char* which, const Dataset& dataset, Diff& result) {
   for (const auto& reading : dataset.readings) {
     for (const Note& note : reading->summary().notes()) {
       if (note.kind == Note::Kind::LeftOut)
-        result.not_compared.push_back(
-            {note.element, fmt::format("not read from the {}: {}", which, note.message)});
+        result.not_compared.push_back({note.kind, note.element,
+                                       fmt::format("not read from the {}: {}", which, note.message),
+                                       note.code, note.file});
     }
   }
 }
@@ -35,11 +35,7 @@ Diff compare_sides(Pairing::Side first, Pairing::Side second, const DiffOptions&
     for (const Format* format : all_formats()) {
       if (format->pair != nullptr) format->pair(pairing);
     }
-    result.changes_of_form = pairing.changes_of_form;
-    task.progress().expect(work_in(elements_by_path(pairing.first.dataset)));
-    const DiffRules rules{tolerance, true, pairing.json_texts, pairing.equal_matrices};
-    Differ(result, rules, task)
-        .compare("", slots_of(pairing.first.dataset), slots_of(pairing.second.dataset));
+    result = compare_paired(pairing);
   });
   list_unread("first", pairing.first.dataset, result);
   list_unread("second", pairing.second.dataset, result);
@@ -48,19 +44,21 @@ Diff compare_sides(Pairing::Side first, Pairing::Side second, const DiffOptions&
 
 }  // namespace
 
-Diff diff(const DiffRequest& request, Task& task) {
+Diff diff(const DiffRequest& request, Task& caller) {
+  const auto task = command_task(caller);
   Input first{request.first};
   Input second{request.second};
-  settle_options(request.reading, {{&first, &second}}, task);
-  Pairing::Side opened_first = open_side(first, task);
-  return compare_sides(std::move(opened_first), open_side(second, task), request.options, task);
+  settle_options(request.reading, {{&first, &second}}, *task);
+  Pairing::Side opened_first = open_side(first, *task);
+  return compare_sides(std::move(opened_first), open_side(second, *task), request.options, *task);
 }
 
-Diff diff(Dataset first, Dataset second, const DiffOptions& options, Task& task) {
-  follow_readings(first, task);
-  follow_readings(second, task);
+Diff diff(Dataset first, Dataset second, const DiffOptions& options, Task& caller) {
+  const auto task = command_task(caller);
+  follow_readings(first, *task);
+  follow_readings(second, *task);
   return compare_sides({&default_format(), {}, std::move(first)},
-                       {&default_format(), {}, std::move(second)}, options, task);
+                       {&default_format(), {}, std::move(second)}, options, *task);
 }
 
 }  // namespace adata

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "formats/format.hpp"
+#include "ops/shared.hpp"
+#include "runtime/input_watch.hpp"
 
 namespace adata {
 namespace {
@@ -37,6 +39,12 @@ void refuse_unused(const Options& options, OptionsOfFormat<Options> list, const 
 
 }  // namespace
 
+std::shared_ptr<Task> command_task(Task& caller) {
+  std::shared_ptr<Task> task = caller.apart();
+  caller.summary().follow(task->summary());
+  return task;
+}
+
 void settle_options(ReadOptions read, const Operands& files, Task& task) {
   const Format* written =
       files.output != nullptr ? &output_format(files.output->path, files.output->format) : nullptr;
@@ -57,23 +65,28 @@ void settle_options(ReadOptions read, const Operands& files, Task& task) {
   }
 }
 
-std::vector<Input> inputs_at(const std::vector<Path>& paths) {
-  std::vector<Input> inputs(paths.size());
-  std::ranges::transform(paths, inputs.begin(), [](const Path& path) { return Input{path}; });
-  return inputs;
+Dataset open_settled(const Input& input, Task& task) {
+  const Format& format = input_format(input.path, input.format, task);
+  const std::shared_ptr<Task> reading = task.apart(input.path.string());
+  task.follow(*reading);
+  return within({input.path.string(), {}}, [&] {
+    Dataset dataset = reading->inputs().explaining(
+        [&] { return format.read(input.path, input.options, *reading); });
+    dataset.readings = {reading};
+    if (input.options.layout) set_layout(dataset, *input.options.layout, *reading);
+    return dataset;
+  });
 }
 
-std::vector<Input*> addresses_of(std::vector<Input>& inputs) {
-  std::vector<Input*> addresses(inputs.size());
-  std::ranges::transform(inputs, addresses.begin(), [](Input& input) { return &input; });
-  return addresses;
+Dataset open(const Input& input, Task& task) {
+  Input settled = input;
+  settle_options(input.options, {{&settled}}, task);
+  return open_settled(settled, task);
 }
 
-void check_keys(const std::vector<std::string>& keys, std::size_t files) {
-  if (keys.empty() || keys.size() == files) return;
-  throw UsageError(fmt::format("[[keys]] has {} for {}", counted(std::ssize(keys), "name"),
-                               counted(static_cast<Index>(files), "file")),
-                   "Give one for each, in their order");
+Dataset open_for(Input input, Output& output, Task& task) {
+  settle_options(input.options, {{&input}, &output}, task);
+  return open_settled(input, task);
 }
 
 }  // namespace adata

@@ -6,16 +6,14 @@
 // What the commands share in opening and saving their files.
 namespace adata {
 
+/// The part of a caller's Task in which one command runs. Its notes reach the caller, but what
+/// earlier calls have read or left out does not bear on it.
+std::shared_ptr<Task> command_task(Task& caller);
+
 /// The one rule by which an option is honoured or refused. Throws UsageError for an option, of
 /// `read` or of the output, that none of the files has a use for. Otherwise gives each input its
 /// format and its options, and the output those that are meant for it.
 void settle_options(ReadOptions read, const Operands& files, Task& task);
-
-std::vector<Input> inputs_at(const std::vector<Path>& paths);
-std::vector<Input*> addresses_of(std::vector<Input>& inputs);
-
-/// Throws unless there are no keys, or one for each file.
-void check_keys(const std::vector<std::string>& keys, std::size_t files);
 
 /// `open` for an input whose options were settled with those of other files, and so may hold some
 /// that are meant for them.

@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "adata/inspect.hpp"
@@ -5,7 +8,6 @@
 #include "api/element_path.hpp"
 #include "api/operands.hpp"
 #include "core/text.hpp"
-#include "formats/format.hpp"
 #include "io/input_file.hpp"
 #include "store/hdf5/hdf5.hpp"
 #include "store/zarr/zarr.hpp"
@@ -107,20 +109,11 @@ Outline outline_node(const std::string& name, const Node& node, unsigned depth) 
 }
 
 Outline outline_dataset(const Dataset& dataset, const std::string& path) {
-  Outline outline = outline_of("", slots_of(dataset));
+  const std::string name = fmt::to_string(fmt::join(parts_of_path(path), "/"));
+  Outline outline = outline_of(name, element_at(dataset, name));
+  if (!name.empty()) return outline;
   outline.kind = dataset.source.format;
   outline.shape = dataset.shape();
-  std::string reached;
-  for (const std::string& step : steps_in(path)) {
-    const auto found = std::ranges::find(outline.members, step, &Outline::name);
-    if (found == outline.members.end()) {
-      std::vector<std::string> names;
-      for (const Outline& member : outline.members) names.push_back(member.name);
-      throw no_such_member(reached, step, names);
-    }
-    outline = Outline(std::move(*found));
-    outline.name = reached = join_path(reached, step);
-  }
   return outline;
 }
 
@@ -143,9 +136,9 @@ Outline ls(const ListRequest& request, Task& task) {
       throw Error(Code::WrongFormat, "is neither HDF5 nor Zarr",
                   "If it is an archive, unpack it first");
     NodePtr node = in_hdf5 ? open_hdf5(file, task) : open_zarr(file, task).root;
-    for (const std::string& step : steps_in(request.path)) {
-      NodePtr member = node->child(step);
-      if (!member) throw no_such_member(node->path(), step, node->child_names());
+    for (const std::string& part : parts_of_path(request.path)) {
+      NodePtr member = node->child(part);
+      if (!member) throw no_such_member(node->path(), part, node->child_names());
       node = std::move(member);
     }
     return outline_node(node->path(), *node, request.depth);

@@ -1,16 +1,17 @@
-#include "adata/validate.hpp"
-
 #include <algorithm>
 #include <set>
 
 #include "adata/convert.hpp"
 #include "adata/error.hpp"
+#include "adata/validate.hpp"
 #include "core/text.hpp"
 #include "formats/format.hpp"
 #include "provenance/history.hpp"
+#include "provenance/sidecar.hpp"
 #include "provenance/snapshot.hpp"
 #include "runtime/input_watch.hpp"
 #include "validate/data_check.hpp"
+#include "validate/registry.hpp"
 #include "validate/stage_check.hpp"
 
 namespace adata {
@@ -117,6 +118,14 @@ Validated validate(const ValidateRequest& request, const Task& task) {
   Validated result;
   own->inputs().guard([&] { result = collect_findings(request, *own); });
   return result;
+}
+
+std::string snapshot(SnapshotRequest request, Task& task) {
+  require(request.format == TextFormat::YAML || request.format == TextFormat::JSON,
+          "YAML or JSON for a snapshot");
+  request.input.options.detail = Detail::Metadata;
+  const Json live = snapshot_of(open(request.input, task));
+  return request.format == TextFormat::JSON ? json_text(live, 2) + "\n" : yaml_text(live);
 }
 
 }  // namespace adata

@@ -78,161 +78,200 @@ Element content_of(const Opaque& opaque) {
                     opaque.content);
 }
 
+struct DiffRules {
+  Tolerance tolerance;
+  /// Whether a categorical differs from the same values as a plain column.
+  bool categories_count = false;
+  /// As in Pairing.
+  std::set<std::string> json_texts;
+  EqualMatrices equal_matrices;
+};
+
+/// Compares elements that lie at the same path, and adds what it finds to a Diff.
+class Differ {
+ public:
+  Differ(Diff& result, DiffRules rules, Task& task)
+      : result_(result), rules_(std::move(rules)), task_(task) {}
+
+  void compare(const std::string& path, const Element& a, const Element& b) {
+    const auto has_values = [](const Element& element) {
+      return dtype_of(element) || is_column(element);
+    };
+    if (rules_.json_texts.contains(path)) {
+      const auto first = json_in(a);
+      const auto second = json_in(b);
+      if (first && second) {
+        if (auto where = json_difference(*first, *second)) differs(path, std::move(*where));
+        return;
+      }
+    }
+    if (has_values(a) && has_values(b)) return compare_arrays(path, a, b);
+    if (a.index() != b.index()) return differs_in(path, "kind", describe_kind(a), describe_kind(b));
+    if (const auto* mapping = a.as<Mapping>()) compare_members(path, *mapping, *b.as<Mapping>());
+    if (const auto* table = a.as<Table>()) compare_tables(path, *table, *b.as<Table>());
+    if (const auto* matrix = a.as<WideSparse>()) compare_wide(path, *matrix, *b.as<WideSparse>());
+    if (const auto* records = a.as<Records>())
+      compare_members(path, records->fields, b.as<Records>()->fields);
+    if (const auto* opaque = a.as<Opaque>()) {
+      compare_members(path, opaque->attributes, b.as<Opaque>()->attributes);
+      compare(path, content_of(*opaque), content_of(*b.as<Opaque>()));
+    }
+  }
+
+ private:
+  void differs(const std::string& path, std::string how) {
+    result_.differences.push_back({path, std::move(how)});
+  }
+
+  void differs_in(const std::string& path, const char* what, std::string_view a,
+                  std::string_view b) {
+    differs(path, fmt::format("{}: {} against {}", what, a, b));
+  }
+
+  void changes(const std::string& path, const std::string& a, const std::string& b) {
+    if (a != b) result_.changes_of_form.push_back({path, fmt::format("{} against {}", a, b)});
+  }
+
+  template <class T>
+  void compare_members(const std::string& path, const Named<T>& a, const Named<T>& b) {
+    std::map<std::string, std::string> renamed_in_a;
+    for (const auto& member : b) renamed_in_a[partner_of(member.name, b, a)] = member.name;
+    std::set<std::string> paired;
+    for (const auto& [name, member] : a) {
+      const std::string partner =
+          renamed_in_a.contains(name) ? renamed_in_a[name] : partner_of(name, a, b);
+      if (!b.contains(partner) || !paired.insert(partner).second) {
+        differs(join_path(path, name), "only in the first");
+        continue;
+      }
+      changes(join_path(path, name), "named " + name, "named " + partner);
+      compare(join_path(path, name), member, *b.find(partner));
+    }
+    for (const auto& member : b) {
+      if (!paired.contains(member.name))
+        differs(join_path(path, member.name), "only in the second");
+    }
+  }
+
+  void compare_tables(const std::string& path, const Table& a, const Table& b) {
+    if (a.length() != b.length())
+      return differs_in(path, "rows", with_commas(a.length()), with_commas(b.length()));
+    // anndata turns the names of cells and genes into text, whatever they were stored as.
+    const auto index_of = [&](const Table& table) {
+      return path.starts_with("uns/") ? typed_index(table) : Element(to_text(table.index));
+    };
+    Differ(result_, {.categories_count = rules_.categories_count}, task_)
+        .compare_arrays(join_path(path, "(index)"), index_of(a), index_of(b));
+    changes(path, "index named '" + a.index_name + "'", "index named '" + b.index_name + "'");
+    std::vector<std::string> first = a.columns.names();
+    std::vector<std::string> second = b.columns.names();
+    if (first != second) {
+      std::ranges::sort(first);
+      std::ranges::sort(second);
+      if (first == second)
+        result_.changes_of_form.push_back({path, "the columns are in another order"});
+    }
+    compare_members(path, a.columns, b.columns);
+    compare_members(path, a.unlisted, b.unlisted);
+  }
+
+  void compare_wide(const std::string& path, const WideSparse& a, const WideSparse& b) {
+    if (a.shape != b.shape) return differs_in(path, "shape", describe(a.shape), describe(b.shape));
+    task_.progress().begin_step(path, work_in(a));
+    const auto agree = [&](SparsePtr WideSparse::*part, const char* what, Tolerance tolerance) {
+      const auto at = first_difference(a.*part, b.*part, tolerance, task_);
+      if (at)
+        differs(path,
+                fmt::format("the {} of {} {}: {}", what, a.major == Axis::Rows ? "row" : "column",
+                            at->position[0], text_difference(at->first, at->second)));
+      return !at;
+    };
+    if (agree(&WideSparse::indices, "indices", {}) &&
+        agree(&WideSparse::values, "values", rules_.tolerance))
+      compare_types(path, a.values, b.values);
+  }
+
+  void compare_arrays(const std::string& path, const Element& a, const Element& b) {
+    if (shape_of(a) != shape_of(b))
+      return differs_in(path, "shape", describe(shape_of(a).value()),
+                        describe(shape_of(b).value()));
+    task_.progress().begin_step(path, work_in(a));
+    const bool any_column = is_column(a) || is_column(b);
+    if (any_column && (a.as<SparsePtr>() != nullptr || b.as<SparsePtr>() != nullptr))
+      return differs_in(path, "kind", describe_kind(a), describe_kind(b));
+    const bool equal = any_column ? compare_columns(path, a, b)
+                                  : rules_.equal_matrices.has(a, b) ||
+                                        compare_values(path, a, b, rules_.tolerance);
+    if (!equal) return;
+    // X and the layer that it came from are often one matrix.
+    if (is_real_matrix(a)) rules_.equal_matrices.add(a, b);
+    compare_types(path, a, b);
+  }
+
+  void compare_types(const std::string& path, const Element& a, const Element& b) {
+    if (!behave_alike(a, b, rules_.categories_count))
+      return differs_in(path, "type", form_of(a), form_of(b));
+    changes(path, form_of(a), form_of(b));
+    // The values are equal, so only stored zeros can make the counts differ.
+    const auto entries_of = [](const Element& element) {
+      const auto* matrix = element.as<SparsePtr>();
+      return matrix != nullptr ? (*matrix)->entries() : std::nullopt;
+    };
+    if (const auto first = entries_of(a), second = entries_of(b); first && second)
+      changes(path, counted(*first, "stored value"), counted(*second, "stored value"));
+  }
+
+  /// This and `compare_values` say whether the values are equal. Masks and values are compared
+  /// apart, so that no integer passes through a float.
+  bool compare_columns(const std::string& path, const Element& a, const Element& b) {
+    const Nullable left = as_nullable(a);
+    const Nullable right = as_nullable(b);
+    if (const auto at = first_difference(left.missing, right.missing, {}, task_)) {
+      differs(path, fmt::format("at [{}]: missing only in the {}", fmt::join(at->position, ", "),
+                                at->first == "True" ? "first" : "second"));
+      return false;
+    }
+    const auto* first = a.as<Categorical>();
+    const auto* second = b.as<Categorical>();
+    const bool are_labels = first != nullptr || second != nullptr;
+    if (!compare_values(path, left.values, right.values,
+                        are_labels ? Tolerance{} : rules_.tolerance))
+      return false;
+    if (first == nullptr || second == nullptr) return true;
+    if (first->ordered != second->ordered) differs(path, "only one is ordered");
+    if (first->categories->shape() != second->categories->shape()) {
+      differs_in(path, "categories", with_commas(first->categories->length()),
+                 with_commas(second->categories->length()));
+      return false;
+    }
+    return compare_values(join_path(path, "(categories)"), first->categories, second->categories,
+                          {});
+  }
+
+  bool compare_values(const std::string& path, const Element& a, const Element& b,
+                      Tolerance tolerance) {
+    const auto at = first_difference(a, b, tolerance, task_);
+    if (!at) return true;
+    const std::string place =
+        at->position.empty() ? "" : fmt::format("at [{}]: ", fmt::join(at->position, ", "));
+    differs(path, place + text_difference(at->first, at->second));
+    return false;
+  }
+
+  Diff& result_;
+  DiffRules rules_;
+  Task& task_;
+};
+
 }  // namespace
 
-void Differ::compare(const std::string& path, const Element& a, const Element& b) {
-  const auto has_values = [](const Element& element) {
-    return dtype_of(element) || is_column(element);
-  };
-  if (rules_.json_texts.contains(path)) {
-    const auto first = json_in(a);
-    const auto second = json_in(b);
-    if (first && second) {
-      if (auto where = json_difference(*first, *second)) differs(path, std::move(*where));
-      return;
-    }
-  }
-  if (has_values(a) && has_values(b)) return compare_arrays(path, a, b);
-  if (a.index() != b.index()) return differs_in(path, "kind", describe_kind(a), describe_kind(b));
-  if (const auto* mapping = a.as<Mapping>()) compare_members(path, *mapping, *b.as<Mapping>());
-  if (const auto* table = a.as<Table>()) compare_tables(path, *table, *b.as<Table>());
-  if (const auto* matrix = a.as<WideSparse>()) compare_wide(path, *matrix, *b.as<WideSparse>());
-  if (const auto* records = a.as<Records>())
-    compare_members(path, records->fields, b.as<Records>()->fields);
-  if (const auto* opaque = a.as<Opaque>()) {
-    compare_members(path, opaque->attributes, b.as<Opaque>()->attributes);
-    compare(path, content_of(*opaque), content_of(*b.as<Opaque>()));
-  }
-}
-
-void Differ::differs(const std::string& path, std::string how) {
-  result_.differences.push_back({path, std::move(how)});
-}
-
-void Differ::differs_in(const std::string& path, const char* what, std::string_view a,
-                        std::string_view b) {
-  differs(path, fmt::format("{}: {} against {}", what, a, b));
-}
-
-void Differ::changes(const std::string& path, const std::string& a, const std::string& b) {
-  if (a != b) result_.changes_of_form.push_back({path, fmt::format("{} against {}", a, b)});
-}
-
-template <class T>
-void Differ::compare_members(const std::string& path, const Named<T>& a, const Named<T>& b) {
-  std::map<std::string, std::string> renamed_in_a;
-  for (const auto& member : b) renamed_in_a[partner_of(member.name, b, a)] = member.name;
-  std::set<std::string> paired;
-  for (const auto& [name, member] : a) {
-    const std::string partner =
-        renamed_in_a.contains(name) ? renamed_in_a[name] : partner_of(name, a, b);
-    if (!b.contains(partner) || !paired.insert(partner).second) {
-      differs(join_path(path, name), "only in the first");
-      continue;
-    }
-    changes(join_path(path, name), "named " + name, "named " + partner);
-    compare(join_path(path, name), member, *b.find(partner));
-  }
-  for (const auto& member : b) {
-    if (!paired.contains(member.name)) differs(join_path(path, member.name), "only in the second");
-  }
-}
-
-void Differ::compare_tables(const std::string& path, const Table& a, const Table& b) {
-  if (a.length() != b.length())
-    return differs_in(path, "rows", with_commas(a.length()), with_commas(b.length()));
-  // anndata turns the names of cells and genes into text, whatever they were stored as.
-  const auto index_of = [&](const Table& table) {
-    return path.starts_with("uns/") ? typed_index(table) : Element(to_text(table.index));
-  };
-  Differ(result_, {.categories_count = rules_.categories_count}, task_)
-      .compare_arrays(join_path(path, "(index)"), index_of(a), index_of(b));
-  changes(path, "index named '" + a.index_name + "'", "index named '" + b.index_name + "'");
-  std::vector<std::string> first = a.columns.names();
-  std::vector<std::string> second = b.columns.names();
-  if (first != second) {
-    std::ranges::sort(first);
-    std::ranges::sort(second);
-    if (first == second)
-      result_.changes_of_form.push_back({path, "the columns are in another order"});
-  }
-  compare_members(path, a.columns, b.columns);
-  compare_members(path, a.unlisted, b.unlisted);
-}
-
-void Differ::compare_wide(const std::string& path, const WideSparse& a, const WideSparse& b) {
-  if (a.shape != b.shape) return differs_in(path, "shape", describe(a.shape), describe(b.shape));
-  task_.progress().begin_step(path, work_in(a));
-  const auto agree = [&](SparsePtr WideSparse::*part, const char* what, Tolerance tolerance) {
-    const auto at = first_difference(a.*part, b.*part, tolerance, task_);
-    if (at)
-      differs(path,
-              fmt::format("the {} of {} {}: {}", what, a.major == Axis::Rows ? "row" : "column",
-                          at->position[0], text_difference(at->first, at->second)));
-    return !at;
-  };
-  if (agree(&WideSparse::indices, "indices", {}) &&
-      agree(&WideSparse::values, "values", rules_.tolerance))
-    compare_types(path, a.values, b.values);
-}
-
-void Differ::compare_arrays(const std::string& path, const Element& a, const Element& b) {
-  if (shape_of(a) != shape_of(b))
-    return differs_in(path, "shape", describe(shape_of(a).value()), describe(shape_of(b).value()));
-  task_.progress().begin_step(path, work_in(a));
-  const bool any_column = is_column(a) || is_column(b);
-  if (any_column && (a.as<SparsePtr>() != nullptr || b.as<SparsePtr>() != nullptr))
-    return differs_in(path, "kind", describe_kind(a), describe_kind(b));
-  if (rules_.equal_matrices.contains(path) ||
-      (any_column ? compare_columns(path, a, b) : compare_values(path, a, b, rules_.tolerance)))
-    compare_types(path, a, b);
-}
-
-void Differ::compare_types(const std::string& path, const Element& a, const Element& b) {
-  if (!behave_alike(a, b, rules_.categories_count))
-    return differs_in(path, "type", form_of(a), form_of(b));
-  changes(path, form_of(a), form_of(b));
-  // The values are equal, so only stored zeros can make the counts differ.
-  const auto entries_of = [](const Element& element) {
-    const auto* matrix = element.as<SparsePtr>();
-    return matrix != nullptr ? (*matrix)->entries() : std::nullopt;
-  };
-  if (const auto first = entries_of(a), second = entries_of(b); first && second)
-    changes(path, counted(*first, "stored value"), counted(*second, "stored value"));
-}
-
-/// Masks and values are compared apart, so that no integer passes through a float.
-bool Differ::compare_columns(const std::string& path, const Element& a, const Element& b) {
-  const Nullable left = as_nullable(a);
-  const Nullable right = as_nullable(b);
-  if (const auto at = first_difference(left.missing, right.missing, {}, task_)) {
-    differs(path, fmt::format("at [{}]: missing only in the {}", fmt::join(at->position, ", "),
-                              at->first == "True" ? "first" : "second"));
-    return false;
-  }
-  const auto* first = a.as<Categorical>();
-  const auto* second = b.as<Categorical>();
-  const bool are_labels = first != nullptr || second != nullptr;
-  if (!compare_values(path, left.values, right.values, are_labels ? Tolerance{} : rules_.tolerance))
-    return false;
-  if (first == nullptr || second == nullptr) return true;
-  if (first->ordered != second->ordered) differs(path, "only one is ordered");
-  if (first->categories->shape() != second->categories->shape()) {
-    differs_in(path, "categories", with_commas(first->categories->length()),
-               with_commas(second->categories->length()));
-    return false;
-  }
-  return compare_values(join_path(path, "(categories)"), first->categories, second->categories, {});
-}
-
-bool Differ::compare_values(const std::string& path, const Element& a, const Element& b,
-                            Tolerance tolerance) {
-  const auto at = first_difference(a, b, tolerance, task_);
-  if (!at) return true;
-  const std::string place =
-      at->position.empty() ? "" : fmt::format("at [{}]: ", fmt::join(at->position, ", "));
-  differs(path, place + text_difference(at->first, at->second));
-  return false;
+Diff compare_paired(Pairing& pairing) {
+  Diff result{.changes_of_form = pairing.changes_of_form};
+  pairing.task.progress().expect(work_in(elements_by_path(pairing.first.dataset)));
+  Differ(result, {pairing.tolerance, true, pairing.json_texts, pairing.equal_matrices},
+         pairing.task)
+      .compare("", slots_of(pairing.first.dataset), slots_of(pairing.second.dataset));
+  return result;
 }
 
 bool same_content(const Element& first, const Element& second, Task& task) {

@@ -1,8 +1,7 @@
-#include "ops/layout.hpp"
-
 #include <map>
 
 #include "adata/views.hpp"
+#include "ops/shared.hpp"
 
 namespace adata {
 

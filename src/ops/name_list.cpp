@@ -1,8 +1,5 @@
-#include "ops/name_list.hpp"
-
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
@@ -12,6 +9,7 @@
 #include "io/text_source.hpp"
 #include "io/text_table.hpp"
 #include "model/columns.hpp"
+#include "ops/query.hpp"
 
 namespace adata {
 namespace {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include "adata/array.hpp"
 #include "adata/element.hpp"
+#include "adata/task.hpp"
 
+// Choosing the rows of a table, by a query or by a list of names.
 namespace adata {
 
 /// A condition on the columns of a table, such as `n_counts > 1000 and cluster in A,B`.
@@ -24,5 +27,10 @@ std::vector<std::uint8_t> evaluate(const Query& query, const Table& table, const
 
 /// The column of this name, or the index if that is what it stands for. Else an error lists them.
 Element column_named(const Table& table, const std::string& name, const std::string& side);
+
+/// For each name of an axis, 1 if the file lists it. The file has a name a line, alone or as one
+/// field of a table. Lines without a known name are counted in a warning; if all are, it throws.
+std::vector<std::uint8_t> rows_listed_in(const Path& file, const Array& names,
+                                         const std::string& side, Task& task);
 
 }  // namespace adata

@@ -7,12 +7,20 @@
 #include "adata/views.hpp"
 #include "core/text.hpp"
 #include "model/columns.hpp"
-#include "ops/concat/columns.hpp"
+#include "ops/concat/parts.hpp"
 
 namespace adata {
 namespace {
 
 std::string features_path() { return join_path("uns", kFeaturesKey); }
+
+/// If names repeat, it notes that the features are left out.
+bool has_distinct_names(const Dataset& dataset, Task& task) {
+  if (count_repeats(*dataset.obs.index) == 0) return true;
+  task.summary().left_out(Code::RepeatedNames, features_path(),
+                          "it finds its reads by name, and names repeat");
+  return false;
+}
 
 /// For each name, its row of `index`, or -1.
 std::vector<std::int64_t> rows_named(const ArrayPtr& names, const ArrayPtr& index) {
@@ -36,6 +44,10 @@ std::optional<ReadFeatures> ReadFeatures::take_from(Dataset& dataset, Task& task
   const auto* names =
       table != nullptr ? find_as<Categorical>(table->columns, kFeatureReadColumn) : nullptr;
   if (names == nullptr) return std::nullopt;
+  if (!has_distinct_names(dataset, task)) {
+    dataset.uns.take(kFeaturesKey);
+    return std::nullopt;
+  }
   check_axes({table->length(), 1});
 
   const Index reads = dataset.obs.length();
@@ -95,7 +107,7 @@ ReadFeatures ReadFeatures::stacked(const std::vector<ReadFeatures>& parts, Task&
     reads += own.reads_;
     rows += own.table_.length();
     if (own.table_.columns.empty()) continue;
-    // A placeholder keeps the column's place, and spares uniting all the names.
+    // `put_into` fills this column, so any numbers will do. Stacking the names would be slow.
     tables.push_back(own.table_);
     tables.back().columns.set(std::string(kFeatureReadColumn), row_numbers(own.table_.length()));
   }
@@ -121,10 +133,7 @@ ArrayPtr ReadFeatures::read_codes() const {
 }
 
 void ReadFeatures::put_into(Dataset& dataset, Task& task) const {
-  if (count_repeats(*dataset.obs.index) > 0) {
-    return task.summary().left_out(Code::RepeatedNames, features_path(),
-                                   "it finds its reads by name, and names repeat");
-  }
+  if (!has_distinct_names(dataset, task)) return;
   Table table = table_;
   table.index = row_numbers(table.length());
   table.columns.set(std::string(kFeatureReadColumn), Categorical{read_codes(), dataset.obs.index});

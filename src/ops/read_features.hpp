@@ -13,7 +13,8 @@ inline constexpr const char* kFeatureReadColumn = "read";
 /// The table of features, with the rows of each read at hand.
 class ReadFeatures {
  public:
-  /// Takes the table out of uns, if it is there. Reads its column of reads.
+  /// Takes the table out of uns, if it is there, and reads its column of reads. If the names in obs
+  /// repeat, the table cannot tell those reads apart, and is left out.
   static std::optional<ReadFeatures> take_from(Dataset& dataset, Task& task);
 
   /// The features of the chosen reads, in their order.

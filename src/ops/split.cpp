@@ -1,15 +1,15 @@
 #include "ops/split.hpp"
 
-#include <algorithm>
-
 #include <fmt/format.h>
+
+#include <algorithm>
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
 #include "model/columns.hpp"
 #include "model/views/dealt.hpp"
 #include "ops/query.hpp"
-#include "ops/subset.hpp"
+#include "ops/shared.hpp"
 
 namespace adata {
 
@@ -27,8 +27,7 @@ Partition::Partition(Dataset dataset, Axis axis, const std::string& column, Inde
 Selection Partition::find_groups(const std::string& column, Index least_size) {
   constexpr std::size_t kMostGroups = 10'000;
   const Origin origin{{}, join_path(side_of(axis_), column)};
-  const Element values =
-      column_named(axis_ == Axis::Rows ? dataset_.obs : dataset_.var, column, side_of(axis_));
+  const Element values = column_named(table_of(dataset_, axis_), column, side_of(axis_));
   if (!as_plain_array(values) || shape_of(values).value().size() != 1)
     throw Error(Code::WrongType, origin, "is no column of labels", "Choose another");
   const std::vector<std::string> labels = read_texts(values);

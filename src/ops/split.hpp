@@ -18,7 +18,7 @@ class Partition {
     Range positions;
   };
 
-  /// Groups of under `least_size` are reported as left out.
+  /// Groups of under `least_size` are noted as left out.
   Partition(Dataset dataset, Axis axis, const std::string& column, Index least_size, Task& task);
 
   /// In the order in which their labels first occur.

@@ -1,14 +1,11 @@
-#include "ops/subset.hpp"
-
 #include <algorithm>
 #include <unordered_set>
 
 #include "adata/views.hpp"
 #include "model/columns.hpp"
-#include "ops/name_list.hpp"
 #include "ops/query.hpp"
 #include "ops/read_features.hpp"
-#include "ops/readings.hpp"
+#include "ops/shared.hpp"
 #include "runtime/input_watch.hpp"
 
 namespace adata {
@@ -33,8 +30,8 @@ Selection positions_meeting(const AxisFilter& filter, const Table& table, const 
               "Correct it, or loosen it");
 }
 
-void cut_raw_to(const Table& var, Raw& raw, Task& task) {
-  const std::vector<std::string> names = read_texts(var.index);
+void cut_raw_to(const Dataset& dataset, Raw& raw, Task& task) {
+  const std::vector<std::string> names = read_texts(dataset.var.index);
   const std::unordered_set<std::string_view> wanted(names.begin(), names.end());
   std::vector<std::uint8_t> keep;
   for (const std::string& name : read_texts(raw.var.index))
@@ -43,8 +40,8 @@ void cut_raw_to(const Table& var, Raw& raw, Task& task) {
   if (genes.size() == 0)
     throw Error(Code::NothingLeft, {{}, "raw/var"}, "has none of the chosen genes",
                 "Leave out [[subset_raw]]");
-  Dataset cut =
-      selected(Dataset{.x = raw.x, .var = raw.var, .varm = raw.varm}, Axis::Columns, genes, task);
+  Dataset cut = selected(Dataset{.x = raw.x, .obs = dataset.obs, .var = raw.var, .varm = raw.varm},
+                         Axis::Columns, genes, task);
   raw = {std::move(cut.x), std::move(cut.var), std::move(cut.varm)};
 }
 
@@ -98,7 +95,7 @@ Element select_aligned(const std::string& path, Element element, const std::vect
 }
 
 void drop_unused_categories(Dataset& dataset, Axis axis, Task& task) {
-  drop_unused_in(axis == Axis::Rows ? dataset.obs : dataset.var, dataset.uns, task);
+  drop_unused_in(table_of(dataset, axis), dataset.uns, task);
   Mapping no_colours;
   for (auto& member : axis == Axis::Rows ? dataset.obsm : dataset.varm) {
     if (auto* table = member.value.as<Table>()) drop_unused_in(*table, no_colours, task);
@@ -106,10 +103,9 @@ void drop_unused_categories(Dataset& dataset, Axis axis, Task& task) {
 }
 
 Dataset selected(Dataset dataset, Axis axis, const Selection& selection, Task& task) {
-  const Table& table = axis == Axis::Rows ? dataset.obs : dataset.var;
-  require(table.index && table.length() == selection.source_length(),
-          "a selection made for the length of its axis");
   follow_readings(dataset, task);
+  require(table_of(dataset, axis).length() == selection.source_length(),
+          "a selection made for the length of its axis");
   if (selection.is_everything()) return dataset;
   const auto features = axis == Axis::Rows ? ReadFeatures::take_from(dataset, task) : std::nullopt;
   dataset = with_aligned(
@@ -123,7 +119,6 @@ Dataset selected(Dataset dataset, Axis axis, const Selection& selection, Task& t
 }
 
 Dataset subset(Dataset dataset, const SubsetOptions& options, Task& task) {
-  Summary& summary = task.summary();
   follow_readings(dataset, task);
   for (const Path& list : {options.obs.names, options.var.names}) task.inputs().add(list);
   if (options.obs.is_given()) {
@@ -133,10 +128,10 @@ Dataset subset(Dataset dataset, const SubsetOptions& options, Task& task) {
   if (options.var.is_given()) {
     const Selection genes = positions_meeting(options.var, dataset.var, "var", task);
     dataset = selected(std::move(dataset), Axis::Columns, genes, task);
-    if (dataset.raw && options.genes_of_raw) cut_raw_to(dataset.var, *dataset.raw, task);
+    if (dataset.raw && options.genes_of_raw) cut_raw_to(dataset, *dataset.raw, task);
     if (dataset.raw && !options.genes_of_raw)
-      summary.info(Code::Excluded, "raw",
-                   "keeps all of its genes; [[subset_raw]] cuts it to the chosen ones");
+      task.summary().info(Code::Excluded, "raw",
+                          "keeps all of its genes; [[subset_raw]] cuts it to the chosen ones");
   }
   return dataset;
 }

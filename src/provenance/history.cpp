@@ -1,9 +1,17 @@
 #include "provenance/history.hpp"
 
+#include <fmt/format.h>
+
 #include "adata/error.hpp"
-#include "provenance/uns_json.hpp"
+#include "adata/views.hpp"
+#include "model/array_json.hpp"
 
 namespace adata {
+namespace {
+
+std::string list_key(std::size_t position) { return fmt::format("{:03}", position); }
+
+}  // namespace
 
 Json provenance_of(const Dataset& dataset) {
   if (const auto* mapping = find_as<Mapping>(dataset.uns, "smftools"))
@@ -40,29 +48,37 @@ std::string plain_text(const Json& value) {
   return value.is_string() ? value.get<std::string>() : json_text(value);
 }
 
-void SharedHistory::take_from(Dataset& input) {
-  const Json provenance = provenance_of(input);
-  const auto modality = recorded_setting(input, provenance, "smf_modality");
-  Mapping own;
+Mapping take_provenance(Dataset& dataset) {
+  Mapping taken;
   for (const char* key : {"smftools", "smftools_json"}) {
-    if (auto element = input.uns.take(key)) own.set(key, std::move(*element));
+    if (auto element = dataset.uns.take(key)) taken.set(key, std::move(*element));
   }
-  if (!first_) {
-    first_ = own;
-    modality_ = modality;
-  }
-  any_ = any_ || !own.empty();
-  agree_ = agree_ && !own.empty() && modality == modality_;
+  return taken;
 }
 
-void SharedHistory::give_to(Dataset& result, Summary& summary) const {
-  if (!any_ || !first_) return;
-  if (!agree_)
-    return summary.left_out(Code::NoPlace, "uns/smftools",
-                            "the inputs' histories are not of one kind of experiment");
-  for (const auto& [key, element] : *first_) result.uns.set(key, element);
-  summary.info(Code::Interpreted, "uns/smftools",
-               "continues the first input's history, and names the other inputs");
+Element uns_from_json(const Json& value) {
+  if (value.is_null()) return text_scalar("None");
+  if (const ArrayPtr array = array_from_json(value)) return array;
+  Mapping members;
+  for (const auto& item : value.items()) {
+    members.set(value.is_array() ? list_key(members.size()) : item.key(),
+                uns_from_json(item.value()));
+  }
+  return members;
+}
+
+Json json_from_uns(const Element& element) {
+  if (const auto* array = element.as<ArrayPtr>()) return json_from_array(**array);
+  const auto* members = element.as<Mapping>();
+  if (members == nullptr) return nullptr;
+
+  Json list = Json::array();
+  while (const Element* item = members->find(list_key(list.size())))
+    list.push_back(json_from_uns(*item));
+  if (!list.empty() && list.size() == members->size()) return list;
+  Json object = Json::object();
+  for (const auto& [name, member] : *members) object[name] = json_from_uns(member);
+  return object;
 }
 
 }  // namespace adata

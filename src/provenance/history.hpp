@@ -1,9 +1,10 @@
 #pragma once
 
 #include "adata/dataset.hpp"
+#include "adata/element.hpp"
 #include "core/json.hpp"
 
-// Reading a file's provenance.
+// A file's provenance, which is JSON kept in uns.
 namespace adata {
 
 /// uns["smftools"], or else smftools' own uns["smftools_json"]; null if there is neither.
@@ -19,18 +20,15 @@ std::optional<std::string> recorded_setting(const Dataset& dataset, const Json& 
 /// A string as it is, and anything else as JSON.
 std::string plain_text(const Json& value);
 
-/// The history of a concatenation: the first input's, if all of them have one of the same modality.
-class SharedHistory {
- public:
-  /// Removes a Dataset's provenance, which no merge of uns could keep sound.
-  void take_from(Dataset& input);
-  void give_to(Dataset& result, Summary& summary) const;
+/// Removes the members of uns that hold provenance, and returns them.
+Mapping take_provenance(Dataset& dataset);
 
- private:
-  std::optional<Mapping> first_;
-  std::optional<std::string> modality_;
-  bool any_ = false;
-  bool agree_ = true;
-};
+/// JSON as a mapping that anndata reads. A list of one kind of scalar becomes an array, and any
+/// other a mapping keyed 000, 001 and so on. Null becomes the text "None", as older anndata has no
+/// encoding for it.
+Element uns_from_json(const Json& value);
+
+/// Elements that JSON has no form for become null.
+Json json_from_uns(const Element& element);
 
 }  // namespace adata

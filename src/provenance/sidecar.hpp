@@ -1,6 +1,7 @@
 #pragma once
 
 #include "adata/dataset.hpp"
+#include "core/json.hpp"
 
 // The file beside an output that lists its keys, in the form of a registry.
 namespace adata {
@@ -13,5 +14,8 @@ Path sidecar_path(const Path& output);
 bool is_sidecar(const Path& path);
 
 std::string sidecar_text(const Dataset& dataset, const Path& output, const std::string& now);
+
+/// YAML that reads back as this JSON: strings are quoted, and empty lists are `[]`.
+std::string yaml_text(const Json& value);
 
 }  // namespace adata

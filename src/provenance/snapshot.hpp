@@ -1,8 +1,13 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "adata/dataset.hpp"
+#include "adata/element.hpp"
 #include "core/json.hpp"
 
+// A Dataset's keys with their dtypes, as snapshots, sidecars and registries name them.
 namespace adata {
 
 inline constexpr std::array<std::string_view, 8> kSlots{"obs",    "var",  "obsm", "varm",
@@ -16,5 +21,14 @@ Json snapshot_of(const Dataset& dataset);
 
 /// Warns of each way in which the Dataset differs from a recorded snapshot.
 void compare_with_snapshot(const Dataset& dataset, const Json& recorded, Summary& summary);
+
+/// A dtype as written in a registry, in its standard spelling; nothing if it is none.
+std::optional<std::string> registry_dtype(const std::string& written);
+
+/// The element's dtype as NumPy and pandas name it, or "mapping", "dataframe" and the like.
+std::string live_dtype(const Element& element);
+
+/// Whether an element has a registry's dtype, which may be a family such as "float".
+bool has_dtype(const Element& element, const std::string& dtype);
 
 }  // namespace adata

@@ -4,7 +4,7 @@
 
 namespace adata::schema {
 
-/// Reads every value once, and reports what is wrong with the data or with the names.
+/// Reads every value once, and notes what is wrong with the data or with the names.
 void check_data(const Dataset& dataset, Task& task);
 
 }  // namespace adata::schema

@@ -2,12 +2,9 @@
 
 #include <fnmatch.h>
 
-#include <algorithm>
-
 #include "adata/error.hpp"
 #include "core/text.hpp"
 #include "io/text_source.hpp"
-#include "validate/builtin_registries.hpp"
 
 namespace adata::schema {
 
@@ -35,6 +32,7 @@ std::vector<std::string> Registry::stages_up_to(const std::string& stage) const 
 }
 
 Registry load_registry(const Path& path) {
+  if (path.empty()) return builtin_registries().back();
   return parse_registry(read_text_file(path, {4, "a registry"}), path.string());
 }
 

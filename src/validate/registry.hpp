@@ -1,11 +1,12 @@
 #pragma once
 
-#include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "adata/error.hpp"
 #include "adata/named.hpp"
-#include "core/file.hpp"
 
 // A registry says which keys the AnnData of each processing stage holds.
 namespace adata::schema {
@@ -53,9 +54,17 @@ struct Registry {
 
 /// Throws an Error that gives the line of the first mistake.
 Registry parse_registry(const std::string& yaml, const std::string& file_name);
+
+/// The registry in a file or, for an empty path, the newest built-in one.
 Registry load_registry(const Path& path);
 
 /// Oldest first.
 const std::vector<Registry>& builtin_registries();
+
+/// The YAML files in registries/, oldest first. The build generates the definition.
+std::span<const std::string_view> builtin_registry_texts();
+
+/// "a + b OR c", or "none".
+std::string describe_needs(const Key& key);
 
 }  // namespace adata::schema

@@ -5,7 +5,6 @@
 
 #include "adata/error.hpp"
 #include "core/text.hpp"
-#include "provenance/dtypes.hpp"
 #include "provenance/snapshot.hpp"
 #include "validate/registry.hpp"
 

@@ -1,14 +1,13 @@
-#include "validate/registry_text.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "adata/error.hpp"
+#include "adata/validate.hpp"
 #include "core/text.hpp"
+#include "provenance/sidecar.hpp"
 #include "provenance/snapshot.hpp"
-#include "provenance/yaml_text.hpp"
+#include "validate/registry.hpp"
 
 namespace adata::schema {
 namespace {
@@ -50,8 +49,8 @@ Json registry_json(const Registry& registry, const Named<Stage>& stages) {
   for (const auto& [name, stage] : stages) {
     Json entry{{"command", stage.command}, {"step", stage.step}, {"stage_requires", stage.needs}};
     for (const std::string_view slot : kSlots) {
-      if (slot != "varp")
-        entry[slot] = Json::object();  // Beyond the format's seven, so only where used.
+      // smftools' registries have no varp, so it appears only where a key uses it.
+      if (slot != "varp") entry[slot] = Json::object();
     }
     for (const Key& key : stage.keys) entry[key.slot][key.name] = key_json(key);
     json["stages"][name] = std::move(entry);
@@ -143,27 +142,36 @@ std::string describe_needs(const Key& key) {
   return alternatives.empty() ? "none" : fmt::format("{}", fmt::join(alternatives, " OR "));
 }
 
-std::string show_registry(const Registry& registry, const std::string& stage, TextFormat format) {
-  Named<Stage> stages = registry.stages;
+}  // namespace adata::schema
+
+namespace adata {
+
+std::string show_schema(const SchemaRequest& request) {
+  const auto& [file, stage, format] = request;
+  const schema::Registry registry = schema::load_registry(file);
+  Named<schema::Stage> stages = registry.stages;
   if (!stage.empty())
     stages = {{stage, *registry.stages.find(registry.stages_up_to(stage).back())}};
   switch (format) {
-    case TextFormat::Table: return plain_table(stages);
-    case TextFormat::Markdown: return markdown(registry, stages);
-    case TextFormat::YAML: return yaml_text(registry_json(registry, stages));
+    case TextFormat::Table: return schema::plain_table(stages);
+    case TextFormat::Markdown: return schema::markdown(registry, stages);
+    case TextFormat::YAML: return yaml_text(schema::registry_json(registry, stages));
     case TextFormat::JSON: break;
   }
-  return json_text(registry_json(registry, stages), 2) + "\n";
+  return json_text(schema::registry_json(registry, stages), 2) + "\n";
 }
 
-std::string explain_key(const Registry& registry, const std::string& key) {
+std::string explain_key(const ExplainRequest& request) {
+  const std::string& key = request.key;
+  const schema::Registry registry = schema::load_registry(request.registry);
   std::vector<std::string> explanations;
   std::vector<std::string> similar;
   for (const auto& [stage_name, stage] : registry.stages) {
-    for (const Key& known : stage.keys) {
+    for (const schema::Key& known : stage.keys) {
       const bool in_slot = key.starts_with(known.slot + ".") || key.starts_with(known.slot + "/");
       const std::string name = in_slot ? key.substr(known.slot.size() + 1) : key;
-      if (known.matches(name)) explanations.push_back(explanation(registry, stage_name, known));
+      if (known.matches(name))
+        explanations.push_back(schema::explanation(registry, stage_name, known));
       if (lower_case(known.name).find(lower_case(name)) != std::string::npos)
         similar.push_back(known.id());
     }
@@ -173,4 +181,4 @@ std::string explain_key(const Registry& registry, const std::string& key) {
               similar.empty() ? "See adata schema show" : "Similar keys: " + list_names(similar));
 }
 
-}  // namespace adata::schema
+}  // namespace adata

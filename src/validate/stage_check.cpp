@@ -6,10 +6,9 @@
 #include <set>
 
 #include "core/text.hpp"
-#include "provenance/dtypes.hpp"
 #include "provenance/history.hpp"
 #include "provenance/snapshot.hpp"
-#include "validate/registry_text.hpp"
+#include "validate/registry.hpp"
 
 namespace adata::schema {
 namespace {

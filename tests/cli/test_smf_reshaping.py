@@ -75,3 +75,30 @@ def test_features_are_never_given_to_the_wrong_read(stages):
         "no features" in elements(concat(*mixed, "--join", "outer"), "warnings")["uns/hmm_features"]
     )
     assert_features_of("out.h5ad", renamed[1])
+
+
+def test_features_are_left_out_if_an_input_repeats_a_name(stages):
+    data = read(stages / "hmm.h5ad")
+    data.obs_names = [data.obs_names[0], *data.obs_names[:-1]]
+    data.obs["first"] = [True] + [False] * (data.n_obs - 1)
+    data.write_h5ad("repeated.h5ad")
+    summary = json.loads(
+        run("subset", "repeated.h5ad", "-q", "first", "-o", "a.h5ad", "--json").stdout
+    )
+    assert "names repeat" in elements(summary, "left_out")["uns/hmm_features"]
+    assert "hmm_features" not in read("a.h5ad").uns
+
+    concat("repeated.h5ad", stages / "hmm.h5ad", "--index-unique", "_", "--join", "outer")
+    assert "hmm_features" not in read("out.h5ad").uns
+
+
+@pytest.mark.parametrize("stage", ["raw", "preprocess", "spatial", "hmm"])
+def test_the_parts_of_a_stage_join_to_a_stage(stages, stage):
+    run("split", stages / f"{stage}.h5ad", "--by", "Sample", "-o", "parts")
+    parts = sorted(Path("parts").glob("*.h5ad"))
+    assert concat(*parts)["warnings"] == []
+    assert f"stage {stage}: 0 errors" in run("validate", "out.h5ad").stdout
+
+    warning = elements(concat(*parts, "--merge", "drop"), "warnings")["uns/smftools"]
+    assert f"no valid {stage} stage" in warning
+    assert "var/reference_id" in warning

@@ -13,7 +13,6 @@
 #include "formats/tenx/name_table.hpp"
 #include "model/columns.hpp"
 #include "ops/attach/cell_names.hpp"
-#include "ops/name_list.hpp"
 #include "ops/query.hpp"
 #include "runtime/scratch.hpp"
 #include "smf/input/regions.hpp"

@@ -1,9 +1,11 @@
 #include <fstream>
 
+#include "adata/combine.hpp"
 #include "adata/inspect.hpp"
 #include "adata/reshape.hpp"
 #include "adata/validate.hpp"
 #include "adata/views.hpp"
+#include "model/columns.hpp"
 #include "support.hpp"
 
 namespace adata::test {
@@ -35,10 +37,36 @@ TEST(Api, RefusesBrokenPreconditions) {
   const Dataset cells = two_cells();
   EXPECT_THROW(concatenated({}, {}, task), std::invalid_argument);
   EXPECT_THROW(attached(cells, {}, {}, task), std::invalid_argument);
+  EXPECT_THROW(attached(cells, {AttachSource()}, {}, task), std::invalid_argument);
+  EXPECT_THROW(diff(cells, Dataset(), {}, task), std::invalid_argument);
+  EXPECT_THROW(save({}, {"a.h5ad"}, {}, task), std::invalid_argument);
+  EXPECT_THROW(save({cells.x, cells.var, cells.var}, {"a.h5ad"}, {}, task), std::invalid_argument);
+  EXPECT_THROW(split({}, task), std::invalid_argument);
   EXPECT_THROW(selected(cells, Axis::Rows, Selection::of_flags({1, 1, 1}), task),
                std::invalid_argument);
   EXPECT_THROW(diff(cells, cells, {.absolute = -1}, task), std::invalid_argument);
   EXPECT_THROW(save(cells, {.path = "a.h5ad", .in_place = true}, {}, task), std::invalid_argument);
+}
+
+TEST(Api, NumbersInputsThatHaveNoKeys) {
+  Task task;
+  const Dataset both = concatenated({{two_cells()}, {two_cells()}}, {.label = "batch"}, task);
+  EXPECT_THAT(read_texts(*both.obs.columns.find("batch")),
+              testing::ElementsAre("0", "0", "1", "1"));
+}
+
+TEST(Api, RunsACommandWhateverItsTaskDidBefore) {
+  Task task;
+  const TemporaryFolder folder;
+  const Path first = folder / "a.h5ad";
+  const Path second = folder / "b.h5ad";
+  save(two_cells(), {first}, {}, task);
+  convert({{first}, {second}}, task);
+  std::filesystem::remove(first);
+  task.summary().left_out(Code::NoPlace, "raw", "by an earlier call");
+  const SubsetRequest request{
+      {second}, {.in_place = true}, {.obs = {.query = "obs_names == AAACCCAAGAAACACT"}}};
+  EXPECT_EQ(subset(request, task).written, (Shape{1, 1}));
 }
 
 TEST(Api, RefusesOptionsThatTheFormatHasNoUseFor) {

@@ -123,11 +123,11 @@ void write_csv(Sheet sheet, const ExportRequest& request, const ByteSink& sink, 
 
   constexpr std::size_t kBytesOfAField = 64;
   const Index rows = std::min<Index>(sheet.table.length(), request.head);
-  const Index step = std::max<Index>(
+  const Index at_once = std::max<Index>(
       static_cast<Index>(task.runtime().slab_bytes() / kBytesOfAField / (titles.size() + 1)), 1);
   OrderedQueue queue(task);
-  for (Index begin = 0; begin < rows; begin += step) {
-    queue.submit([&, range = Range{begin, std::min(begin + step, rows)}] {
+  for (Index begin = 0; begin < rows; begin += at_once) {
+    queue.submit([&, range = Range{begin, std::min(begin + at_once, rows)}] {
       return [&sink, text = writer.lines(parts, range)] { sink(text); };
     });
   }

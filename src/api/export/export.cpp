@@ -1,22 +1,119 @@
-#include "adata/export.hpp"
+#include <algorithm>
 
+#include "adata/export.hpp"
+#include "adata/selection.hpp"
+#include "adata/views.hpp"
+#include "api/element_path.hpp"
 #include "api/export/writers.hpp"
 #include "api/operands.hpp"
+#include "formats/format.hpp"
+#include "model/columns.hpp"
 #include "runtime/input_watch.hpp"
 
 namespace adata {
 namespace {
 
+/// Null if the rows are neither cells nor genes.
+const Table* axis_of_rows(const Dataset& dataset, const std::vector<std::string>& parts) {
+  const std::string& slot = parts.front();
+  if (slot == "raw" && dataset.raw)
+    return parts.size() > 1 && parts[1] == "X" ? &dataset.obs : &dataset.raw->var;
+  if (slot == "X" || slot == "layers" || slot.starts_with("obs")) return &dataset.obs;
+  return slot.starts_with("var") ? &dataset.var : nullptr;
+}
+
+const Table* axis_of_columns(const Dataset& dataset, const std::vector<std::string>& parts) {
+  const std::string& slot = parts.front();
+  if (slot == "raw" && dataset.raw && parts.size() == 2 && parts[1] == "X")
+    return &dataset.raw->var;
+  return slot == "X" || slot == "layers" || slot == "varp" ? &dataset.var
+         : slot == "obsp"                                  ? &dataset.obs
+                                                           : nullptr;
+}
+
+/// The paths in a Dataset to which an element that a reader names may have been bound. None if the
+/// name does not tell, as that of a file in a folder does not.
+std::vector<std::vector<std::string>> places_of(const std::string& element) {
+  std::vector<std::string> parts = parts_of_path(element);
+  if (parts.empty()) return {{"uns"}};
+  if (parts.front() == "X" || slots_of(Dataset{.raw = Raw()}).contains(parts.front()))
+    return {parts};
+  std::vector<std::vector<std::string>> places;
+  for (const Format* format : all_formats()) {
+    if (format->slots_read_from == nullptr) continue;
+    for (const std::string& slot : format->slots_read_from(parts.front())) {
+      places.push_back(parts);
+      places.back().front() = slot;
+    }
+  }
+  return places;
+}
+
+/// A dataframe, or a column or matrix with the names of the axes that it lies along.
+Sheet sheet_at(const Dataset& dataset, const std::string& path, Task& task) {
+  Element element = element_at(dataset, path);
+  if (const auto* table = element.as<Table>()) return {path, *table};
+  const Shape shape = shape_of(element).value_or(Shape());
+  const auto* records = element.as<Records>();
+  if (element.as<WideSparse>() != nullptr)
+    throw Error(Code::Limit, "has too many columns for a table", "Export it as sparse");
+  if (shape.empty() || shape.size() > (records != nullptr ? 1 : 2))
+    throw Error(Code::WrongType,
+                "is " + std::string(describe_kind(element)) + " without rows and columns",
+                "Export one of its members, or export it as an array");
+  const std::vector<std::string> parts = parts_of_path(path);
+  const Table* rows = axis_of_rows(dataset, parts);
+  Sheet sheet{path, rows != nullptr ? Table{rows->index_name, rows->index}
+                                    : Table{"", positions_as_names(shape[0])}};
+  if (records != nullptr) {
+    for (const auto& [name, field] : records->fields) sheet.table.columns.set(name, field);
+  } else if (shape.size() == 1) {
+    sheet.table.columns.set(parts.back(), std::move(element));
+  } else {
+    const Table* columns = axis_of_columns(dataset, parts);
+    sheet.matrix = dense_array(element, path, task);
+    sheet.matrix_columns = columns != nullptr ? columns->index : positions_as_names(shape[1]);
+  }
+  return sheet;
+}
+
+/// Copies the warnings and omissions of a reader that bear on the element at `path`, or on those of
+/// its columns that are named.
+void pass_on_notes(const Summary& reading, const std::string& path,
+                   const std::vector<std::string>& columns, Summary& summary) {
+  const std::vector<std::string> wanted = parts_of_path(path);
+  const auto bears_on_it = [&](const std::vector<std::string>& place) {
+    const auto [rest, rest_wanted] = std::ranges::mismatch(place, wanted);
+    if (rest == place.end()) return true;
+    return rest_wanted == wanted.end() &&
+           (columns.empty() || std::ranges::count(columns, *rest) > 0);
+  };
+  for (const Note& note : reading.notes()) {
+    const auto places = places_of(note.element);
+    if (!places.empty() && std::ranges::none_of(places, bears_on_it)) continue;
+    if (note.kind == Note::Kind::Warning || note.kind == Note::Kind::LeftOut) summary.add(note);
+  }
+}
+
 void write_element(const Dataset& dataset, const ExportRequest& request, const ByteSink& sink,
                    Task& task) {
   if (request.form == ExportForm::Dataframe)
     return write_csv(sheet_at(dataset, request.element, task), request, sink, task);
-  const Element head = head_of(element_at(dataset, request.element), request.head, task);
+  Element head = element_at(dataset, request.element);
+  if (const Shape shape = shape_of(head).value_or(Shape());
+      !shape.empty() && request.head < shape[0])
+    head = selected(head, Axis::Rows, Selection::of_range({0, request.head}, shape[0]), task);
   request.form == ExportForm::Array ? write_npy(head, request.element, sink, task)
                                     : write_mtx(head, sink, task);
 }
 
 }  // namespace
+
+ArrayPtr dense_array(const Element& element, const std::string& path, Task& task) {
+  const auto* sparse = element.as<SparsePtr>();
+  if (sparse == nullptr) return as_plain_array(element);
+  return densified(merged(reoriented(*sparse, Axis::Rows), {{}, path}, task.summary()), task);
+}
 
 Outcome export_element(ExportRequest request, Task& task) {
   const bool to_file = !request.output.path.empty();

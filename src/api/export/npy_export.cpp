@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "adata/views.hpp"
 #include "api/export/writers.hpp"
 #include "core/text.hpp"
 #include "model/columns.hpp"
@@ -44,11 +43,7 @@ void write_npy_text(const Array& array, const ByteSink& sink, const Task& task) 
 }  // namespace
 
 void write_npy(const Element& element, const std::string& path, const ByteSink& sink, Task& task) {
-  const auto* sparse = element.as<SparsePtr>();
-  const ArrayPtr array =
-      sparse != nullptr
-          ? densified(merged(reoriented(*sparse, Axis::Rows), {{}, path}, task.summary()), task)
-          : as_plain_array(element);
+  const ArrayPtr array = dense_array(element, path, task);
   if (!array)
     throw Error(Code::WrongType, "is " + std::string(describe_kind(element)) + ", not an array",
                 "Export one of its members, or a dataframe");

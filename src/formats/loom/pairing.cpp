@@ -109,20 +109,24 @@ void pair_matrices(Dataset& loom, const Dataset& other, Pairing& pairing) {
   if (displaced.empty() || !loom.x || !other.x || !dtype_of(*other.x)) return;
 
   const auto equal = [&](const Element& a, const Element& b) {
-    return shape_of(a) == shape_of(b) && (identity_of(a) == identity_of(b) ||
-                                          !first_difference(a, b, pairing.tolerance, pairing.task));
+    if (identity_of(a) == identity_of(b) || pairing.equal_matrices.has(a, b)) return true;
+    if (shape_of(a) != shape_of(b) || first_difference(a, b, pairing.tolerance, pairing.task))
+      return false;
+    pairing.equal_matrices.add(a, b);
+    return true;
+  };
+  // In the order of the files, as the comparison will ask.
+  const auto equals_other_x = [&](const Element& matrix) {
+    return &loom == &pairing.first.dataset ? equal(matrix, *other.x) : equal(*other.x, matrix);
   };
   const auto repeats_a_paired_layer = [&](const Element& matrix) {
     return std::ranges::any_of(loom.layers, [&](const Mapping::Entry& layer) {
       return other.layers.contains(layer.name) && equal(matrix, layer.value);
     });
   };
-  if (pairing.equal_matrices.contains("X") ||
-      equal(*pairing.first.dataset.x, *pairing.second.dataset.x)) {
-    pairing.equal_matrices.insert("X");
-  } else if (repeats_a_paired_layer(*loom.x)) {
+  if (!equals_other_x(*loom.x) && repeats_a_paired_layer(*loom.x)) {
     const auto twin = std::ranges::find_if(loom.layers, [&](const Mapping::Entry& layer) {
-      return other.layers.contains(layer.name) && equal(layer.value, *other.x);
+      return other.layers.contains(layer.name) && equals_other_x(layer.value);
     });
     // Only after --layer is a layer that both files have taken for X; the main matrix then repeats
     // one.

@@ -1,17 +1,14 @@
-#include "adata/reshape.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "adata/reshape.hpp"
 #include "adata/views.hpp"
 #include "core/text.hpp"
 #include "model/columns.hpp"
-#include "ops/attach/cell_matching.hpp"
-#include "ops/attach/gene_matching.hpp"
-#include "ops/concat/matrices.hpp"
-#include "ops/readings.hpp"
-#include "ops/subset.hpp"
+#include "ops/attach/matching.hpp"
+#include "ops/concat/parts.hpp"
+#include "ops/shared.hpp"
 #include "runtime/input_watch.hpp"
 
 namespace adata {
@@ -119,17 +116,17 @@ std::vector<Selection> match_all_genes(const Table& var, const std::vector<Attac
   return selections;
 }
 
-/// scVelo cannot tell their zeros from measured ones, and gives such cells velocities too.
-void refuse_unmatched(const Table& obs, const Selection& cells, Task& task) {
-  std::vector<std::uint8_t> is_gap(cells.size());
-  for (Index i = 0; i < cells.size(); ++i) is_gap[i] = cells[i] == Selection::kGap ? 1 : 0;
-  const Selection gaps = Selection::of_flags(is_gap);
+/// `flags` marks the cells that matched. scVelo cannot tell the others' zeros from measured ones,
+/// and would give them velocities too.
+void refuse_unmatched(const Table& obs, std::vector<std::uint8_t> flags, Task& task) {
+  for (std::uint8_t& flag : flags) flag ^= 1;
+  const Selection gaps = Selection::of_flags(flags);
   if (gaps.size() == 0) return;
   throw Error(Code::Unmatched, {{}, "obs"},
               fmt::format("no match for {} of its {} ({} matched), such as {}; zeros in the new "
                           "layers would pass for their counts",
-                          with_commas(gaps.size()), counted(cells.size(), "cell"),
-                          with_commas(cells.size() - gaps.size()),
+                          with_commas(gaps.size()), counted(obs.length(), "cell"),
+                          with_commas(obs.length() - gaps.size()),
                           example_names(*selected(obs.index, Axis::Rows, gaps, task))),
               "Add any missing loom, or pass [[drop_unmatched]] to remove these cells, or "
               "[[keep_unmatched]] to keep them with obs/attached false");
@@ -147,11 +144,10 @@ void flag_or_drop(Dataset& dataset, Axis axis, const std::vector<std::uint8_t>& 
                   "Leave out [[drop_unmatched]]");
     dataset = selected(std::move(dataset), axis, Selection::of_flags(matched), task);
     if (unmatched > 0) task.summary().left_out(Code::Excluded, side, which);
-    if (options.replace_layers)
-      (axis == Axis::Rows ? dataset.obs : dataset.var).columns.take(kAttachedColumn);
+    if (options.replace_layers) table_of(dataset, axis).columns.take(kAttachedColumn);
     return;
   }
-  Mapping& columns = (axis == Axis::Rows ? dataset.obs : dataset.var).columns;
+  Mapping& columns = table_of(dataset, axis).columns;
   const std::string name =
       options.replace_layers ? kAttachedColumn : columns.free_name(kAttachedColumn);
   if (name != kAttachedColumn)
@@ -168,11 +164,16 @@ void flag_or_drop(Dataset& dataset, Axis axis, const std::vector<std::uint8_t>& 
 
 }  // namespace
 
-Dataset attached(Dataset target, const std::vector<AttachSource>& sources,
-                 const AttachOptions& options, Task& task) {
+Dataset attached(Dataset target, std::vector<AttachSource> sources, const AttachOptions& options,
+                 Task& task) {
   require(!sources.empty(), "at least one source of layers");
-  for (const AttachSource& source : sources)
+  for (int number = 1; AttachSource & source : sources) {
+    require(source.dataset.obs.index && source.dataset.var.index,
+            "names for both axes of a Dataset");
+    if (source.file.empty()) source.file = fmt::format("input {}", number);
+    ++number;
     target.readings.push_back(reading_of_layers(source, task));
+  }
   follow_readings(target, task);
   Summary& summary = task.summary();
   const std::vector<std::string> names = layers_to_attach(target, sources, options, summary);
@@ -181,7 +182,9 @@ Dataset attached(Dataset target, const std::vector<AttachSource>& sources,
   std::vector<std::uint8_t> matched_genes;
   const std::vector<Selection> genes =
       match_all_genes(target.var, sources, cells, matched_genes, summary);
-  if (options.unmatched == Unmatched::Refuse) refuse_unmatched(target.obs, cells, task);
+  std::vector<std::uint8_t> matched_cells(cells.size());
+  for (Index i = 0; i < cells.size(); ++i) matched_cells[i] = cells[i] != Selection::kGap ? 1 : 0;
+  if (options.unmatched == Unmatched::Refuse) refuse_unmatched(target.obs, matched_cells, task);
 
   std::map<std::vector<const void*>, SparsePtr> made;
   for (const std::string& name : names) {
@@ -193,7 +196,7 @@ Dataset attached(Dataset target, const std::vector<AttachSource>& sources,
     }
     std::vector<MatrixShare> shares;
     for (std::size_t i = 0; i < sources.size(); ++i)
-      shares.push_back({&layers[i], sources[i].dataset.obs.length(), genes[i]});
+      shares.push_back({{&layers[i], sources[i].dataset.obs.length()}, genes[i]});
     SparsePtr& layer = made[identities];
     if (!layer)
       layer = selected(
@@ -202,8 +205,6 @@ Dataset attached(Dataset target, const std::vector<AttachSource>& sources,
     target.layers.set(name, layer);
   }
 
-  std::vector<std::uint8_t> matched_cells(cells.size());
-  for (Index i = 0; i < cells.size(); ++i) matched_cells[i] = cells[i] != Selection::kGap ? 1 : 0;
   flag_or_drop(target, Axis::Rows, matched_cells, options, task);
   flag_or_drop(target, Axis::Columns, matched_genes, options, task);
   return target;

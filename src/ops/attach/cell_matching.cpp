@@ -1,5 +1,3 @@
-#include "ops/attach/cell_matching.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,6 +10,7 @@
 #include "io/file_name.hpp"
 #include "model/columns.hpp"
 #include "ops/attach/cell_names.hpp"
+#include "ops/attach/matching.hpp"
 #include "ops/query.hpp"
 
 namespace adata {
@@ -19,8 +18,7 @@ namespace {
 
 constexpr const char* kSettleSamples =
     "Name each cell's sample with [[sample_column]], and if the files call the samples otherwise, "
-    "give "
-    "those names in the files' order with [[keys]]";
+    "give those names in the files' order with [[keys]]";
 
 /// The cells on one side that have the same sample, as far as their names say.
 struct CellGroup {
@@ -136,9 +134,12 @@ class CellMatcher {
     return ranks[0];
   }
 
+  std::size_t source_of(std::int32_t offered) const {
+    return offered_.groups[offered_.group_of[offered]].source;
+  }
+
   std::string describe_offered(std::int32_t cell) const {
-    return offered_.names[cell] + " in " +
-           sources_[offered_.groups[offered_.group_of[cell]].source].file.string();
+    return offered_.names[cell] + " in " + sources_[source_of(cell)].file.string();
   }
 
   void match_group(const CellGroup& group, const std::function<bool(std::size_t)>& is_eligible) {
@@ -150,9 +151,6 @@ class CellMatcher {
       }
       std::ranges::sort(candidates);
       // Within one file, a name that is the very same settles it.
-      const auto source_of = [&](std::int32_t own) {
-        return offered_.groups[offered_.group_of[own]].source;
-      };
       const auto is_same = [&](std::int32_t own) { return offered_.names[own] == name; };
       if (std::ranges::any_of(candidates, is_same) &&
           source_of(candidates.front()) == source_of(candidates.back()))
@@ -280,7 +278,7 @@ class CellMatcher {
       ++counts.at(offered_.names[match_[cell]] == wanted_.names[cell] ? 0
                   : by_sample[cell] != Selection::kGap                ? 1
                                                                       : 2);
-      ++per_source[offered_.groups[offered_.group_of[match_[cell]]].source];
+      ++per_source[source_of(match_[cell])];
     }
     summary.count("matched_cells", counts[0] + counts[1] + counts[2]);
     for (std::size_t rule = 0; rule < kRules.size(); ++rule) {

@@ -1,9 +1,8 @@
-#include "ops/attach/gene_matching.hpp"
-
 #include <unordered_map>
 
 #include "formats/names.hpp"
 #include "model/columns.hpp"
+#include "ops/attach/matching.hpp"
 
 namespace adata {
 namespace {

@@ -1,5 +1,3 @@
-#include "ops/concat/columns.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -10,6 +8,7 @@
 #include "core/text.hpp"
 #include "model/columns.hpp"
 #include "model/views/stacked.hpp"
+#include "ops/concat/parts.hpp"
 
 namespace adata {
 namespace {

@@ -1,21 +1,16 @@
-#include "adata/reshape.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
+#include "adata/reshape.hpp"
 #include "adata/views.hpp"
 #include "core/text.hpp"
 #include "model/columns.hpp"
 #include "model/views/stacked.hpp"
-#include "ops/concat/columns.hpp"
-#include "ops/concat/matrices.hpp"
-#include "ops/concat/merge.hpp"
-#include "ops/concat/name_join.hpp"
+#include "ops/concat/parts.hpp"
 #include "ops/read_features.hpp"
-#include "ops/readings.hpp"
-#include "ops/subset.hpp"
+#include "ops/shared.hpp"
 #include "provenance/history.hpp"
 
 namespace adata {
@@ -63,9 +58,9 @@ class Concatenation {
                     "values are filled in for " + counted(shared_.partial, "name") +
                         " that not every input has");
     }
-    const std::vector<const Element*> x =
-        gather_from([](const Dataset& dataset) { return dataset.x ? &*dataset.x : nullptr; });
-    if (std::ranges::count(x, nullptr) < std::ssize(x))
+    const Members x =
+        shares_of([](const Dataset& dataset) { return dataset.x ? &*dataset.x : nullptr; });
+    if (std::ranges::count(x, nullptr, &Share<Element>::value) < std::ssize(x))
       result.x = stack_member(join_path(prefix_, "X"), x, &Concatenation::stack_layer);
     result.layers = stack_slot("layers", &Dataset::layers, &Concatenation::stack_layer);
     result.obsm = stack_slot(along_ + "m", &Dataset::obsm, &Concatenation::stack_embedding);
@@ -75,23 +70,23 @@ class Concatenation {
   }
 
  private:
-  using Members = std::vector<const Element*>;
+  using Members = std::vector<Share<Element>>;
   using Stacker = Element (Concatenation::*)(const std::string& path, const Members&);
 
-  template <class Get>
-  auto gather_from(Get get) const -> std::vector<decltype(get(Dataset()))> {
-    std::vector<decltype(get(Dataset()))> all;
-    all.reserve(inputs_.size());
-    for (const ConcatInput& input : inputs_) all.push_back(get(input.dataset));
+  /// What `get` finds in each input.
+  Members shares_of(const auto& get) const {
+    Members all;
+    for (const ConcatInput& input : inputs_)
+      all.push_back({get(input.dataset), input.dataset.obs.length()});
     return all;
   }
 
-  Index rows_in(std::size_t input) const { return inputs_[input].dataset.obs.length(); }
-
   std::string shared_index_name(Table Dataset::*table) const {
-    const auto names =
-        gather_from([&](const Dataset& dataset) { return (dataset.*table).index_name; });
-    return std::ranges::count(names, names.front()) == std::ssize(names) ? names.front() : "";
+    const std::string& first = (inputs_.front().dataset.*table).index_name;
+    const auto agrees = [&](const ConcatInput& input) {
+      return (input.dataset.*table).index_name == first;
+    };
+    return std::ranges::all_of(inputs_, agrees) ? first : "";
   }
 
   Table stack_annotations() {
@@ -99,9 +94,9 @@ class Concatenation {
     std::vector<ArrayPtr> names;
     std::vector<ArrayPtr> labels;
     std::vector<std::string> keys;
-    for (std::size_t i = 0; i < inputs_.size(); ++i) {
-      const ConcatInput& input = inputs_[i];
-      tables.push_back({&input.dataset.obs, rows_in(i)});
+    for (const ConcatInput& input : inputs_) {
+      const Index rows = input.dataset.obs.length();
+      tables.push_back({&input.dataset.obs, rows});
       names.push_back(to_text(input.dataset.obs.index));
       if (options_.index_unique) {
         names.back() = mapped(names.back(), DType::String,
@@ -112,9 +107,8 @@ class Concatenation {
       }
       const Index code = std::ranges::find(keys, input.key) - keys.begin();
       if (code == std::ssize(keys)) keys.push_back(input.key);
-      labels.push_back(
-          filled(one_value(signed_type_for(std::ssize(inputs_)), static_cast<double>(code)),
-                 {rows_in(i)}));
+      labels.push_back(filled(
+          one_value(signed_type_for(std::ssize(inputs_)), static_cast<double>(code)), {rows}));
     }
     Table table = stack_tables(along_, tables, task_);
     index_ = table.index = stacked(std::move(names));
@@ -136,7 +130,7 @@ class Concatenation {
       for (const std::string& name : (input.dataset.*member).names()) {
         if (!seen.insert(name).second) continue;
         const Members members =
-            gather_from([&](const Dataset& dataset) { return (dataset.*member).find(name); });
+            shares_of([&](const Dataset& dataset) { return (dataset.*member).find(name); });
         if (auto element = stack_member(join_path(slot, name), members, stacker))
           result.set(name, std::move(*element));
       }
@@ -147,7 +141,7 @@ class Concatenation {
   std::optional<Element> stack_member(const std::string& path, const Members& members,
                                       Stacker stacker) {
     task_.check_cancelled();
-    const auto absent = std::ranges::find(members, nullptr);
+    const auto absent = std::ranges::find(members, nullptr, &Share<Element>::value);
     const std::string lacking =
         absent == members.end() ? "" : inputs_[absent - members.begin()].file + " lacks it";
     const bool is_graph = stacker == &Concatenation::stack_graph;
@@ -176,8 +170,8 @@ class Concatenation {
     std::vector<MatrixShare> shares;
     std::vector<const void*> identities;
     for (std::size_t i = 0; i < members.size(); ++i) {
-      shares.push_back({members[i], rows_in(i), shared_.positions[i]});
-      identities.push_back(members[i] != nullptr ? identity_of(*members[i]) : nullptr);
+      shares.push_back({members[i], shared_.positions[i]});
+      identities.push_back(members[i].value != nullptr ? identity_of(*members[i].value) : nullptr);
     }
     if (!layers_.contains(identities))
       layers_.emplace(identities, stack_matrices(path, shares, options_.fill, task_));
@@ -186,15 +180,13 @@ class Concatenation {
 
   Element stack_embedding(const std::string& path, const Members& members) {
     std::vector<Share<Table>> tables;
-    std::vector<Share<Element>> matrices;
     std::set<Index> widths;
     bool all_tables = true;
-    for (std::size_t i = 0; i < members.size(); ++i) {
-      tables.push_back({members[i] != nullptr ? members[i]->as<Table>() : nullptr, rows_in(i)});
-      matrices.push_back({members[i], rows_in(i)});
-      if (members[i] == nullptr) continue;
+    for (const auto& [member, rows] : members) {
+      tables.push_back({member != nullptr ? member->as<Table>() : nullptr, rows});
+      if (member == nullptr) continue;
       all_tables = all_tables && tables.back().value != nullptr;
-      widths.insert(width_of(*members[i]));
+      widths.insert(width_of(*member));
     }
     if (all_tables) {
       Table table = stack_tables(path, tables, task_);
@@ -202,13 +194,13 @@ class Concatenation {
       table.index_type = inputs_.front().dataset.obs.index_type;
       return table;
     }
-    if (*widths.rbegin() > kMaxAxisLength) return stack_wide(matrices);
+    if (*widths.rbegin() > kMaxAxisLength) return stack_wide(members);
     const Index width = options_.join == Join::Inner ? *widths.begin() : *widths.rbegin();
     std::vector<MatrixShare> shares;
-    for (std::size_t i = 0; i < members.size(); ++i)
-      shares.push_back(
-          {members[i], rows_in(i),
-           Selection::of_range({0, width}, members[i] != nullptr ? width_of(*members[i]) : width)});
+    for (const Share<Element>& member : members) {
+      const Index own = member.value != nullptr ? width_of(*member.value) : width;
+      shares.push_back({member, Selection::of_range({0, width}, own)});
+    }
     Element result = stack_matrices(path, shares, options_.fill, task_);
     if (width < *widths.rbegin())
       summary_.left_out(
@@ -222,11 +214,9 @@ class Concatenation {
     return shape.size() > 1 ? shape[1] : 1;
   }
 
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is a Stacker.
   Element stack_graph(const std::string& /*path*/, const Members& members) {
-    std::vector<MatrixShare> shares;
-    for (std::size_t i = 0; i < members.size(); ++i)
-      shares.push_back({members[i], rows_in(i), shared_.positions[i]});
-    return block_diagonal(shares);
+    return block_diagonal(members);
   }
 
   /// The columns and matrices of the shared axis, each first put in its order.
@@ -249,12 +239,7 @@ class Concatenation {
       std::vector<const Mapping*> members;
       members.reserve(sides.size());
       for (const Dataset& side : sides) members.push_back(get(side));
-      std::vector<std::string> dropped;
-      Mapping merged = merge_members(members, options_.merge, "", dropped, task_);
-      if (!dropped.empty())
-        summary_.left_out(Code::Excluded, path,
-                          list_names(dropped) + "; [[merge]] chooses what is kept");
-      return merged;
+      return merge_members(members, options_.merge.value_or(Merge::Drop), path, "[[merge]]", task_);
     };
     result.var = {shared_index_name(&Dataset::var), shared_.names,
                   merge(across_, [](const Dataset& side) { return &side.var.columns; })};
@@ -292,8 +277,8 @@ std::optional<Raw> join_raw(const std::vector<ConcatInput>& inputs, ConcatOption
                        .obs = {.index = input.dataset.obs.index},
                        .var = raw->var,
                        .varm = raw->varm},
-                      input.file,
-                      input.key});
+                      input.key,
+                      input.file});
     } else {
       lacking = input.file;
     }
@@ -329,8 +314,31 @@ std::optional<ReadFeatures> join_features(std::vector<ConcatInput>& inputs, Join
   return ReadFeatures::stacked(parts, task);
 }
 
-/// Colours go by position, so those that the merge kept must follow their categories. One that no
-/// input has a colour for takes them all away.
+/// Takes the provenance out of every input, as no merge of uns could keep it sound. Returns the
+/// first input's if all have one of the same modality, and else nothing.
+Mapping take_shared_provenance(std::vector<ConcatInput>& inputs, Summary& summary) {
+  std::vector<Mapping> taken;
+  std::set<std::optional<std::string>> modalities;
+  for (ConcatInput& input : inputs) {
+    within({input.file, {}}, [&] {
+      modalities.insert(
+          recorded_setting(input.dataset, provenance_of(input.dataset), "smf_modality"));
+    });
+    if (Mapping own = take_provenance(input.dataset); !own.empty()) taken.push_back(std::move(own));
+  }
+  if (taken.empty()) return {};
+  if (taken.size() < inputs.size() || modalities.size() > 1) {
+    summary.left_out(Code::NoPlace, "uns/smftools",
+                     "the inputs' histories are not of one kind of experiment");
+    return {};
+  }
+  summary.info(Code::Interpreted, "uns/smftools",
+               "continues the first input's history, and names the other inputs");
+  return taken.front();
+}
+
+/// Colours go by position, so those that the merge kept must follow their categories. If any
+/// category has no colour in any input, the column's colours are left out.
 void realign_colours(const std::vector<ConcatInput>& inputs, Table Dataset::*table, Dataset& result,
                      Summary& summary) {
   for (const auto& [name, element] : (result.*table).columns) {
@@ -364,15 +372,20 @@ void realign_colours(const std::vector<ConcatInput>& inputs, Table Dataset::*tab
 
 }  // namespace
 
-Dataset concatenated(std::vector<ConcatInput> inputs, const ConcatOptions& options, Task& task) {
+Dataset concatenated(std::vector<ConcatInput> inputs, ConcatOptions options, Task& task) {
   require(!inputs.empty(), "at least one Dataset to concatenate");
   Summary& summary = task.summary();
-  SharedHistory history;
-  for (ConcatInput& input : inputs) {
-    if (input.file.empty()) input.file = fmt::format("input {}", &input - inputs.data() + 1);
+
+  const bool has_keys = std::ranges::count(inputs, "", &ConcatInput::key) < std::ssize(inputs);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    ConcatInput& input = inputs[i];
+    if (!has_keys) input.key = std::to_string(i);
+    if (input.file.empty()) input.file = fmt::format("input {}", i + 1);
     follow_readings(input.dataset, task);
-    within({input.file, {}}, [&] { history.take_from(input.dataset); });
   }
+  const Mapping provenance = take_shared_provenance(inputs, summary);
+  const Merge usual = provenance.empty() ? Merge::Drop : Merge::Same;
+  options.merge = options.merge.value_or(usual);
   Dataset result = join_aligned(inputs, options, "", task);
   for (const ConcatInput& input : inputs)
     std::ranges::copy(input.dataset.readings, std::back_inserter(result.readings));
@@ -384,19 +397,15 @@ Dataset concatenated(std::vector<ConcatInput> inputs, const ConcatOptions& optio
   std::vector<const Mapping*> all_uns;
   all_uns.reserve(inputs.size());
   for (const ConcatInput& input : inputs) all_uns.push_back(&input.dataset.uns);
-  std::vector<std::string> dropped;
-  result.uns = merge_members(all_uns, options.uns_merge, "", dropped, task);
-  if (!dropped.empty())
-    summary.left_out(Code::Excluded, "uns",
-                     list_names(dropped) + "; [[uns_merge]] chooses what is kept");
+  result.uns =
+      merge_members(all_uns, options.uns_merge.value_or(usual), "uns", "[[uns_merge]]", task);
   for (const auto table : {&Dataset::obs, &Dataset::var})
     realign_colours(inputs, table, result, summary);
-  history.give_to(result, summary);
+  for (const auto& [key, element] : provenance) result.uns.set(key, element);
 
   if (features) features->put_into(result, task);
 
-  const Table& joined = options.axis == Axis::Rows ? result.obs : result.var;
-  if (const Index repeats = count_repeats(*joined.index); repeats > 0) {
+  if (const Index repeats = count_repeats(*table_of(result, options.axis).index); repeats > 0) {
     summary.warn(
         Code::RepeatedNames, side_of(options.axis),
         counted(repeats, "name") + " repeated; [[index_unique=-]] appends each input's key");

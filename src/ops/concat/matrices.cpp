@@ -1,22 +1,20 @@
-#include "ops/concat/matrices.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "adata/views.hpp"
 #include "model/views/stacked.hpp"
-#include "ops/concat/columns.hpp"
+#include "ops/concat/parts.hpp"
 
 namespace adata {
 namespace {
 
-DType joint_type_of(const std::vector<MatrixShare>& shares) {
+DType joint_type_of(const auto& shares) {
   std::optional<DType> joint;
-  for (const MatrixShare& share : shares) {
-    if (share.matrix == nullptr) continue;
-    const std::optional<DType> own = dtype_of(*share.matrix);
+  for (const Share<Element>& share : shares) {
+    if (share.value == nullptr) continue;
+    const std::optional<DType> own = dtype_of(*share.value);
     if (!own)
-      throw Unsupported("it is " + std::string(describe_kind(*share.matrix)) +
+      throw Unsupported("it is " + std::string(describe_kind(*share.value)) +
                         ", which cannot be joined to the others");
     if (joint && *joint != *own && !(is_real(*joint) && is_real(*own)))
       throw Unsupported("no dtype holds its values from all inputs");
@@ -50,11 +48,11 @@ ArrayPtr dense_part(const std::string& path, const MatrixShare& share, DType dty
   const auto padding = [&] {
     return dtype == DType::String ? Values(dtype, 1) : one_value(dtype, fill);
   };
-  if (share.matrix == nullptr) return filled(padding(), std::move(shape));
-  const auto* sparse = share.matrix->as<SparsePtr>();
+  if (share.value == nullptr) return filled(padding(), std::move(shape));
+  const auto* sparse = share.value->as<SparsePtr>();
   ArrayPtr array = widened(
       sparse != nullptr ? densified(merged(as_csr(*sparse), {{}, path}, task.summary()), task)
-                        : *share.matrix->as<ArrayPtr>(),
+                        : *share.value->as<ArrayPtr>(),
       dtype);
   if (array->rank() > 1)
     array = selected(array, Axis::Columns, share.columns, task,
@@ -68,17 +66,17 @@ ArrayPtr dense_part(const std::string& path, const MatrixShare& share, DType dty
 Element stack_matrices(const std::string& path, const std::vector<MatrixShare>& shares,
                        std::optional<double> fill, Task& task) {
   const auto is_padded = [](const MatrixShare& share) {
-    return share.matrix == nullptr || share.columns.has_gaps();
+    return share.value == nullptr || share.columns.has_gaps();
   };
   const bool sparse = std::ranges::any_of(shares, [](const MatrixShare& share) {
-    return share.matrix != nullptr && share.matrix->as<SparsePtr>() != nullptr;
+    return share.value != nullptr && share.value->as<SparsePtr>() != nullptr;
   });
   const double padding = fill.value_or(sparse ? 0 : NAN);
   DType dtype = joint_type_of(shares);
   if (std::ranges::any_of(shares, is_padded)) dtype = with_room_for(padding, dtype);
-  const auto present = std::ranges::find_if(
-      shares, [](const MatrixShare& share) { return share.matrix != nullptr; });
-  const Shape shape = shape_of(*present->matrix).value();
+  const auto present =
+      std::ranges::find_if(shares, [](const MatrixShare& share) { return share.value != nullptr; });
+  const Shape shape = shape_of(*present->value).value();
 
   if (!sparse) {
     std::vector<ArrayPtr> parts;
@@ -91,11 +89,10 @@ Element stack_matrices(const std::string& path, const std::vector<MatrixShare>& 
   for (const MatrixShare& share : shares) {
     if (is_padded(share) && padding != 0) {
       parts.push_back(as_csr(dense_part(path, share, dtype, shape, padding, task)));
-    } else if (share.matrix == nullptr) {
+    } else if (share.value == nullptr) {
       parts.push_back(no_entries(dtype, {share.rows, share.columns.size()}));
     } else {
-      parts.push_back(
-          widened(selected(as_csr(*share.matrix), Axis::Columns, share.columns), dtype));
+      parts.push_back(widened(selected(as_csr(*share.value), Axis::Columns, share.columns), dtype));
     }
   }
   return stacked(std::move(parts));
@@ -130,17 +127,17 @@ WideSparse stack_wide(const std::vector<Share<Element>>& shares) {
           stack(&WideSparse::indices, DType::Int64)};
 }
 
-SparsePtr block_diagonal(const std::vector<MatrixShare>& shares) {
+SparsePtr block_diagonal(const std::vector<Share<Element>>& shares) {
   const DType joint = joint_type_of(shares);
   const DType dtype = joint == DType::Float16 ? DType::Float32 : joint;
   Index total = 0;
-  for (const MatrixShare& share : shares) total += share.rows;
+  for (const Share<Element>& share : shares) total += share.rows;
   std::vector<SparsePtr> parts;
   Index first = 0;
-  for (const MatrixShare& share : shares) {
-    parts.push_back(share.matrix == nullptr
+  for (const Share<Element>& share : shares) {
+    parts.push_back(share.value == nullptr
                         ? no_entries(dtype, {share.rows, total})
-                        : shifted(widened(as_csr(*share.matrix), dtype), first, total));
+                        : shifted(widened(as_csr(*share.value), dtype), first, total));
     first += share.rows;
   }
   return stacked(std::move(parts));

@@ -1,14 +1,14 @@
-#include "ops/concat/merge.hpp"
-
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "ops/concat/parts.hpp"
 #include "ops/differ.hpp"
 
 namespace adata {
+namespace {
 
-Mapping merge_members(const std::vector<const Mapping*>& inputs, Merge strategy,
-                      const std::string& path, std::vector<std::string>& dropped, Task& task) {
+Mapping kept_members(const std::vector<const Mapping*>& inputs, Merge strategy,
+                     const std::string& path, std::vector<std::string>& dropped, Task& task) {
   Named<std::vector<const Element*>> by_name;
   for (const Mapping* input : inputs) {
     for (const auto& [name, member] : *input)
@@ -31,7 +31,7 @@ Mapping merge_members(const std::vector<const Mapping*>& inputs, Merge strategy,
     const bool eligible =
         strategy != Merge::Drop && (strategy != Merge::Same || members.size() == inputs.size());
     if (eligible && std::ranges::count(nested, nullptr) == 0) {
-      Mapping inner = merge_members(nested, strategy, own, dropped, task);
+      Mapping inner = kept_members(nested, strategy, own, dropped, task);
       if (!inner.empty()) merged.set(entry.name, std::move(inner));
     } else if (eligible && (strategy == Merge::First ||
                             (strategy == Merge::Only ? members.size() == 1 : agree()))) {
@@ -40,6 +40,18 @@ Mapping merge_members(const std::vector<const Mapping*>& inputs, Merge strategy,
       dropped.push_back(own);
     }
   }
+  return merged;
+}
+
+}  // namespace
+
+Mapping merge_members(const std::vector<const Mapping*>& inputs, Merge strategy,
+                      const std::string& path, const std::string& option, Task& task) {
+  std::vector<std::string> dropped;
+  Mapping merged = kept_members(inputs, strategy, "", dropped, task);
+  if (!dropped.empty())
+    task.summary().left_out(Code::Excluded, path,
+                            list_names(dropped) + "; " + option + " chooses what is kept");
   return merged;
 }
 

@@ -1,5 +1,3 @@
-#include "ops/concat/name_join.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 
 #include "adata/views.hpp"
 #include "model/columns.hpp"
+#include "ops/concat/parts.hpp"
 
 namespace adata {
 namespace {

@@ -1,8 +1,16 @@
 #pragma once
 
+#include "adata/reshape.hpp"
 #include "adata/selection.hpp"
 
+// Finding the target's cells and genes in the sources.
 namespace adata {
+
+/// For each of the target's cells, its position among the cells of all sources one after another,
+/// or a gap. It notes how many matched by which rule, and throws if none does or if a barcode's
+/// sample is in doubt.
+Selection match_cells(const Table& obs, const std::vector<AttachSource>& sources,
+                      const std::string& sample_column, Summary& summary);
 
 /// From the weakest to the strongest.
 enum class GeneRule : std::uint8_t { None, Ambiguous, Symbol, Id };
