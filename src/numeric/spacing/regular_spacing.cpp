@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+
 #include "numeric/significance.hpp"
 
 namespace adata::numeric {
@@ -53,27 +53,19 @@ class BinnedRead {
 
 }  // namespace
 
-/// For each site, how many reads have a call and the share of those that are modified.
-struct SpacingEvidence::MeanPattern {
-  std::vector<double> depths;
-  std::vector<double> shares;
-};
-
 SpacingEvidence::SpacingEvidence(const BinaryCalls& calls, const std::vector<Index>& reads,
                                  const std::vector<Index>& positions, const PeriodSearch& search,
                                  const std::vector<Period>& own_periods) {
-  MeanPattern mean{std::vector<double>(calls.sites()), std::vector<double>(calls.sites())};
-  for (const Index read : reads) {
+  std::vector<Tally> mean(calls.sites());
+  for (const Index read : reads)
     for_each_call(calls, read, [&](Index site, bool modified) {
-      ++mean.depths[site];
-      mean.shares[site] += modified ? 1 : 0;
+      mean[site] += {modified ? 1.0 : 0, 1};
     });
-  }
   Signal pattern;
   for (Index site = 0; site < calls.sites(); ++site) {
-    if (mean.depths[site] == 0) continue;
+    if (mean[site].calls == 0) continue;
     pattern.positions.push_back(static_cast<std::int32_t>(positions[site]));
-    pattern.values.push_back(static_cast<float>(mean.shares[site] /= mean.depths[site]));
+    pattern.values.push_back(static_cast<float>(mean[site].share()));
   }
   mean_has_period_ = search.strongest(pattern).chance < kFalseAlarms;
   for (const Index read : reads) add_read(calls, read, positions, mean, search.periods());
@@ -84,25 +76,23 @@ SpacingEvidence::SpacingEvidence(const BinaryCalls& calls, const std::vector<Ind
 }
 
 void SpacingEvidence::add_read(const BinaryCalls& calls, Index read,
-                               const std::vector<Index>& positions, const MeanPattern& mean,
+                               const std::vector<Index>& positions, const std::vector<Tally>& mean,
                                Range periods) {
   BinnedRead departures;
   double deepest = 0;
-  double called = 0;
-  double ones = 0;
+  Tally own;
   for_each_call(calls, read, [&](Index site, bool modified) {
-    const double depth = mean.depths[site];
+    const double depth = mean[site].calls;
     const double call = modified ? 1 : 0;
-    // The root restores what taking away the mean of few reads removes.
+    // A mean of few reads lies close to each of them. The root is Bessel's correction for that.
     if (depth > 1)
-      departures.add(positions[site], (call - mean.shares[site]) * std::sqrt(depth / (depth - 1)));
+      departures.add(positions[site], (call - mean[site].share()) * std::sqrt(depth / (depth - 1)));
     deepest = std::max(deepest, depth);
-    ++called;
-    ones += call;
+    own += {call, 1};
   });
-  if (ones == 0 || ones == called) return;
+  if (own.ones == 0 || own.ones == own.calls) return;
   // As a correlation, so that the reads on which the enzyme worked best do not drown the rest.
-  const double variance = ones / called * (1 - ones / called);
+  const double variance = own.share() * (1 - own.share());
   for (std::size_t i = 0; i < kPeriodsTried; ++i) {
     const Index period =
         periods.begin + periods.size() * Index(2 * i + 1) / Index{2 * kPeriodsTried};
@@ -167,7 +157,8 @@ SpacingVerdict SpacingEvidence::verdict() const {
   const std::size_t period = likeliest_period();
   const Estimate best = estimate(period);
   const bool rises = best.rise >= kLeastRise && best.score(best.rise) >= kLeastScore;
-  // Reads that all have one pattern are not so many witnesses, and their departures do not rise.
+  // Reads that all repeat one pattern are one witness, not many. Their departures from it clearly
+  // fail to rise, which rules this test out.
   const bool many_agree = best.score(kLeastRise - best.rise) <= 0 && has_many_periodic_reads();
   return {mean_has_period_ || rises || many_agree, period, best.rise};
 }

@@ -4,6 +4,7 @@
 
 #include "numeric/binary_calls.hpp"
 #include "numeric/spacing/periodicity.hpp"
+#include "numeric/tally.hpp"
 
 namespace adata::numeric {
 
@@ -41,8 +42,6 @@ class SpacingEvidence {
  private:
   static constexpr std::size_t kPeriodsTried = 5;
 
-  struct MeanPattern;
-
   struct ReadRise {
     double rise;
     double pairs;
@@ -59,8 +58,9 @@ class SpacingEvidence {
     double score(double difference) const;
   };
 
+  /// `mean` tallies all reads at each site.
   void add_read(const BinaryCalls& calls, Index read, const std::vector<Index>& positions,
-                const MeanPattern& mean, Range periods);
+                const std::vector<Tally>& mean, Range periods);
   Estimate estimate(std::size_t period) const;
   std::size_t likeliest_period() const;
   bool has_many_periodic_reads() const;

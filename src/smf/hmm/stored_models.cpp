@@ -17,6 +17,12 @@ TransitionModel kind_of(const std::vector<ModelRecord>& records, const HmmOption
   return kind;
 }
 
+CohortModel restored(const Decoder& decoder, const Named<double>& parameters,
+                     const ModelOrigin& origin) {
+  const ModelPtr model = decoder.restore(parameters);
+  return {origin, model};
+}
+
 CohortModel mean_of(const std::vector<CohortModel>& members, const Decoder& decoder) {
   Named<double> sums;
   double total = 0;
@@ -29,7 +35,7 @@ CohortModel mean_of(const std::vector<CohortModel>& members, const Decoder& deco
     reads = one.pooled ? std::max(reads, one.reads) : reads + one.reads;
   }
   for (auto& sum : sums) sum.value /= total;
-  return {{FittedTo::Stored, true, reads}, decoder.restore(sums)};
+  return restored(decoder, sums, {FittedTo::Stored, true, reads});
 }
 
 }  // namespace
@@ -63,8 +69,8 @@ MarkModels reuse_models(const std::vector<ModelRecord>& stored, const MarkCalls&
   for (const ModelRecord& one : records) {
     // Such a record holds the starting values, which say nothing of any reads.
     if (!one.origin.has_states()) continue;
-    all.push_back({{FittedTo::Stored, one.origin.pooled, one.origin.reads},
-                   decoder->restore(one.parameters)});
+    all.push_back(restored(*decoder, one.parameters,
+                           {FittedTo::Stored, one.origin.pooled, one.origin.reads}));
     exact[one.cohort] = of_strand[one.cohort.reference_strand].emplace_back(all.back());
   }
 
@@ -77,9 +83,9 @@ MarkModels reuse_models(const std::vector<ModelRecord>& stored, const MarkCalls&
       continue;
     }
     const std::vector<CohortModel>& similar = of_strand[cohort.name.reference_strand];
-    CohortModel& mean = models.emplace_back(
-        all.empty() ? CohortModel{{}, decoder->restore(records.front().parameters)}
-                    : mean_of(similar.empty() ? all : similar, *decoder));
+    CohortModel& mean =
+        models.emplace_back(all.empty() ? restored(*decoder, records.front().parameters, {})
+                                        : mean_of(similar.empty() ? all : similar, *decoder));
     const auto reads = calls.reads(numeric::spread(cohort.rows, kReadsChecked).chosen);
     if (decoder->contradicts(reads, *mean.model, task)) mean = {{}, mean.model};
     (mean.has_states() ? unmatched : one_state).push_back(cohort.name.text());

@@ -222,7 +222,8 @@ PreprocessedPtr read_preprocessed(const Dataset& dataset, Task& task) {
 }
 
 PreprocessedPtr read_any_stage(const Dataset& dataset, Task& task) {
-  Preprocessed experiment{located_experiment_in(dataset, task)};
+  Experiment raw = located_experiment_in(dataset, task);
+  Preprocessed experiment{std::move(raw)};
   experiment.filtered = experiment.has(kUsedColumn);
   experiment.duplicates_sought = setting_in(dataset, "bypass_flag_duplicate_reads") != "true";
   experiment.signs = stored_signs(dataset);

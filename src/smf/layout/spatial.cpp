@@ -188,8 +188,9 @@ Named<LagCurve> read_lag_curves(const Dataset& dataset, const CohortName& cohort
   Named<LagCurve> curves;
   for (const auto& [sites, stored] : entries_for_cohort<Table>(dataset.uns, kCurvesKey, cohort)) {
     const StoredTable table(stored, fmt::format("uns/{}/{}", kCurvesKey, sites));
-    curves.set(sites, {table.numbers("autocorrelation"),
-                       values_as<Index>(table.real("pairs")->read_all(), DType::Int64)});
+    LagCurve& curve = curves.set(sites, {});
+    curve.means = table.numbers("autocorrelation");
+    curve.pairs = values_as<Index>(table.real("pairs")->read_all(), DType::Int64);
   }
   return curves;
 }

@@ -28,10 +28,10 @@ class CallBinner {
 
   /// `none` is the value that stands for no call.
   void add(Index row, std::span<const std::int8_t> values, std::int8_t none) {
-    const Page::Read& read = page_.reads[row];
-    if (read.panel < 0) return;
-    const std::size_t group = page_.experiment.reads[row].group;
-    const Binning& binning = binnings_[group];
+    const Page::Place& place = page_.places[row];
+    if (place.panel < 0) return;
+    const Read& read = page_.experiment.reads[row];
+    const Binning& binning = binnings_[read.group];
     const auto tally = [&](Range offsets) {
       int ones = 0;
       int calls = 0;
@@ -39,22 +39,21 @@ class CallBinner {
         ones += binning.is_site[i] & static_cast<int>(values[i] == 1);
         calls += binning.is_site[i] & static_cast<int>(values[i] != none);
       }
-      return Tally{ones, calls};
+      return Tally{static_cast<double>(ones), static_cast<double>(calls)};
     };
-    BinnedCalls::OfPanel& binned = binned_.panels[read.panel];
-    if (read.line >= 0) {
-      std::ranges::transform(binning.columns, &binned.shares[read.line * binning.columns.size()],
-                             [&](Range offsets) { return as_byte(tally(offsets)); });
-      blank_unsequenced(read, page_.heatmap_columns(group),
-                        &binned.shares[read.line * binning.columns.size()]);
+    BinnedCalls::OfPanel& binned = binned_.panels[place.panel];
+    if (place.line >= 0) {
+      const Bins columns = page_.heatmap_columns(read.group);
+      for (Index i = 0; i < columns.count(); ++i) {
+        // A bin without a site borrows the nearest, but not where nothing was read.
+        binned.shares[place.line * columns.count() + i] =
+            as_byte(is_sequenced(read, columns[i]) ? tally(binning.columns[i]) : Tally());
+      }
     }
     std::vector<Tally> points(binning.points.size());
     std::ranges::transform(binning.points, points.begin(), tally);
-    const std::scoped_lock lock(locks_[read.panel]);
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      binned.profile[i].ones += points[i].ones;
-      binned.profile[i].calls += points[i].calls;
-    }
+    const std::scoped_lock lock(locks_[place.panel]);
+    for (std::size_t i = 0; i < points.size(); ++i) binned.profile[i] += points[i];
   }
 
   BinnedCalls finish() {
@@ -80,17 +79,12 @@ class CallBinner {
 
   static std::uint8_t as_byte(Tally tally) {
     return tally.calls == 0 ? BinnedCalls::kNoCall
-                            : (tally.ones * BinnedCalls::kWhole + tally.calls / 2) / tally.calls;
+                            : std::lround(BinnedCalls::kWhole * tally.ones / tally.calls);
   }
 
-  /// A bin without a site borrows the nearest, but not where nothing was read.
-  static void blank_unsequenced(const Page::Read& read, const Bins& columns, std::uint8_t* line) {
-    for (Index i = 0; i < columns.count(); ++i) {
-      const Range bin = columns[i];
-      if (bin.end <= read.span.begin || bin.begin >= read.span.end ||
-          (bin.begin >= read.gap.begin && bin.end <= read.gap.end))
-        line[i] = BinnedCalls::kNoCall;
-    }
+  static bool is_sequenced(const Read& read, Range bin) {
+    return bin.end > read.span.begin && bin.begin < read.span.end &&
+           (bin.begin < read.gap.begin || bin.end > read.gap.end);
   }
 
   Binning binning_of(std::size_t number, std::optional<SiteType> type) const {
@@ -98,8 +92,7 @@ class CallBinner {
     std::vector<Index> sites(group.columns.size());
     std::iota(sites.begin(), sites.end(), 0);
     if (type) sites = group.sites_of(flag_of(*type));
-    const auto offsets = [&](Bins bins) {
-      bins.span = {bins.span.begin - group.first_position, bins.span.end - group.first_position};
+    const auto offsets = [&](const Bins& bins) {
       std::vector<Range> ranges = bins.members(sites);
       for (Range& range : ranges)
         range = range.empty() ? Range() : Range{sites[range.begin], sites[range.end - 1] + 1};
@@ -124,11 +117,10 @@ BinnedLayers bin_layers(const Page& page, Task& task) {
   std::vector<CallBinner> binners;
   binners.reserve(page.experiment.targets.size());
   for (const SiteType type : page.experiment.targets) binners.emplace_back(page, type);
-  page.experiment.for_each_read<std::int8_t>(*page.experiment.signs, task,
-                                             [&](Index row, std::span<const std::int8_t> values) {
-                                               for (CallBinner& binner : binners)
-                                                 binner.add(row, values, 0);
-                                             });
+  const auto add = [&](Index row, std::span<const std::int8_t> signs) {
+    for (CallBinner& binner : binners) binner.add(row, signs, 0);
+  };
+  page.experiment.for_each_read<std::int8_t>(*page.experiment.signs, task, add);
   for (CallBinner& binner : binners) layers.calls.push_back(binner.finish());
 
   if (layout::has_states(page.dataset)) {

@@ -1,14 +1,11 @@
 #pragma once
 
+#include "numeric/tally.hpp"
 #include "smf/report/page.hpp"
 
 namespace adata::smf::figures {
 
-/// Calls that are 1, among all calls.
-struct Tally {
-  Index ones = 0;
-  Index calls = 0;
-};
+using numeric::Tally;
 
 /// One kind of binary call along the reference, binned for every panel.
 struct BinnedCalls {

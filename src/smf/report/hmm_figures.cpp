@@ -1,10 +1,8 @@
-#include "smf/report/hmm_figures.hpp"
-
 #include <algorithm>
 
 #include "smf/layout/features.hpp"
 #include "smf/layout/hmm.hpp"
-#include "smf/report/numbers.hpp"
+#include "smf/report/figures.hpp"
 
 namespace adata::smf::figures {
 namespace {
@@ -12,16 +10,17 @@ namespace {
 /// `kind` is the position of its class in kFootprintClasses, or past their end.
 void add_feature(const Page& page, const Feature& feature, std::size_t kind,
                  std::vector<PanelFeatures>& panels) {
-  const Page::Read& read = page.reads[feature.row];
+  const Page::Place& place = page.places[feature.row];
   // The true length of a feature that reaches a read's end or gap is unknown, and so is its class.
-  if (read.panel < 0 || feature.touches_end || feature.merged || feature.group == FeatureGroup::CpG)
+  if (place.panel < 0 || feature.touches_end || feature.merged ||
+      feature.group == FeatureGroup::CpG)
     return;
-  PanelFeatures& panel = panels[read.panel];
-  const Range span = page.experiment.group_of(feature.row).positions_of(feature.offsets());
+  PanelFeatures& panel = panels[place.panel];
+  const Range span = feature.offsets();
   ++panel.lengths[static_cast<std::size_t>(feature.group)]
                  [std::min(span.size(), PanelFeatures::kLongest)];
-  if (read.line < 0 || kind == kFootprintClasses.size()) return;
-  const Bins columns = page.heatmap_columns(page.panels[read.panel].cohort.group);
+  if (place.line < 0 || kind == kFootprintClasses.size()) return;
+  const Bins columns = page.heatmap_columns(page.panels[place.panel].cohort.group);
   const auto column_of = [&](Index at) {
     return (std::clamp(at, columns.span.begin, columns.span.end - 1) - columns.span.begin) /
            columns.step;
@@ -29,7 +28,7 @@ void add_feature(const Page& page, const Feature& feature, std::size_t kind,
   for (Index i = column_of(span.begin); i <= column_of(span.end - 1); ++i) {
     const Index middle = (columns[i].begin + columns[i].end) / 2;
     if (span.begin <= middle && middle < span.end)
-      panel.classes[read.line * columns.count() + i] = 1 + kind;
+      panel.classes[place.line * columns.count() + i] = 1 + kind;
   }
 }
 

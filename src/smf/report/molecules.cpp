@@ -1,12 +1,9 @@
-#include "smf/report/molecules.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "smf/report/hmm_figures.hpp"
+#include "smf/report/figures.hpp"
 #include "smf/report/leaf_order.hpp"
-#include "smf/report/numbers.hpp"
 
 namespace adata::smf::figures {
 namespace {
@@ -28,15 +25,12 @@ numeric::Points coarse_profiles(const std::vector<std::uint8_t>& shares, Index w
     for (std::size_t i = 0; i < lines.size(); ++i) {
       for (Index column = stretches[k].begin; column < stretches[k].end; ++column) {
         const std::uint8_t share = shares[lines[i] * width + column];
-        if (share != BinnedCalls::kNoCall)
-          tallies[i] = {tallies[i].ones + share, tallies[i].calls + 1};
+        if (share != BinnedCalls::kNoCall) tallies[i] += {static_cast<double>(share), 1};
       }
-      all = {all.ones + tallies[i].ones, all.calls + tallies[i].calls};
+      all += tallies[i];
     }
-    for (Index i = 0; i < points.count && all.calls > 0; ++i) {
-      const Tally& tally = tallies[i].calls > 0 ? tallies[i] : all;
-      points[i][k] = static_cast<float>(share_of(tally.ones, tally.calls));
-    }
+    for (Index i = 0; i < points.count && all.calls > 0; ++i)
+      points[i][k] = static_cast<float>((tallies[i].calls > 0 ? tallies[i] : all).share());
   }
   return points;
 }
@@ -54,20 +48,21 @@ Arrangement arrange(const Page& page, const Panel& panel, const std::vector<std:
   const Bins columns = page.heatmap_columns(panel.cohort.group);
   Arrangement result;
   Index covered = 0;
-  for (const Index row : panel.shown) covered += page.reads[row].span.size();
+  for (const Index row : panel.shown) covered += page.experiment.reads[row].span.size();
   result.by_position = 4 * covered < columns.span.size() * std::ssize(panel.shown);
   if (result.by_position) {
     result.lines.resize(panel.shown.size());
     std::iota(result.lines.begin(), result.lines.end(), 0);
-    std::ranges::stable_sort(result.lines, {},
-                             [&](Index line) { return page.reads[panel.shown[line]].span.begin; });
+    std::ranges::stable_sort(result.lines, {}, [&](Index line) {
+      return page.experiment.reads[panel.shown[line]].span.begin;
+    });
     return result;
   }
 
   // Shorter labels first, so that numbers come in order.
   std::map<std::pair<std::size_t, std::string>, std::vector<Index>> clusters;
   for (const Index row : panel.shown)
-    clusters[{page.clusters[row].size(), page.clusters[row]}].push_back(page.reads[row].line);
+    clusters[{page.clusters[row].size(), page.clusters[row]}].push_back(page.places[row].line);
   for (const auto& [key, lines] : clusters) {
     for (const Index i : leaf_order(coarse_profiles(shares, columns.count(), lines)))
       result.lines.push_back(lines[i]);
@@ -119,7 +114,7 @@ Json paint_footprints(const std::vector<std::uint8_t>& states, const Pixels& cla
 
 Json describe_profile(const std::vector<Tally>& profile) {
   Json shares = Json::array();
-  for (const Tally& tally : profile) shares.push_back(rounded(share_of(tally.ones, tally.calls)));
+  for (const Tally& tally : profile) shares.push_back(rounded(tally.share()));
   return shares;
 }
 

@@ -1,13 +1,12 @@
-#include "smf/report/overview.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "model/columns.hpp"
+#include "numeric/quantile.hpp"
 #include "smf/preprocess/quality_control.hpp"
-#include "smf/report/numbers.hpp"
+#include "smf/report/figures.hpp"
 
 namespace adata::smf::figures {
 namespace {
@@ -60,11 +59,12 @@ double round_step(double least) {
 Json describe_histogram(const Page& page, const Measure& measure) {
   constexpr double kMostBins = 50;
   const std::vector<double> values = page.experiment.numbers(measure.column);
-  const double low = quantile(values, 0);
+  const double low = numeric::quantile(values, 0);
   Json figure{{"column", measure.column}, {"label", measure.label}};
   if (std::isnan(low)) return figure;
   // A few giant reads must not squeeze the rest into one bar.
-  const double high = std::min(quantile(values, 1), low + 2 * (quantile(values, 0.99) - low));
+  const double high =
+      std::min(numeric::quantile(values, 1), low + 2 * (numeric::quantile(values, 0.99) - low));
   const double step = round_step(std::max((high - low) / kMostBins, measure.finest));
   // A share such as 0.3 belongs to the bin that starts there, whichever way it was rounded.
   const auto bin_of = [&](double value) { return std::floor(value / step + 1e-9); };
@@ -83,14 +83,14 @@ Json describe_histogram(const Page& page, const Measure& measure) {
                  {"used", used},
                  {"others", others},
                  {"beyond", beyond},
-                 {"median", rounded(quantile(values, 0.5))}});
+                 {"median", rounded(numeric::quantile(values, 0.5))}});
   return figure;
 }
 
 }  // namespace
 
 Json describe_funnel(const Page& page) {
-  std::vector<bool> remains(page.reads.size(), true);
+  std::vector<bool> remains(page.experiment.reads.size(), true);
   Json steps = Json::array();
   const auto add = [&](const std::string& name, const std::function<bool(std::size_t)>& fails) {
     for (std::size_t row = 0; row < remains.size(); ++row)
@@ -146,7 +146,7 @@ Json describe_samples(const Page& page) {
     for (const auto& [label, values] : measures) {
       std::vector<double> own;
       for (const std::size_t row : rows) own.push_back(values[row]);
-      sample["medians"][label] = rounded(quantile(std::move(own), 0.5));
+      sample["medians"][label] = rounded(numeric::quantile(std::move(own), 0.5));
     }
     samples.push_back(std::move(sample));
   }
@@ -158,7 +158,8 @@ Json describe_coverage(const Page& page, std::size_t group) {
   std::vector<Index> all(bins.count());
   std::vector<Index> used(bins.count());
   for (const Index row : page.experiment.groups[group].rows) {
-    for (const Range part : sequenced_parts(page.reads[row].span, page.reads[row].gap)) {
+    for (const Range part :
+         sequenced_parts(page.experiment.reads[row].span, page.experiment.reads[row].gap)) {
       for (Index i = (part.begin - bins.span.begin) / bins.step;
            i < bins.count() && bins[i].begin < part.end; ++i) {
         const Index bases = std::min(part.end, bins[i].end) - std::max(part.begin, bins[i].begin);
@@ -170,7 +171,8 @@ Json describe_coverage(const Page& page, std::size_t group) {
   const auto depths = [&](const std::vector<Index>& bases) {
     Json means = Json::array();
     for (Index i = 0; i < bins.count(); ++i)
-      means.push_back(rounded(share_of(bases[i], bins[i].size()), 1));
+      means.push_back(
+          rounded(static_cast<double>(bases[i]) / static_cast<double>(bins[i].size()), 1));
     return means;
   };
   return {{"step", bins.step}, {"all", depths(all)}, {"used", depths(used)}};

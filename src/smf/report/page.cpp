@@ -13,6 +13,17 @@ constexpr double kPanelsInFullDetail = 24;
 constexpr std::size_t kMostPanels = 1000;
 constexpr Index kHeatmapLines = 300;
 
+Range window_of(const ReadGroup& group, const Experiment& experiment) {
+  const Range block{0, group.columns.size()};
+  Range covered{block.end, 0};
+  for (const Index row : group.rows) {
+    const Range span = experiment.reads[row].span;
+    covered = {std::min(covered.begin, span.begin), std::max(covered.end, span.end)};
+  }
+  // Only a block that is mostly empty is cut, so that the strands of an amplicon share an axis.
+  return covered.empty() || 2 * covered.size() > block.size() ? block : covered;
+}
+
 }  // namespace
 
 std::vector<Range> Bins::members(const std::vector<Index>& sites) const {
@@ -38,24 +49,10 @@ std::vector<Range> Bins::members(const std::vector<Index>& sites) const {
 Page::Page(const Dataset& file, const Preprocessed& source)
     : dataset(file),
       experiment(source),
-      reads(experiment.reads.size()),
+      places(experiment.reads.size()),
       clusters(layout::read_clusters(dataset)) {
-  locate_reads();
+  for (const ReadGroup& group : experiment.groups) windows.push_back(window_of(group, experiment));
   choose_panels();
-}
-
-void Page::locate_reads() {
-  for (const ReadGroup& group : experiment.groups) {
-    const Range block = group.positions_of({0, group.columns.size()});
-    Range covered{block.end, block.begin};
-    for (const Index row : group.rows) {
-      const Range span = reads[row].span = group.positions_of(experiment.reads[row].span);
-      reads[row].gap = group.positions_of(experiment.reads[row].gap);
-      covered = {std::min(covered.begin, span.begin), std::max(covered.end, span.end)};
-    }
-    // Only a block that is mostly empty is cut, so that the strands of an amplicon share an axis.
-    windows.push_back(covered.empty() || 2 * covered.size() > block.size() ? block : covered);
-  }
 }
 
 void Page::choose_panels() {
@@ -70,8 +67,8 @@ void Page::choose_panels() {
                       std::max(kPanelsInFullDetail, static_cast<double>(cohorts.size())));
   for (Cohort& cohort : cohorts) {
     std::vector<Index> shown = numeric::spread(cohort.rows, scaled(kHeatmapLines)).chosen;
-    for (const Index row : cohort.rows) reads[row].panel = std::ssize(panels);
-    for (Index line = 0; line < std::ssize(shown); ++line) reads[shown[line]].line = line;
+    for (const Index row : cohort.rows) places[row].panel = std::ssize(panels);
+    for (Index line = 0; line < std::ssize(shown); ++line) places[shown[line]].line = line;
     by_names_[cohort.name] = panels.size();
     panels.push_back({std::move(cohort), std::move(shown)});
   }

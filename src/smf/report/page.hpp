@@ -7,7 +7,7 @@
 
 namespace adata::smf::figures {
 
-/// A stretch of a contig in bins of one width. The last may be cut short.
+/// A stretch in bins of one width. The last may be cut short.
 struct Bins {
   Bins(Range stretch, Index most) : span(stretch), step(ceil_div(stretch.size(), most)) {}
 
@@ -44,19 +44,16 @@ class Page {
   std::vector<Panel> panels;
   /// Cohorts beyond the limit.
   Index omitted = 0;
-  /// For each group, the positions that its reads cover.
+  /// For each group, the offsets that are drawn.
   std::vector<Range> windows;
 
-  struct Read {
-    /// Positions on the contig.
-    Range span;
-    /// The positions in it that lie between its mates.
-    Range gap;
+  struct Place {
     /// Its position in `panels`, and in that panel's `shown`, or -1.
     Index panel = -1;
     Index line = -1;
   };
-  std::vector<Read> reads;
+  /// For each row.
+  std::vector<Place> places;
   /// For each row, its Leiden cluster or "".
   std::vector<std::string> clusters;
 
@@ -71,7 +68,6 @@ class Page {
   std::optional<std::size_t> find_panel(const CohortName& name) const;
 
  private:
-  void locate_reads();
   void choose_panels();
 
   double detail_ = 1;

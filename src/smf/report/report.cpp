@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "adata/ordered_queue.hpp"
 #include "adata/runtime.hpp"
 #include "adata/smf.hpp"
 #include "core/text.hpp"
@@ -10,11 +9,9 @@
 #include "provenance/history.hpp"
 #include "runtime/progress.hpp"
 #include "smf/layout/experiment.hpp"
-#include "smf/report/hmm_figures.hpp"
-#include "smf/report/molecules.hpp"
-#include "smf/report/overview.hpp"
+#include "smf/model/in_parallel.hpp"
+#include "smf/report/figures.hpp"
 #include "smf/report/page_assets.hpp"
-#include "smf/report/spatial_figures.hpp"
 #include "store/plain_output.hpp"
 
 // The numbers and heatmaps are worked out here. The page's script draws those of the sample and
@@ -53,8 +50,8 @@ Json describe_references(const Page& page) {
     const ReadGroup& group = page.experiment.groups[i];
     references.push_back({{"name", group.name},
                           {"contig", group.contig},
-                          {"begin", page.windows[i].begin},
-                          {"end", page.windows[i].end},
+                          {"begin", group.first_position + page.windows[i].begin},
+                          {"end", group.first_position + page.windows[i].end},
                           {"coverage", describe_coverage(page, i)}});
   }
   add_embeddings(page, references);
@@ -71,25 +68,21 @@ Json describe_panels(const Page& page, Task& task) {
   const std::vector<Json> repeats = describe_repeat_lengths(page);
 
   task.progress().begin_step("figures", 1);
+  const auto describe = [&](std::size_t i) -> Json {
+    const Cohort& cohort = page.panels[i].cohort;
+    return {{"sample", cohort.name.sample},
+            {"reference", cohort.group},
+            {"reads", cohort.rows.size()},
+            {"molecules", describe_molecules(page, i, layers, features[i].classes)},
+            {"sizes", describe_sizes(features[i])},
+            {"autocorrelation", describe_autocorrelation(page, cohort)},
+            {"repeats", repeats[i]},
+            {"pairs", describe_site_pairs(page, cohort)},
+            {"models", models[i]}};
+  };
   Json panels = Json::array();
-  OrderedQueue queue(task);
-  for (std::size_t i = 0; i < page.panels.size(); ++i) {
-    queue.submit([&, i]() -> OrderedQueue::Finish {
-      const Cohort& cohort = page.panels[i].cohort;
-      Json panel{{"sample", cohort.name.sample},
-                 {"reference", cohort.group},
-                 {"reads", cohort.rows.size()},
-                 {"molecules", describe_molecules(page, i, layers, features[i].classes)},
-                 {"sizes", describe_sizes(features[i])},
-                 {"autocorrelation", describe_autocorrelation(page, cohort)},
-                 {"repeats", repeats[i]},
-                 {"pairs", describe_site_pairs(page, cohort)},
-                 {"models", models[i]}};
-      return [&, done = std::move(panel)]() mutable { panels.push_back(std::move(done)); };
-    });
-    task.progress().step_reached(static_cast<double>(i) / static_cast<double>(page.panels.size()));
-  }
-  queue.drain();
+  in_parallel(page.panels.size(), task, describe,
+              [&](Json one) { panels.push_back(std::move(one)); });
   return panels;
 }
 
@@ -108,7 +101,7 @@ Json describe_file(const Path& input, Task& task) {
   const Path name = input.has_filename() ? input.filename() : input.parent_path().filename();
   return {{"file", name.string()},
           {"version", version()},
-          {"modality", kModalityNames.at(static_cast<std::size_t>(page.experiment.modality))},
+          {"modality", name_of(experiment->modality)},
           {"filtered", page.experiment.filtered},
           {"omitted", page.omitted},
           {"funnel", describe_funnel(page)},

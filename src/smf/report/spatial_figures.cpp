@@ -1,13 +1,11 @@
-#include "smf/report/spatial_figures.hpp"
-
 #include <algorithm>
 #include <cmath>
 
+#include "numeric/quantile.hpp"
 #include "numeric/spread.hpp"
 #include "smf/layout/spatial.hpp"
 #include "smf/layout/stored_table.hpp"
-#include "smf/report/numbers.hpp"
-#include "smf/report/picture.hpp"
+#include "smf/report/figures.hpp"
 
 namespace adata::smf::figures {
 namespace {
@@ -48,7 +46,7 @@ Json paint_pairs(const std::string& method, std::vector<double> values, Index wi
   std::vector<double> sizes(values.size());
   std::ranges::transform(values, sizes.begin(), [](double value) { return std::abs(value); });
   // A few extreme pairs must not wash out the rest. The limit has two digits.
-  const double most = quantile(std::move(sizes), 0.99);
+  const double most = numeric::quantile(std::move(sizes), 0.99);
   const double unit = most > 0 ? std::pow(10.0, 1 - std::floor(std::log10(most))) : 1;
   const double limit = most > 0 ? std::ceil(most * unit) / unit : 1;
   const ColourScale scale = method == "pearson" || method == "relative_risk"

@@ -1,13 +1,12 @@
-#include "smf/spatial/clusters.hpp"
-
 #include <algorithm>
 #include <cmath>
 
-#include "adata/ordered_queue.hpp"
 #include "numeric/embedding/distinct_groups.hpp"
 #include "numeric/embedding/leiden.hpp"
 #include "numeric/spread.hpp"
+#include "smf/model/in_parallel.hpp"
 #include "smf/preprocess/embedding.hpp"
+#include "smf/spatial/analyses.hpp"
 
 namespace adata::smf {
 namespace {
@@ -34,12 +33,19 @@ numeric::BinaryCalls calls_of_rows(const numeric::BinaryCalls& calls,
   return calls.subset(reads, numeric::spread(sites, kMostEmbeddedSites).chosen);
 }
 
-/// Pairs of a row and its cluster. Rows beyond those fitted join their nearest fitted row.
-std::vector<std::pair<Index, Index>> cluster_rows(const numeric::Points& components,
-                                                  const std::vector<Index>& rows,
-                                                  const numeric::BinaryCalls& calls,
-                                                  const Experiment& experiment,
-                                                  const ClusterOptions& options, const Task& task) {
+/// Pairs of a row and its cluster.
+using LabelledRows = std::vector<std::pair<Index, Index>>;
+
+/// Rows beyond those fitted join their nearest fitted row.
+LabelledRows cluster_group(const Preprocessed& experiment, const ReadGroup& group,
+                           const numeric::BinaryCalls& calls, const numeric::Points& components,
+                           const ClusterOptions& options, const Task& task) {
+  const auto is_finite = [](float value) { return std::isfinite(value); };
+  std::vector<Index> rows = group.rows;
+  std::erase_if(rows, [&](Index row) {
+    return experiment.used[row] == 0 || !std::ranges::all_of(components[row], is_finite);
+  });
+  if (rows.empty()) return {};
   const auto [fitted, others] = numeric::spread(rows, kMostFittedReads);
   const numeric::Points points = rows_of_points(components, fitted);
   std::vector<Index> clusters =
@@ -47,7 +53,7 @@ std::vector<std::pair<Index, Index>> cluster_rows(const numeric::Points& compone
                                {options.resolution.value_or(1), options.seed});
   if (!options.resolution)
     clusters = numeric::distinct_groups(points, calls_of_rows(calls, fitted, experiment), clusters);
-  std::vector<std::pair<Index, Index>> labelled;
+  LabelledRows labelled;
   for (Index i = 0; i < points.count; ++i) labelled.emplace_back(fitted[i], clusters[i]);
   const numeric::NeighbourSearch search(points);
   for (const Index row : others) {
@@ -81,27 +87,17 @@ Clusters cluster_reads(const Preprocessed& experiment, const std::vector<SiteCal
                        const numeric::Points& components, const ClusterOptions& options,
                        Task& task) {
   Clusters clusters{std::vector<std::int32_t>(experiment.reads.size(), -1)};
-  OrderedQueue queue(task);
-  for (std::size_t i = 0; i < calls.size(); ++i) {
-    std::vector<Index> rows = experiment.groups[i].rows;
-    std::erase_if(rows, [&](Index row) {
-      return experiment.used[row] == 0 || !std::ranges::all_of(components[row], [](float value) {
-               return std::isfinite(value);
-             });
-    });
-    if (rows.empty()) continue;
-    queue.submit([&, i, rows]() -> OrderedQueue::Finish {
-      return [&, labelled =
-                     cluster_rows(components, rows, calls[i].calls, experiment, options, task)] {
-        const Index first = clusters.count;
-        for (const auto& [row, cluster] : labelled) {
-          clusters.numbers[row] = static_cast<std::int32_t>(first + cluster);
-          clusters.count = std::max(clusters.count, first + cluster + 1);
-        }
-      };
-    });
-  }
-  queue.drain();
+  const auto cluster = [&](std::size_t i) {
+    return cluster_group(experiment, experiment.groups[i], calls[i].calls, components, options,
+                         task);
+  };
+  in_parallel(calls.size(), task, cluster, [&](const LabelledRows& labelled) {
+    const Index first = clusters.count;
+    for (const auto& [row, number] : labelled) {
+      clusters.numbers[row] = static_cast<std::int32_t>(first + number);
+      clusters.count = std::max(clusters.count, first + number + 1);
+    }
+  });
   task.summary().count("clusters", clusters.count);
   return clusters;
 }

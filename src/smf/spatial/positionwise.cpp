@@ -1,5 +1,3 @@
-#include "smf/spatial/positionwise.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,7 +6,7 @@
 #include "core/text.hpp"
 #include "numeric/spacing/site_pairs.hpp"
 #include "numeric/spread.hpp"
-#include "smf/model/calls.hpp"
+#include "smf/spatial/analyses.hpp"
 
 namespace adata::smf {
 namespace {

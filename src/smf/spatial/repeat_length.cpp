@@ -4,10 +4,11 @@
 #include <cmath>
 #include <map>
 
-#include "adata/ordered_queue.hpp"
+#include "numeric/quantile.hpp"
 #include "numeric/spacing/regular_spacing.hpp"
 #include "numeric/spread.hpp"
 #include "smf/model/calls.hpp"
+#include "smf/model/in_parallel.hpp"
 
 namespace adata::smf {
 namespace {
@@ -23,37 +24,26 @@ std::vector<SpacingEvidence> spacing_of_cohorts(const Preprocessed& experiment, 
   const numeric::PeriodSearch search(kRepeatLengths);
 
   std::vector<SpacingEvidence> evidence(cohorts.size());
-  OrderedQueue queue(task);
-  for (std::size_t i = 0; i < cohorts.size(); ++i) {
-    queue.submit([&, i]() -> OrderedQueue::Finish {
-      std::vector<Index> reads;
-      std::vector<numeric::Period> own;
-      for (const Index row : numeric::spread(cohorts[i].rows, kMostReads).chosen) {
-        reads.push_back(experiment.reads[row].number);
-        own.push_back(periods[row]);
-      }
-      const SiteCalls& group = groups[cohorts[i].group];
-      evidence[i] = {group.calls, reads, group.offsets, search, own};
-      return nullptr;
-    });
-  }
-  queue.drain();
+  in_parallel(cohorts.size(), task, [&](std::size_t i) {
+    std::vector<Index> reads;
+    std::vector<numeric::Period> own;
+    for (const Index row : numeric::spread(cohorts[i].rows, kMostReads).chosen) {
+      reads.push_back(experiment.reads[row].number);
+      own.push_back(periods[row]);
+    }
+    const SiteCalls& group = groups[cohorts[i].group];
+    evidence[i] = {group.calls, reads, group.offsets, search, own};
+  });
   return evidence;
 }
 
-/// In ascending order.
 std::vector<double> known_lengths(const std::vector<float>& lengths,
                                   const std::vector<Index>& rows) {
   std::vector<double> known;
   for (const Index row : rows) {
     if (!std::isnan(lengths[row])) known.push_back(lengths[row]);
   }
-  std::ranges::sort(known);
   return known;
-}
-
-double median_of(const std::vector<double>& sorted) {
-  return sorted.empty() ? NAN : (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
 }
 
 /// Whether the reads that have a length agree with the best periods of all. A wide open promoter
@@ -65,8 +55,9 @@ bool speak_for_all(const std::vector<float>& lengths, const std::vector<numeric:
   for (const Index row : rows) {
     if (periods[row].length > 0) all.push_back(static_cast<double>(periods[row].length));
   }
-  std::ranges::sort(all);
-  return std::abs(median_of(known_lengths(lengths, rows)) / median_of(all) - 1) <= kMostDeparture;
+  const double ratio =
+      numeric::quantile(known_lengths(lengths, rows), 0.5) / numeric::quantile(all, 0.5);
+  return std::abs(ratio - 1) <= kMostDeparture;
 }
 
 }  // namespace
@@ -108,7 +99,7 @@ std::pair<Index, double> median_length(const std::vector<float>& lengths,
                                        const std::vector<Index>& rows) {
   const std::vector<double> known = known_lengths(lengths, rows);
   const bool enough = 10 * known.size() >= rows.size() && (known.size() > 1 || rows.size() == 1);
-  return {std::ssize(known), enough ? median_of(known) : NAN};
+  return {std::ssize(known), enough ? numeric::quantile(known, 0.5) : NAN};
 }
 
 }  // namespace adata::smf

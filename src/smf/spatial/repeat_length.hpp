@@ -12,8 +12,8 @@ inline constexpr Range kRepeatLengths{150, 251};
 std::vector<float> repeat_lengths(const Preprocessed& experiment, SiteType type,
                                   const std::vector<numeric::Period>& periods, Task& task);
 
-/// How many of the rows have a repeat length, and the median of those if they are a tenth, and not
-/// one read among several.
+/// How many of the rows have a repeat length, and the median of those. The median is NaN if under a
+/// tenth have one, or only one of several.
 std::pair<Index, double> median_length(const std::vector<float>& lengths,
                                        const std::vector<Index>& rows);
 

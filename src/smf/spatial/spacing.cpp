@@ -1,5 +1,3 @@
-#include "smf/spatial/spacing.hpp"
-
 #include <algorithm>
 #include <atomic>
 #include <cmath>
@@ -7,38 +5,11 @@
 #include "model/views/spilled.hpp"
 #include "numeric/spacing/periodicity.hpp"
 #include "runtime/scratch.hpp"
-#include "smf/model/calls.hpp"
+#include "smf/spatial/analyses.hpp"
 #include "smf/spatial/repeat_length.hpp"
 
 namespace adata::smf {
 namespace {
-
-/// Reads x lags in scratch space, as it is about as large as the calls themselves.
-template <class T>
-class LagMatrix {
- public:
-  LagMatrix(DType dtype, Index rows, Index lags, Task& task)
-      : dtype_(dtype),
-        shape_{rows, lags},
-        space_(task.runtime().scratch().allocate(rows * lags * sizeof(T))) {}
-
-  void set(Index row, std::span<const T> values) const {
-    space_->write(row * values.size_bytes(), std::as_bytes(values));
-  }
-
-  ArrayPtr array() const { return array_in(space_->extent(), dtype_, shape_); }
-
- private:
-  DType dtype_;
-  Shape shape_;
-  std::shared_ptr<Scratch::Space> space_;
-};
-
-struct ReadSpacing {
-  ArrayPtr correlations;
-  ArrayPtr pairs;
-  std::vector<numeric::Period> periods;
-};
 
 numeric::Signal signal_at(const Experiment& experiment, Index row, std::span<const float> values,
                           SiteFlags wanted) {
@@ -60,30 +31,42 @@ numeric::Signal signal_at(const Experiment& experiment, Index row, std::span<con
   return signal;
 }
 
-ReadSpacing measure_reads(const Preprocessed& experiment, SiteType type, Index lags,
-                          numeric::Normalisation normalisation, Task& task) {
+/// Sets the matrices of `spacing`, and returns each row's strongest period.
+std::vector<numeric::Period> measure_reads(const Preprocessed& experiment,
+                                           const SpatialOptions& options, Spacing& spacing,
+                                           Task& task) {
+  const auto normalisation = options.autocorrelation_norm == AutocorrelationNorm::Sum
+                                 ? numeric::Normalisation::Sum
+                                 : numeric::Normalisation::Mean;
   const std::vector<std::uint8_t>& used = experiment.used;
-  const LagMatrix<float> correlations(DType::Float32, std::ssize(used), lags, task);
-  const LagMatrix<std::int32_t> pairs(DType::Int32, std::ssize(used), lags, task);
+  const Index lags = options.max_lag + 1;
+  // Both are in scratch space, as they are about as large as the calls themselves.
+  static_assert(sizeof(float) == sizeof(std::int32_t));
+  const std::size_t row_bytes = lags * sizeof(float);
+  const auto correlations = task.runtime().scratch().allocate(used.size() * row_bytes);
+  const auto pairs = task.runtime().scratch().allocate(used.size() * row_bytes);
   std::vector<numeric::Period> periods(used.size());
   const numeric::PeriodSearch search(kRepeatLengths);
   std::atomic<bool> any_call = false;
   experiment.for_each_read<float>(
       *experiment.x, task, [&](Index row, std::span<const float> values) {
         const numeric::Signal signal =
-            used[row] != 0 ? signal_at(experiment, row, values, flag_of(type)) : numeric::Signal();
+            used[row] != 0 ? signal_at(experiment, row, values, flag_of(spacing.type))
+                           : numeric::Signal();
         if (!signal.values.empty()) any_call = true;
         const numeric::Autocorrelation own = numeric::autocorrelation(signal, lags, normalisation);
-        correlations.set(row, own.values);
-        pairs.set(row, own.pairs);
+        correlations->write(row * row_bytes, std::as_bytes(std::span(own.values)));
+        pairs->write(row * row_bytes, std::as_bytes(std::span(own.pairs)));
         periods[row] = search.strongest(signal);
       });
-  if (!any_call) throw no_calls_at({type}, "autocorrelation_sites");
-  return {correlations.array(), pairs.array(), std::move(periods)};
+  if (!any_call) throw no_calls_at({spacing.type}, "autocorrelation_sites");
+  spacing.correlations = array_in(correlations->extent(), DType::Float32, {std::ssize(used), lags});
+  spacing.pairs = array_in(pairs->extent(), DType::Int32, {std::ssize(used), lags});
+  return periods;
 }
 
 /// The mean of the reads' curves, each weighted at each lag by its pairs.
-LagCurve cohort_curve(const ReadSpacing& reads, const Cohort& cohort) {
+LagCurve cohort_curve(const Spacing& reads, const Cohort& cohort) {
   const Index lags = reads.pairs->shape()[1];
   std::vector<double> means(lags);
   std::vector<Index> pairs(lags);
@@ -105,18 +88,14 @@ LagCurve cohort_curve(const ReadSpacing& reads, const Cohort& cohort) {
 
 Spacing measure_spacing(const Preprocessed& experiment, SiteType type,
                         const SpatialOptions& options, Task& task) {
-  const auto normalisation = options.autocorrelation_norm == AutocorrelationNorm::Sum
-                                 ? numeric::Normalisation::Sum
-                                 : numeric::Normalisation::Mean;
-  const ReadSpacing reads =
-      measure_reads(experiment, type, options.max_lag + 1, normalisation, task);
-  Spacing spacing{type, reads.correlations, reads.pairs,
-                  repeat_lengths(experiment, type, reads.periods, task)};
+  Spacing spacing{type};
+  const std::vector<numeric::Period> periods = measure_reads(experiment, options, spacing, task);
+  spacing.repeat_lengths = repeat_lengths(experiment, type, periods, task);
   const std::string sites(name_of(type));
   std::vector<Index> periodic_rows;
   for (const Cohort& cohort : experiment.cohorts) {
     task.check_cancelled();
-    spacing.curves.push_back(cohort_curve(reads, cohort));
+    spacing.curves.push_back(cohort_curve(spacing, cohort));
     const auto [count, median] = median_length(spacing.repeat_lengths, cohort.rows);
     spacing.medians.push_back({sites, cohort.name, count, median});
     if (!std::isnan(median)) std::ranges::copy(cohort.rows, std::back_inserter(periodic_rows));

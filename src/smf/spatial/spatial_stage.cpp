@@ -2,9 +2,7 @@
 
 #include "runtime/progress.hpp"
 #include "smf/layout/spatial.hpp"
-#include "smf/spatial/clusters.hpp"
-#include "smf/spatial/positionwise.hpp"
-#include "smf/spatial/spacing.hpp"
+#include "smf/spatial/analyses.hpp"
 #include "smf/stages.hpp"
 
 namespace adata::smf {
@@ -37,7 +35,8 @@ SpatialResults analyse_space(const Preprocessed& experiment, const numeric::Poin
   Progress& progress = task.progress();
   progress.expect(3);
   progress.begin_step("site pairs", 0.5);
-  SpatialResults results{compare_sites(experiment, options.spatial, task)};
+  SpatialResults results;
+  results.site_pairs = compare_sites(experiment, options.spatial, task);
 
   progress.begin_step("autocorrelation", 1.5);
   for (const SiteType type : options.spatial.autocorrelation_sites)

@@ -3,7 +3,17 @@
 #include "smf/model/calls.hpp"
 #include "smf/model/spatial_results.hpp"
 
+// The three analyses of the spatial stage, each in a file of its own.
 namespace adata::smf {
+
+/// A sites x sites matrix for each method and cohort. The options must name the sites.
+SitePairResults compare_sites(const Preprocessed& experiment, const SpatialOptions& options,
+                              Task& task);
+
+/// Every used read's autocorrelation and nucleosome repeat length, and each cohort's curve and
+/// median.
+Spacing measure_spacing(const Preprocessed& experiment, SiteType type,
+                        const SpatialOptions& options, Task& task);
 
 /// For each group, the calls at the sites that reads are embedded on.
 std::vector<SiteCalls> embedded_calls(const Preprocessed& experiment, Task& task);
