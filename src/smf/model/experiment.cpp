@@ -6,6 +6,14 @@
 #include "smf/model/in_parallel.hpp"
 
 namespace adata::smf {
+namespace {
+
+const Element& column_in(const Table& obs, const std::string& name) {
+  if (const Element* column = obs.columns.find(name)) return *column;
+  throw Error(Code::Missing, {{}, "obs"}, "has no column " + name, "Run `adata smf raw` again");
+}
+
+}  // namespace
 
 std::vector<SiteFlags> ReadGroup::called_sites() const {
   std::vector<SiteFlags> sites = own_sites;
@@ -33,12 +41,12 @@ std::vector<Range> sequenced_parts(Range span, Range gap) {
 
 std::vector<double> Experiment::numbers(const std::string& annotation) const {
   const Values values =
-      cast(as_plain_array(*annotations.columns.find(annotation))->read_all(), DType::Float64);
+      cast(as_plain_array(column_in(annotations, annotation))->read_all(), DType::Float64);
   return {values.as<double>().begin(), values.as<double>().end()};
 }
 
 std::vector<std::string> Experiment::texts(const std::string& annotation) const {
-  return read_texts(*annotations.columns.find(annotation));
+  return read_texts(column_in(annotations, annotation));
 }
 
 std::vector<Box> Experiment::occupied() const {

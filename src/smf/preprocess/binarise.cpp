@@ -9,6 +9,7 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
+#include "smf/layout/keys.hpp"
 #include "smf/options/forms.hpp"
 
 namespace adata::smf {
@@ -20,7 +21,7 @@ void settle_control(const Experiment& experiment, std::string& control, const ch
                     Summary& summary) {
   if (control.empty() || !is_none(control)) return;
   std::set<std::string> names;
-  for (const char* column : {"Sample", "Barcode"}) {
+  for (const char* column : {layout::kSampleColumn, "Barcode"}) {
     for (std::string& name : experiment.texts(column)) names.insert(std::move(name));
   }
   if (names.contains(control)) return;
@@ -191,7 +192,7 @@ void add_binary_layers(const Experiment& experiment, Dataset& dataset, Threshold
     return calls;
   };
   const ArrayPtr signs = computed(DType::Int8, x->shape(), x->grain(), read);
-  dataset.layers.set("nan0_0minus1",
+  dataset.layers.set(layout::kSignsLayer,
                      confined_to(signs, experiment.occupied(), Values::zeros(DType::Int8, 1)));
   if (experiment.modality != Modality::Direct) return;
 

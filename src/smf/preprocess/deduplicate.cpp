@@ -10,6 +10,7 @@
 #include "model/columns.hpp"
 #include "numeric/duplicates/duplicates.hpp"
 #include "runtime/progress.hpp"
+#include "smf/layout/keys.hpp"
 #include "smf/layout/stored_table.hpp"
 
 namespace adata::smf {
@@ -162,9 +163,9 @@ RowFlags flag_duplicates(const Experiment& experiment, Dataset& dataset, const R
   Mapping& columns = dataset.obs.columns;
   columns.set("sequence__merged_cluster_id",
               Categorical{cast(integers(codes), signed_type_for(std::ssize(ids))), integers(ids)});
-  columns.set("duplicate_cluster_size", integers(sizes));
-  columns.set("is_duplicate", in_memory(Values::of(DType::Bool, duplicate)));
-  columns.set("passes_dedup", in_memory(Values::of(DType::Bool, kept)));
+  columns.set(layout::kCopiesColumn, integers(sizes));
+  columns.set(layout::kDuplicateColumn, in_memory(Values::of(DType::Bool, duplicate)));
+  columns.set(layout::kUsedColumn, in_memory(Values::of(DType::Bool, kept)));
   dataset.uns.set("duplicate_read_groups", Mapping{{"id", integers(group_ids)},
                                                    {"keeper", text_list(keepers)},
                                                    {"size", integers(group_sizes)}});

@@ -7,6 +7,7 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
+#include "smf/layout/keys.hpp"
 #include "smf/options/forms.hpp"
 #include "smf/preprocess/enzyme_work.hpp"
 
@@ -277,10 +278,10 @@ Quality check_quality(const Experiment& experiment, Dataset& dataset, const Read
   summary.count("passes_qc", passing);
 
   Mapping& columns = dataset.obs.columns;
-  columns.set("passes_read_qc", in_memory(Values::of(DType::Bool, as_reads)));
-  columns.set("passes_modification_qc", in_memory(Values::of(DType::Bool, as_calls)));
+  columns.set(layout::kPassesReadQcColumn, in_memory(Values::of(DType::Bool, as_reads)));
+  columns.set(layout::kPassesCallQcColumn, in_memory(Values::of(DType::Bool, as_calls)));
   columns.set("passes_qc", in_memory(Values::of(DType::Bool, both)));
-  columns.set(kFailedFilterColumn, first_failed(filters.applied, std::ssize(both)));
+  columns.set(layout::kFailedFilterColumn, first_failed(filters.applied, std::ssize(both)));
   return {std::move(filters.applied), std::move(both)};
 }
 

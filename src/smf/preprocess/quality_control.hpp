@@ -7,10 +7,6 @@ namespace adata::smf {
 /// One byte for each row, as a boolean column stores it.
 using RowFlags = std::vector<std::uint8_t>;
 
-/// The obs column of the first filter that each read fails. Its categories are all the filters that
-/// were applied, in order.
-inline constexpr const char* kFailedFilterColumn = "failed_filter";
-
 /// One filter's verdict on every read.
 struct Filter {
   std::string name;

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "adata/views.hpp"
+#include "smf/layout/keys.hpp"
 
 namespace adata::smf {
 namespace {
@@ -125,9 +126,9 @@ void add_statistics(const ReadCalls& calls, Table& obs) {
                     in_memory(Values::of(DType::Int64, statistics.modified)));
     obs.columns.set(fmt::format("Total_{}_site_in_read", name),
                     in_memory(Values::of(DType::Int64, statistics.called)));
-    obs.columns.set(fmt::format("Fraction_{}_site_modified", name),
+    obs.columns.set(layout::modified_share_column(type),
                     in_memory(Values::of(DType::Float64, modified)));
-    obs.columns.set(fmt::format("Valid_{}_site_in_read_vs_reference", name),
+    obs.columns.set(layout::called_share_column(type),
                     in_memory(Values::of(DType::Float64, called)));
   }
 }

@@ -167,10 +167,10 @@ Mapping label_columns(const Placed& placed, const std::vector<ReadOrigin>& origi
   label("Experiment_name", [&](Facts) { return experiment; });
   label("Experiment_name_and_barcode", [&](Facts f) { return experiment + "_" + barcode(f); });
   label("Barcode", barcode);
-  label("Sample", [&](Facts f) { return origins[f.labels.origin].sample; });
-  label_in_block("Reference",
+  label(layout::kSampleColumn, [&](Facts f) { return origins[f.labels.origin].sample; });
+  label_in_block(layout::kBlockColumn,
                  [](const RegionReads& block, const ReadRow&) { return block.region.label; });
-  label("Strand", [](Facts f) { return std::string(name_of(f.strand)); });
+  label(layout::kStrandColumn, [](Facts f) { return std::string(name_of(f.strand)); });
   label_in_block("Reference_strand", [](const RegionReads& block, const ReadRow& row) {
     return reference_strand(block.region.label, row.facts.strand);
   });
@@ -181,7 +181,7 @@ Mapping label_columns(const Placed& placed, const std::vector<ReadOrigin>& origi
           }));
   if (modality == Modality::Conversion)
     label("Dataset", [](Facts f) { return std::string(f.dataset); });
-  if (modality == Modality::Direct) label("both_strands", &MoleculeFacts::both_strands);
+  if (modality == Modality::Direct) label(layout::kBothStrandsColumn, &MoleculeFacts::both_strands);
   return obs;
 }
 
@@ -201,10 +201,10 @@ void add_number_columns(const Placed& placed, Modality modality, Mapping& obs) {
   number("reference_length", &MoleculeFacts::reference_length);
   number("read_quality", &MoleculeFacts::read_quality);
   number("mapping_quality", &MoleculeFacts::mapping_quality);
-  number("reference_start", [](Facts f) { return f.span.begin; });
-  number("reference_end", [](Facts f) { return f.span.end; });
-  integer("unsequenced_start", [](Facts f) { return f.unsequenced.begin; });
-  integer("unsequenced_end", [](Facts f) { return f.unsequenced.end; });
+  number(layout::kStartColumn, [](Facts f) { return f.span.begin; });
+  number(layout::kEndColumn, [](Facts f) { return f.span.end; });
+  integer(layout::kGapStartColumn, [](Facts f) { return f.unsequenced.begin; });
+  integer(layout::kGapEndColumn, [](Facts f) { return f.unsequenced.end; });
   number("read_length_to_reference_length_ratio",
          [](Facts f) { return numeric::share_of(f.read_length, f.reference_length); });
   number("mapped_length_to_reference_length_ratio",
@@ -264,8 +264,8 @@ Table var_table(const Placed& placed) {
   Table var{.index = per_column(placed, DType::String, [=](std::size_t i, Index offset) {
               return fmt::format("{}:{}", placed->blocks[i].region.*prefix, position(i, offset));
             })};
-  var.columns.set("reference_id", per_block_label(placed, &Region::contig));
-  var.columns.set("reference_position", per_column(placed, DType::Int64, position));
+  var.columns.set(layout::kContigColumn, per_block_label(placed, &Region::contig));
+  var.columns.set(layout::kPositionColumn, per_column(placed, DType::Int64, position));
   var.columns.set(layout::kBlockColumn, per_block_label(placed, &Region::label));
 
   for (std::size_t block = 0; block < placed->blocks.size(); ++block) {
@@ -308,8 +308,8 @@ Dataset raw_dataset(ReadStore reads, Modality modality, const std::string& exper
         .set(block.region.label + "_FASTA_sequence",
              text_scalar(block.sequence.substr(1, block.region.span.size())));
   }
-  dataset.uns.set("called_bases", text_scalar(std::string(reads.tally.calls_a ? "A" : "") +
-                                              (reads.tally.calls_c ? "C" : "")));
+  dataset.uns.set(layout::kCalledBasesKey, text_scalar(std::string(reads.tally.calls_a ? "A" : "") +
+                                                       (reads.tally.calls_c ? "C" : "")));
   return dataset;
 }
 

@@ -5,7 +5,7 @@
 
 #include "model/columns.hpp"
 #include "numeric/quantile.hpp"
-#include "smf/preprocess/quality_control.hpp"
+#include "smf/layout/keys.hpp"
 #include "smf/report/figures.hpp"
 
 namespace adata::smf::figures {
@@ -18,10 +18,6 @@ struct Measure {
   double finest = 1;
 };
 
-std::string modified_column(SiteType type) {
-  return fmt::format("Fraction_{}_site_modified", name_of(type));
-}
-
 std::vector<Measure> measures_of(const Page& page) {
   std::vector<Measure> all{{"read_length", "Read length (bases)"},
                            {"mapped_length", "Aligned bases"},
@@ -32,17 +28,17 @@ std::vector<Measure> measures_of(const Page& page) {
   constexpr double kFinestShare = 0.002;
   for (const SiteType type : page.experiment.targets) {
     const std::string_view name = name_of(type);
-    all.push_back({fmt::format("Valid_{}_site_in_read_vs_reference", name),
-                   fmt::format("Share of {} sites called", name), kFinestShare});
-    all.push_back(
-        {modified_column(type), fmt::format("Share of {} calls modified", name), kFinestShare});
+    all.push_back({layout::called_share_column(type), fmt::format("Share of {} sites called", name),
+                   kFinestShare});
+    all.push_back({layout::modified_share_column(type),
+                   fmt::format("Share of {} calls modified", name), kFinestShare});
   }
   if (page.experiment.modality == Modality::Conversion)
-    all.push_back(
-        {modified_column(SiteType::OtherC), "Share of other C unconverted", kFinestShare});
-  if (page.experiment.has("is_duplicate") &&
-      std::ranges::count(page.experiment.numbers("is_duplicate"), 1) > 0)
-    all.push_back({"duplicate_cluster_size", "Copies of the molecule"});
+    all.push_back({layout::modified_share_column(SiteType::OtherC), "Share of other C unconverted",
+                   kFinestShare});
+  if (page.experiment.has(layout::kDuplicateColumn) &&
+      std::ranges::count(page.experiment.numbers(layout::kDuplicateColumn), 1) > 0)
+    all.push_back({layout::kCopiesColumn, "Copies of the molecule"});
   std::erase_if(all, [&](const Measure& measure) { return !page.experiment.has(measure.column); });
   return all;
 }
@@ -104,17 +100,17 @@ Json describe_funnel(const Page& page) {
   };
   add("", [](std::size_t) { return false; });
   if (const auto* filters =
-          find_as<Categorical>(page.experiment.annotations.columns, kFailedFilterColumn)) {
-    const std::vector<std::string> failed = page.experiment.texts(kFailedFilterColumn);
+          find_as<Categorical>(page.experiment.annotations.columns, layout::kFailedFilterColumn)) {
+    const std::vector<std::string> failed = page.experiment.texts(layout::kFailedFilterColumn);
     for (const std::string& name : read_texts(filters->categories))
       add(name, [&](std::size_t row) { return failed[row] == name; });
   } else {
-    add_flag("passes_read_qc", 0);
-    add_flag("passes_modification_qc", 0);
+    add_flag(layout::kPassesReadQcColumn, 0);
+    add_flag(layout::kPassesCallQcColumn, 0);
   }
-  if (page.experiment.duplicates_sought) add_flag("is_duplicate", 1);
-  // People also clear passes_dedup themselves.
-  add("passes_dedup", [&](std::size_t row) { return !page.is_used(row); });
+  if (page.experiment.duplicates_sought) add_flag(layout::kDuplicateColumn, 1);
+  // Users also clear this flag by hand, to leave out reads that no filter caught.
+  add(layout::kUsedColumn, [&](std::size_t row) { return !page.is_used(row); });
   if (steps.back()["left"] == steps[steps.size() - 2]["left"]) steps.erase(steps.size() - 1);
   return steps;
 }
@@ -132,9 +128,9 @@ Json describe_samples(const Page& page) {
     members[page.experiment.cohort_samples[row]].push_back(row);
   Named<std::vector<double>> measures{{"Aligned bases", page.experiment.numbers("mapped_length")}};
   for (const SiteType type : page.experiment.targets) {
-    if (page.experiment.has(modified_column(type))) {
+    if (page.experiment.has(layout::modified_share_column(type))) {
       measures.set(fmt::format("{} modified", name_of(type)),
-                   page.experiment.numbers(modified_column(type)));
+                   page.experiment.numbers(layout::modified_share_column(type)));
     }
   }
 
