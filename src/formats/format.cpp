@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "adata/convert.hpp"
@@ -73,6 +74,15 @@ const Format& output_format(const Path& path, std::string_view name) {
 bool raw_becomes_x(const Dataset& dataset, const Output& output) {
   const auto test = output_format(output.path, output.format).writes_raw_as_x;
   return test != nullptr && test(dataset, output.options);
+}
+
+std::string bare_name_of(const Path& file) {
+  const Path full = std::filesystem::absolute(file).lexically_normal();
+  Path name = (full.has_filename() ? full : full.parent_path()).filename();
+  const auto extension = [&] { return lower_case(name.extension().string()); };
+  if (extension() == ".gz" || extension() == ".zip") name.replace_extension();
+  if (std::ranges::count(kFormats, extension(), &Format::extension) > 0) name.replace_extension();
+  return printable(name.string());
 }
 
 }  // namespace adata

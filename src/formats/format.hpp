@@ -24,7 +24,7 @@ struct FormatOption {
   /// As messages spell it between double brackets.
   std::string_view id;
   bool (*is_given)(const Options&);
-  /// For when it is given, and no file takes it.
+  /// What the error advises if it is given, and no file takes it.
   std::string_view remedy = "Leave it out";
 };
 
@@ -53,7 +53,7 @@ struct Format {
   PlannedWrite (*plan)(Dataset, const WriteOptions&, Task&) = nullptr;
 
   bool writes_folder = false;
-  /// It holds every element of a Dataset in AnnData's own form.
+  /// It holds every element of a Dataset in AnnData's own form, nested uns and so history too.
   bool is_anndata = false;
   /// Its reader can be told which of its matrices is X.
   bool has_choice_of_x = false;
@@ -70,8 +70,8 @@ struct Format {
   bool (*writes_raw_as_x)(const Dataset&, const WriteOptions&) = nullptr;
   /// The name under which it writes an element, if it cannot store every name.
   std::string (*stored_name)(const std::string&) = nullptr;
-  /// The slots of a Dataset that a member of the file's root is read into, unless it has the name
-  /// of one.
+  /// The slots of a Dataset that a member of the file's root is read into. Empty if it is read into
+  /// the slot of its own name.
   std::vector<std::string> (*slots_read_from)(std::string_view member) = nullptr;
 
   /// Notes where a file breaks rules that the reader does not depend on. `dataset` is null if it
@@ -96,5 +96,8 @@ const Format& output_format(const Path& path, std::string_view name);
 
 /// Whether `output` would get raw in place of X, and so raw's genes.
 bool raw_becomes_x(const Dataset& dataset, const Output& output);
+
+/// "a" for dir/a.h5ad, a.zarr.zip or a.zarr/.
+std::string bare_name_of(const Path& file);
 
 }  // namespace adata

@@ -5,6 +5,7 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
+#include "model/algorithms/compare.hpp"
 #include "model/columns.hpp"
 
 namespace adata::names {
@@ -23,6 +24,10 @@ constexpr std::string_view kDigits = "0123456789";
 
 bool same_but_for_case(std::string_view a, std::string_view b) {
   return a.size() == b.size() && lower_case(a) == lower_case(b);
+}
+
+bool is_among(Titles titles, std::string_view title) {
+  return std::ranges::any_of(titles, [&](auto usual) { return same_but_for_case(title, usual); });
 }
 
 /// The name less a separator and a number at its end, or nothing if it has none.
@@ -49,6 +54,20 @@ Titles gene_titles(GeneNames kind) {
   return kind == GeneNames::Ids ? Titles(kIdTitles) : kSymbolTitles;
 }
 Titles feature_type_titles() { return kTypeTitles; }
+
+std::vector<std::string_view> gene_index_titles(std::optional<GeneNames> wanted) {
+  // Where other programs put an index. Beside one of these, `gene_ids` was only a column.
+  std::vector<std::string_view> titles{"Accession",   "gene_id",    "Gene", "var_names",
+                                       "target_name", "gene_names", "Name", "rownames"};
+  titles.insert(titles.end(), kIdTitles.begin(), kIdTitles.end());
+  titles.insert(titles.end(), kSymbolTitles.begin(), kSymbolTitles.end());
+  if (wanted == GeneNames::Symbols) {
+    std::stable_partition(titles.begin(), titles.end(), [](std::string_view title) {
+      return kind_of_usual_title(title) != GeneNames::Ids;
+    });
+  }
+  return titles;
+}
 
 std::vector<std::string> columns_titled(const Table& table, Titles titles) {
   std::vector<std::string> exact;
@@ -77,17 +96,18 @@ std::string gene_column(const Table& var, GeneNames kind) {
   return first_complete(var, columns);
 }
 
+bool is_cell_title(std::string_view title) { return is_among(kCellTitles, title); }
+
 std::optional<GeneNames> kind_of_usual_title(std::string_view title) {
-  if (title == "gene") return std::nullopt;
-  const auto matches = [&](std::string_view usual) { return same_but_for_case(title, usual); };
-  for (const GeneNames kind : {GeneNames::Ids, GeneNames::Symbols}) {
-    if (std::ranges::any_of(gene_titles(kind), matches)) return kind;
-  }
+  if (is_among(kIdTitles, title)) return GeneNames::Ids;
+  if (is_among(kSymbolTitles, title) && title != "gene") return GeneNames::Symbols;
   return std::nullopt;
 }
 
 std::optional<GeneNames> kind_of_any_title(std::string_view title) {
   const std::string lower = lower_case(title);
+  // The chromosome, as biomaRt's chromosome_name and Bioconductor's seqnames are.
+  if (lower.starts_with("chr") || lower.starts_with("seq")) return std::nullopt;
   if (lower.ends_with("id") || lower.ends_with("ids")) return GeneNames::Ids;
   if (lower.find("symbol") != std::string::npos || lower.find("name") != std::string::npos)
     return GeneNames::Symbols;
@@ -118,6 +138,25 @@ bool stands_for_symbol(std::string_view name, std::string_view symbol) {
 
 bool is_type_of_other_features(std::string_view type) {
   return type.ends_with(" Capture") || type == "Peaks" || type == "Custom";
+}
+
+bool same_as_text(const Element& first, const Element& second, Task& task) {
+  const ArrayPtr a = as_plain_array(first);
+  const ArrayPtr b = as_plain_array(second);
+  return a && b && same_values(to_text(a), to_text(b), task);
+}
+
+Positions::Positions(const ArrayPtr& names) {
+  std::int32_t position = 0;
+  for (std::string& name : read_texts(names)) {
+    const auto [entry, is_first] = positions_.emplace(std::move(name), position++);
+    if (!is_first) entry->second = Selection::kGap;
+  }
+}
+
+std::int32_t Positions::operator()(const std::string& name) const {
+  const auto found = positions_.find(name);
+  return found != positions_.end() ? found->second : Selection::kGap;
 }
 
 }  // namespace adata::names

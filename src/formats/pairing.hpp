@@ -25,7 +25,8 @@ class EqualMatrices {
 
 /// Two files on their way to being compared. A format that keeps some things in another place than
 /// AnnData does, or twice, rearranges the Datasets so that like is compared with like. It sets
-/// nothing aside unless it found the values elsewhere, and lists each step as a change of form.
+/// nothing aside unless it found the values elsewhere, and lists each such move as a change of
+/// form.
 struct Pairing {
   struct Side {
     const Format* format;

@@ -1,7 +1,6 @@
 #include "formats/typed_column.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <unordered_set>
 
@@ -11,14 +10,6 @@
 
 namespace adata {
 namespace {
-
-template <class T>
-std::optional<T> number_in(const std::string& text) {
-  T number{};
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, number);
-  return result.ec == std::errc() && result.ptr == end ? std::optional(number) : std::nullopt;
-}
 
 std::optional<double> real_in(const std::string& text, bool decimal_commas) {
   const std::optional<double> plain = number_in<double>(text);

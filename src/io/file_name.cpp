@@ -27,15 +27,4 @@ std::string FileNames::next(std::string_view label) {
   return name;
 }
 
-std::string bare_name_of(const Path& file) {
-  const Path full = std::filesystem::absolute(file).lexically_normal();
-  Path name = (full.has_filename() ? full : full.parent_path()).filename();
-  for (const std::vector<std::string_view>& extensions :
-       {std::vector<std::string_view>{".gz", ".zip"}, {".h5ad", ".zarr", ".loom", ".h5", ".mtx"}}) {
-    if (std::ranges::count(extensions, lower_case(name.extension().string())) > 0)
-      name.replace_extension();
-  }
-  return printable(name.string());
-}
-
 }  // namespace adata

@@ -4,8 +4,6 @@
 #include <string>
 #include <string_view>
 
-#include "adata/error.hpp"
-
 namespace adata {
 
 /// Turns labels into names for the files of one folder.
@@ -18,8 +16,5 @@ class FileNames {
  private:
   std::set<std::string> taken_;
 };
-
-/// "a" for dir/a.h5ad, a.zarr.zip or a.zarr/.
-std::string bare_name_of(const Path& file);
 
 }  // namespace adata

@@ -30,8 +30,9 @@ void check_request(StageRequest& request, Task& task) {
 }
 
 void check_stage_output(const Output& output, const std::vector<Path>& inputs) {
-  if (output_format(output.path, output.format).name == "loom") {
-    throw UsageError({output.path.string(), {}}, "a loom cannot hold a stage's history",
+  if (const Format& format = output_format(output.path, output.format); !format.is_anndata) {
+    throw UsageError({output.path.string(), {}},
+                     std::string(format.noun) + " cannot hold a stage's history",
                      "Write h5ad or Zarr");
   }
   check_output(output, inputs);

@@ -178,6 +178,33 @@ def test_labels_that_look_like_numbers_stay_apart(labels):
     assert obs["well"].tolist() == labels
 
 
+@pytest.mark.parametrize(
+    "header",
+    [
+        "ensembl_gene_id,chromosome_name,external_gene_name",
+        "gene_id,seqnames,gene_name",
+        "ensembl,chr_name,symbol",
+        "sep=,\ngene_id,place,gene_name",
+    ],
+)
+def test_the_chromosome_is_not_taken_for_the_symbol(header):
+    rows = [f"{i},chr1,{s}" for i, s in zip(IDS, SYMBOLS, strict=True)]
+    data = converted(write(tenx("in"), {"features.tsv": [header, *rows]}))[0]
+    assert_counts(data)
+    assert data.var.gene_symbols.tolist() == SYMBOLS
+
+
+def test_a_gene_title_does_not_choose_the_names_of_cells():
+    rows = [f"liver,GSM1,{cell}" for cell in CELLS]
+    files = {"barcodes.tsv": ["sample,Accession,CellID", *rows]}
+    assert_counts(converted(write(tenx("in"), files))[0])
+
+
+def test_the_file_with_a_line_too_many_is_the_one_named():
+    files = {"matrix.mtx": COUNTS.T[:3], "features.tsv": ["Exported today", *IDS[:3]]}
+    assert "features.tsv: has 4 lines" in refused(write(tenx("in"), files))
+
+
 def test_a_gene_without_a_symbol_in_a_list():
     kb("kb", {".mtx": COUNTS, ".genes.names.txt": [SYMBOLS[0], "", *SYMBOLS[2:]]})
     assert list(converted("kb", *BY_SYMBOL)[0].var_names) == [SYMBOLS[0], IDS[1], *SYMBOLS[2:]]

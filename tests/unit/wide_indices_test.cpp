@@ -1,4 +1,4 @@
-#include "formats/anndata/sparse_encoder.hpp"
+#include "formats/anndata/encoder.hpp"
 #include "store/hdf5/hdf5.hpp"
 #include "support.hpp"
 

@@ -1,7 +1,6 @@
 #include "formats/anndata/anndata.hpp"
 
-#include "formats/anndata/dataset_decoder.hpp"
-#include "formats/anndata/element_decoder.hpp"
+#include "formats/anndata/decoder.hpp"
 #include "formats/anndata/encoder.hpp"
 #include "formats/anndata/storable.hpp"
 #include "runtime/input_watch.hpp"
@@ -38,7 +37,7 @@ Dataset read_h5ad(const Path& path, const ReadOptions& options, Task& task) {
 }
 
 Dataset read_zarr(const Path& path, const ReadOptions& options, Task& task) {
-  // It looks at every file of a folder, which a description can do without.
+  // Watching a folder for changes looks at each of its files, which a description can do without.
   if (options.detail == Detail::Everything) task.inputs().add(path);
   const OpenedZarr store = open_zarr(path, task);
   Dataset dataset = anndata::decode_dataset(*store.root, options, task);
@@ -111,7 +110,7 @@ constexpr Format kZarr{
     .check = check_zarr,
 };
 
-// The row above reads zips too.
+// For writing only, as kZarr reads zips too.
 constexpr Format kZarrZip{
     .name = "zarr-zip",
     .extension = ".zip",

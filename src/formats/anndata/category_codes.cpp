@@ -1,11 +1,10 @@
-#include "formats/anndata/category_codes.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "adata/views.hpp"
+#include "formats/anndata/decoder.hpp"
 #include "formats/r_values.hpp"
 #include "model/columns.hpp"
 

@@ -1,18 +1,82 @@
-#include "formats/anndata/dataset_decoder.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
+#include "adata/dataset.hpp"
 #include "adata/views.hpp"
 #include "core/text.hpp"
-#include "formats/anndata/element_decoder.hpp"
-#include "formats/anndata/legacy_layout.hpp"
-#include "formats/anndata/usable.hpp"
+#include "formats/anndata/decoder.hpp"
+#include "formats/anndata/storable.hpp"
+#include "model/columns.hpp"
+#include "store/node.hpp"
 
 namespace adata::anndata {
 namespace {
+
+/// obs and var shared one list for a column name, so a column takes it only if all its codes fit.
+bool apply_categories(Table& table, const std::string& name, const ArrayPtr& categories,
+                      const Origin& origin) {
+  const auto* codes = find_as<ArrayPtr>(table.columns, name);
+  if (codes == nullptr || !is_integer((*codes)->dtype()) || categories->rank() > 1) return false;
+  const auto out_of_range = [&](std::int64_t code) {
+    return code < -1 || code >= categories->length();
+  };
+  if (any_value<std::int64_t>(**codes, DType::Int64, out_of_range)) return false;
+  table.columns.set(name, make_categorical(*codes, categories, false, origin));
+  return true;
+}
+
+/// Before 0.7, obs and var were record arrays whose first field is the index.
+Table table_from_records(const Records& records) {
+  Table table;
+  for (const auto& [name, field] : records.fields) {
+    if (field->rank() != 1) throw damaged("has the column " + name + ", which is not a list");
+    if (table.index) {
+      table.columns.set(name, field);
+    } else {
+      table = {name, field, {}};
+    }
+  }
+  if (!table.index) throw damaged("has no index");
+  return table;
+}
+
+Mapping mapping_from_records(const Records& records) {
+  Mapping mapping;
+  for (const auto& [name, field] : records.fields) mapping.set(name, field);
+  return mapping;
+}
+
+/// Makes categoricals of the integer columns that have labels in `uns/<column>_categories`.
+void apply_categories_from_uns(Dataset& dataset, const Origin& file) {
+  constexpr std::string_view kSuffix = "_categories";
+  for (const std::string& key : dataset.uns.names()) {
+    const auto* categories = find_as<ArrayPtr>(dataset.uns, key);
+    if (!key.ends_with(kSuffix) || categories == nullptr) continue;
+    const std::string column = key.substr(0, key.size() - kSuffix.size());
+    const bool in_obs =
+        apply_categories(dataset.obs, column, *categories, {file.file, "obs/" + column});
+    const bool in_var =
+        apply_categories(dataset.var, column, *categories, {file.file, "var/" + column});
+    if (in_obs || in_var) dataset.uns.take(key);
+  }
+}
+
+/// Before 0.7 the graphs were in `uns/neighbors`, from where anndata moves them to obsp.
+void move_neighbour_graphs(Dataset& dataset, Summary& summary) {
+  if (find_as<Mapping>(dataset.uns, "neighbors") == nullptr) return;
+  Mapping& neighbours = mapping_at(dataset.uns, "neighbors");
+  for (const std::string name : {"distances", "connectivities"}) {
+    const Element* graph = neighbours.find(name);
+    const Shape square(2, dataset.obs.length());
+    if (graph == nullptr || !dtype_of(*graph) || shape_of(*graph) != square ||
+        dataset.obsp.contains(name))
+      continue;
+    dataset.obsp.set(name, neighbours.take(name).value());
+    summary.renamed("uns/neighbors/" + name, "obsp/" + name, "anndata reads it so");
+  }
+}
 
 class DatasetDecoder {
  public:
@@ -29,7 +93,7 @@ class DatasetDecoder {
     }
     if (marked && root_.text_attribute("encoding-version") != "0.1.0")
       summary_.violation(Code::Encoding, "", "has an unknown encoding-version");
-    elements_.report_other_attributes(root_);
+    elements_.note_other_attributes(root_);
 
     Dataset dataset{.source = {.old_layout = !marked, .file = root_.origin().file}};
     summary_.attempt(at("X"), [&] { dataset.x = matrix("X"); });
@@ -48,14 +112,14 @@ class DatasetDecoder {
     }
     move_neighbour_graphs(dataset, summary_);
     rename_unfit_graphs(dataset, summary_);
-    keep_unknown_members(root_, dataset.uns);
+    keep_unknown_members(dataset.uns);
     return dataset;
   }
 
  private:
   Origin at(const std::string& path) const { return {root_.origin().file, path}; }
 
-  /// Nothing if it is absent or None. A slot that cannot be read is too much to leave out.
+  /// Nothing if it is absent or None. Unlike a member, a slot that cannot be read is an error.
   std::optional<Element> slot(const std::string& path) {
     read_.insert(path);
     const NodePtr node = root_.find(path);
@@ -91,8 +155,10 @@ class DatasetDecoder {
       throw damaged(sound ? "is missing" : "cannot be read, so nothing else can be checked",
                     at(path));
     names_are_positions_ = true;
-    if (sound) summary_.warn(Code::Missing, path, "is missing, so the names are positions");
-    if (sound) summary_.violation(Code::Missing, path, "is missing");
+    if (sound) {
+      summary_.warn(Code::Missing, path, "is missing, so the names are positions");
+      summary_.violation(Code::Missing, path, "is missing");
+    }
     return {.index = positions_as_names((*shape)[axis])};
   }
 
@@ -139,7 +205,7 @@ class DatasetDecoder {
     const bool grouped = group && group->is_group();
     if (grouped) {
       read_.insert("raw");
-      elements_.report_other_attributes(*group);
+      elements_.note_other_attributes(*group);
     } else if (const auto other = slot("raw")) {
       throw wrong_kind("raw", *other, "a group");
     }
@@ -198,12 +264,12 @@ class DatasetDecoder {
     check_members("raw/varm", dataset.raw->varm, {dataset.raw->var.length()});
   }
 
-  void keep_unknown_members(const Node& root, Mapping& uns) const {
-    for (const std::string& name : root.child_names()) {
+  void keep_unknown_members(Mapping& uns) const {
+    for (const std::string& name : root_.child_names()) {
       if (read_.contains(name)) continue;
       summary_.violation(Code::Encoding, name,
                          "is no slot of AnnData, and makes anndata refuse the file");
-      if (auto element = elements_.decode_member(root, name)) {
+      if (auto element = elements_.decode_member(root_, name)) {
         const std::string key = uns.free_name(name);
         uns.set(key, std::move(*element));
         summary_.renamed(name, "uns/" + key, "anndata refuses a file with other slots");

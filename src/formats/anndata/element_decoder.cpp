@@ -1,5 +1,3 @@
-#include "formats/anndata/element_decoder.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,7 +6,7 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
-#include "formats/anndata/category_codes.hpp"
+#include "formats/anndata/decoder.hpp"
 #include "formats/anndata/stored_sparse.hpp"
 #include "formats/r_values.hpp"
 #include "model/columns.hpp"
@@ -24,8 +22,8 @@ bool is_true(const ArrayPtr& flag) {
 }
 
 std::vector<std::string> column_order(const Node& table) {
-  const std::vector<std::string> names = table.attribute_names();
-  if (std::ranges::count(names, "column-order") == 0) throw damaged("lacks its list of columns");
+  if (std::ranges::count(table.attribute_names(), "column-order") == 0)
+    throw damaged("lacks its list of columns");
   const ArrayPtr order = table.array_attribute("column-order");
   return order ? to_text(order->read_all()).strings() : std::vector<std::string>();
 }
@@ -53,8 +51,8 @@ Element ElementDecoder::decode(const Node& node) const {
       {"rec-array", "0.2.0", &ElementDecoder::decode_array},
       {"numeric-scalar", "0.2.0", &ElementDecoder::decode_array},
       {"string", "0.2.0", &ElementDecoder::decode_array},
-      {"csr_matrix", "0.1.0", &ElementDecoder::decode_csr},
-      {"csc_matrix", "0.1.0", &ElementDecoder::decode_csc},
+      {"csr_matrix", "0.1.0", &ElementDecoder::decode_sparse_group},
+      {"csc_matrix", "0.1.0", &ElementDecoder::decode_sparse_group},
       {"dict", "0.1.0", &ElementDecoder::decode_mapping},
       {"dataframe", "0.2.0", &ElementDecoder::decode_table},
       {"categorical", "0.2.0", &ElementDecoder::decode_categorical},
@@ -78,7 +76,7 @@ Element ElementDecoder::decode(const Node& node) const {
     }
     if (!type.empty() && version.empty())
       summary_.violation(Code::Encoding, node.path(), "lacks its encoding-version");
-    report_other_attributes(node);
+    note_other_attributes(node);
     return (this->*known->decode)(node);
   });
 }
@@ -99,7 +97,7 @@ std::optional<Element> ElementDecoder::decode_member(const Node& group,
   return element;
 }
 
-void ElementDecoder::report_other_attributes(const Node& node) const {
+void ElementDecoder::note_other_attributes(const Node& node) const {
   constexpr std::array<std::string_view, 13> kKnown{
       "encoding-type", "encoding-version", "_index",           "column-order",   "shape",
       "ordered",       "categories",       "h5sparse_format",  "h5sparse_shape", "na-value",
@@ -122,19 +120,19 @@ std::string ElementDecoder::checked_encoding_of(const Node& node) const {
   return type;
 }
 
-void ElementDecoder::report_all_but(const Node& group,
-                                    std::initializer_list<std::string_view> parts) const {
+void ElementDecoder::note_all_but(const Node& group,
+                                  std::initializer_list<std::string_view> parts) const {
   for (const std::string& name : group.child_names()) {
     if (std::ranges::count(parts, name) == 0) {
       summary_.left_out(Code::NotRead, join_path(group.path(), name),
                         "it is no part of its group's encoding");
     } else if (const NodePtr part = group.child(name); !part->is_group()) {
-      report_other_attributes(*part);
+      note_other_attributes(*part);
     }
   }
 }
 
-/// An array has no room for the labels of an HDF5 enumeration. A list becomes what R means by it.
+/// A 1-D HDF5 enumeration is an R factor or logical. Any other has no place for its labels.
 Element ElementDecoder::decode_values(const Node& node) const {
   const Stored stored = node.content();
   if (std::ranges::all_of(stored.fields, &Labels::empty, &StoredField::labels))
@@ -149,7 +147,7 @@ Element ElementDecoder::decode_values(const Node& node) const {
   return stored.element();
 }
 
-/// anndata marks all that it writes, and would not take the smallest int32 for NA.
+/// A column with an encoding-type is taken for anndata's, where the smallest int32 is no NA.
 Element ElementDecoder::with_r_types(const Node& node, const ArrayPtr& column) const {
   RMarks marks = r_marks(node);
   marks.without_na = metadata_only_ || (!marks.declares_na && !encoding_of(node).empty());
@@ -173,7 +171,7 @@ Element ElementDecoder::decode_unmarked(const Node& node) const {
   if (const auto format = node.text_attribute("h5sparse_format")) {
     if (format != "csr" && format != "csc")
       throw damaged("has the unknown sparse format " + *format);
-    return format == "csr" ? decode_csr(node) : decode_csc(node);
+    return decode_sparse_group(node);
   }
   return node.text_attribute("_index") ? decode_table(node) : decode_mapping(node);
 }
@@ -193,14 +191,14 @@ Element ElementDecoder::decode_array(const Node& node) const {
   return element;
 }
 
-Element ElementDecoder::decode_csr(const Node& node) const {
-  report_all_but(node, {"data", "indices", "indptr"});
-  return decode_sparse(node, Axis::Rows, summary_);
+Element ElementDecoder::decode_sparse_group(const Node& node) const {
+  note_all_but(node, {"data", "indices", "indptr"});
+  const std::string type = encoding_of(node);
+  const bool by_rows =
+      type.empty() ? node.text_attribute("h5sparse_format") == "csr" : type == "csr_matrix";
+  return decode_sparse(node, by_rows ? Axis::Rows : Axis::Columns, summary_);
 }
-Element ElementDecoder::decode_csc(const Node& node) const {
-  report_all_but(node, {"data", "indices", "indptr"});
-  return decode_sparse(node, Axis::Columns, summary_);
-}
+
 Element ElementDecoder::decode_null(const Node& /*node*/) const { return Null{.encoded = true}; }
 
 Element ElementDecoder::decode_mapping(const Node& node) const {
@@ -299,7 +297,7 @@ ArrayPtr ElementDecoder::decode_plain(const Node& node) const {
 }
 
 Element ElementDecoder::decode_categorical(const Node& node) const {
-  report_all_but(node, {"codes", "categories", "ordered"});
+  note_all_but(node, {"codes", "categories", "ordered"});
   ArrayPtr codes = node.require("codes")->array();
   const ArrayPtr categories = decode_plain(*node.require("categories"));
   if (!is_integer(codes->dtype()))
@@ -321,7 +319,7 @@ Element ElementDecoder::decode_categorical(const Node& node) const {
 }
 
 Element ElementDecoder::decode_nullable(const Node& node) const {
-  report_all_but(node, {"values", "mask"});
+  note_all_but(node, {"values", "mask"});
   ArrayPtr values = node.require("values")->array();
   const ArrayPtr mask = node.require("mask")->array();
   if (mask->shape() != values->shape() || !is_real(mask->dtype())) {

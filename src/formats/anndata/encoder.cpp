@@ -4,7 +4,6 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
-#include "formats/anndata/sparse_encoder.hpp"
 #include "model/columns.hpp"
 #include "runtime/progress.hpp"
 
@@ -47,7 +46,7 @@ class Encoder {
   }
 
  private:
-  /// Each is one step of the progress bar.
+  /// A matrix that appears twice, as X and a layer may, is encoded once and then copied.
   void write_elements(const Mapping& elements) {
     std::map<const void*, std::string> first_path;
     const auto original_of = [&](const std::string& path, const Element& element) {
@@ -71,7 +70,7 @@ class Encoder {
     }
   }
 
-  /// A view that fails knows no element, so it is given this one's path.
+  /// An error in a view has no element of its own, so it is given this path.
   void write_whole(const std::string& path, const Element& element) {
     within({{}, path}, [&] {
       write(path, element);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "adata/dataset.hpp"
+#include "adata/sparse.hpp"
 #include "store/store_writer.hpp"
 
 namespace adata::anndata {
@@ -8,5 +9,11 @@ namespace adata::anndata {
 /// Writes a Dataset that has been through `make_storable`. It uses the encodings of anndata 0.8,
 /// and later ones only for what had them in its source.
 void encode(const Dataset& dataset, StoreWriter& store);
+
+/// Fills the group at `path` with `data`, `indices` and `indptr`. The last two share one type, as
+/// SciPy needs: int32, or int64 if there are more than `most_entries_for_int32` entries.
+void encode_sparse(const std::string& path, const SparseMatrix& matrix, StoreWriter& store,
+                   Index most_entries_for_int32 = kMaxAxisLength);
+void encode_sparse(const std::string& path, const WideSparse& matrix, StoreWriter& store);
 
 }  // namespace adata::anndata

@@ -1,7 +1,6 @@
-#include "formats/anndata/sparse_encoder.hpp"
-
 #include "adata/views.hpp"
 #include "core/text.hpp"
+#include "formats/anndata/encoder.hpp"
 #include "formats/anndata/stored_sparse.hpp"
 #include "runtime/progress.hpp"
 #include "store/chunks/appender.hpp"

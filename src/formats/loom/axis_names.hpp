@@ -4,6 +4,9 @@
 #include <array>
 #include <string_view>
 
+#include "adata/dataset.hpp"
+#include "adata/options.hpp"
+
 namespace adata::loom {
 
 /// The names under which one axis appears in a loom, in AnnData and in messages.
@@ -15,13 +18,38 @@ struct AxisNames {
   const char* arrays;
   const char* pairs;
   const char* noun;
-  const char* flag;
+  /// The option that chooses the attribute of names, and where its value is.
+  const char* option;
+  std::string LoomReading::*names_attribute;
+  Table Dataset::*table_slot;
+  Mapping Dataset::*arrays_slot;
+  Mapping Dataset::*pairs_slot;
 };
 
-inline constexpr AxisNames kCells{"col_attrs", "col_graphs", "col_edges", "obs",
-                                  "obsm",      "obsp",       "cell",      "[[obs_names_attr]]"};
-inline constexpr AxisNames kGenes{"row_attrs", "row_graphs", "row_edges", "var",
-                                  "varm",      "varp",       "gene",      "[[var_names_attr]]"};
+inline constexpr AxisNames kCells{"col_attrs",
+                                  "col_graphs",
+                                  "col_edges",
+                                  "obs",
+                                  "obsm",
+                                  "obsp",
+                                  "cell",
+                                  "[[obs_names_attr]]",
+                                  &LoomReading::obs_names_attribute,
+                                  &Dataset::obs,
+                                  &Dataset::obsm,
+                                  &Dataset::obsp};
+inline constexpr AxisNames kGenes{"row_attrs",
+                                  "row_graphs",
+                                  "row_edges",
+                                  "var",
+                                  "varm",
+                                  "varp",
+                                  "gene",
+                                  "[[var_names_attr]]",
+                                  &LoomReading::var_names_attribute,
+                                  &Dataset::var,
+                                  &Dataset::varm,
+                                  &Dataset::varp};
 
 /// The attributes that the writer may add to hold the names of an axis.
 inline constexpr std::array<std::string_view, 4> kAddedNames{"CellID", "Gene", "Accession",

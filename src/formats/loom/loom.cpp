@@ -2,11 +2,9 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "formats/loom/axis_names.hpp"
-#include "formats/loom/pairing.hpp"
 #include "formats/loom/scope/scope.hpp"
-#include "formats/loom/scope/viewer_check.hpp"
-#include "formats/loom/spec_check.hpp"
 #include "formats/loom/write/main_matrix.hpp"
 #include "store/hdf5/hdf5.hpp"
 
@@ -28,6 +26,29 @@ constexpr std::array<FormatOption<WriteOptions>, 3> kWritingOptions{{
      "Leave it out; [[overwrite]] replaces an output"},
     {"scope", [](const WriteOptions& write) { return write.scope.enabled; }},
 }};
+
+bool is_loom(const Path& path, Task& task) {
+  if (!is_hdf5(path)) return false;
+  const NodePtr root = open_hdf5(path, task);
+  const NodePtr matrix = root->child("matrix");
+  // A matrix alone could be anything, so then the name decides.
+  return matrix && !matrix->is_group() &&
+         (root->child("row_attrs") || root->child("col_attrs") ||
+          lower_case(path.extension().string()) == ".loom");
+}
+
+Dataset read_loom(const Path& path, const ReadOptions& options, Task& task) {
+  Dataset dataset = read_plain(path, options, task);
+  scope::interpret(dataset, options, task);
+  return dataset;
+}
+
+PlannedWrite plan_loom(Dataset dataset, const WriteOptions& options, Task& task) {
+  if (options.scope.enabled) return scope::plan_for_viewer(dataset, options, task);
+  if (find_as<Mapping>(dataset.uns, "scope") != nullptr)
+    scope::leave_out_scope_tables(dataset, task.summary());
+  return plan_plain(on_genes_of_main_matrix(std::move(dataset), options, task), options, task);
+}
 
 bool reads_loom(const Input* input) { return input->format == kLoom.name; }
 
@@ -53,7 +74,9 @@ void check_layer_is_read(const Operands& files, Summary& summary) {
   }
 }
 
-/// Only one side may act on `layer`. Unless the readers do, a loom's main matrix stays what it is.
+/// When a loom is written, `layer` is applied once: by the readers if all inputs are looms, and
+/// else by the writer. Readers that do not apply it take the main matrix for X, so that it stays
+/// the main.
 void share_layer(const std::string& layer, const Operands& files) {
   WriteOptions& write = files.output->options;
   if (!layer.empty()) {
@@ -104,9 +127,9 @@ constexpr Format kLoom{
     .name = "loom",
     .extension = ".loom",
     .noun = "a loom",
-    .recognise = is_loom,
-    .read = read_any_loom,
-    .plan = plan_any_loom,
+    .recognise = loom::is_loom,
+    .read = loom::read_loom,
+    .plan = loom::plan_loom,
     .has_choice_of_x = true,
     .stored_layout = Layout::Dense,
     .reading_options = loom::kReadingOptions,

@@ -1,26 +1,14 @@
-#include "formats/loom/pairing.hpp"
-
 #include <algorithm>
 
-#include "adata/views.hpp"
 #include "core/text.hpp"
 #include "formats/loom/axis_names.hpp"
 #include "formats/loom/loom.hpp"
-#include "formats/loom/scope/pairing.hpp"
-#include "model/columns.hpp"
+#include "formats/loom/scope/scope.hpp"
+#include "formats/names.hpp"
+#include "formats/pairing.hpp"
 
 namespace adata::loom {
 namespace {
-
-struct PairedAxis {
-  const char* name;
-  Table Dataset::*table;
-  std::string LoomReading::*attribute;
-};
-
-constexpr std::array<PairedAxis, 2> kPairedAxes{
-    {{"obs", &Dataset::obs, &LoomReading::obs_names_attribute},
-     {"var", &Dataset::var, &LoomReading::var_names_attribute}}};
 
 /// The columns of `table` under which the loom writer may have put the names of `other`.
 std::vector<std::string> name_columns(const Table& table, const Table& other) {
@@ -29,12 +17,6 @@ std::vector<std::string> name_columns(const Table& table, const Table& other) {
     return name != other.index_name && std::ranges::count(kAddedNames, name) == 0;
   });
   return names;
-}
-
-bool same_text(const Element& a, const Element& b, Task& task) {
-  const ArrayPtr first = as_plain_array(a);
-  const ArrayPtr second = as_plain_array(b);
-  return first && second && same_values(to_text(first), to_text(second), task);
 }
 
 /// Whether `name` is `base`, perhaps with the suffix that a taken name gets.
@@ -49,19 +31,19 @@ void read_by_names_of(const Dataset& other, Pairing::Side& loom, Pairing& pairin
   Task& task = pairing.task;
   ReadOptions& options = loom.input.options;
   bool changed = false;
-  for (const PairedAxis& axis : kPairedAxes) {
-    const Table& own = loom.dataset.*axis.table;
-    const Table& wanted = other.*axis.table;
-    const std::vector<std::string> names = name_columns(own, wanted);
-    if (names.empty() || same_text(own.index, wanted.index, task)) continue;
-    const auto found = std::ranges::find_if(names, [&](const std::string& name) {
-      return same_text(*own.columns.find(name), wanted.index, task);
+  for (const AxisNames& axis : {kCells, kGenes}) {
+    const Table& own = loom.dataset.*axis.table_slot;
+    const Table& wanted = other.*axis.table_slot;
+    const std::vector<std::string> columns = name_columns(own, wanted);
+    if (columns.empty() || names::same_as_text(own.index, wanted.index, task)) continue;
+    const auto found = std::ranges::find_if(columns, [&](const std::string& name) {
+      return names::same_as_text(*own.columns.find(name), wanted.index, task);
     });
-    if (found == names.end()) continue;
-    options.loom.*axis.attribute = *found;
+    if (found == columns.end()) continue;
+    options.loom.*axis.names_attribute = *found;
     changed = true;
     pairing.changes_of_form.push_back(
-        {axis.name,
+        {axis.table,
          "the names are the loom's " + *found + ", where a reader takes its " + own.index_name});
   }
   if (!options.loom.var_names_attribute.empty()) options.gene_names.reset();
@@ -72,30 +54,30 @@ void read_by_names_of(const Dataset& other, Pairing::Side& loom, Pairing& pairin
 /// index or a column of `other`.
 void set_aside_repeated_names(Dataset& own, const Dataset& other, Pairing& pairing) {
   Task& task = pairing.task;
-  for (const PairedAxis& axis : kPairedAxes) {
-    Table& table = own.*axis.table;
-    const Table& others = other.*axis.table;
+  for (const AxisNames& axis : {kCells, kGenes}) {
+    Table& table = own.*axis.table_slot;
+    const Table& others = other.*axis.table_slot;
     for (const std::string& name : name_columns(table, others)) {
       if (others.columns.contains(name)) continue;
       const Element& column = *table.columns.find(name);
-      const bool is_index = same_text(column, others.index, task);
+      const bool is_index = names::same_as_text(column, others.index, task);
       const auto twin =
-          is_index
-              ? others.columns.end()
-              : std::ranges::find_if(others.columns, [&](const Mapping::Entry& entry) {
-                  return table.columns.contains(entry.name) && same_text(column, entry.value, task);
-                });
+          is_index ? others.columns.end()
+                   : std::ranges::find_if(others.columns, [&](const Mapping::Entry& entry) {
+                       return table.columns.contains(entry.name) &&
+                              names::same_as_text(column, entry.value, task);
+                     });
       if (!is_index && twin == others.columns.end()) continue;
       pairing.changes_of_form.push_back(
-          {join_path(axis.name, name),
+          {join_path(axis.table, name),
            "only in one, where it repeats " + (is_index ? "the names" : twin->name)});
       table.columns.take(name);
     }
   }
 }
 
-/// Takes for the loom's X the matrix that stands for the X of `other`, which beside a layer
-/// `spliced` is not the one that a reader takes.
+/// A reader takes a loom's layer `spliced` for X, even if X was written as the main matrix. This
+/// gives the loom the X that corresponds to that of `other`.
 void pair_matrices(Dataset& loom, const Dataset& other, Pairing& pairing) {
   // The reader makes a displaced main matrix the layer `matrix`, and the writer a displaced X the
   // layer `X`.
@@ -128,8 +110,8 @@ void pair_matrices(Dataset& loom, const Dataset& other, Pairing& pairing) {
     const auto twin = std::ranges::find_if(loom.layers, [&](const Mapping::Entry& layer) {
       return other.layers.contains(layer.name) && equals_other_x(layer.value);
     });
-    // Only after --layer is a layer that both files have taken for X; the main matrix then repeats
-    // one.
+    // The other's X is one of the shared layers only if the loom was written with `layer`, and the
+    // main matrix then repeats a shared layer too.
     const bool is_paired =
         twin != loom.layers.end() && repeats_a_paired_layer(*loom.layers.find(displaced.front()));
     const std::string name = is_paired ? twin->name : displaced.front();

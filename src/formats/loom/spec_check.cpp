@@ -1,7 +1,6 @@
-#include "formats/loom/spec_check.hpp"
-
 #include "core/text.hpp"
 #include "formats/loom/axis_names.hpp"
+#include "formats/loom/loom.hpp"
 
 namespace adata::loom {
 namespace {
@@ -73,7 +72,7 @@ class SpecCheck {
   void check_graph(const Node& graph) const {
     for (const std::string part : {"a", "b", "w"}) {
       const NodePtr node = graph.child(part);
-      if (!node) continue;  // The reader has reported it.
+      if (!node) continue;  // The reader has noted it.
       const DType dtype = node->array()->dtype();
       if (part == "w" ? !is_float(dtype) : !is_integer(dtype))
         wrong_type(*node, "is of type " + std::string(name_of(dtype)));

@@ -26,7 +26,7 @@ struct CountLayout {
   /// The files of names. A leading * stands for the matrix's word.
   Words cells;
   Words features;
-  /// Theirs, if the layout is known by it.
+  /// The extension that the files of names must have. Empty if any will do.
   std::string_view extension;
   /// The axis that has the cells, unless the names fit only the other way round.
   Axis cell_axis;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "adata/dataset.hpp"
-#include "adata/options.hpp"
+#include "formats/format.hpp"
 
 namespace adata::tenx {
 
@@ -9,6 +8,13 @@ inline constexpr const char* kIds = "gene_ids";
 inline constexpr const char* kSymbols = "gene_symbols";
 inline constexpr const char* kTypes = "feature_types";
 inline constexpr const char* kGenome = "genome";
+
+inline constexpr std::array<FormatOption<ReadOptions>, 4> kOptions{{
+    kGeneNamesOption,
+    {"genome", [](const ReadOptions& read) { return !read.tenx.genome.empty(); }},
+    {"feature_type", [](const ReadOptions& read) { return !read.tenx.feature_types.empty(); }},
+    {"make_unique", [](const ReadOptions& read) { return read.tenx.make_unique; }},
+}};
 
 /// Completes a Dataset whose var has the columns above, or at least one of the first two, and no
 /// index yet: keeps the genome and feature types that the options ask for, and names the features.

@@ -55,7 +55,7 @@ SparsePtr counts_in(const Node& group, Summary& summary) {
                 group.origin(), summary);
 }
 
-/// Each lists the positions of its features.
+/// Each target set lists the positions of its features, and becomes a boolean column.
 void add_target_sets(const Node& sets, Index features, Mapping& columns, Summary& summary) {
   for (const std::string& name : sets.child_names()) {
     const NodePtr node = sets.require(name);
@@ -67,9 +67,12 @@ void add_target_sets(const Node& sets, Index features, Mapping& columns, Summary
       sound = sound && position >= 0 && position < features;
       if (sound) flags[position] = 1;
     }
-    sound ? static_cast<void>(columns.set(columns.free_name("target_set_" + name),
-                                          in_memory(Values::of(DType::Bool, flags))))
-          : summary.left_out(Code::NotRead, node->path(), "it is no list of this file's features");
+    if (sound) {
+      columns.set(columns.free_name("target_set_" + name),
+                  in_memory(Values::of(DType::Bool, flags)));
+    } else {
+      summary.left_out(Code::NotRead, node->path(), "it is no list of this file's features");
+    }
   }
 }
 
@@ -90,7 +93,7 @@ void add_feature_columns(const Node& group, Index features, Mapping& columns, Su
   }
 }
 
-/// Only what every such group has.
+/// Reads the counts, barcodes and features, and leaves the group's further members.
 Dataset read_count_group(const Node& group, Summary& summary) {
   const SparsePtr counts = within(group.origin(), [&] { return counts_in(group, summary); });
   const Shape& shape = counts->shape();
@@ -160,20 +163,19 @@ Dataset join_genomes(const std::vector<Dataset>& genomes, Task& task) {
   return joined;
 }
 
-}  // namespace
-}  // namespace tenx
-
+/// Either layout: /matrix, or a group for each genome. A molecule_info.h5 is recognised too, so
+/// that reading it can say what it is.
 bool is_tenx_hdf5(const Path& path, Task& task) {
   if (!is_hdf5(path)) return false;
   const NodePtr root = open_hdf5(path, task);
-  return !tenx::count_groups(*root).empty() || tenx::is_molecule_table(*root);
+  return !count_groups(*root).empty() || is_molecule_table(*root);
 }
 
 Dataset read_tenx_hdf5(const Path& path, const ReadOptions& options, Task& task) {
   Summary& summary = task.summary();
   const NodePtr root = open_hdf5(path, task);
-  std::vector<NodePtr> groups = tenx::count_groups(*root);
-  if (groups.empty() && tenx::is_molecule_table(*root)) {
+  std::vector<NodePtr> groups = count_groups(*root);
+  if (groups.empty() && is_molecule_table(*root)) {
     throw Error(
         Code::WrongFormat,
         "is Cell Ranger's molecule_info, a table with a row for each molecule, and no count matrix",
@@ -195,14 +197,26 @@ Dataset read_tenx_hdf5(const Path& path, const ReadOptions& options, Task& task)
 
   std::vector<Dataset> genomes;
   for (const NodePtr& group : groups) {
-    genomes.push_back(tenx::read_count_group(*group, summary));
-    for (const std::string& member : tenx::further_members(*group)) further.push_back(member);
+    genomes.push_back(read_count_group(*group, summary));
+    for (const std::string& member : further_members(*group)) further.push_back(member);
   }
-  Dataset dataset = genomes.size() == 1 ? genomes.front() : tenx::join_genomes(genomes, task);
+  Dataset dataset = genomes.size() == 1 ? genomes.front() : join_genomes(genomes, task);
   dataset.source.format = "10x-h5";
-  tenx::add_further_arrays(*root, further, dataset, task);
-  tenx::add_root_attributes(*root, dataset.uns, summary);
-  return tenx::with_features_chosen(std::move(dataset), options, task);
+  add_further_arrays(*root, further, dataset, task);
+  add_root_attributes(*root, dataset.uns, summary);
+  return with_features_chosen(std::move(dataset), options, task);
 }
+
+}  // namespace
+}  // namespace tenx
+
+constexpr Format kTenxHdf5{
+    .name = "10x-h5",
+    .extension = ".h5",
+    .noun = "a 10x file",
+    .recognise = tenx::is_tenx_hdf5,
+    .read = tenx::read_tenx_hdf5,
+    .reading_options = tenx::kOptions,
+};
 
 }  // namespace adata

@@ -12,6 +12,18 @@
 namespace adata::tenx {
 namespace {
 
+/// One spelling for a/b, ./a/b/ and a/c/../b.
+Path normal_form(const Path& path) {
+  return (std::filesystem::absolute(path) / "").lexically_normal().parent_path();
+}
+
+bool has_counts(const Path& path) {
+  std::error_code unreadable;
+  return std::filesystem::is_directory(path, unreadable)
+             ? !matrix_folders(path).empty()
+             : lower_case(path.filename().string()).find(".mtx") != std::string::npos;
+}
+
 constexpr std::array<std::string_view, 4> kTableExtensions{".tsv", ".txt", ".csv", ".bed"};
 
 /// A file's name in lower case and without .gz.
@@ -55,7 +67,7 @@ struct Affixes {
 };
 
 /// One way to understand a matrix's name.
-struct Reading {
+struct Guess {
   MtxFile file;
   const CountLayout::Matrix* role;
   Affixes affixes;
@@ -64,8 +76,9 @@ struct Reading {
 
   Affixes sample() const { return affixes.without_separator(); }
 
-  /// The best reading has the greatest. "spliced" is also the end of "unspliced", so a longer word
-  /// wins. Without any names, a layout known by its extension is not the one to ask for.
+  /// The best guess has the greatest merit. "spliced" is also the end of "unspliced", so a longer
+  /// word wins. If no names are found, the error should ask for those of a layout that takes any
+  /// extension.
   auto merit() const {
     const int found = (file.cells.empty() ? 0 : 1) + (file.features.empty() ? 0 : 1);
     return std::tuple(found, own_names, found > 0 || file.layout->extension.empty(),
@@ -103,35 +116,35 @@ struct Reading {
   }
 };
 
-Reading best_reading(const Path& matrix, const Listing& files) {
+Guess best_guess(const Path& matrix, const Listing& files) {
   const std::string name = plain_name(matrix);
   const std::string stem = name.substr(0, name.rfind(".mtx"));
-  std::vector<Reading> readings;
+  std::vector<Guess> guesses;
   for (const CountLayout& layout : count_layouts()) {
     for (const CountLayout::Matrix& role : layout.matrices) {
       const std::size_t at = stem.rfind(role.word);
       if (at == std::string::npos) continue;
-      Reading reading{{.matrix = matrix, .layer = std::string(role.layer), .layout = &layout},
-                      &role,
-                      {stem.substr(0, at), stem.substr(at + role.word.size())}};
-      reading.file.cells = reading.find_names(layout.cells, files);
-      reading.file.features = reading.find_names(layout.features, files);
-      readings.push_back(std::move(reading));
+      Guess guess{{.matrix = matrix, .layer = std::string(role.layer), .layout = &layout},
+                  &role,
+                  {stem.substr(0, at), stem.substr(at + role.word.size())}};
+      guess.file.cells = guess.find_names(layout.cells, files);
+      guess.file.features = guess.find_names(layout.features, files);
+      guesses.push_back(std::move(guess));
     }
   }
-  return std::ranges::max(readings, {}, &Reading::merit);
+  return std::ranges::max(guesses, {}, &Guess::merit);
 }
 
-void check_names_are_there(const Reading& reading) {
-  const MtxFile& file = reading.file;
+void check_names_are_there(const Guess& guess) {
+  const MtxFile& file = guess.file;
   const CountLayout& layout = *file.layout;
   for (const auto& [path, word] :
        {std::pair(file.cells, layout.cells.front()), {file.features, layout.features.front()}}) {
     if (path.empty()) {
-      Affixes around = reading.affixes;
-      if (reading.role->word.empty() && !word.starts_with('.')) around.prefix += '.';
-      const std::string name = reading.name_for(word, around)
-                                   .append(layout.extension.empty() ? ".tsv" : layout.extension);
+      Affixes around = guess.affixes;
+      if (guess.role->word.empty() && !word.starts_with('.')) around.prefix += '.';
+      const std::string name =
+          guess.name_for(word, around).append(layout.extension.empty() ? ".tsv" : layout.extension);
       throw Error(Code::Missing, "has no " + name + ", gzipped or not, beside the matrix",
                   "Put it there");
     }
@@ -146,28 +159,28 @@ void check_names_are_there(const Reading& reading) {
   }
 }
 
-using Samples = std::map<Affixes, std::vector<Reading>>;
+using Samples = std::map<Affixes, std::vector<Guess>>;
 
 /// A matrix beside the plain one that has no barcodes of its own is no other sample. STARsolo's
 /// matrices with multi-mapping reads are such.
-bool is_variant_of_plain(const std::vector<Reading>& sample, const Samples& samples) {
+bool is_variant_of_plain(const std::vector<Guess>& sample, const Samples& samples) {
   const auto plain = samples.find({});
   if (plain == samples.end() || &plain->second == &sample) return false;
   const Path& cells = sample.front().file.cells;
   return cells.empty() || cells == plain->second.front().file.cells;
 }
 
-std::vector<Reading> only_sample_in(const Samples& samples) {
+std::vector<Guess> only_sample_in(const Samples& samples) {
   std::vector<std::string> names;
-  std::vector<Reading> only;
+  std::vector<Guess> only;
   for (const auto& [affixes, sample] : samples) {
     if (is_variant_of_plain(sample, samples)) continue;
     only = sample;
     std::set<std::string> layers;
-    for (const Reading& reading : sample) {
-      if (layers.empty() || layers.contains(reading.file.layer))
-        names.push_back(reading.file.matrix.filename());
-      layers.insert(reading.file.layer);
+    for (const Guess& guess : sample) {
+      if (layers.empty() || layers.contains(guess.file.layer))
+        names.push_back(guess.file.matrix.filename());
+      layers.insert(guess.file.layer);
     }
   }
   if (names.size() != 1) {
@@ -178,11 +191,11 @@ std::vector<Reading> only_sample_in(const Samples& samples) {
 }
 
 /// The chosen matrix, and the layers that have the same names.
-std::vector<Reading> sample_around(const Reading& chosen, const Samples& samples) {
-  std::vector<Reading> sample{chosen};
+std::vector<Guess> sample_around(const Guess& chosen, const Samples& samples) {
+  std::vector<Guess> sample{chosen};
   const auto siblings = samples.find(chosen.sample());
   if (siblings == samples.end()) return sample;
-  for (const Reading& other : siblings->second) {
+  for (const Guess& other : siblings->second) {
     const MtxFile& file = other.file;
     if (!file.layer.empty() && file.layer != chosen.file.layer && file.cells == chosen.file.cells &&
         file.features == chosen.file.features)
@@ -261,29 +274,47 @@ MtxSample mtx_sample_at(const Path& path) {
   Samples samples;
   for (const auto& [name, file] : files) {
     if (!name.ends_with(".mtx")) continue;
-    const Reading reading = best_reading(file, files);
-    samples[reading.sample()].push_back(reading);
+    const Guess guess = best_guess(file, files);
+    samples[guess.sample()].push_back(guess);
   }
   for (auto& sample : samples) {
-    std::ranges::stable_sort(sample.second, {}, [](const Reading& reading) {
-      return std::pair(!reading.file.layer.empty(),
-                       reading.role - reading.file.layout->matrices.data());
+    std::ranges::stable_sort(sample.second, {}, [](const Guess& guess) {
+      return std::pair(!guess.file.layer.empty(), guess.role - guess.file.layout->matrices.data());
     });
   }
 
-  const std::vector<Reading> readings =
-      is_folder ? only_sample_in(samples) : sample_around(best_reading(path, files), samples);
-  const MtxFile& first = readings.front().file;
+  const std::vector<Guess> guesses =
+      is_folder ? only_sample_in(samples) : sample_around(best_guess(path, files), samples);
+  const MtxFile& first = guesses.front().file;
   MtxSample sample{
       .symbols = companion_of(first.features, ".names.txt", files),
       .cell_prefixes = companion_of(first.cells, ".prefix.txt", files),
       .symbol_table = symbol_table_near(folder, std::string(first.layout->symbol_table), files),
-      .own_files = files_of(readings.front().sample(), samples, files)};
-  for (const Reading& reading : readings) {
-    check_names_are_there(reading);
-    sample.matrices.push_back(reading.file);
+      .own_files = files_of(guesses.front().sample(), samples, files)};
+  for (const Guess& guess : guesses) {
+    check_names_are_there(guess);
+    sample.matrices.push_back(guess.file);
   }
   return sample;
+}
+
+const Path& UnreadFiles::take(const Path& file) {
+  for (Path path = normal_form(file); path.has_relative_path(); path = path.parent_path())
+    taken_.insert(path);
+  return file;
+}
+
+void UnreadFiles::leave_out_among(const std::vector<Path>& candidates, Summary& summary) const {
+  for (const Path& path : candidates) {
+    if (taken_.contains(normal_form(path))) {
+      std::error_code no_folder;
+      leave_out_among({std::filesystem::directory_iterator(path, no_folder), {}}, summary);
+    } else if (!path.filename().string().starts_with('.')) {
+      summary.left_out(Code::NotRead, path.string(),
+                       has_counts(path) ? "it has other counts; give it as the input to read them"
+                                        : "it is not read with the matrix");
+    }
+  }
 }
 
 }  // namespace adata::tenx

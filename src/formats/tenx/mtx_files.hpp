@@ -1,7 +1,9 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
+#include "adata/summary.hpp"
 #include "core/file.hpp"
 #include "formats/tenx/count_layouts.hpp"
 
@@ -36,5 +38,20 @@ std::vector<Path> matrix_folders(const Path& folder);
 
 /// For a folder that has one sample, or for one matrix file among those of many.
 MtxSample mtx_sample_at(const Path& path);
+
+/// Tells the files of an input that were read from those that were not.
+class UnreadFiles {
+ public:
+  /// Notes that the file is dealt with, and returns it.
+  const Path& take(const Path& file);
+
+  /// Notes each of these that was not taken as left out, but for hidden ones. A folder is named
+  /// as a whole, unless something was taken from it.
+  void leave_out_among(const std::vector<Path>& candidates, Summary& summary) const;
+
+ private:
+  /// With every folder above them.
+  std::set<Path> taken_;
+};
 
 }  // namespace adata::tenx

@@ -1,5 +1,3 @@
-#include "formats/tenx/name_columns.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 #include "core/text.hpp"
 #include "formats/names.hpp"
 #include "formats/tenx/features.hpp"
+#include "formats/tenx/name_table.hpp"
 #include "formats/typed_column.hpp"
 #include "model/columns.hpp"
 

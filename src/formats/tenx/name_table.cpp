@@ -5,6 +5,7 @@
 #include "adata/sparse.hpp"
 #include "adata/views.hpp"
 #include "core/text.hpp"
+#include "formats/names.hpp"
 #include "io/text_source.hpp"
 #include "io/text_table.hpp"
 #include "runtime/input_watch.hpp"
@@ -27,17 +28,17 @@ bool is_column_title(const std::string& cell) {
          }));
 }
 
+bool is_gene_title(const std::string& cell) { return names::kind_of_usual_title(cell).has_value(); }
+
 /// Beyond the first column only whole titles count, since a symbol such as Bid has a word in it.
 bool is_title_of_names(const std::string& cell) {
-  constexpr std::array<std::string_view, 8> kTitles{"barcode",      "barcodes", "bc_wells",
-                                                    "cell_barcode", "cell_id",  "gene_id",
-                                                    "gene_ids",     "gene_name"};
-  return std::ranges::count(kTitles, lower_case(cell)) > 0;
+  return names::is_cell_title(cell) || is_gene_title(cell);
 }
 
-/// What a BED file may have above its rows. A header such as #id,name is none of these.
+/// What a BED file or Excel may have above the rows. A header such as #id,name is none of these.
 bool is_remark(std::string_view line) {
   return line.starts_with("# ") || line.starts_with("track ") || line.starts_with("browser ") ||
+         line.starts_with("sep=") ||
          (line.starts_with('#') && line.find_first_of("\t,;") == std::string_view::npos &&
           !line.starts_with("#N/A"));
 }
@@ -114,7 +115,7 @@ void NameTable::choose_separator(const std::string& text) {
   separator_ = row ? row->separator : is_bed_ ? ' ' : '\t';
 }
 
-std::vector<NameTable::Column> NameTable::columns(Index rows) const {
+std::vector<NameTable::Column> NameTable::columns(Index rows, bool of_cells) const {
   const bool has_header = lines_ > rows;
   const TextRow first = rows > 0 ? first_rows_.at(has_header ? 1 : 0) : TextRow{};
   TextRow titles = has_header ? first_rows_.front() : TextRow{};
@@ -126,9 +127,11 @@ std::vector<NameTable::Column> NameTable::columns(Index rows) const {
   std::vector<Column> all;
   for (std::size_t i = is_numbered ? 1 : 0; i < width_; ++i)
     all.push_back({titles.cell(i), first.cell(i), texts_in(i, rows), separator_ == ';'});
-  if (const auto names = std::ranges::find_if(all, is_title_of_names, &Column::title);
-      names != all.end() && !is_column_title(all.front().title))
-    std::rotate(all.begin(), names, names + 1);
+  const auto named = std::ranges::find_if(all, [&](const Column& column) {
+    return of_cells ? names::is_cell_title(column.title) : is_gene_title(column.title);
+  });
+  if (named != all.end() && !is_column_title(all.front().title))
+    std::rotate(all.begin(), named, named + 1);
   return all;
 }
 

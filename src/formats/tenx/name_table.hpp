@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adata/array.hpp"
+#include "adata/element.hpp"
 #include "adata/task.hpp"
 #include "core/file.hpp"
 #include "io/text_table.hpp"
@@ -27,9 +27,9 @@ class NameTable {
     bool decimal_commas = false;
   };
 
-  /// At least one, for a number of rows that fits. Row numbers are left out, and the names come
-  /// first.
-  std::vector<Column> columns(Index rows) const;
+  /// At least one, for a number of rows that fits. Row numbers are left out, and the names of the
+  /// features, or with `of_cells` those of the cells, come first.
+  std::vector<Column> columns(Index rows, bool of_cells = false) const;
 
  private:
   struct Piece {
@@ -53,5 +53,16 @@ class NameTable {
   std::size_t width_ = 1;
   bool may_have_header_ = false;
 };
+
+using NameColumns = std::vector<NameTable::Column>;
+
+/// The first column names the cells, and the others get the types that their values show.
+Table cell_table(NameColumns columns);
+
+/// The columns of var, beginning with the ids or else the symbols. Peaks and junctions get ids such
+/// as chr1:100-700.
+Mapping feature_columns(NameColumns columns, bool is_bed);
+
+ArrayPtr joined_texts(const ArrayPtr& first, const std::string& separator, const ArrayPtr& second);
 
 }  // namespace adata::tenx

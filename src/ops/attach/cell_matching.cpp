@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "core/text.hpp"
-#include "io/file_name.hpp"
+#include "formats/format.hpp"
 #include "model/columns.hpp"
 #include "ops/attach/cell_names.hpp"
 #include "ops/attach/matching.hpp"

@@ -1,11 +1,10 @@
-#include "formats/loom/read/axis_reader.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
+#include "formats/loom/read/reader.hpp"
 #include "formats/loom/typed_values.hpp"
 #include "formats/names.hpp"
 #include "model/columns.hpp"
@@ -16,27 +15,30 @@ namespace {
 
 class AxisReader {
  public:
-  AxisReader(const Node& root, const AxisNames& axis, Index length, Leftovers& leftovers)
+  AxisReader(const Node& root, const AxisNames& axis, Index length, const ReadOptions& options,
+             Dataset& dataset, Leftovers& leftovers)
       : root_(root),
         axis_(axis),
         length_(length),
+        options_(options),
+        table_(dataset.*axis.table_slot),
+        arrays_(dataset.*axis.arrays_slot),
         leftovers_(leftovers),
         summary_(leftovers.summary()) {}
 
-  AxisAttributes read(const Naming& naming) {
+  void read() {
     leftovers_.for_each_dataset(root_.child(axis_.attributes),
                                 [this](const std::string& name, const Node& dataset, bool nested) {
                                   read_attribute(name, dataset, nested);
                                 });
-    choose_names(naming);
+    choose_names();
     free_the_index_name();
-    for (auto& entry : result_.arrays) {
+    for (auto& entry : arrays_) {
       if (auto* table = entry.value.as<Table>()) {
-        table->index = result_.table.index;
-        table->index_name = result_.table.index_name;
+        table->index = table_.index;
+        table->index_name = table_.index_name;
       }
     }
-    return std::move(result_);
   }
 
  private:
@@ -57,7 +59,7 @@ class AxisReader {
                                 typed_values(stored.fields[0], type_marks(dataset)), dataset);
     const bool is_column = element.as<Table>() == nullptr && stored.fields[0].array->rank() == 1 &&
                            !has_recorded_shape(dataset);
-    Mapping& slot = is_column ? result_.table.columns : result_.arrays;
+    Mapping& slot = is_column ? table_.columns : arrays_;
     const std::string key = slot.free_name(name);
     slot.set(key, std::move(element));
     if (nested) {
@@ -108,15 +110,27 @@ class AxisReader {
     return table;
   }
 
-  /// The first of the usual attributes that leaves no name empty, else the first that exists.
-  std::string first_usable(const Naming& naming) const {
-    std::vector<std::string> present = names::columns_titled(result_.table, naming.preferred);
-    for (const std::string& name : names::columns_titled(result_.table, naming.usual)) {
-      if (std::ranges::count(present, name) == 0) present.push_back(name);
+  /// The attributes with a usual title, the best first. Those of the kind asked for come before
+  /// all.
+  std::vector<std::string> usual_attributes() const {
+    if (&axis_ == &kCells) return names::columns_titled(table_, names::cell_titles());
+    const std::optional<GeneNames> wanted = options_.gene_names;
+    std::vector<std::string> found =
+        names::columns_titled(table_, wanted ? names::gene_titles(*wanted) : names::Titles());
+    for (const std::string& name :
+         names::columns_titled(table_, names::gene_index_titles(wanted))) {
+      if (std::ranges::count(found, name) == 0) found.push_back(name);
     }
+    return found;
+  }
+
+  bool reads_names() const { return options_.detail == Detail::Everything; }
+
+  /// The first of the usual attributes that leaves no name empty, else the first that exists.
+  std::string first_usable() const {
+    const std::vector<std::string> present = usual_attributes();
     if (present.empty()) return "";
-    std::string chosen =
-        naming.read_names ? names::first_complete(result_.table, present) : present.front();
+    std::string chosen = reads_names() ? names::first_complete(table_, present) : present.front();
     if (chosen != present.front()) {
       summary_.warn(Code::Names, join_path(axis_.attributes, present.front()),
                     fmt::format("has empty names, so {} names the {}s", chosen, axis_.noun));
@@ -124,27 +138,28 @@ class AxisReader {
     return chosen;
   }
 
-  void choose_names(const Naming& naming) {
-    Table& table = result_.table;
+  void choose_names() {
     const std::string key = fmt::format("{}_names", axis_.table);
-    const std::string name = !naming.asked.empty() ? naming.asked : first_usable(naming);
+    const std::string& asked = options_.loom.*axis_.names_attribute;
+    const std::string name = asked.empty() ? first_usable() : asked;
     if (name.empty()) {
-      table.index = positions_as_names(length_);
+      table_.index = positions_as_names(length_);
       summary_.state(key, "positions");
       summary_.warn(Code::Names, axis_.attributes,
                     fmt::format("no usual attribute names the {}s, so they are numbered from 0{}",
                                 axis_.noun, hint_at_text_columns()));
       return;
     }
-    const std::optional<Element> column = table.columns.take(name);
+    const std::optional<Element> column = table_.columns.take(name);
     if (!column) {
-      throw Error(Code::Missing, {root_.origin().file, axis_.attributes},
-                  fmt::format("has no attribute '{}' with one value per {}", name, axis_.noun),
-                  fmt::format("Pass {} one of: {}", axis_.flag, list_names(table.columns.names())));
+      throw Error(
+          Code::Missing, {root_.origin().file, axis_.attributes},
+          fmt::format("has no attribute '{}' with one value per {}", name, axis_.noun),
+          fmt::format("Pass {} one of: {}", axis_.option, list_names(table_.columns.names())));
     }
     set_index(name, as_plain_array(*column));
     summary_.state(key, join_path(axis_.attributes, name));
-    if (const Index repeats = naming.read_names ? count_repeats(*table.index) : 0) {
+    if (const Index repeats = reads_names() ? count_repeats(*table_.index) : 0) {
       summary_.warn(Code::RepeatedNames, join_path(axis_.attributes, name),
                     fmt::format("has {}; none is renamed", counted(repeats, "duplicate name")));
     }
@@ -152,8 +167,8 @@ class AxisReader {
 
   void set_index(const std::string& name, const ArrayPtr& values) {
     const std::string path = join_path(axis_.attributes, name);
-    result_.table.index = to_text(values);
-    result_.table.index_name = name == "_index" ? "" : name;
+    table_.index = to_text(values);
+    table_.index_name = name == "_index" ? "" : name;
     if (values->dtype() != DType::String) {
       // Recorded so that a loom written from this gets its numbers back.
       mapping_at(leftovers_.kept(), "index_dtypes")
@@ -165,17 +180,17 @@ class AxisReader {
   std::string hint_at_text_columns() const {
     constexpr std::size_t kMostHints = 5;
     std::vector<std::string> names;
-    for (const auto& [name, column] : result_.table.columns) {
+    for (const auto& [name, column] : table_.columns) {
       const auto* array = column.as<ArrayPtr>();
       if (array != nullptr && (*array)->dtype() == DType::String) names.push_back(name);
     }
     if (names.empty()) return "";
-    if (names.size() > kMostHints) return fmt::format("; {} chooses another", axis_.flag);
-    return fmt::format("; try {} {}", axis_.flag, list_names(names));
+    if (names.size() > kMostHints) return fmt::format("; {} chooses another", axis_.option);
+    return fmt::format("; try {} {}", axis_.option, list_names(names));
   }
 
   void free_the_index_name() {
-    Mapping& columns = result_.table.columns;
+    Mapping& columns = table_.columns;
     if (!columns.contains("_index")) return;
     const std::string name = columns.free_name("_index");
     columns.set(name, columns.take("_index").value());
@@ -188,39 +203,18 @@ class AxisReader {
   const Node& root_;
   const AxisNames& axis_;
   Index length_;
+  const ReadOptions& options_;
+  Table& table_;
+  Mapping& arrays_;
   Leftovers& leftovers_;
   Summary& summary_;
-  AxisAttributes result_;
 };
 
 }  // namespace
 
-Naming cell_naming(const ReadOptions& options) {
-  return {options.loom.obs_names_attribute,
-          names::cell_titles(),
-          {},
-          options.detail == Detail::Everything};
-}
-
-Naming gene_naming(const ReadOptions& options) {
-  // Where the writers of looms put an index. Beside one of these, `gene_ids` was only a column.
-  std::vector<std::string_view> usual{"Accession",   "gene_id",    "Gene", "var_names",
-                                      "target_name", "gene_names", "Name", "rownames"};
-  for (const GeneNames kind : {GeneNames::Ids, GeneNames::Symbols})
-    std::ranges::copy(names::gene_titles(kind), std::back_inserter(usual));
-  if (options.gene_names == GeneNames::Symbols) {
-    std::stable_partition(usual.begin(), usual.end(), [](std::string_view title) {
-      return names::kind_of_usual_title(title) != GeneNames::Ids;
-    });
-  }
-  return {options.loom.var_names_attribute,
-          options.gene_names ? names::gene_titles(*options.gene_names) : names::Titles(),
-          std::move(usual), options.detail == Detail::Everything};
-}
-
-AxisAttributes read_axis(const Node& root, const AxisNames& axis, Index length,
-                         const Naming& naming, Leftovers& leftovers) {
-  return AxisReader(root, axis, length, leftovers).read(naming);
+void read_axis(const Node& root, const AxisNames& axis, Index length, const ReadOptions& options,
+               Dataset& dataset, Leftovers& leftovers) {
+  AxisReader(root, axis, length, options, dataset, leftovers).read();
 }
 
 }  // namespace adata::loom

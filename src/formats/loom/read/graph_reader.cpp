@@ -1,5 +1,3 @@
-#include "formats/loom/read/graph_reader.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
+#include "formats/loom/read/reader.hpp"
 #include "model/algorithms/compare.hpp"
 #include "model/columns.hpp"
 
@@ -70,7 +69,7 @@ struct Graph {
   bool ambiguous;
 };
 
-/// Without a task to check in, nothing but metadata is read.
+/// If `checking` is null, only metadata is read, and the vertices are taken on trust.
 Graph read_graph(const Node& graph, const AxisNames& axis, Index length, const TypeRestorer& types,
                  Task* checking) {
   const ArrayPtr from = edge_list(graph, "a");
@@ -119,8 +118,8 @@ Mapping read_graphs(const Node& root, const AxisNames& axis, Index length,
     if (graph.ambiguous) ambiguous.push_back(node->path());
 
     leftovers.for_each_member(node, [&](const std::string& part, const NodePtr& member) {
-      part == "a" || part == "b" || part == "w" ? leftovers.keep_attributes_of(*member)
-                                                : leftovers.keep(member);
+      if (part != "a" && part != "b" && part != "w") return leftovers.keep(member);
+      leftovers.keep_attributes_of(*member);
     });
   };
   leftovers.for_each_member(root.child(axis.graphs), read);

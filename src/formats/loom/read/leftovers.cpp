@@ -1,7 +1,6 @@
-#include "formats/loom/read/leftovers.hpp"
-
 #include "adata/views.hpp"
 #include "core/text.hpp"
+#include "formats/loom/read/reader.hpp"
 #include "formats/loom/typed_values.hpp"
 
 namespace adata::loom {

@@ -1,13 +1,94 @@
+#include "formats/loom/read/reader.hpp"
+
+#include <fmt/format.h>
+
 #include "adata/views.hpp"
 #include "core/text.hpp"
 #include "formats/loom/loom.hpp"
-#include "formats/loom/read/graph_reader.hpp"
-#include "formats/loom/read/matrix_reader.hpp"
+#include "formats/loom/typed_values.hpp"
+#include "formats/names.hpp"
+#include "model/algorithms/compare.hpp"
 #include "store/hdf5/hdf5.hpp"
 
-namespace adata {
-namespace loom {
+namespace adata::loom {
 namespace {
+
+/// A stored genes x cells matrix is made sparse first, since transposing is then free.
+Element as_cells_by_genes(const ArrayPtr& stored, Layout layout) {
+  if (layout == Layout::Dense) return transposed(stored);
+  return transposed(sparsified(stored, layout == Layout::Csr ? Axis::Columns : Axis::Rows));
+}
+
+ArrayPtr read_matrix(const Node& dataset, Leftovers& leftovers) {
+  return std::get<ArrayPtr>(
+      leftovers.types().restored(typed_matrix(dataset, leftovers.summary()), dataset));
+}
+
+Named<ArrayPtr> read_layers(const Node& root, const Shape& shape, Leftovers& leftovers) {
+  Named<ArrayPtr> layers;
+  const auto read = [&](const std::string& name, const Node& dataset, bool nested) {
+    const ArrayPtr layer = read_matrix(dataset, leftovers);
+    if (layer->shape() != shape) {
+      throw Error(Code::Mismatch, dataset.origin(),
+                  fmt::format("has shape {}, but the matrix has {}", describe(layer->shape()),
+                              describe(shape)),
+                  "Remove or mend this layer");
+    }
+    const std::string key = layers.free_name(name);
+    layers.set(key, layer);
+    if (nested) {
+      leftovers.summary().renamed(dataset.path(), "layers/" + key, "AnnData has no groups there");
+    }
+  };
+  leftovers.for_each_dataset(root.child("layers"), read);
+  return layers;
+}
+
+/// The layer that becomes X, or nothing for the main matrix.
+std::optional<std::string> choose_layer(const Node& root, const Named<ArrayPtr>& layers,
+                                        const std::string& asked) {
+  if (asked == "matrix" || (asked.empty() && !layers.contains("spliced"))) return std::nullopt;
+  if (asked.empty()) return "spliced";
+  if (layers.contains(asked)) return asked;
+  std::vector<std::string> choices = layers.names();
+  if (!layers.contains("matrix")) choices.insert(choices.begin(), "matrix");
+  throw Error(Code::Missing, {root.origin().file, "layers"},
+              fmt::format("has no layer '{}'", asked),
+              "Pass [[layer]] one of: " + list_names(choices));
+}
+
+/// Sets X and the layers from `/matrix` and `/layers`, and returns their shape, cells x genes.
+Shape read_matrices(const Node& root, const ReadOptions& options, Dataset& dataset,
+                    Leftovers& leftovers, Task& task) {
+  Summary& summary = leftovers.summary();
+  const NodePtr main_node = root.child("matrix");
+  if (!main_node)
+    throw Error(Code::WrongFormat, root.origin(), "has no /matrix, so it is not a loom",
+                "Leave out [[from]]");
+  leftovers.keep_attributes_of(*main_node);
+  const ArrayPtr main = read_matrix(*main_node, leftovers);
+  Named<ArrayPtr> layers = read_layers(root, main->shape(), leftovers);
+
+  const std::optional<std::string> chosen = choose_layer(root, layers, options.loom.layer);
+  // So it is in a velocyto loom that has been through AnnData. Keeping the main matrix as a layer
+  // would add another copy on each trip.
+  const bool main_is_a_copy = chosen && options.detail == Detail::Everything &&
+                              layers.contains("matrix") && layers.contains("spliced") &&
+                              same_values(main, *layers.find("spliced"), task);
+  if (main_is_a_copy) {
+    summary.info(Code::Interpreted, "matrix", "equals layers/spliced, so it is kept only as that");
+  } else if (chosen) {
+    const std::string name = layers.free_name("matrix");
+    layers.set(name, main);
+    if (name != "matrix") summary.renamed("matrix", "layers/" + name, "a layer has that name");
+  }
+  const Layout layout = options.layout.value_or(Layout::Csr);
+  for (const auto& [name, layer] : layers)
+    dataset.layers.set(name, as_cells_by_genes(layer, layout));
+  dataset.x = chosen ? *dataset.layers.find(*chosen) : as_cells_by_genes(main, layout);
+  summary.state("X", chosen ? "layers/" + *chosen : "matrix");
+  return {main->shape()[1], main->shape()[0]};
+}
 
 /// Removes `name` from a reduction if it is a matrix with `length` on an axis, and puts that first.
 ArrayPtr take_aligned(Mapping& reduction, const char* name, Index length, std::size_t usual_axis) {
@@ -61,35 +142,19 @@ Mapping read_globals(const Node& root, Leftovers& leftovers) {
 }
 
 }  // namespace
-}  // namespace loom
 
-bool is_loom(const Path& path, Task& task) {
-  if (!is_hdf5(path)) return false;
-  const NodePtr root = open_hdf5(path, task);
-  const NodePtr matrix = root->child("matrix");
-  // A matrix alone could be anything, so then the name decides.
-  return matrix && !matrix->is_group() &&
-         (root->child("row_attrs") || root->child("col_attrs") ||
-          lower_case(path.extension().string()) == ".loom");
-}
-
-Dataset read_loom(const Path& path, const ReadOptions& options, Task& task) {
-  using namespace loom;  // NOLINT(google-build-using-namespace)
+Dataset read_plain(const Path& path, const ReadOptions& options, Task& task) {
   const NodePtr root = open_hdf5(path, task);
   Leftovers leftovers(options, task);
   Dataset dataset{.source = {.format = "loom", .file = path.string()}};
 
   const Shape shape = read_matrices(*root, options, dataset, leftovers, task);
-  AxisAttributes cells = read_axis(*root, kCells, shape[0], cell_naming(options), leftovers);
-  AxisAttributes genes = read_axis(*root, kGenes, shape[1], gene_naming(options), leftovers);
-  if (options.gene_names && kind_of_index(genes.table) != options.gene_names) {
+  read_axis(*root, kCells, shape[0], options, dataset, leftovers);
+  read_axis(*root, kGenes, shape[1], options, dataset, leftovers);
+  if (options.gene_names && kind_of_index(dataset.var) != options.gene_names) {
     task.summary().warn(Code::Names, "row_attrs",
                         "has no usual attribute of the kind that [[var_names]] asks for");
   }
-  dataset.obs = std::move(cells.table);
-  dataset.obsm = std::move(cells.arrays);
-  dataset.var = std::move(genes.table);
-  dataset.varm = std::move(genes.arrays);
   dataset.obsp = read_graphs(*root, kCells, shape[0], options, leftovers, task);
   dataset.varp = read_graphs(*root, kGenes, shape[1], options, leftovers, task);
 
@@ -105,4 +170,4 @@ Dataset read_loom(const Path& path, const ReadOptions& options, Task& task) {
   return dataset;
 }
 
-}  // namespace adata
+}  // namespace adata::loom

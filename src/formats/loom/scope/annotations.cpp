@@ -1,7 +1,6 @@
 #include "formats/loom/scope/annotations.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "adata/views.hpp"
 #include "model/columns.hpp"
@@ -11,20 +10,6 @@ namespace {
 
 /// The size of SCope's palette.
 constexpr std::size_t kMostValues = 245;
-
-/// As Python prints what the loom stores. It gives up, with more than `most`, once there are too
-/// many.
-std::set<std::string> distinct_values(const ArrayPtr& attribute, std::size_t most) {
-  std::set<std::string> values;
-  const ArrayPtr stored =
-      attribute->dtype() == DType::Bool ? cast(attribute, DType::UInt8) : attribute;
-  for_each_block(*to_text(stored), [&](Range, const Values& block) {
-    for (const std::string& value : block.strings()) {
-      if (values.size() <= most) values.insert(value);
-    }
-  });
-  return values;
-}
 
 /// Values come in their old order, then in that of the categories, then sorted.
 Json describe_annotation(const std::string& name, std::set<std::string> values,
@@ -78,6 +63,16 @@ Json in_old_order(Named<Json> entries, const Named<Json>& old) {
 
 }  // namespace
 
+std::set<std::string> distinct_values(const ArrayPtr& attribute, std::size_t most) {
+  std::set<std::string> values;
+  for_each_block(*to_text(attribute), [&](Range, const Values& block) {
+    for (const std::string& value : block.strings()) {
+      if (values.size() <= most) values.insert(value);
+    }
+  });
+  return values;
+}
+
 Mapping with_safe_annotation_names(const Mapping& columns, Json& metadata, Summary& summary) {
   const Named<Json> old_annotations = by_name(metadata, "annotations");
   Mapping renamed;
@@ -118,7 +113,9 @@ void list_metrics_and_annotations(const Named<ArrayPtr>& attributes, const Mappi
 
     const std::size_t most =
         std::max(kMostValues, old != nullptr ? member_of(*old, "values").size() : 0);
-    std::set<std::string> values = distinct_values(attribute, most);
+    // The loom stores booleans as 0 and 1, which is how the server prints them.
+    std::set<std::string> values = distinct_values(
+        attribute->dtype() == DType::Bool ? cast(attribute, DType::UInt8) : attribute, most);
     if (values.size() > most) {
       summary.info(Code::Viewer, "obs/" + name,
                    "has over 245 values, so SCope does not offer it as an annotation");

@@ -9,7 +9,6 @@
 #include "adata/error.hpp"
 #include "adata/views.hpp"
 #include "core/text.hpp"
-#include "formats/loom/scope/witnesses.hpp"
 #include "model/columns.hpp"
 #include "store/hdf5/hdf5.hpp"
 
@@ -26,7 +25,7 @@ using Clusters = std::map<std::string, std::string, ById>;
 Clusters described_clusters(const Json& clustering) {
   Clusters clusters;
   for (const Json& cluster : objects_in(clustering, "clusters")) {
-    const std::string id = canonical_id(as_text(member_of(cluster, "id")));
+    const std::string id = id_of(cluster);
     const std::string description = as_text(member_of(cluster, "description"));
     if (!id.empty()) clusters.emplace(id, description.empty() ? id : description);
   }
@@ -105,7 +104,7 @@ std::optional<Clustering> as_clustering(const Table& obs, const std::string& col
   if (values == nullptr) return std::nullopt;
   reason = "has no cell in any cluster";
   if (count_missing(*values) == obs.length()) return std::nullopt;
-  return Clustering{column, column, *values, to_text(values->categories->read_all()).strings()};
+  return Clustering{column, column, *values, read_texts(values->categories)};
 }
 
 Json colours_for(const std::vector<std::optional<std::size_t>>& old_positions,
@@ -150,21 +149,20 @@ std::vector<Clustering> take_clusterings(Table& obs, const Mapping& record,
                                          const std::vector<std::string>& named, Summary& summary) {
   std::vector<Clustering> clusterings;
   std::string reason;
-  const auto* recorded = find_as<Mapping>(record, "clusterings");
-  std::vector<std::string> ids =
-      recorded != nullptr ? recorded->names() : std::vector<std::string>();
+  const Mapping& recorded = members_at(record, "clusterings");
+  std::vector<std::string> ids = recorded.names();
   std::ranges::sort(ids, id_less);
   for (const std::string& id : ids) {
-    const std::string column = text_at(*recorded, {id, "key"}).value_or("");
+    const std::string column = text_at(recorded, {id, "key"}).value_or("");
     std::optional<Clustering> clustering = as_clustering(obs, column, reason);
     if (!clustering) {
       summary.warn(Code::Retyped, "obs/" + column, "was a clustering, but " + reason);
       continue;
     }
-    clustering->name = text_at(*recorded, {id, "name"}).value_or(column);
+    clustering->name = text_at(recorded, {id, "name"}).value_or(column);
     clustering->old_id = id;
     clustering->old_cluster_ids =
-        follow_clusters(*find_as<Mapping>(*recorded, id), obs.index, clustering->values);
+        follow_clusters(members_at(recorded, id), obs.index, clustering->values);
     clusterings.push_back(std::move(*clustering));
   }
   for (const std::string& column : named) {
@@ -189,7 +187,7 @@ Json describe_clustering(const Clustering& clustering, std::size_t id, const Jso
   const std::vector<Json> old_clusters = objects_in(old, "clusters");
   std::map<std::string, std::size_t> position_by_id;
   for (std::size_t i = 0; i < old_clusters.size(); ++i) {
-    position_by_id.emplace(canonical_id(as_text(member_of(old_clusters[i], "id"))), i);
+    position_by_id.emplace(id_of(old_clusters[i]), i);
   }
   // A suffix that only made a category distinct is taken off again.
   Summary unheard;

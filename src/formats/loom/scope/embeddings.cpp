@@ -71,14 +71,12 @@ std::vector<Embedding> find_embeddings(const Mapping& obsm, const Mapping& recor
     if (!is_embedding(element)) continue;
     embeddings.push_back({key, key.starts_with("X_") && key.size() > 2 ? key.substr(2) : key});
   }
-  const auto* recorded = find_as<Mapping>(record, "embeddings");
-  for (const std::string& id :
-       recorded != nullptr ? recorded->names() : std::vector<std::string>()) {
+  const Mapping& recorded = members_at(record, "embeddings");
+  for (const std::string& id : recorded.names()) {
     const auto found =
-        std::ranges::find(embeddings, text_at(*recorded, {id, "key"}), &Embedding::key);
+        std::ranges::find(embeddings, text_at(recorded, {id, "key"}), &Embedding::key);
     if (found == embeddings.end()) continue;
-    *found = {found->key, text_at(*recorded, {id, "name"}).value_or(found->name), id,
-              id_number(id)};
+    *found = {found->key, text_at(recorded, {id, "name"}).value_or(found->name), id, id_number(id)};
   }
   return embeddings;
 }
@@ -128,7 +126,7 @@ void number_embeddings(std::vector<Embedding>& embeddings, const std::string& sh
   std::ranges::sort(embeddings, {}, &Embedding::id);
 }
 
-/// Its entry in MetaData. Reports it if reading the loom would give it another key.
+/// Its entry in MetaData. Notes it if reading the loom would give it another key.
 Json describe_embedding(const Embedding& embedding, const Json& metadata, Summary& summary) {
   const std::string id = std::to_string(embedding.id.value());
   Json entry{{"id", embedding.id.value()}, {"name", embedding.name}};

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
 #include "adata/error.hpp"
 #include "core/text.hpp"
+#include "formats/typed_column.hpp"
 #include "store/codec/codec.hpp"
 
 namespace adata::scope {
@@ -14,23 +14,10 @@ namespace {
 
 constexpr std::array<std::string_view, 6> kTopKeys{
     "embeddings", "annotations", "metrics", "clusterings", "regulonThresholds", "regulonSettings"};
-constexpr std::array<std::string_view, 17> kInnerKeys{"id",
-                                                      "name",
-                                                      "trajectory",
-                                                      "values",
-                                                      "colors",
-                                                      "group",
-                                                      "clusterColors",
-                                                      "clusters",
-                                                      "description",
-                                                      "cell_type_annotation",
-                                                      "clusterMarkerMetrics",
-                                                      "accessor",
-                                                      "regulon",
-                                                      "defaultThresholdValue",
-                                                      "defaultThresholdName",
-                                                      "allThresholds",
-                                                      "motifData"};
+constexpr auto kInnerKeys = std::to_array<std::string_view>(
+    {"id", "name", "trajectory", "values", "colors", "group", "clusterColors", "clusters",
+     "description", "cell_type_annotation", "clusterMarkerMetrics", "accessor", "regulon",
+     "defaultThresholdValue", "defaultThresholdName", "allThresholds", "motifData"});
 
 bool is_json_object(std::string_view text) {
   try {
@@ -52,29 +39,22 @@ std::optional<std::string> inflated(const Bytes& compressed) {
   }
 }
 
-/// Goes only into the lists that SCope defines, as other keys are the user's own.
-Json with_known_keys(const Json& object, std::span<const std::string_view> keys) {
+/// Gives SCope's keys their own letter case. Other keys, and all below them, are the user's own.
+Json with_known_keys(const Json& object, bool at_top) {
+  const auto keys = at_top ? std::span<const std::string_view>(kTopKeys) : kInnerKeys;
   Json result = Json::object();
   for (const auto& item : object.items()) {
     const auto known = std::ranges::find(keys, lower_case(item.key()), lower_case);
     const bool respell = known != keys.end() && !object.contains(*known);
     const std::string key = respell ? std::string(*known) : item.key();
     Json& value = result[key] = item.value();
-    const bool is_list =
-        keys.size() == kTopKeys.size() || key == "clusters" || key == "clusterMarkerMetrics";
+    const bool is_list = at_top || key == "clusters" || key == "clusterMarkerMetrics";
     if (known == keys.end() || !is_list || !value.is_array()) continue;
     for (Json& member : value) {
-      if (member.is_object()) member = with_known_keys(member, kInnerKeys);
+      if (member.is_object()) member = with_known_keys(member, false);
     }
   }
   return result;
-}
-
-std::optional<double> parse_number(std::string_view text) {
-  double number = 0;
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, number);
-  return result.ec == std::errc() && result.ptr == end ? std::optional(number) : std::nullopt;
 }
 
 bool is_kept_in(const Json& old, const Json& written) {
@@ -112,7 +92,7 @@ std::optional<std::string> metadata_text(const std::string& stored) {
 }
 
 Json parse_metadata(const std::string& text) {
-  return is_json_object(text) ? with_known_keys(parse_json(text), kTopKeys) : Json::object();
+  return is_json_object(text) ? with_known_keys(parse_json(text), true) : Json::object();
 }
 
 bool has_known_key(const Json& metadata) {
@@ -135,10 +115,10 @@ std::string as_text(const Json& value) {
   return value.is_number() ? json_text(value) : "";
 }
 
-std::optional<double> as_number(const Json& value) { return parse_number(as_text(value)); }
+std::optional<double> as_number(const Json& value) { return number_in<double>(as_text(value)); }
 
 std::optional<std::int64_t> id_number(const std::string& id) {
-  const std::optional<double> number = parse_number(id);
+  const std::optional<double> number = number_in<double>(id);
   if (!number || *number != std::floor(*number) || std::abs(*number) >= 0x1p53) return std::nullopt;
   return static_cast<std::int64_t>(*number);
 }
@@ -147,6 +127,8 @@ std::string canonical_id(const std::string& id) {
   const auto number = id_number(id);
   return number ? std::to_string(*number) : id;
 }
+
+std::string id_of(const Json& object) { return canonical_id(as_text(member_of(object, "id"))); }
 
 bool id_less(const std::string& a, const std::string& b) {
   const auto x = id_number(a);
@@ -157,7 +139,7 @@ bool id_less(const std::string& a, const std::string& b) {
 Json object_with_id(const Json& object, const std::string& key, const std::string& id) {
   const Json& list = member_of(object, key);
   const auto found = std::find_if(list.begin(), list.end(), [&](const Json& item) {
-    return item.is_object() && canonical_id(as_text(member_of(item, "id"))) == id;
+    return item.is_object() && id_of(item) == id;
   });
   return found != list.end() ? *found : Json();
 }
@@ -175,12 +157,18 @@ void carry_over(const Json& old, Json& fresh, std::initializer_list<const char*>
   }
 }
 
-void report_changes(const Json& old, const Json& written, Summary& summary) {
+void note_changes(const Json& old, const Json& written, Summary& summary) {
   for (const auto& item : old.items()) {
     if (!is_kept_in(item.value(), member_of(written, item.key())))
       summary.warn(Code::Viewer, "MetaData/" + item.key(),
                    "is changed, to fit the data and what SCope accepts");
   }
+}
+
+const Mapping& members_at(const Mapping& parent, std::string_view name) {
+  static const Mapping kNone;
+  const auto* members = find_as<Mapping>(parent, name);
+  return members != nullptr ? *members : kNone;
 }
 
 }  // namespace adata::scope

@@ -30,6 +30,7 @@ std::optional<double> as_number(const Json& value);
 
 /// An id in one spelling: whole numbers, however stored, as plain decimals.
 std::string canonical_id(const std::string& id);
+std::string id_of(const Json& object);
 std::optional<std::int64_t> id_number(const std::string& id);
 
 /// Numbers in order, then other ids as text.
@@ -39,12 +40,15 @@ bool id_less(const std::string& a, const std::string& b);
 Json object_with_id(const Json& object, const std::string& key, const std::string& id);
 
 /// Copies the `kept` members of `old` to `fresh`. SCope hides a loom in which one of these objects
-/// has a key that it does not know, so members that neither has a place for are reported.
+/// has a key that it does not know, so members that neither has a place for are noted.
 void carry_over(const Json& old, Json& fresh, std::initializer_list<const char*> kept,
                 Summary& summary);
 
 /// Warns of each top-level key under which `written` lacks something that `old` had. What it only
 /// adds is no change.
-void report_changes(const Json& old, const Json& written, Summary& summary);
+void note_changes(const Json& old, const Json& written, Summary& summary);
+
+/// The mapping under `name`, or an empty one, as any part of `uns["scope"]` may be absent too.
+const Mapping& members_at(const Mapping& parent, std::string_view name);
 
 }  // namespace adata::scope

@@ -1,27 +1,19 @@
-#include "formats/loom/scope/pairing.hpp"
-
 #include <algorithm>
 
 #include "adata/views.hpp"
 #include "formats/loom/loom.hpp"
 #include "formats/loom/scope/metadata.hpp"
+#include "formats/loom/scope/scope.hpp"
+#include "formats/pairing.hpp"
 #include "model/algorithms/text_difference.hpp"
 
 namespace adata::scope {
 namespace {
 
-const Mapping& members_at(const Mapping& parent, std::string_view name) {
-  static const Mapping kNone;
-  const auto* members = find_as<Mapping>(parent, name);
-  return members != nullptr ? *members : kNone;
-}
-
 /// `uns["scope"]` has a record with a `name` and a `key` for each embedding and clustering, by id.
 const Mapping& records_of(const Dataset& dataset, std::string_view list) {
   return members_at(members_at(dataset.uns, "scope"), list);
 }
-
-std::string id_of(const Json& entry) { return canonical_id(as_text(member_of(entry, "id"))); }
 
 Json without_blanks(const Json& value) {
   if (!value.is_structured()) return value;
@@ -85,8 +77,8 @@ Json in_one_spelling(const std::string& text, const Dataset& dataset) {
   return metadata;
 }
 
-/// Whether an entry's name is all in that of a column or an embedding. "tSNE (default)" is not, as
-/// its key has lost the brackets.
+/// Whether a column or an embedding has an entry's exact name. None has "tSNE (default)", whose key
+/// has lost the brackets.
 bool names_an_element(const Dataset& dataset, const std::string& list, const std::string& name) {
   if (list != "embeddings") return dataset.obs.columns.contains(name);
   return dataset.obsm.contains(name) || dataset.obsm.contains("X_" + name);
@@ -182,8 +174,8 @@ void set_aside_cluster_id(Dataset& own, const Dataset& other, Pairing& pairing) 
       {"obs/ClusterID", "only in one, where it repeats the first clustering"});
 }
 
-/// They say where the reader put things and what it saw, and all of that is compared in its place.
-/// The writer needs the first two, so a record that has lost one is not the same.
+/// These records only say where the reader put things, which are compared there. But the writer
+/// needs `embeddings` and `clusterings`, so one that a side has lost remains a difference.
 void set_aside_reader_records(bool both_have_records, Pairing& pairing) {
   Mapping& of_a = mapping_at(pairing.first.dataset.uns, "scope");
   Mapping& of_b = mapping_at(pairing.second.dataset.uns, "scope");

@@ -3,23 +3,20 @@
 #include "adata/error.hpp"
 #include "adata/views.hpp"
 #include "core/text.hpp"
-#include "formats/loom/loom.hpp"
 #include "formats/loom/scope/annotations.hpp"
 #include "formats/loom/scope/embeddings.hpp"
 #include "formats/loom/scope/markers/markers.hpp"
-#include "formats/loom/scope/markers/ranked_markers.hpp"
 #include "formats/loom/scope/regulons.hpp"
 #include "formats/loom/scope/scope.hpp"
 #include "formats/loom/scope/shown_matrix.hpp"
 #include "formats/loom/write/axis_planner.hpp"
+#include "formats/loom/write/loom_file.hpp"
 #include "formats/loom/write/main_matrix.hpp"
-#include "formats/loom/write/planner.hpp"
 #include "model/algorithms/compare.hpp"
 #include "model/columns.hpp"
 #include "store/hdf5/hdf5.hpp"
 
-namespace adata {
-namespace scope {
+namespace adata::scope {
 namespace {
 
 void check_fits(Records records, const std::string& source) {
@@ -105,11 +102,11 @@ class ScopePlanner {
     adopt_coordinate_columns();
     own_ = export_embeddings(dataset_.obsm, record_, options_.scope.default_embedding, metadata_,
                              summary_);
-    plan_clusterings();
+    place_clusterings();
 
     loom::LoomFile file = loom::plan_all_but_axes(dataset_, options_, task_);
-    file.cells = plan_cells();
-    file.genes = plan_genes();
+    file.cells = cell_axis();
+    file.genes = gene_axis();
     for (const char* name : {"title", "Genome", "SCopeTreeL1", "SCopeTreeL2", "SCopeTreeL3"}) {
       const Element* value = file.globals.find(name);
       if (value != nullptr && (!dtype_of(*value) || volume(shape_of(*value).value()) != 1)) {
@@ -118,7 +115,7 @@ class ScopePlanner {
       }
       make_text(file.globals, name);
     }
-    report_changes(recorded, metadata_, summary_);
+    note_changes(recorded, metadata_, summary_);
     file.globals.set("MetaData", text_scalar(stored_metadata(metadata_)));
     return loom::plan_loom_file(std::move(file), options_, task_);
   }
@@ -140,7 +137,7 @@ class ScopePlanner {
     }
   }
 
-  void plan_clusterings() {
+  void place_clusterings() {
     const std::vector<Clustering> clusterings =
         take_clusterings(dataset_.obs, record_, options_.scope.clusterings, summary_);
     Markers markers(dataset_, record_, summary_);
@@ -165,7 +162,7 @@ class ScopePlanner {
     markers.leave_out_the_rest();
     ranked.leave_out_the_rest(clusterings);
     for (const Json& old : objects_in(metadata_, "clusterings")) {
-      const std::string id = canonical_id(as_text(member_of(old, "id")));
+      const std::string id = id_of(old);
       if (std::ranges::count(clusterings, std::optional(id), &Clustering::old_id) > 0) continue;
       summary_.left_out(Code::PartlyKept, "uns/scope/metadata",
                         "only the description of clustering " + id + ", which has no column");
@@ -174,7 +171,7 @@ class ScopePlanner {
     if (!clusterings.empty()) own_.set("Clusterings", std::move(codes));
   }
 
-  loom::LoomAxis plan_cells() {
+  loom::LoomAxis cell_axis() {
     loom::AxisPlanner cells(dataset_, loom::kCells, task_);
     Mapping columns = with_safe_annotation_names(dataset_.obs.columns, metadata_, summary_);
     for (const auto& [name, records] : own_) {
@@ -198,7 +195,7 @@ class ScopePlanner {
     return cells.finish();
   }
 
-  loom::LoomAxis plan_genes() {
+  loom::LoomAxis gene_axis() {
     loom::AxisPlanner genes(dataset_, loom::kGenes, task_);
     genes.add_columns(dataset_.var.columns);
     if (!genes.has("Gene")) genes.add("Gene", "var_names", to_text(dataset_.var.index));
@@ -218,7 +215,7 @@ class ScopePlanner {
   }
 
   const Dataset& analysed_;
-  /// What is left of it to be placed, on the loom's genes.
+  /// What is still to be placed, on the loom's genes.
   Dataset dataset_;
   WriteOptions options_;
   Task& task_;
@@ -229,7 +226,12 @@ class ScopePlanner {
   Named<Records> own_;
 };
 
-/// As bare arrays under these names they would mean nothing to other tools, and mislead SCope.
+}  // namespace
+
+PlannedWrite plan_for_viewer(const Dataset& dataset, const WriteOptions& options, Task& task) {
+  return ScopePlanner(dataset, options, task).plan();
+}
+
 void leave_out_scope_tables(Dataset& dataset, Summary& summary) {
   for (const auto& [slot, members] :
        {std::pair{"obsm", &dataset.obsm}, std::pair{"varm", &dataset.varm}}) {
@@ -245,14 +247,4 @@ void leave_out_scope_tables(Dataset& dataset, Summary& summary) {
                    "this came from a SCope loom, whose regulons and MetaData [[scope]] would keep");
 }
 
-}  // namespace
-}  // namespace scope
-
-PlannedWrite plan_any_loom(Dataset dataset, const WriteOptions& options, Task& task) {
-  if (options.scope.enabled) return scope::ScopePlanner(dataset, options, task).plan();
-  if (find_as<Mapping>(dataset.uns, "scope") != nullptr)
-    scope::leave_out_scope_tables(dataset, task.summary());
-  return plan_loom(loom::on_genes_of_main_matrix(std::move(dataset), options, task), options, task);
-}
-
-}  // namespace adata
+}  // namespace adata::scope

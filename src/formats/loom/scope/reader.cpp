@@ -5,15 +5,13 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
-#include "formats/loom/loom.hpp"
 #include "formats/loom/scope/clusterings.hpp"
 #include "formats/loom/scope/embeddings.hpp"
 #include "formats/loom/scope/regulons.hpp"
 #include "formats/loom/scope/scope.hpp"
 #include "formats/loom/scope/shown_matrix.hpp"
 
-namespace adata {
-namespace scope {
+namespace adata::scope {
 namespace {
 
 bool has_scope_tables(const Dataset& dataset) {
@@ -25,6 +23,8 @@ bool has_scope_tables(const Dataset& dataset) {
   return std::ranges::any_of(dataset.obsm, is_scopes) ||
          std::ranges::any_of(dataset.varm, is_scopes);
 }
+
+}  // namespace
 
 void interpret(Dataset& dataset, const ReadOptions& options, Task& task) {
   Summary& summary = task.summary();
@@ -58,13 +58,4 @@ void interpret(Dataset& dataset, const ReadOptions& options, Task& task) {
                             counted(embeddings, "embedding"), counted(clusterings, "clustering")));
 }
 
-}  // namespace
-}  // namespace scope
-
-Dataset read_any_loom(const Path& path, const ReadOptions& options, Task& task) {
-  Dataset dataset = read_loom(path, options, task);
-  scope::interpret(dataset, options, task);
-  return dataset;
-}
-
-}  // namespace adata
+}  // namespace adata::scope

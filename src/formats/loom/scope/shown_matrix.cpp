@@ -9,8 +9,8 @@
 #include "adata/error.hpp"
 #include "adata/views.hpp"
 #include "core/text.hpp"
-#include "formats/loom/name_positions.hpp"
 #include "formats/loom/write/main_matrix.hpp"
+#include "formats/names.hpp"
 #include "model/algorithms/compare.hpp"
 #include "model/columns.hpp"
 
@@ -62,7 +62,7 @@ bool was_lowered(const Dataset& dataset, const Mapping& record, Task& task) {
       dtype_of(*values) != DType::Float64 || shape_of(*names) != shape_of(*values))
     return false;
   const Values recorded = as_plain_array(*values)->read_all();
-  const loom::NamePositions position_of(dataset.obs.index);
+  const names::Positions position_of(dataset.obs.index);
   std::map<std::int32_t, double> before;
   Index row = 0;
   for (const std::string& name : read_texts(*names))

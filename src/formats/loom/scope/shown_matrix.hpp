@@ -10,7 +10,7 @@ namespace adata::scope {
 /// them, an X that was scaled after the import can be told from one that came so.
 void record_lowest_values(const Dataset& dataset, Mapping& record, Task& task);
 
-/// The value of --layer for a SCope loom: the user's, or else the matrix that SCope showed before,
+/// The value of `layer` for a SCope loom: the user's, or else the matrix that SCope showed before,
 /// or else X. Refuses an X with values below -1, unless it came from SCope with them. `record` is
 /// null for a Dataset that did not.
 std::string layer_to_show(const Dataset& dataset, const Mapping* record,

@@ -1,28 +1,23 @@
-#include "formats/loom/scope/viewer_check.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "adata/views.hpp"
 #include "core/text.hpp"
 #include "formats/loom/references.hpp"
 #include "formats/loom/scope/annotations.hpp"
 #include "formats/loom/scope/markers/markers.hpp"
+#include "formats/loom/scope/scope.hpp"
 
 namespace adata::scope {
 namespace {
 
-/// Stops adding at a size that no list in MetaData has.
+/// The values as the server sees them, up to more than any list in MetaData has.
 std::set<std::string> printed_values(const ArrayPtr& array) {
   constexpr std::size_t kMost = 100'000;
   std::set<std::string> values;
-  for_each_block(*to_text(array), [&](Range, const Values& block) {
-    for (const std::string& value : block.strings()) {
-      if (values.size() < kMost) values.insert(loom::decode_references(value));
-    }
-  });
+  for (const std::string& value : distinct_values(array, kMost))
+    values.insert(loom::decode_references(value));
   return values;
 }
 
@@ -136,7 +131,7 @@ class ViewerCheck {
         fails_view(path, "its id is not its position, by which markers are matched");
       std::set<std::string> ids;
       for (const Json& cluster : objects_in(clustering, "clusters")) {
-        ids.insert(canonical_id(as_text(member_of(cluster, "id"))));
+        ids.insert(id_of(cluster));
         check_is_text(member_of(cluster, "description"), path, "description");
       }
       check_codes(codes.find(id), "col_attrs/Clusterings/" + id, ids);

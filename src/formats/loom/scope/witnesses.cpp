@@ -1,10 +1,9 @@
-#include "formats/loom/scope/witnesses.hpp"
-
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "adata/views.hpp"
+#include "formats/loom/scope/clusterings.hpp"
 #include "model/columns.hpp"
 
 namespace adata::scope {

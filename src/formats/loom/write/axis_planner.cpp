@@ -10,6 +10,7 @@
 #include "formats/names.hpp"
 #include "model/algorithms/compare.hpp"
 #include "model/columns.hpp"
+#include "store/hdf5/hdf5.hpp"
 
 namespace adata::loom {
 namespace {
@@ -94,7 +95,6 @@ ArrayPtr plain_values(const Element& element, const std::string& source, Summary
                     text ? "empty text" : "NaN, which makes it float64",
                     !text && exceeds_float64(element) ? " and rounds values past 2^53" : ""));
   }
-
   return values;
 }
 
@@ -102,10 +102,29 @@ Element recordable(const Element& element, const ArrayPtr& plain) {
   return count_missing(element) > 0 && exceeds_float64(element) ? plain : element;
 }
 
+std::optional<std::string> FlatNames::add(const std::string& name, const std::string& source,
+                                          Element element) {
+  std::string stored = hdf5_name_for(name);
+  if (stored != name) {
+    stored = unique_name(stored, [&](const std::string& candidate) {
+      return members_.contains(candidate) || expected_.contains(candidate);
+    });
+    summary_.renamed(source, join_path(group_, stored), "the name cannot be stored");
+  }
+  const auto [holder, is_new] = sources_.emplace(stored, source);
+  if (!is_new) {
+    summary_.left_out(Code::NameTaken, source,
+                      join_path(group_, stored) + " is taken by " + holder->second);
+    return std::nullopt;
+  }
+  members_.set(stored, std::move(element));
+  return stored;
+}
+
 AxisPlanner::AxisPlanner(const Dataset& dataset, const AxisNames& axis, Task& task)
     : dataset_(dataset),
       axis_(axis),
-      table_(&axis == &kCells ? dataset.obs : dataset.var),
+      table_(dataset.*axis.table_slot),
       task_(task),
       attributes_(axis.attributes, task.summary()) {
   const auto dtype = text_at(dataset.uns, {"loom", "index_dtypes", axis.table});
@@ -141,7 +160,7 @@ void AxisPlanner::name_genes() {
   place_index(index_is_ids ? "Accession" : "Gene");
   if (dataset_.uns.contains("loom") && !name.empty()) return place_index(name);
 
-  // scanpy's name for the other of the two is not the one that readers of looms look for.
+  // Readers of looms look for Gene and Accession, and not for a column such as gene_ids.
   const char* other = index_is_ids ? "Gene" : "Accession";
   const std::string& column = index_is_ids ? symbols : ids;
   if (column.empty() || table_.columns.contains(other)) return;
@@ -163,12 +182,7 @@ void AxisPlanner::place_index(const std::string& name) {
 
 bool AxisPlanner::equals_index(const std::string& column) const {
   const Element* element = table_.columns.find(column);
-  const ArrayPtr values = element != nullptr ? as_plain_array(*element) : nullptr;
-  return values && same_values(to_text(values), to_text(table_.index), task_);
-}
-
-std::string AxisPlanner::original_name(const std::string& column) const {
-  return text_at(dataset_.uns, {"loom", "renamed", axis_.table, column}).value_or(column);
+  return element != nullptr && names::same_as_text(*element, table_.index, task_);
 }
 
 Named<ArrayPtr> AxisPlanner::add_columns(const Mapping& columns) {
@@ -177,10 +191,10 @@ Named<ArrayPtr> AxisPlanner::add_columns(const Mapping& columns) {
     if (placed_columns_.contains(name)) continue;
     const std::string source = join_path(axis_.table, name);
     const ArrayPtr values = plain_values(column, source, task_.summary());
-    if (const auto stored =
-            values ? add(original_name(name), source, recordable(column, values)) : std::nullopt) {
+    if (!values) continue;
+    const auto original = text_at(dataset_.uns, {"loom", "renamed", axis_.table, name});
+    if (const auto stored = add(original.value_or(name), source, recordable(column, values)))
       placed.set(*stored, values);
-    }
   }
   return placed;
 }
@@ -218,7 +232,7 @@ LoomAxis AxisPlanner::finish() const {
     task_.summary().left_out(Code::NoPlace, join_path(axis_.table, member.name),
                              "it is no column of the table");
   }
-  const Mapping& pairs = &axis_ == &kCells ? dataset_.obsp : dataset_.varp;
+  const Mapping& pairs = dataset_.*axis_.pairs_slot;
   FlatNames graphs(axis_.graphs, task_.summary());
   graphs.expect(pairs.names());
   for (const auto& [name, element] : pairs) {
@@ -234,9 +248,7 @@ LoomAxis AxisPlanner::finish() const {
                                "a loom's graphs are matrices of real numbers");
     }
   }
-  LoomAxis axis{attributes_.members(), arrays_, {}};
-  for (const auto& [name, graph] : graphs.members()) axis.graphs.set(name, *graph.as<SparsePtr>());
-  return axis;
+  return {attributes_.members(), arrays_, graphs.members()};
 }
 
 }  // namespace adata::loom

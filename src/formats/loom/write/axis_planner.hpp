@@ -1,14 +1,40 @@
 #pragma once
 
-#include "adata/dataset.hpp"
+#include <map>
+#include <set>
+
 #include "formats/loom/axis_names.hpp"
-#include "formats/loom/write/flat_names.hpp"
 #include "formats/loom/write/loom_file.hpp"
 
 namespace adata::loom {
 
-/// Fits one axis of a Dataset into a loom's attributes and graphs. Call the steps in the order in
-/// which their elements should win a contested name; the constructor places the index first.
+/// One of a loom's groups, whose members come from several places in AnnData. The first to ask for
+/// a name gets it, and any other is left out by name.
+class FlatNames {
+ public:
+  FlatNames(std::string group, Summary& summary) : group_(std::move(group)), summary_(summary) {}
+
+  /// `source` is the element's path in AnnData. Returns the name given, if any.
+  std::optional<std::string> add(const std::string& name, const std::string& source,
+                                 Element element);
+
+  /// Names that are about to be asked for, and so must not be given to an element that is renamed.
+  void expect(const std::vector<std::string>& names) {
+    expected_.insert(names.begin(), names.end());
+  }
+
+  const Mapping& members() const { return members_; }
+
+ private:
+  std::string group_;
+  Summary& summary_;
+  Mapping members_;
+  std::map<std::string, std::string> sources_;
+  std::set<std::string> expected_;
+};
+
+/// Fits one axis of a Dataset into a loom's attributes and graphs. Of elements that want one name,
+/// the one added first gets it. The constructor adds the index.
 class AxisPlanner {
  public:
   AxisPlanner(const Dataset& dataset, const AxisNames& axis, Task& task);
@@ -36,7 +62,6 @@ class AxisPlanner {
   void name_genes();
   void place_index(const std::string& name);
   bool equals_index(const std::string& column) const;
-  std::string original_name(const std::string& column) const;
 
   const Dataset& dataset_;
   const AxisNames& axis_;
@@ -50,7 +75,7 @@ class AxisPlanner {
 };
 
 /// A column or array as a loom can hold it, warning of what that changes. If it cannot, null, and
-/// it is reported as left out.
+/// it is noted as left out.
 ArrayPtr plain_values(const Element& element, const std::string& source, Summary& summary);
 
 /// What to give the writer for an element with these plain values: the element, so that its type is

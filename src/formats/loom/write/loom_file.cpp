@@ -41,10 +41,8 @@ class LoomWriter {
 
   void write() {
     double work = work_in(loom_.matrix) + work_in(loom_.layers);
-    for (const LoomAxis* axis : {&loom_.cells, &loom_.genes}) {
-      work += work_in(axis->attributes);
-      for (const auto& graph : axis->graphs) work += work_in(graph.value);
-    }
+    for (const LoomAxis* axis : {&loom_.cells, &loom_.genes})
+      work += work_in(axis->attributes) + work_in(axis->graphs);
     progress().expect(work);
 
     write_matrix("matrix", loom_.matrix, loom_.matrix_source);
@@ -65,8 +63,7 @@ class LoomWriter {
   Progress& progress() { return store_.task().progress(); }
 
   void write_matrix(const std::string& path, const Element& matrix, const Origin& source) {
-    // Twice loompy's side. With that, HDF5's bookkeeping takes most of the time and a third of the
-    // file.
+    // With loompy's 64, HDF5's bookkeeping takes most of the time and a third of the file.
     constexpr Index kChunkSide = 128;
     progress().begin_step(path, work_in(matrix));
     const std::string& first_path = written_.emplace(identity_of(matrix), path).first->second;
@@ -100,7 +97,8 @@ class LoomWriter {
     }
     store_.flush();
     store_.add_group(names.graphs);
-    for (const auto& [name, graph] : axis.graphs) write_graph(join_path(names.graphs, name), graph);
+    for (const auto& [name, graph] : axis.graphs)
+      write_graph(join_path(names.graphs, name), *graph.as<SparsePtr>());
   }
 
   void write_value(const std::string& path, const Element& value, bool keeps_shape) {

@@ -1,10 +1,8 @@
 #pragma once
 
-#include "formats/format.hpp"
-
 #include <set>
 
-#include "adata/element.hpp"
+#include "formats/format.hpp"
 
 namespace adata::loom {
 
@@ -13,10 +11,11 @@ struct LoomAxis {
   Mapping attributes;
   /// Those of them that came from obsm or varm.
   std::set<std::string> arrays;
-  Named<SparsePtr> graphs;
+  /// Sparse matrices without repeated entries.
+  Mapping graphs;
 };
 
-/// A loom as it will be written: every name is final and every loss reported.
+/// A loom as it will be written: every name is final and every loss noted.
 struct LoomFile {
   /// Dense or sparse, cells x genes.
   Element matrix;
@@ -31,5 +30,8 @@ struct LoomFile {
 
 /// Writes spec 3.0.0, with text as ASCII and character references.
 PlannedWrite plan_loom_file(LoomFile loom, const WriteOptions& options, Task& task);
+
+/// Plans everything but the two axes: the matrices, the globals, and what a loom has no place for.
+LoomFile plan_all_but_axes(const Dataset& dataset, const WriteOptions& options, Task& task);
 
 }  // namespace adata::loom

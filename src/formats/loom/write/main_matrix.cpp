@@ -5,7 +5,7 @@
 #include "adata/error.hpp"
 #include "adata/views.hpp"
 #include "core/text.hpp"
-#include "formats/loom/name_positions.hpp"
+#include "formats/names.hpp"
 #include "model/algorithms/compare.hpp"
 #include "model/columns.hpp"
 
@@ -16,13 +16,13 @@ constexpr const char* kRawMatrix = "raw/X";
 
 /// For each of raw's genes, its position in var or a gap.
 Selection positions_in_var(const Table& raw, const Table& var) {
-  const std::vector<std::string> names = read_texts(raw.index);
-  if (names == read_texts(var.index)) return Selection::of_range({0, var.length()}, var.length());
-  const NamePositions in_raw(raw.index);
-  const NamePositions in_var(var.index);
+  const std::vector<std::string> genes = read_texts(raw.index);
+  if (genes == read_texts(var.index)) return Selection::of_range({0, var.length()}, var.length());
+  const names::Positions in_raw(raw.index);
+  const names::Positions in_var(var.index);
   std::vector<std::int32_t> positions;
-  positions.reserve(names.size());
-  for (const std::string& name : names)
+  positions.reserve(genes.size());
+  for (const std::string& name : genes)
     positions.push_back(in_raw(name) != Selection::kGap ? in_var(name) : Selection::kGap);
   return {std::move(positions), var.length()};
 }
@@ -83,7 +83,7 @@ class RawAligner {
     return result;
   }
 
-  /// Reports an element that raw's of the same name replaces, unless they agree on shared genes.
+  /// Notes an element that raw's of the same name replaces, unless they agree on shared genes.
   void give_way(const std::string& path, const Element& own, const Element& of_raw) const {
     const auto shared = [&](const Element& element, const std::vector<std::int32_t>& positions) {
       const ArrayPtr values = as_plain_array(element);

@@ -15,7 +15,7 @@ struct MainMatrix {
 /// Whether `options.loom.layer` means the Dataset's raw. A layer of the same name comes first.
 bool raw_is_main(const Dataset& dataset, const WriteOptions& options);
 
-/// Each matrix other than X that could be the main one, under the value of --layer that chooses it.
+/// Each matrix other than X that could be the main one, under the value of `layer` that chooses it.
 Mapping other_matrices(const Dataset& dataset);
 
 /// Refuses a matrix that does not exist.

@@ -1,5 +1,3 @@
-#include "formats/loom/write/planner.hpp"
-
 #include <fmt/format.h>
 
 #include "adata/error.hpp"
@@ -7,11 +5,11 @@
 #include "core/text.hpp"
 #include "formats/loom/loom.hpp"
 #include "formats/loom/write/axis_planner.hpp"
+#include "formats/loom/write/loom_file.hpp"
 #include "formats/loom/write/main_matrix.hpp"
 #include "model/algorithms/compare.hpp"
 
-namespace adata {
-namespace loom {
+namespace adata::loom {
 namespace {
 
 void plan_matrices(const Dataset& dataset, const WriteOptions& options, LoomFile& loom,
@@ -50,7 +48,7 @@ void plan_matrices(const Dataset& dataset, const WriteOptions& options, LoomFile
     const std::string name =
         twin != dataset.layers.end() ? twin->name : dataset.layers.free_name("X");
     if (twin == dataset.layers.end()) add_layer(name, "X", *dataset.x);
-    // Readers take that one for X again.
+    // Readers take the layer `spliced` for X again.
     if (name != "spliced")
       summary.renamed("X", "layers/" + name, "the main matrix is " + main.source);
   }
@@ -61,7 +59,7 @@ void plan_matrices(const Dataset& dataset, const WriteOptions& options, LoomFile
   }
 }
 
-void report_dense_size(const LoomFile& loom, Summary& summary) {
+void note_dense_size(const LoomFile& loom, Summary& summary) {
   constexpr double kSlowBytes = 10e9;
   const auto bytes_in = [](const Element& matrix) {
     return static_cast<double>(volume(shape_of(matrix).value())) *
@@ -79,7 +77,7 @@ void report_dense_size(const LoomFile& loom, Summary& summary) {
   }
 }
 
-/// An array or records for a dataset of their own, or nothing, reported, if a loom cannot hold
+/// An array or records for a dataset of their own, or nothing, noted, if a loom cannot hold
 /// them.
 std::optional<Element> free_value(const Element& element, const std::string& source,
                                   Summary& summary) {
@@ -159,33 +157,29 @@ void plan_uns(const Mapping& uns, LoomFile& loom, Summary& summary) {
   loom.globals = globals.members();
 }
 
-LoomAxis plan_plain_axis(const Dataset& dataset, const AxisNames& axis, const Table& table,
-                         const Mapping& arrays, Task& task) {
-  AxisPlanner planner(dataset, axis, task);
-  planner.add_columns(table.columns);
-  planner.add_arrays(arrays);
-  return planner.finish();
-}
-
 }  // namespace
 
 LoomFile plan_all_but_axes(const Dataset& dataset, const WriteOptions& options, Task& task) {
   LoomFile loom;
   plan_matrices(dataset, options, loom, task);
-  report_dense_size(loom, task.summary());
+  note_dense_size(loom, task.summary());
   plan_uns(dataset.uns, loom, task.summary());
   if (dataset.raw && !raw_is_main(dataset, options))
     task.summary().left_out(Code::NoPlace, "raw", "a loom has one set of genes");
   return loom;
 }
 
-}  // namespace loom
-
-PlannedWrite plan_loom(const Dataset& dataset, const WriteOptions& options, Task& task) {
-  loom::LoomFile file = loom::plan_all_but_axes(dataset, options, task);
-  file.cells = loom::plan_plain_axis(dataset, loom::kCells, dataset.obs, dataset.obsm, task);
-  file.genes = loom::plan_plain_axis(dataset, loom::kGenes, dataset.var, dataset.varm, task);
-  return loom::plan_loom_file(std::move(file), options, task);
+PlannedWrite plan_plain(const Dataset& dataset, const WriteOptions& options, Task& task) {
+  const auto plan_axis = [&](const AxisNames& axis) {
+    AxisPlanner planner(dataset, axis, task);
+    planner.add_columns((dataset.*axis.table_slot).columns);
+    planner.add_arrays(dataset.*axis.arrays_slot);
+    return planner.finish();
+  };
+  LoomFile file = plan_all_but_axes(dataset, options, task);
+  file.cells = plan_axis(kCells);
+  file.genes = plan_axis(kGenes);
+  return plan_loom_file(std::move(file), options, task);
 }
 
-}  // namespace adata
+}  // namespace adata::loom

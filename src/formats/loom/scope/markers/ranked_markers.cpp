@@ -1,5 +1,3 @@
-#include "formats/loom/scope/markers/ranked_markers.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,8 +7,9 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
-#include "formats/loom/name_positions.hpp"
 #include "formats/loom/scope/markers/markers.hpp"
+#include "formats/loom/scope/markers/ranking.hpp"
+#include "formats/names.hpp"
 
 namespace adata::scope {
 namespace {
@@ -67,7 +66,7 @@ std::vector<MarkerMetric> complete_metrics(const Placed& markers) {
 }
 
 Placed placed_among(const Table& genes, const MarkerGenes& markers, std::set<std::string>& absent) {
-  const loom::NamePositions position_of(genes.index);
+  const names::Positions position_of(genes.index);
   Placed placed(markers.size());
   for (std::size_t cluster = 0; cluster < markers.size(); ++cluster) {
     for (const MarkerGene& gene : markers[cluster]) {

@@ -4,16 +4,100 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <numeric>
 #include <unordered_map>
 
+#include "adata/selection.hpp"
 #include "adata/views.hpp"
 #include "core/text.hpp"
-#include "formats/loom/name_positions.hpp"
-#include "formats/loom/scope/markers/marker_evidence.hpp"
+#include "formats/names.hpp"
 #include "model/columns.hpp"
 
 namespace adata::scope {
 namespace {
+
+// A ranking of genes outlives its clusters: run Leiden again under the same key, and "3" is another
+// cell type with the old one's markers. Only the expression can tell.
+
+/// Where a set of genes is expressed, as each cluster's distance from the mean of all compared
+/// cells, in standard errors. It is 0 for a cluster without such cells.
+struct Enrichment {
+  std::vector<double> by_cluster;
+
+  /// Whether the genes are no higher in `cluster` than elsewhere, yet clearly mark another.
+  bool contradicts(std::size_t cluster) const {
+    constexpr double kBeyondChance = 5;
+    return by_cluster[cluster] < 0 && std::ranges::max(by_cluster) > kBeyondChance;
+  }
+};
+
+/// Of a set's summed expression in each cell.
+struct Moments {
+  std::vector<double> sum_by_cluster;
+  double sum_of_squares = 0;
+
+  Enrichment enrichment(const std::vector<double>& sizes) const {
+    const double cells = std::reduce(sizes.begin(), sizes.end());
+    const double mean = std::reduce(sum_by_cluster.begin(), sum_by_cluster.end()) / cells;
+    const double variance = sum_of_squares / cells - mean * mean;
+    std::vector<double> distances(sizes.size());
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+      if (sizes[i] > 0 && variance > 0)
+        distances[i] = (sum_by_cluster[i] / sizes[i] - mean) / std::sqrt(variance / sizes[i]);
+    }
+    return {std::move(distances)};
+  }
+};
+
+/// For each set of `matrix`'s columns, in one pass. Only cells of the `compared` clusters count.
+std::vector<Enrichment> enrichment_of(const std::vector<std::vector<std::int32_t>>& gene_sets,
+                                      const Element& matrix, const Categorical& clusters,
+                                      const std::vector<bool>& compared, Task& task) {
+  std::map<std::int32_t, std::vector<std::size_t>> sets_by_gene;
+  for (std::size_t set = 0; set < gene_sets.size(); ++set) {
+    for (const std::int32_t gene : gene_sets[set]) sets_by_gene[gene].push_back(set);
+  }
+  if (sets_by_gene.empty()) return {gene_sets.size(), {std::vector<double>(compared.size())}};
+  std::vector<std::int32_t> genes;
+  std::vector<std::vector<std::size_t>> sets_of_column;
+  for (auto& [gene, sets] : sets_by_gene) {
+    genes.push_back(gene);
+    sets_of_column.push_back(std::move(sets));
+  }
+  const Selection columns(std::move(genes), shape_of(matrix).value()[1]);
+  const SparsePtr expression =
+      cast(as_sparse(selected(matrix, Axis::Columns, columns, task), Axis::Rows), DType::Float64);
+  const Values codes = cast(clusters.codes->read_all(), DType::Int64);
+
+  std::vector<double> sizes(compared.size());
+  std::vector<Moments> moments(gene_sets.size(), {sizes});
+  std::vector<double> in_cell(gene_sets.size());
+  const auto add_cell = [&](const SparseBlock& block, Index line) {
+    const std::int64_t cluster = codes.as<std::int64_t>()[block.lines.begin + line];
+    if (cluster < 0 || !compared.at(cluster)) return;
+    ++sizes[cluster];
+    for (Index entry = block.offsets[line]; entry < block.offsets[line + 1]; ++entry) {
+      for (const std::size_t set : sets_of_column[block.indices[entry]])
+        in_cell[set] += block.values.as<double>()[entry];
+    }
+    for (std::size_t set = 0; set < in_cell.size(); ++set) {
+      const double sum = std::exchange(in_cell[set], 0);
+      moments[set].sum_by_cluster[cluster] += sum;
+      moments[set].sum_of_squares += sum * sum;
+    }
+  };
+  scan(*expression->open(task), expression->lines(), task, [&](SparseBlock read) {
+    return [&add_cell, block = std::move(read)] {
+      for (Index line = 0; line < block.lines.size(); ++line) add_cell(block, line);
+    };
+  });
+
+  std::vector<Enrichment> result;
+  result.reserve(moments.size());
+  for (const Moments& set : moments) result.push_back(set.enrichment(sizes));
+  return result;
+}
 
 constexpr double kLargestP = 0.05;
 constexpr std::size_t kMostWithoutP = 100;
@@ -139,9 +223,9 @@ class RankingReader {
   }
 
   bool uses_raw() const {
-    const Element* flag = find_at(ranking_, {"params", "use_raw"});
-    return flag != nullptr && dtype_of(*flag) == DType::Bool && dataset_.raw &&
-           any_value<std::uint8_t>(**flag->as<ArrayPtr>(), DType::UInt8, std::identity());
+    const auto* flag = find_as<ArrayPtr>(members_at(ranking_, "params"), "use_raw");
+    return flag != nullptr && (*flag)->dtype() == DType::Bool && dataset_.raw &&
+           any_value<std::uint8_t>(**flag, DType::UInt8, std::identity());
   }
 
   /// Of the best few genes in each list, in the matrix that was ranked.
@@ -152,7 +236,7 @@ class RankingReader {
     const Element* layer = dataset_.layers.find(parameter("layer").value_or(""));
     const Element matrix =
         layer != nullptr ? *layer : (raw ? dataset_.raw->x : dataset_.x).value_or(Null());
-    const loom::NamePositions position_of(
+    const names::Positions position_of(
         (raw && layer == nullptr ? dataset_.raw->var : dataset_.var).index);
     std::vector<std::vector<std::int32_t>> sets(lists.size());
     for (std::size_t i = 0; i < lists.size() && is_real_matrix(matrix); ++i) {

@@ -23,7 +23,7 @@ std::optional<std::string> ranked_column(const Element& element);
 /// The rule by which `marker_genes` chooses from this ranking, in words.
 std::string describe_choice(const Mapping& ranking);
 
-/// The markers in uns[key], less those of clusters whose expression contradicts them. Reports the
+/// The markers in uns[key], less those of clusters whose expression contradicts them. Notes the
 /// groups and clusters that have no counterpart.
 MarkerGenes marker_genes(const Dataset& dataset, const std::string& key,
                          const Clustering& clustering, Task& task);

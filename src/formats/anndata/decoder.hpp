@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adata/dataset.hpp"
 #include "adata/options.hpp"
 #include "adata/task.hpp"
 #include "store/node.hpp"
@@ -21,17 +22,16 @@ class ElementDecoder {
   /// collected.
   std::optional<Element> decode_member(const Node& group, const std::string& name) const;
 
-  /// Reports the attributes of a known element that are no part of its encoding.
-  void report_other_attributes(const Node& node) const;
+  /// Notes the attributes of a known element that are no part of its encoding.
+  void note_other_attributes(const Node& node) const;
 
-  /// `encoding_of`, with another letter case reported as a violation.
+  /// `encoding_of`, with another letter case noted as a violation.
   std::string checked_encoding_of(const Node& node) const;
 
  private:
   Element decode_unmarked(const Node& node) const;
   Element decode_array(const Node& node) const;
-  Element decode_csr(const Node& node) const;
-  Element decode_csc(const Node& node) const;
+  Element decode_sparse_group(const Node& node) const;
   Element decode_mapping(const Node& node) const;
   Element decode_table(const Node& node) const;
   Element decode_categorical(const Node& node) const;
@@ -40,7 +40,7 @@ class ElementDecoder {
 
   std::optional<Element> decode_column(const Node& table, const std::string& name) const;
   void keep_unlisted(const Node& member, const std::string& name, Table& table) const;
-  void report_all_but(const Node& group, std::initializer_list<std::string_view> parts) const;
+  void note_all_but(const Node& group, std::initializer_list<std::string_view> parts) const;
   Element decode_values(const Node& node) const;
   Element with_r_types(const Node& node, const ArrayPtr& column) const;
   ArrayPtr decode_plain(const Node& node) const;
@@ -53,5 +53,22 @@ class ElementDecoder {
 
 /// A node's encoding-type in lower case, or nothing.
 std::string encoding_of(const Node& node);
+
+/// Describes the AnnData in a root group, of any layout from 0.6 on, and checks that its shapes
+/// agree.
+Dataset decode_dataset(const Node& root, const ReadOptions& options, Task& task);
+
+// The codes of a categorical, as anndata and R's writers store them.
+
+/// Checks the codes against the categories as they are read. R's NA and NaN are missing, as -1 is.
+Categorical make_categorical(const ArrayPtr& codes, ArrayPtr categories, bool ordered,
+                             const Origin& origin);
+
+/// Codes that count from 1, as R's own do, shifted to count from 0.
+ArrayPtr from_r_codes(const ArrayPtr& codes);
+
+/// SeuratDisk stores a factor's labels where anndata 0.7 did, but without the link to them. Null
+/// unless the column `name` has labels there, and all of its values are codes of those.
+NodePtr unlinked_labels(const Node& table, const std::string& name, const ArrayPtr& codes);
 
 }  // namespace adata::anndata

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "adata/options.hpp"
-#include "adata/summary.hpp"
+#include "formats/loom/axis_names.hpp"
 #include "formats/loom/recorded_types.hpp"
 #include "store/node.hpp"
 
@@ -48,5 +48,13 @@ class Leftovers {
   Summary& summary_;
   Mapping kept_;
 };
+
+/// Sets obs and obsm, or var and varm, from the attributes of an axis.
+void read_axis(const Node& root, const AxisNames& axis, Index length, const ReadOptions& options,
+               Dataset& dataset, Leftovers& leftovers);
+
+/// The graphs on one axis as CSR matrices. One that cannot be right is left out by name.
+Mapping read_graphs(const Node& root, const AxisNames& axis, Index length,
+                    const ReadOptions& options, Leftovers& leftovers, Task& task);
 
 }  // namespace adata::loom
