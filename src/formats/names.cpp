@@ -140,6 +140,13 @@ bool is_type_of_other_features(std::string_view type) {
   return type.ends_with(" Capture") || type == "Peaks" || type == "Custom";
 }
 
+bool holds_feature_types(std::string_view title, std::string_view value) {
+  const std::string lower = lower_case(title);
+  return lower == "type" ||
+         (lower.starts_with("feature") && lower.find("type") != std::string::npos) ||
+         value == "Gene Expression" || is_type_of_other_features(value);
+}
+
 bool same_as_text(const Element& first, const Element& second, Task& task) {
   const ArrayPtr a = as_plain_array(first);
   const ArrayPtr b = as_plain_array(second);

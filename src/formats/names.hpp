@@ -59,6 +59,9 @@ bool stands_for_symbol(std::string_view name, std::string_view symbol);
 /// Whether this is one of Cell Ranger's types for features that are no genes, such as antibodies.
 bool is_type_of_other_features(std::string_view type);
 
+/// Whether a column of a table of features holds their types, by its title or one of its values.
+bool holds_feature_types(std::string_view title, std::string_view value);
+
 /// Whether two columns are equal as text. False if either is no column.
 bool same_as_text(const Element& first, const Element& second, Task& task);
 

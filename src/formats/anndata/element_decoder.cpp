@@ -25,7 +25,7 @@ std::vector<std::string> column_order(const Node& table) {
   if (std::ranges::count(table.attribute_names(), "column-order") == 0)
     throw damaged("lacks its list of columns");
   const ArrayPtr order = table.array_attribute("column-order");
-  return order ? to_text(order->read_all()).strings() : std::vector<std::string>();
+  return order ? read_texts(order) : std::vector<std::string>();
 }
 
 void check_is_group(const Node& node) {

@@ -8,6 +8,7 @@
 #include "adata/error.hpp"
 #include "adata/views.hpp"
 #include "core/text.hpp"
+#include "formats/names.hpp"
 #include "model/algorithms/compare.hpp"
 #include "model/columns.hpp"
 #include "store/hdf5/hdf5.hpp"
@@ -22,7 +23,7 @@ std::optional<std::string> fault_of(const Element& element, const Table& axis, T
     return fmt::format("anndata refuses {} there", describe_kind(element));
   const auto* table = element.as<Table>();
   if (table == nullptr || table->index == axis.index ||
-      same_values(to_text(table->index), to_text(axis.index), task))
+      names::same_as_text(table->index, axis.index, task))
     return std::nullopt;
   return "anndata refuses a dataframe there whose rows have other names";
 }

@@ -64,7 +64,7 @@ Nullable with_missing(const ArrayPtr& stored, const Node& dataset) {
 std::optional<DType> recorded_dtype(const Node& dataset, const std::string& field) {
   if (field.empty()) return dtype_named(dataset.text_attribute(kDtypeMark).value_or(""));
   const ArrayPtr names = dataset.array_attribute(kBooleanFieldsMark);
-  const bool listed = names && std::ranges::count(to_text(names->read_all()).strings(), field) > 0;
+  const bool listed = names && std::ranges::count(read_texts(names), field) > 0;
   return listed ? std::optional(DType::Bool) : std::nullopt;
 }
 

@@ -6,6 +6,7 @@
 #include "adata/selection.hpp"
 #include "adata/views.hpp"
 #include "core/text.hpp"
+#include "model/columns.hpp"
 
 namespace adata::tenx {
 namespace {
@@ -105,7 +106,7 @@ std::optional<Selection> droplet_rows(const Named<ArrayPtr>& arrays, const Array
   std::optional<Selection> rows = places_in(positions, barcodes->length());
   const ArrayPtr names = array_called("barcodes_analyzed", arrays);
   if (!rows || !names || names->shape() != positions->shape()) return rows;
-  const std::vector<std::string> analysed = to_text(names->read_all()).strings();
+  const std::vector<std::string> analysed = read_texts(names);
   bool agree = true;
   for_each_block(*barcodes, [&](Range block, const Values& own) {
     for (Index i = block.begin; i < block.end; ++i) {

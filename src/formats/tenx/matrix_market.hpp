@@ -1,7 +1,7 @@
 #pragma once
 
+#include "adata/error.hpp"
 #include "adata/sparse.hpp"
-#include "core/file.hpp"
 
 namespace adata::tenx {
 

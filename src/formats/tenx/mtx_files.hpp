@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "adata/summary.hpp"
-#include "core/file.hpp"
 #include "formats/tenx/count_layouts.hpp"
 
 namespace adata::tenx {

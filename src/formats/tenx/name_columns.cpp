@@ -28,12 +28,9 @@ void add_further_columns(const NameColumns& columns, Mapping& table) {
 
 /// What a column's title or its first value says that it is; else null.
 const char* evident_role(const NameTable::Column& column) {
-  const std::string title = lower_case(column.title);
+  const std::string& title = column.title;
   const std::string& value = column.first_value;
-  if (title == "type" ||
-      (title.starts_with("feature") && title.find("type") != std::string::npos) ||
-      value == "Gene Expression" || names::is_type_of_other_features(value))
-    return kTypes;
+  if (names::holds_feature_types(title, value)) return kTypes;
   if (const auto kind = names::kind_of_any_title(title))
     return *kind == GeneNames::Ids ? kIds : kSymbols;
   return names::is_gene_id(value) ? kIds : nullptr;

@@ -8,7 +8,6 @@
 #include "adata/selection.hpp"
 #include "adata/views.hpp"
 #include "formats/tenx/features.hpp"
-#include "model/columns.hpp"
 
 namespace adata::tenx {
 namespace {

@@ -23,10 +23,10 @@ Json describe_annotation(const std::string& name, std::set<std::string> values,
     listed.push_back(as_text(old_values[i]));
     if (old_colours.is_array() && i < old_colours.size()) colours.push_back(old_colours[i]);
   }
-  const Values categories =
-      categorical != nullptr ? to_text(categorical->categories->read_all()) : Values();
-  for (const std::string& category : categories.strings()) {
-    if (values.erase(category) > 0) listed.push_back(category);
+  if (categorical != nullptr) {
+    for (const std::string& category : read_texts(categorical->categories)) {
+      if (values.erase(category) > 0) listed.push_back(category);
+    }
   }
   for (const std::string& value : values) listed.push_back(value);
 

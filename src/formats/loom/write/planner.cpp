@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "adata/error.hpp"
-#include "adata/views.hpp"
 #include "core/text.hpp"
 #include "formats/loom/loom.hpp"
 #include "formats/loom/write/axis_planner.hpp"

@@ -182,7 +182,7 @@ class RankingReader {
 
   /// With a `sign` of -1, the genes at the other end, as markers of the other side.
   std::vector<MarkerGene> chosen_from(const std::string& group, double sign) const {
-    const std::vector<std::string> names = to_text((*names_.find(group))->read_all()).strings();
+    const std::vector<std::string> names = read_texts(*names_.find(group));
     const auto scores = numbers_for(scores_, group, std::ssize(names));
     const auto changes = numbers_for(changes_, group, std::ssize(names));
     const auto adjusted = numbers_for(adjusted_, group, std::ssize(names));
