@@ -6,7 +6,6 @@
 #include "adata/combine.hpp"
 #include "api/operands.hpp"
 #include "core/text.hpp"
-#include "io/file_name.hpp"
 #include "ops/query.hpp"
 #include "ops/shared.hpp"
 #include "provenance/history.hpp"
