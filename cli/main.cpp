@@ -27,32 +27,17 @@ void add_commands(Command& top) {
   add_manual(top);
 }
 
-/// Tells of a failure on standard error and, under --json, on standard output too.
-void print_failure(bool json, std::string_view code, const std::string& message,
-                   const Origin& origin) {
-  print_message("Error: " + message);
-  try {
-    if (json)
-      print_json({{"code", code},
-                  {"file", origin.file},
-                  {"element", with_flags(origin.element)},
-                  {"message", message}});
-  } catch (const std::exception&) {
-    // Standard output may be what failed.
-  }
-}
-
 /// Runs the command line and returns the exit status.
 int run(int argc, const char* const* argv) {
   handle_signals();
+  const bool json = std::count(argv, argv + argc, std::string_view("--json")) > 0;
   const auto fail = [&](int status, std::string_view code, const std::string& message,
                         const Origin& origin = {}) {
-    print_failure(std::count(argv, argv + argc, std::string_view("--json")) > 0, code, message,
-                  origin);
+    print_failure(json, code, message, origin);
     return status;
   };
   try {
-    work_under_supervision();
+    work_under_supervision(json);
     return run_command_line(argc, argv, add_commands);
   } catch (const OutputClosed&) {
     return 0;

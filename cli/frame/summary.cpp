@@ -64,6 +64,20 @@ std::string with_flags(std::string_view message) {
 
 void print_json(const Json& json) { print_data(json_text(json, 2) + "\n"); }
 
+void print_failure(bool json, std::string_view code, const std::string& message,
+                   const Origin& origin) {
+  print_message("Error: " + message);
+  try {
+    if (json)
+      print_json({{"code", code},
+                  {"file", origin.file},
+                  {"element", with_flags(origin.element)},
+                  {"message", message}});
+  } catch (const std::exception&) {
+    // Standard output may be what failed.
+  }
+}
+
 Json note_as_json(const Note& note) {
   Json json{{"code", name_of(note.code)},
             {"element", with_flags(note.element)},

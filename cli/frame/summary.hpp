@@ -32,4 +32,8 @@ std::string with_flags(std::string_view message);
 void print_json(const Json& json);
 Json note_as_json(const Note& note);
 
+/// To standard error and, with `json`, to standard output too.
+void print_failure(bool json, std::string_view code, const std::string& message,
+                   const Origin& origin);
+
 }  // namespace adata::cli

@@ -10,7 +10,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "cli/frame/terminal.hpp"
+#include "cli/frame/summary.hpp"
 #include "cli/frame/worker_state.hpp"
 
 namespace adata::cli {
@@ -58,7 +58,8 @@ void suffer(int number) {
 
 class Supervisor {
  public:
-  Supervisor(pid_t worker, const WorkerState& state) : worker_(worker), state_(state) {}
+  Supervisor(pid_t worker, const WorkerState& state, bool json)
+      : worker_(worker), state_(state), json_(json) {}
 
   /// All `signals` must be blocked.
   [[noreturn]] void run(const sigset_t& signals) {
@@ -102,9 +103,11 @@ class Supervisor {
     const int number = WTERMSIG(status);
     if (const auto read = state_.read_in_hand();
         read && (stuck_ || std::ranges::count(kCrashes, number) > 0)) {
-      print_message("Error: " + read->file +
-                    ": is damaged in a way that the HDF5 library cannot survive. Get an intact "
-                    "copy of it.");
+      print_failure(json_, name_of(Code::Damaged),
+                    read->file +
+                        ": is damaged in a way that the HDF5 library cannot survive. Get an intact "
+                        "copy of it.",
+                    {read->file, {}});
       ::_exit(1);
     }
     ::prctl(PR_SET_DUMPABLE, 0);  // Our core dump would replace the worker's.
@@ -114,6 +117,7 @@ class Supervisor {
 
   pid_t worker_;
   const WorkerState& state_;
+  bool json_;
   std::uint64_t read_timed_ = 0;
   long ticks_at_start_ = 0;
   bool stuck_ = false;
@@ -121,7 +125,7 @@ class Supervisor {
 
 }  // namespace
 
-void work_under_supervision() {
+void work_under_supervision(bool json) {
   state_of_worker = &WorkerState::in_shared_memory();
   own_process(*state_of_worker);
 
@@ -134,7 +138,7 @@ void work_under_supervision() {
   const pid_t supervisor = ::getpid();
   // Past a limit on processes, the work goes on without a supervisor.
   const pid_t worker = ::fork();
-  if (worker > 0) Supervisor(worker, *state_of_worker).run(all);
+  if (worker > 0) Supervisor(worker, *state_of_worker, json).run(all);
   if (worker == 0) become_worker(supervisor);
   ::sigprocmask(SIG_SETMASK, &inherited, nullptr);
 }

@@ -1,6 +1,7 @@
 """The supervising parent, and the references that htslib must not fetch."""
 
 import http.server
+import json
 import os
 import resource
 import signal
@@ -14,7 +15,7 @@ import pytest
 
 from datasets import save, small
 from reads import simulate
-from support import ADATA, refusal
+from support import ADATA, refusal, run
 
 pytestmark = pytest.mark.release
 
@@ -66,6 +67,9 @@ def test_a_crash_or_loop_of_hdf5_is_an_error_but_a_kill_is_not(number):
         assert subprocess.run([ADATA, *command], env=settings).returncode == -number
     else:
         assert "in.h5ad: is damaged in a way" in refusal(*command, env=settings)
+    if number == signal.SIGSEGV:
+        failure = json.loads(run(*command, "--json", env=settings, status=1).stdout)
+        assert (failure["code"], failure["file"]) == ("damaged", "in.h5ad")
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGQUIT])
