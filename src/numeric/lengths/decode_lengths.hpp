@@ -1,0 +1,28 @@
+#pragma once
+
+#include "numeric/lengths/length_model.hpp"
+
+namespace adata::numeric {
+
+struct LengthCase {
+  ContextCalls calls;
+  const LengthTables* tables;
+};
+
+/// What the model makes of one read, from its first call to its last.
+struct LengthPosterior {
+  /// At each base.
+  std::vector<float> accessible;
+  /// At each step, the chance of lying in a protected run that is too short for a nucleosome.
+  std::vector<float> in_short_run;
+  /// The level of its activity.
+  int level = 0;
+};
+
+/// A read's result does not depend on the others, but many at once are much faster.
+std::vector<LengthPosterior> length_posteriors(std::span<const LengthCase> reads);
+
+/// The likeliest sequence of runs: for each base from the first call to the last, 1 if accessible.
+std::vector<float> likeliest_runs(const LengthCase& read, int level);
+
+}  // namespace adata::numeric

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "adata/task.hpp"
+#include "numeric/lengths/length_model.hpp"
+
+namespace adata::numeric {
+
+/// What a fit assumes where the calls say little.
+struct LengthPrior {
+  /// Without them, no length is preferred.
+  std::optional<ByState<RunLengths>> lengths;
+  /// Only their pattern counts, as the overall level of each is always fitted.
+  ByState<ContextRates> rates;
+  /// Whether the calls may not change those lengths, and those patterns.
+  bool fixes_lengths = false;
+  ByState<bool> fixes_rates{};
+};
+
+struct LengthFit {
+  LengthModel model;
+  /// Before each round.
+  std::vector<double> log_likelihoods;
+};
+
+/// Expectation and maximisation, on all threads. The result does not depend on their number.
+LengthFit fit_lengths(std::span<const ContextCalls> reads, const LengthModel& start,
+                      const LengthPrior& prior, Task& task);
+
+}  // namespace adata::numeric

@@ -1,0 +1,141 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "numeric/lengths/chain.hpp"
+#include "numeric/lengths/contexts.hpp"
+
+// A hidden semi-Markov model of binary calls. Accessible and protected runs alternate, each kind
+// with lengths of its own. The chance of a modified call is 1 - exp(-dose). The dose depends on the
+// state, the site's context and the call's neighbourhood, and where the site is accessible on the
+// read's *activity*, which is how hard the enzyme worked on that molecule.
+namespace adata::numeric {
+
+using chain::ByState;
+using chain::kAccessible;
+using chain::kProtected;
+
+/// Real calls that lie close together are more alike than their states explain, which would pass for
+/// tiny runs. A call's *neighbourhood* is 3 x the modified calls in the 6 bases before it, plus the
+/// unmodified ones, counting at most two of each kind.
+inline constexpr int kNeighbourhoods = 9;
+
+/// For each neighbourhood, the logarithm of its factor on the dose.
+using NeighbourEffects = std::array<double, kNeighbourhoods>;
+
+struct LengthModel {
+  ByState<RunLengths> lengths;
+  /// Where the other factors on the dose are 1.
+  ByState<ContextRates> rates;
+  ByState<NeighbourEffects> neighbour_effects{};
+  /// The standard deviation of the logarithm of activity, among reads.
+  double activity_spread = 0;
+};
+
+struct ContextCall {
+  std::int32_t position;
+  std::uint16_t context;
+  bool modified;
+  std::uint8_t neighbourhood = 0;
+  /// In fitting, how much it counts for its context.
+  float weight = 1;
+};
+
+/// One read's calls: at least one, in order of position.
+using ContextCalls = std::vector<ContextCall>;
+
+void find_neighbourhoods(ContextCalls& calls);
+
+inline Range bases_of(const ContextCalls& calls) {
+  return {calls.front().position, calls.back().position + 1};
+}
+
+/// A model with each call's evidence worked out, for each of some *levels* of the logarithm of
+/// activity.
+class LengthTables {
+ public:
+  static constexpr double kLogPerLevel = 0.125;
+  static int level_nearest(double logarithm);
+
+  /// What one call says in one state.
+  struct Evidence {
+    float likelihood;
+    float log_likelihood;
+    /// The call, as 1 or 0, less its rate.
+    float excess;
+    /// Of the log-likelihood along the logarithm of the dose.
+    float slope;
+  };
+
+  explicit LengthTables(const LengthModel& model);
+
+  /// As it is used: with floored lengths, and accessible neighbour effects of whole levels.
+  const LengthModel& model() const { return model_; }
+
+  const Evidence& if_accessible(const ContextCall& call, int level) const {
+    const int shifted = std::clamp(level + shifts_[call.neighbourhood], -kTopLevel, kTopLevel);
+    return accessible_[place_of(call, shifted + kTopLevel)];
+  }
+
+  const Evidence& if_protected(const ContextCall& call) const {
+    return protected_[place_of(call, call.neighbourhood)];
+  }
+
+ private:
+  static constexpr int kTopLevel = 20;
+
+  static int place_of(const ContextCall& call, int row) {
+    return (row * kContexts + call.context) * 2 + static_cast<int>(call.modified);
+  }
+
+  LengthModel model_;
+  std::array<int, kNeighbourhoods> shifts_{};
+  std::vector<Evidence> accessible_;
+  std::vector<Evidence> protected_;
+};
+
+/// Gathers what a read's calls say of its activity, given a posterior that assumed `level`.
+class ActivityEstimate {
+ public:
+  ActivityEstimate(const LengthTables& tables, int level) : tables_(&tables), level_(level) {}
+
+  void add(const ContextCall& call, float accessible) {
+    const float slope = tables_->if_accessible(call, level_).slope;
+    slope_ += accessible * slope;
+    information_ += accessible * slope * slope;
+  }
+
+  /// The likeliest logarithm of activity, and its variance.
+  double logarithm() const;
+  double variance() const;
+
+ private:
+  const LengthTables* tables_;
+  int level_;
+  float slope_ = 0;
+  float information_ = 0;
+};
+
+/// Some calls of one read, laid on the chain's steps.
+struct Piece {
+  std::span<const ContextCall> calls;
+  /// The bases that the steps cover.
+  Range bases;
+  const LengthTables* tables;
+  int level;
+
+  Index steps() const { return ceil_div(bases.size(), kStepBases); }
+
+  /// Its step, and its base in that.
+  std::pair<std::size_t, std::size_t> place_of(const ContextCall& call) const {
+    const auto offset = static_cast<std::size_t>(call.position - bases.begin);
+    return {offset / kStepBases, offset % kStepBases};
+  }
+};
+
+/// The posteriors of up to chain::kLanes pieces, given in order of falling length.
+Buffer<chain::Posterior> smooth_pieces(std::span<const Piece> pieces, chain::Counts* counts);
+
+}  // namespace adata::numeric
