@@ -22,5 +22,5 @@ if(ADATA_FOOTPRINTING)
 endif()
 
 # Highway includes these once for each instruction set.
-set_source_files_properties(model/algorithms/nonzero.cpp numeric/hmm/kernel.cpp
+set_source_files_properties(model/algorithms/nonzero.cpp numeric/hmm/kernel.cpp numeric/lengths/chain.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

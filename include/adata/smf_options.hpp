@@ -36,9 +36,11 @@ inline constexpr std::array<std::string_view, 4> kPairStatisticNames{
 enum class AutocorrelationNorm { Mean, Sum };
 inline constexpr std::array<std::string_view, 2> kAutocorrelationNormNames{"mean", "sum"};
 
-/// Whether the hidden state may change once for each site, or once for each base.
-enum class TransitionModel { Site, Distance };
-inline constexpr std::array<std::string_view, 2> kTransitionModelNames{"site", "distance"};
+/// What decides when the hidden state changes: a fixed chance at each site, or at each base, or the
+/// lengths of runs that are learned from the reads.
+enum class TransitionModel { Site, Distance, Lengths };
+inline constexpr std::array<std::string_view, 3> kTransitionModelNames{"site", "distance",
+                                                                       "lengths"};
 
 enum class FitStrategy { PerGroup, SharedTransitions };
 inline constexpr std::array<std::string_view, 2> kFitStrategyNames{"per_group",
@@ -101,10 +103,6 @@ struct ThresholdOptions {
   Defaulted<double> threshold{0.5};
   /// Fit a threshold for each position. Naming a control does so too.
   bool fit_thresholds = false;
-  /// The samples or barcodes to fit to. Empty, or "none" unless a sample is called that: the reads
-  /// with the most signal, and those with the least.
-  std::string positive_control;
-  std::string negative_control;
 };
 
 /// Which reads pass QC. A default gives a read the benefit of the doubt.
@@ -212,7 +210,7 @@ struct HmmOptions {
   /// The site types that show access; several share one model. Empty: the enzyme's.
   std::vector<SiteType> hmm_sites;
   /// With `models`, the default is the kind that is stored.
-  Defaulted<TransitionModel> transitions{TransitionModel::Distance};
+  Defaulted<TransitionModel> transitions{TransitionModel::Lengths};
   /// Whether the samples of a reference strand share their transitions.
   Defaulted<FitStrategy> fit_strategy{FitStrategy::PerGroup};
   /// A sample and strand with fewer reads uses the pooled model.
@@ -260,6 +258,14 @@ struct SampleOptions {
   std::optional<std::vector<std::string>> group_by;
 };
 
+/// Samples or barcodes: naked DNA that met the enzyme, and DNA that did not. Preprocess fits direct
+/// calls' thresholds to them, and hmm takes the enzyme's likes and the background from them. Empty,
+/// or "none" unless a sample is called that: there is none. For hmm, empty means as in preprocess.
+struct ControlOptions {
+  std::string positive_control;
+  std::string negative_control;
+};
+
 struct RunOptions {
   /// The folder for the results.
   Path output;
@@ -276,6 +282,7 @@ struct Options {
   SpatialOptions spatial;
   HmmOptions hmm;
   EmbeddingOptions embedding;
+  ControlOptions controls;
   SampleOptions samples;
   RunOptions run;
 

@@ -45,6 +45,8 @@ struct HmmSites {
   std::vector<Index> positions;
   /// For each site, its channel.
   std::vector<std::uint8_t> channels;
+  /// For each site, its context, which only the model of lengths reads.
+  std::vector<std::uint16_t> contexts;
 };
 
 /// One row of calls. It refers to the calls and the sites, which must outlive it.

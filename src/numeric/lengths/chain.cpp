@@ -67,7 +67,8 @@ struct StepEvidence {
     for (Index base = 0; base < kStepBases; ++base) {
       const Vector weight = get(if_closing_at[base], lane);
       accessible = hn::NegMulAdd(closes, weight, hn::Add(accessible, hn::Div(opens, weight)));
-      put(hn::Min(hn::Max(accessible, hn::Zero(Floats())), hn::Set(Floats(), 1)), posterior[base], lane);
+      put(hn::Min(hn::Max(accessible, hn::Zero(Floats())), hn::Set(Floats(), 1)), posterior[base],
+          lane);
     }
   }
 };
@@ -110,7 +111,8 @@ struct Runs {
   HWY_INLINE void step(std::size_t lane, Vector beginning, Vector likelihood) {
     // Added to every weight, since numbers near zero are very slow on some processors.
     const Vector least = hn::Set(Floats(), 1e-30F);
-    const Vector staying = hn::NegMulAdd(get(long_weight, lane), get(leave, lane), get(long_weight, lane));
+    const Vector staying =
+        hn::NegMulAdd(get(long_weight, lane), get(leave, lane), get(long_weight, lane));
     const Vector longer = hn::MulAdd(
         hn::MulAdd(get(weights.back(), lane), get(long_chance, lane), staying), likelihood, least);
     put(longer, long_weight, lane);
@@ -168,9 +170,8 @@ struct Tally {
 
   /// `worth` turns the weight of a run that ends just before `step` into its posterior.
   HWY_INLINE void add_ends(std::size_t lane, const Runs& runs, Index step, Vector worth) {
-    const auto add = [&](Vector weight, Vector factor, Lanes& sum) HWY_ATTR {
-      put(hn::MulAdd(weight, factor, get(sum, lane)), sum, lane);
-    };
+    const auto add = [&](Vector weight, Vector factor, Lanes& sum)
+                         HWY_ATTR { put(hn::MulAdd(weight, factor, get(sum, lane)), sum, lane); };
     for (Index i = std::min<Index>(step, kLongestRun) - 1; i >= 0; --i)
       add(get(runs.weights[i], lane), worth, ended[i]);
     const Vector leaving = hn::Mul(worth, get(runs.leave, lane));
@@ -302,9 +303,11 @@ class Smoother {
       tallies_[kAccessible].add_ends(lane, runs_[kAccessible], t, closing_worth);
       tallies_[kProtected].add_ends(lane, runs_[kProtected], t, opening_worth);
     } else {
-      const Vector begins = hn::Mul(hn::Mul(factor, get(posterior.in_short_run, lane)), open_before);
+      const Vector begins =
+          hn::Mul(hn::Mul(factor, get(posterior.in_short_run, lane)), open_before);
       const Vector ends = runs_[kProtected].ending_within(lane, std::min<Index>(t, kShortRun));
-      put(hn::NegMulAdd(ends, opening_worth, hn::Add(get(in_short_run_, lane), begins)), in_short_run_, lane);
+      put(hn::NegMulAdd(ends, opening_worth, hn::Add(get(in_short_run_, lane), begins)),
+          in_short_run_, lane);
       put(get(in_short_run_, lane), posterior.in_short_run, lane);
     }
   }
@@ -352,7 +355,8 @@ void smooth_lanes(std::span<const Lane> lanes, std::span<const Bases> ratios,
                   std::span<Posterior> posteriors, Counts* counts) {
   const auto smoother = std::make_unique<Smoother>(lanes, ratios);
   smoother->backward(posteriors, counts != nullptr);
-  counts != nullptr ? smoother->forward<true>(posteriors, counts) : smoother->forward<false>(posteriors, counts);
+  counts != nullptr ? smoother->forward<true>(posteriors, counts)
+                    : smoother->forward<false>(posteriors, counts);
 }
 
 }  // namespace adata::numeric::chain::HWY_NAMESPACE

@@ -45,8 +45,8 @@ struct Counts {
   double log_likelihood = 0;
 };
 
-/// `lanes` are in order of falling steps. `ratios` has the first one's number of steps, and says how
-/// much likelier each base's call is if it is accessible. Adds to `counts` unless that is null.
+/// `lanes` are in order of falling steps. `ratios` has the first one's number of steps, and says
+/// how much likelier each base's call is if it is accessible. Adds to `counts` unless that is null.
 void smooth(std::span<const Lane> lanes, std::span<const Bases> ratios,
             std::span<Posterior> posteriors, Counts* counts);
 

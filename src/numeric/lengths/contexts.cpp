@@ -14,7 +14,7 @@ constexpr std::array kPlaces{0, -1, 1, -2, 2};
 constexpr int kSameMiddle = 256;
 constexpr int kSameThree = 16;
 
-double possible(double rate) { return std::clamp(rate, 1e-3, 0.995); }
+double possible(double rate) { return std::clamp(rate, kLeastRate, kMostRate); }
 
 /// Gives each `size` consecutive contexts the dose at which they fit their calls.
 void fit_doses(ContextRates& rates, const ContextCounts& counts, const ContextRates& present,
@@ -32,7 +32,8 @@ void fit_doses(ContextRates& rates, const ContextCounts& counts, const ContextRa
     const double before = expected / calls;
     const double after = possible((modified + prior_calls * before) / (calls + prior_calls));
     const double dose = std::log1p(-after) / std::log1p(-before);
-    for (int i = first; i < first + size; ++i) rates[i] = rate_at_dose(rates[i], dose);
+    for (int i = first; i < first + size; ++i)
+      rates[i] = possible(-std::expm1(std::log1p(-rates[i]) * dose));
   }
 }
 
@@ -59,6 +60,7 @@ std::string context_name(int context) {
 ContextCounts& ContextCounts::operator+=(const ContextCounts& other) {
   for (int i = 0; i < kContexts; ++i) {
     calls[i] += other.calls[i];
+    modified[i] += other.modified[i];
     excess[i] += other.excess[i];
   }
   return *this;
@@ -73,10 +75,6 @@ ContextRates estimate_rates(const ContextCounts& counts, const ContextRates& pre
   fit_doses(rates, counts, present, kSameThree, *prior_calls);
   fit_doses(rates, counts, present, 1, *prior_calls);
   return rates;
-}
-
-double rate_at_dose(double rate, double dose) {
-  return possible(-std::expm1(std::log1p(-rate) * dose));
 }
 
 }  // namespace adata::numeric

@@ -6,7 +6,8 @@
 #include <string>
 #include <string_view>
 
-// A site's *context* is the five bases around it, read on the strand where its middle one is A or C.
+// A site's *context* is the five bases around it, read on the strand where its middle one is A or
+// C.
 namespace adata::numeric {
 
 inline constexpr int kContexts = 512;
@@ -23,7 +24,8 @@ using ContextRates = std::array<double, kContexts>;
 /// What the calls in one state say of each context.
 struct ContextCounts {
   std::array<double, kContexts> calls{};
-  /// How many more of them are modified than the present rates expect.
+  std::array<double, kContexts> modified{};
+  /// How many more are modified than the model expects.
   std::array<double, kContexts> excess{};
 
   ContextCounts& operator+=(const ContextCounts& other);
@@ -34,7 +36,8 @@ struct ContextCounts {
 ContextRates estimate_rates(const ContextCounts& counts, const ContextRates& present,
                             const ContextRates& prior, std::optional<double> prior_calls);
 
-/// The rate when the enzyme works `dose` times as long.
-double rate_at_dose(double rate, double dose);
+/// No caller is so sure that one call could prove a state.
+inline constexpr double kLeastRate = 0.001;
+inline constexpr double kMostRate = 0.995;
 
 }  // namespace adata::numeric

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace adata::numeric {
 namespace {
@@ -17,7 +18,8 @@ struct Window {
 
 /// Long reads are cut up, so that the lanes of a batch end together and its memory is bounded. The
 /// margins span several nucleosomes, beyond which calls have no say.
-void add_windows(const LengthCase& read, std::size_t number, int level, std::vector<Window>& windows) {
+void add_windows(const LengthCase& read, std::size_t number, int level,
+                 std::vector<Window>& windows) {
   constexpr Index kMostSteps = 3072;
   constexpr Index kMargin = 256;
   const Range whole = bases_of(read.calls);
@@ -39,7 +41,8 @@ void add_windows(const LengthCase& read, std::size_t number, int level, std::vec
 void smooth_windows(std::vector<Window> windows, std::vector<LengthPosterior>& results) {
   std::ranges::sort(windows, std::greater(), [](const Window& one) { return one.piece.steps(); });
   for (std::size_t first = 0; first < windows.size(); first += chain::kLanes) {
-    const auto batch = std::span(windows).subspan(first, std::min(chain::kLanes, windows.size() - first));
+    const auto batch =
+        std::span(windows).subspan(first, std::min(chain::kLanes, windows.size() - first));
     std::vector<Piece> pieces;
     for (const Window& window : batch) pieces.push_back(window.piece);
     const Buffer<chain::Posterior> posteriors = smooth_pieces(pieces, nullptr);
@@ -56,11 +59,11 @@ void smooth_windows(std::vector<Window> windows, std::vector<LengthPosterior>& r
   }
 }
 
-int better_level(const LengthCase& read, const LengthPosterior& posterior) {
+double log_activity(const LengthCase& read, const LengthPosterior& posterior) {
   ActivityEstimate activity(*read.tables, posterior.level);
   for (const ContextCall& call : read.calls)
     activity.add(call, posterior.accessible[call.position - read.calls.front().position]);
-  return LengthTables::level_nearest(activity.logarithm());
+  return activity.logarithm();
 }
 
 }  // namespace
@@ -78,13 +81,15 @@ std::vector<LengthPosterior> length_posteriors(std::span<const LengthCase> reads
     std::vector<Window> windows;
     for (const std::size_t i : unsettled) add_windows(reads[i], i, results[i].level, windows);
     smooth_windows(std::move(windows), results);
-    if (pass == kMostPasses) break;
     std::erase_if(unsettled, [&](std::size_t i) {
-      const int level = better_level(reads[i], results[i]);
-      return std::exchange(results[i].level, level) == level;
+      const double logarithm = log_activity(reads[i], results[i]);
+      results[i].activity = std::exp(logarithm);
+      const int level = LengthTables::level_nearest(logarithm);
+      return pass == kMostPasses || std::exchange(results[i].level, level) == level;
     });
   }
-  for (std::size_t i = 0; i < reads.size(); ++i) results[i].accessible.resize(bases_of(reads[i].calls).size());
+  for (std::size_t i = 0; i < reads.size(); ++i)
+    results[i].accessible.resize(bases_of(reads[i].calls).size());
   return results;
 }
 

@@ -15,7 +15,8 @@ struct LengthPosterior {
   std::vector<float> accessible;
   /// At each step, the chance of lying in a protected run that is too short for a nucleosome.
   std::vector<float> in_short_run;
-  /// The level of its activity.
+  /// Its likeliest activity, and the level that the chances above assume.
+  double activity = 1;
   int level = 0;
 };
 

@@ -34,15 +34,18 @@ struct Expected {
     return *this;
   }
 
-  void add(int state, const ContextCall& call, double share, const LengthTables::Evidence& evidence) {
-    contexts[state].calls[call.context] += share * call.weight;
-    contexts[state].excess[call.context] += share * call.weight * evidence.excess;
+  void add(int state, const ContextCall& call, double share, double weight,
+           const LengthTables::Evidence& evidence) {
+    contexts[state].calls[call.context] += share * weight;
+    contexts[state].modified[call.context] += call.modified ? share * weight : 0;
+    contexts[state].excess[call.context] += share * weight * evidence.excess;
     neighbours[state].slope[call.neighbourhood] += share * evidence.slope;
     neighbours[state].information[call.neighbourhood] += share * evidence.slope * evidence.slope;
   }
 };
 
-Expected expect(std::span<const Piece> reads, std::span<ActivityEstimate> activities) {
+Expected expect(std::span<const Piece> reads, std::span<const TrainingRead> sources,
+                std::span<ActivityEstimate> activities) {
   Expected sums;
   const Buffer<chain::Posterior> posteriors = smooth_pieces(reads, &sums.chain);
   for (std::size_t lane = 0; lane < reads.size(); ++lane) {
@@ -51,8 +54,10 @@ Expected expect(std::span<const Piece> reads, std::span<ActivityEstimate> activi
       const auto [step, base] = read.place_of(call);
       const float accessible = posteriors[step].accessible[base][lane];
       activities[lane].add(call, accessible);
-      sums.add(kAccessible, call, accessible, read.tables->if_accessible(call, read.level));
-      sums.add(kProtected, call, 1 - accessible, read.tables->if_protected(call));
+      sums.add(kAccessible, call, accessible, sources[lane].weight,
+               read.tables->if_accessible(call, read.level));
+      sums.add(kProtected, call, 1 - accessible, sources[lane].weight,
+               read.tables->if_protected(call));
       sums.chain.log_likelihood += read.tables->if_protected(call).log_likelihood;
     }
   }
@@ -63,10 +68,13 @@ Expected expect(std::span<const Piece> reads, std::span<ActivityEstimate> activi
 /// it would otherwise be corrected twice.
 void improve(NeighbourEffects& effects, const NeighbourSlopes& sums) {
   constexpr double kPriorInformation = 25;
-  const auto total = [](const NeighbourEffects& all) { return std::reduce(all.begin(), all.end()); };
+  const auto total = [](const NeighbourEffects& all) {
+    return std::reduce(all.begin(), all.end());
+  };
   const double common = total(sums.slope) / (total(sums.information) + 1);
   for (int i = 0; i < kNeighbourhoods; ++i) {
-    const double slope = sums.slope[i] - common * sums.information[i] - kPriorInformation * effects[i];
+    const double slope =
+        sums.slope[i] - common * sums.information[i] - kPriorInformation * effects[i];
     effects[i] += std::clamp(slope / (sums.information[i] + kPriorInformation), -0.5, 0.5);
   }
 }
@@ -90,9 +98,11 @@ void maximise(LengthModel& model, const Expected& sums, const LengthPrior& prior
   constexpr ByState<double> kPriorCalls{20, 100};
   for (const int state : {kAccessible, kProtected}) {
     if (!prior.fixes_lengths)
-      model.lengths[state] = estimate_lengths(sums.chain.runs[state], prior.lengths ? &(*prior.lengths)[state] : nullptr);
-    model.rates[state] = estimate_rates(sums.contexts[state], model.rates[state], prior.rates[state],
-                                        prior.fixes_rates[state] ? std::nullopt : std::optional(kPriorCalls[state]));
+      model.lengths[state] = estimate_lengths(sums.chain.runs[state],
+                                              prior.lengths ? &(*prior.lengths)[state] : nullptr);
+    model.rates[state] =
+        estimate_rates(sums.contexts[state], model.rates[state], prior.rates[state],
+                       prior.fixes_rates[state] ? std::nullopt : std::optional(kPriorCalls[state]));
     improve(model.neighbour_effects[state], sums.neighbours[state]);
   }
 }
@@ -104,20 +114,26 @@ bool has_settled(const std::vector<double>& log_likelihoods, double calls) {
   constexpr double kLeastGainPerCall = 3e-5;
   const std::size_t rounds = log_likelihoods.size();
   return rounds == kMostRounds ||
-         (rounds > kRoundsCompared && log_likelihoods.back() - log_likelihoods[rounds - 1 - kRoundsCompared] < kLeastGainPerCall * calls);
+         (rounds > kRoundsCompared &&
+          log_likelihoods.back() - log_likelihoods[rounds - 1 - kRoundsCompared] <
+              kLeastGainPerCall * calls);
 }
 
 }  // namespace
 
-LengthFit fit_lengths(std::span<const ContextCalls> reads, const LengthModel& start,
+LengthFit fit_lengths(std::vector<TrainingRead> reads, const LengthModel& start,
                       const LengthPrior& prior, Task& task) {
+  std::ranges::stable_sort(reads, std::greater(),
+                           [](const TrainingRead& read) { return bases_of(read.calls).size(); });
   std::vector<Piece> pieces;
   double calls = 0;
-  for (const ContextCalls& read : reads) {
-    pieces.push_back({read, bases_of(read), nullptr, 0});
-    calls += static_cast<double>(read.size());
+  ContextRates shares{};
+  for (const TrainingRead& read : reads) {
+    pieces.push_back({read.calls, bases_of(read.calls), nullptr, 0});
+    calls += static_cast<double>(read.calls.size());
+    for (const ContextCall& call : read.calls) ++shares[call.context];
   }
-  std::ranges::stable_sort(pieces, std::greater(), &Piece::steps);
+  for (double& share : shares) share /= calls;
 
   LengthFit fit{start};
   while (!has_settled(fit.log_likelihoods, calls)) {
@@ -132,7 +148,8 @@ LengthFit fit_lengths(std::span<const ContextCalls> reads, const LengthModel& st
     for (std::size_t first = 0; first < pieces.size(); first += chain::kLanes) {
       const std::size_t count = std::min(chain::kLanes, pieces.size() - first);
       queue.submit([&, first, count]() -> OrderedQueue::Finish {
-        return [&, own = expect(std::span(pieces).subspan(first, count), std::span(activities).subspan(first, count))] { sums += own; };
+        const auto part = [=](auto& all) { return std::span(all).subspan(first, count); };
+        return [&, own = expect(part(pieces), part(reads), part(activities))] { sums += own; };
       });
     }
     queue.drain();
@@ -140,7 +157,9 @@ LengthFit fit_lengths(std::span<const ContextCalls> reads, const LengthModel& st
     fit.model = tables.model();
     fit.model.activity_spread = settle_activities(activities, pieces);
     maximise(fit.model, sums, prior);
+    fit.counts = sums.contexts;
   }
+  fit.model.context_shares = shares;
   return fit;
 }
 

@@ -16,14 +16,22 @@ struct LengthPrior {
   ByState<bool> fixes_rates{};
 };
 
+struct TrainingRead {
+  ContextCalls calls;
+  /// How much it counts for the contexts' rates.
+  double weight = 1;
+};
+
 struct LengthFit {
   LengthModel model;
+  /// The calls that the last round put in each state.
+  ByState<ContextCounts> counts;
   /// Before each round.
   std::vector<double> log_likelihoods;
 };
 
 /// Expectation and maximisation, on all threads. The result does not depend on their number.
-LengthFit fit_lengths(std::span<const ContextCalls> reads, const LengthModel& start,
+LengthFit fit_lengths(std::vector<TrainingRead> reads, const LengthModel& start,
                       const LengthPrior& prior, Task& task);
 
 }  // namespace adata::numeric

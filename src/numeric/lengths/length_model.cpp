@@ -7,20 +7,41 @@ namespace adata::numeric {
 namespace {
 
 /// Adds a row of evidence: for each context, of an unmodified call and of a modified one.
-void add_evidence(const ContextRates& rates, double log_factor, std::vector<LengthTables::Evidence>& table) {
+void add_evidence(const ContextRates& doses, double log_factor,
+                  std::vector<LengthTables::Evidence>& table) {
   const double factor = std::exp(log_factor);
-  for (const double usual : rates) {
-    const double rate = rate_at_dose(usual, factor);
-    const double per_excess = -std::log1p(-rate) / rate;
-    for (const double excess : {-rate, 1 - rate}) {
-      const double likelihood = 1 - std::abs(excess);
-      table.push_back({static_cast<float>(likelihood), static_cast<float>(std::log(likelihood)),
-                       static_cast<float>(excess), static_cast<float>(excess * per_excess)});
-    }
+  for (const double usual : doses) {
+    const auto dose = static_cast<float>(
+        std::clamp(usual * factor, -std::log1p(-kLeastRate), -std::log1p(-kMostRate)));
+    const float rate = -std::expm1(-dose);
+    table.push_back({1 - rate, -dose, -rate, -dose});
+    table.push_back({rate, std::log(rate), 1 - rate, dose * (1 - rate) / rate});
   }
 }
 
+template <std::size_t kSize>
+void add_scaled(std::array<double, kSize>& sums, const std::array<double, kSize>& values,
+                double weight) {
+  for (std::size_t i = 0; i < kSize; ++i) sums[i] += weight * values[i];
+}
+
 }  // namespace
+
+LengthModel mean_of(std::span<const std::pair<const LengthModel*, double>> models) {
+  LengthModel mean{};
+  for (RunLengths& lengths : mean.lengths) lengths.leave = 0;
+  for (const auto& [model, weight] : models) {
+    for (const int state : {kAccessible, kProtected}) {
+      add_scaled(mean.lengths[state].chances, model->lengths[state].chances, weight);
+      mean.lengths[state].leave += weight * model->lengths[state].leave;
+      add_scaled(mean.rates[state], model->rates[state], weight);
+      add_scaled(mean.neighbour_effects[state], model->neighbour_effects[state], weight);
+    }
+    mean.activity_spread += weight * model->activity_spread;
+    add_scaled(mean.context_shares, model->context_shares, weight);
+  }
+  return mean;
+}
 
 void find_neighbourhoods(ContextCalls& calls) {
   constexpr int kReach = 6;
@@ -34,17 +55,22 @@ void find_neighbourhoods(ContextCalls& calls) {
 }
 
 int LengthTables::level_nearest(double logarithm) {
-  return static_cast<int>(std::lround(std::clamp<double>(logarithm / kLogPerLevel, -kTopLevel, kTopLevel)));
+  return static_cast<int>(
+      std::lround(std::clamp<double>(logarithm / kLogPerLevel, -kTopLevel, kTopLevel)));
 }
 
 LengthTables::LengthTables(const LengthModel& model) : model_(model) {
   for (RunLengths& lengths : model_.lengths) lengths = lengths.floored();
+  ByState<ContextRates> doses = model.rates;
+  for (ContextRates& own : doses) {
+    for (double& rate : own) rate = -std::log1p(-rate);
+  }
   for (int level = -kTopLevel; level <= kTopLevel; ++level)
-    add_evidence(model.rates[kAccessible], level * kLogPerLevel, accessible_);
+    add_evidence(doses[kAccessible], level * kLogPerLevel, accessible_);
   for (int i = 0; i < kNeighbourhoods; ++i) {
     shifts_[i] = level_nearest(model.neighbour_effects[kAccessible][i]);
     model_.neighbour_effects[kAccessible][i] = shifts_[i] * kLogPerLevel;
-    add_evidence(model.rates[kProtected], model.neighbour_effects[kProtected][i], protected_);
+    add_evidence(doses[kProtected], model.neighbour_effects[kProtected][i], protected_);
   }
 }
 
@@ -65,7 +91,8 @@ Buffer<chain::Posterior> smooth_pieces(std::span<const Piece> pieces, chain::Cou
   for (const Piece& piece : pieces) {
     for (const ContextCall& call : piece.calls) {
       const auto [step, base] = piece.place_of(call);
-      ratios[step][base][lanes.size()] = piece.tables->if_accessible(call, piece.level).likelihood / piece.tables->if_protected(call).likelihood;
+      ratios[step][base][lanes.size()] = piece.tables->if_accessible(call, piece.level).likelihood /
+                                         piece.tables->if_protected(call).likelihood;
     }
     lanes.push_back({piece.steps(), &piece.tables->model().lengths});
   }

@@ -17,9 +17,9 @@ using chain::ByState;
 using chain::kAccessible;
 using chain::kProtected;
 
-/// Real calls that lie close together are more alike than their states explain, which would pass for
-/// tiny runs. A call's *neighbourhood* is 3 x the modified calls in the 6 bases before it, plus the
-/// unmodified ones, counting at most two of each kind.
+/// Real calls that lie close together are more alike than their states explain, which would pass
+/// for tiny runs. A call's *neighbourhood* is 3 x the modified calls in the 6 bases before it, plus
+/// the unmodified ones, counting at most two of each kind.
 inline constexpr int kNeighbourhoods = 9;
 
 /// For each neighbourhood, the logarithm of its factor on the dose.
@@ -32,15 +32,18 @@ struct LengthModel {
   ByState<NeighbourEffects> neighbour_effects{};
   /// The standard deviation of the logarithm of activity, among reads.
   double activity_spread = 0;
+  /// The share of the calls that had each context. It changes no result.
+  ContextRates context_shares{};
 };
+
+/// `models` and their weights, which add up to 1.
+LengthModel mean_of(std::span<const std::pair<const LengthModel*, double>> models);
 
 struct ContextCall {
   std::int32_t position;
   std::uint16_t context;
   bool modified;
   std::uint8_t neighbourhood = 0;
-  /// In fitting, how much it counts for its context.
-  float weight = 1;
 };
 
 /// One read's calls: at least one, in order of position.
@@ -81,6 +84,11 @@ class LengthTables {
 
   const Evidence& if_protected(const ContextCall& call) const {
     return protected_[place_of(call, call.neighbourhood)];
+  }
+
+  /// The logarithm of how much likelier the call is if its site is accessible.
+  float log_ratio(const ContextCall& call, int level) const {
+    return if_accessible(call, level).log_likelihood - if_protected(call).log_likelihood;
   }
 
  private:

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
-#include "adata/named.hpp"
-#include "adata/smf_options.hpp"
 #include "numeric/hmm/hmm.hpp"
+#include "smf/model/footprints.hpp"
 
 // Calls in, segments with scores out. Nothing here knows of files, rows or samples, so reads may
 // come from a stage or straight from a stream of alignments. All of it is thread-safe.
@@ -23,7 +21,7 @@ class Model {
   virtual ~Model() = default;
 
   /// All that `Decoder::restore` needs to make it again.
-  virtual Named<double> parameters() const = 0;
+  virtual ModelParameters parameters() const = 0;
 };
 
 using ModelPtr = std::shared_ptr<const Model>;
@@ -49,8 +47,7 @@ struct Segment {
   bool accessible = false;
   /// Whether it reaches the read's first or last call, or its gap.
   bool touches_end = false;
-  /// The mean posterior of its state. NaN on a likeliest path, which has none.
-  float score = 0;
+  Confidence confidence;
 };
 
 struct DecodedRead {
@@ -58,35 +55,21 @@ struct DecodedRead {
   std::vector<Range> accessible;
   /// Those of each state are in order.
   std::vector<Segment> segments;
+  /// How hard the enzyme worked on it, if the model says.
+  float activity = NAN;
 };
 
-/// One family of models, for the calls at some types of site. Every read that it is given must have
-/// a call. It is fastest when given many at once, and when reads that share their sites follow each
-/// other in order of their first call.
+/// One family of models, for the calls at some types of site. Each is fitted in its own way. Every
+/// read that it is given must have a call. It is fastest when given many at once, and when reads
+/// that share their sites follow each other in order of their first call.
 class Decoder {
  public:
   virtual ~Decoder() = default;
 
   virtual TransitionModel kind() const = 0;
 
-  /// Where fitting to reads like these begins.
-  virtual ModelPtr starting_model(std::span<const CalledRead> reads) const = 0;
-
-  /// Nothing unless the calls show two states.
-  virtual std::optional<FittedModel> fit(std::span<const CalledRead> reads, const Model& start,
-                                         Task& task) const = 0;
-
-  /// Like `fit`, but keeps the state lengths of `shared`, and fits only the chances of a modified
-  /// call.
-  virtual std::optional<FittedModel> adapt(std::span<const CalledRead> reads, const Model& shared,
-                                           Task& task) const = 0;
-
-  /// Whether one state explains the calls far better than `model`, which was fitted to other reads.
-  virtual bool contradicts(std::span<const CalledRead> reads, const Model& model,
-                           Task& task) const = 0;
-
   /// Takes one model's parameters, or a weighted mean of several. Unsound ones are an Error.
-  virtual ModelPtr restore(const Named<double>& parameters) const = 0;
+  virtual ModelPtr restore(const ModelParameters& parameters) const = 0;
 
   /// A read's result does not depend on which others come with it.
   virtual std::vector<DecodedRead> decode(std::span<const ReadToDecode> reads) const = 0;
@@ -97,9 +80,5 @@ class Decoder {
 };
 
 using DecoderPtr = std::shared_ptr<const Decoder>;
-
-/// The options say where fitting starts, and how sure a segment must be.
-DecoderPtr make_decoder(TransitionModel kind, std::vector<SiteType> types,
-                        const HmmOptions& options);
 
 }  // namespace adata::smf

@@ -52,8 +52,10 @@ class SequencedPart {
     const auto own = chances_.subspan(steps.begin, steps.size());
     const float mean =
         whole_.is_path ? NAN : std::reduce(own.begin(), own.end()) / static_cast<float>(own.size());
-    return {bases, accessible, steps.begin == 0 || steps.end == std::ssize(chances_),
-            accessible ? mean : 1 - mean};
+    return {bases,
+            accessible,
+            steps.begin == 0 || steps.end == std::ssize(chances_),
+            {.posterior = accessible ? mean : 1 - mean}};
   }
 
   /// A base between two sites goes with the nearer.
@@ -74,10 +76,30 @@ class SequencedPart {
 
 }  // namespace
 
-DecodedRead segments_of(const ReadToDecode& read, const Chances& chances, float least_posterior) {
+double CallEvidence::within(Range bases) const {
+  const auto before = [&](Index base) {
+    return totals_[std::ranges::lower_bound(positions_, base) - positions_.begin()];
+  };
+  return before(bases.end) - before(bases.begin);
+}
+
+void blank_gap(const ReadToDecode& read, std::span<float> values) {
+  const Range span = read.calls.span();
+  for (Index at = std::max(read.gap.begin, span.begin); at < std::min(read.gap.end, span.end); ++at)
+    values[at - span.begin] = NAN;
+}
+
+DecodedRead segments_of(const ReadToDecode& read, const Chances& chances,
+                        const CallEvidence& evidence, float least_posterior) {
   DecodedRead result;
   for (const Range part : sequenced_parts(read.calls.span(), read.gap))
     SequencedPart(read.calls, chances, part).add_to(result, least_posterior);
+  for (auto& [bases, accessible, touches_end, confidence] : result.segments) {
+    confidence.score = static_cast<float>(evidence.within(bases)) * (accessible ? 1.0F : -1.0F);
+    if (accessible || touches_end || chances.in_short_run.empty()) continue;
+    const Index middle = (bases.begin + bases.end) / 2 - read.calls.span().begin;
+    confidence.factor_posterior = chances.in_short_run[middle / numeric::kStepBases];
+  }
   return result;
 }
 

@@ -1,3 +1,5 @@
+#include "smf/decoder/two_state_decoder.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -28,145 +30,144 @@ struct TwoStateModel : Model {
   TwoStateModel(HmmModel chances, std::vector<SiteType> site_types)
       : hmm(std::move(chances)), types(std::move(site_types)) {}
 
-  Named<double> parameters() const override {
+  ModelParameters parameters() const override {
     Named<double> all;
     for_each_chance(hmm, types,
                     [&](const std::string& name, double chance) { all.set(name, chance); });
-    return all;
+    return {all};
   }
 
   HmmModel hmm;
   std::vector<SiteType> types;
 };
 
-const HmmModel& hmm_of(const Model& model) { return dynamic_cast<const TwoStateModel&>(model).hmm; }
+std::vector<numeric::HmmCase> cases_of(std::span<const ReadToDecode> reads) {
+  std::vector<numeric::HmmCase> cases;
+  for (const ReadToDecode& read : reads)
+    cases.push_back({read.calls, &TwoStateDecoder::hmm_of(*read.model)});
+  return cases;
+}
 
-/// The hidden Markov model whose states have geometric lengths, counted in sites or in bases.
-class TwoStateDecoder : public Decoder {
- public:
-  TwoStateDecoder(TransitionModel kind, std::vector<SiteType> types, const HmmOptions& options)
-      : kind_(kind),
-        types_(std::move(types)),
-        viterbi_(options.viterbi),
-        least_posterior_(static_cast<float>(*options.min_posterior)) {
-    // The distance model's states must begin with some memory, or no gap differs from another.
-    const double leave = by_distance() ? 0.1 : 0.5;
-    const auto moves =
-        options.init_transitions.value_or(std::array{1 - leave, leave, leave, 1 - leave});
-    const auto [accessible, covered] = *options.init_emissions;
-    start_ = {by_distance() ? numeric::Transitions::Distance : numeric::Transitions::Site,
-              options.init_start ? options.init_start->front() : 0.5, moves[1], moves[2],
-              std::vector(types_.size(), HmmModel::Emission{accessible, covered})};
+CallEvidence evidence_in(const numeric::HmmCase& one) {
+  std::vector<double> log_ratios;
+  for (int symbol = 0; symbol < 2 * std::ssize(one.model->emissions); ++symbol) {
+    const auto [accessible, covered] = one.model->likelihood(symbol);
+    log_ratios.push_back(std::log(accessible / covered));
   }
-
-  TransitionModel kind() const override { return kind_; }
-
-  ModelPtr starting_model(std::span<const CalledRead> reads) const override {
-    HmmModel model = start_;
-    if (by_distance()) {
-      Index bases = 1;
-      Index sites = 1;
-      for (const CalledRead& read : reads) {
-        bases += read.span().size();
-        sites += read.called().size();
-      }
-      const double sites_per_base = static_cast<double>(sites) / static_cast<double>(bases);
-      model.leave_accessible *= sites_per_base;
-      model.leave_protected *= sites_per_base;
-    }
-    return model_of(model.normalised());
+  CallEvidence evidence;
+  for (Index site = one.read.called().begin; site < one.read.called().end; ++site) {
+    if (const int symbol = one.read.symbol(site); symbol >= 0)
+      evidence.add(one.read.sites().positions[site], log_ratios[symbol]);
   }
-
-  std::optional<FittedModel> fit(std::span<const CalledRead> reads, const Model& start,
-                                 Task& task) const override {
-    return baum_welch(reads, start, {}, task);
-  }
-
-  std::optional<FittedModel> adapt(std::span<const CalledRead> reads, const Model& shared,
-                                   Task& task) const override {
-    return baum_welch(reads, shared, {.iterations = 5, .emissions_only = true}, task);
-  }
-
-  bool contradicts(std::span<const CalledRead> reads, const Model& model,
-                   Task& task) const override {
-    return numeric::contradicts(reads, hmm_of(model), task);
-  }
-
-  ModelPtr restore(const Named<double>& parameters) const override {
-    HmmModel model = start_;
-    for_each_chance(model, types_, [&](const std::string& name, double& chance) {
-      if (!parameters.contains(name)) throw damaged("has no numbers in " + name);
-      chance = *parameters.find(name);
-      if (!(chance >= 0 && chance <= 1)) throw damaged("has a value out of range in " + name);
-    });
-    return model_of(model.normalised());
-  }
-
-  std::vector<DecodedRead> decode(std::span<const ReadToDecode> reads) const override {
-    using enum Chances::Form;
-    const Chances::Form form = !by_distance() ? Sites : viterbi_ ? AroundSites : Bases;
-    const std::vector<numeric::HmmCase> cases = cases_of(reads);
-    std::vector<std::vector<float>> chances;
-    if (!viterbi_) chances = numeric::hmm_posteriors(cases);
-    std::vector<DecodedRead> decoded;
-    for (std::size_t i = 0; i < reads.size(); ++i) {
-      if (viterbi_) chances.push_back(numeric::hmm_viterbi(cases[i]));
-      decoded.push_back(segments_of(reads[i], {form, chances[i], viterbi_}, least_posterior_));
-    }
-    return decoded;
-  }
-
-  std::vector<std::vector<float>> posteriors(std::span<const ReadToDecode> reads) const override {
-    std::vector<std::vector<float>> all = numeric::hmm_posteriors(cases_of(reads));
-    for (std::size_t i = 0; i < reads.size(); ++i) {
-      const CalledRead& read = reads[i].calls;
-      const Range span = read.span();
-      if (!by_distance()) {
-        const std::vector<float> at_sites =
-            std::exchange(all[i], std::vector<float>(span.size(), NAN));
-        for (Index step = 0; step < std::ssize(at_sites); ++step)
-          all[i][read.sites().positions[read.called().begin + step] - span.begin] = at_sites[step];
-      }
-      for (Index at = std::max(reads[i].gap.begin, span.begin);
-           at < std::min(reads[i].gap.end, span.end); ++at)
-        all[i][at - span.begin] = NAN;
-    }
-    return all;
-  }
-
- private:
-  bool by_distance() const { return kind_ == TransitionModel::Distance; }
-
-  ModelPtr model_of(HmmModel hmm) const {
-    return std::make_shared<TwoStateModel>(std::move(hmm), types_);
-  }
-
-  static std::vector<numeric::HmmCase> cases_of(std::span<const ReadToDecode> reads) {
-    std::vector<numeric::HmmCase> cases;
-    for (const ReadToDecode& read : reads) cases.push_back({read.calls, &hmm_of(*read.model)});
-    return cases;
-  }
-
-  std::optional<FittedModel> baum_welch(std::span<const CalledRead> reads, const Model& start,
-                                        const numeric::HmmFitOptions& options, Task& task) const {
-    numeric::HmmFit fitted = numeric::fit_hmm(reads, hmm_of(start), options, task);
-    if (!numeric::shows_two_states(reads, fitted)) return std::nullopt;
-    return FittedModel{model_of(std::move(fitted.model)), std::move(fitted.log_likelihoods)};
-  }
-
-  TransitionModel kind_;
-  std::vector<SiteType> types_;
-  bool viterbi_;
-  float least_posterior_;
-  /// Its chances of leaving are for each site, whatever its transitions.
-  HmmModel start_;
-};
+  return evidence;
+}
 
 }  // namespace
 
-DecoderPtr make_decoder(TransitionModel kind, std::vector<SiteType> types,
-                        const HmmOptions& options) {
-  return std::make_shared<TwoStateDecoder>(kind, std::move(types), options);
+TwoStateDecoder::TwoStateDecoder(TransitionModel kind, std::vector<SiteType> types,
+                                 const HmmOptions& options)
+    : kind_(kind),
+      types_(std::move(types)),
+      viterbi_(options.viterbi),
+      least_posterior_(static_cast<float>(*options.min_posterior)) {
+  // The distance model's states must begin with some memory, or no gap differs from another.
+  const double leave = by_distance() ? 0.1 : 0.5;
+  const auto moves =
+      options.init_transitions.value_or(std::array{1 - leave, leave, leave, 1 - leave});
+  const auto [accessible, covered] = *options.init_emissions;
+  start_ = {by_distance() ? numeric::Transitions::Distance : numeric::Transitions::Site,
+            options.init_start ? options.init_start->front() : 0.5, moves[1], moves[2],
+            std::vector(types_.size(), HmmModel::Emission{accessible, covered})};
+}
+
+ModelPtr TwoStateDecoder::starting_model(std::span<const CalledRead> reads) const {
+  HmmModel model = start_;
+  if (by_distance()) {
+    Index bases = 1;
+    Index sites = 1;
+    for (const CalledRead& read : reads) {
+      bases += read.span().size();
+      sites += read.called().size();
+    }
+    const double sites_per_base = static_cast<double>(sites) / static_cast<double>(bases);
+    model.leave_accessible *= sites_per_base;
+    model.leave_protected *= sites_per_base;
+  }
+  return model_of(model.normalised());
+}
+
+std::optional<FittedModel> TwoStateDecoder::fit(std::span<const CalledRead> reads,
+                                                const Model& start, Task& task) const {
+  return baum_welch(reads, start, {}, task);
+}
+
+std::optional<FittedModel> TwoStateDecoder::adapt(std::span<const CalledRead> reads,
+                                                  const Model& shared, Task& task) const {
+  return baum_welch(reads, shared, {.iterations = 5, .emissions_only = true}, task);
+}
+
+bool TwoStateDecoder::contradicts(std::span<const CalledRead> reads, const Model& model,
+                                  Task& task) {
+  return numeric::contradicts(reads, hmm_of(model), task);
+}
+
+ModelPtr TwoStateDecoder::restore(const ModelParameters& parameters) const {
+  HmmModel model = start_;
+  for_each_chance(model, types_, [&](const std::string& name, double& chance) {
+    if (!parameters.numbers.contains(name)) throw damaged("has no numbers in " + name);
+    chance = *parameters.numbers.find(name);
+    if (!(chance >= 0 && chance <= 1)) throw damaged("has a value out of range in " + name);
+  });
+  return model_of(model.normalised());
+}
+
+std::vector<DecodedRead> TwoStateDecoder::decode(std::span<const ReadToDecode> reads) const {
+  using enum Chances::Form;
+  const Chances::Form form = !by_distance() ? Sites : viterbi_ ? AroundSites : Bases;
+  const std::vector<numeric::HmmCase> cases = cases_of(reads);
+  std::vector<std::vector<float>> chances;
+  if (!viterbi_) chances = numeric::hmm_posteriors(cases);
+  std::vector<DecodedRead> decoded;
+  for (std::size_t i = 0; i < reads.size(); ++i) {
+    if (viterbi_) chances.push_back(numeric::hmm_viterbi(cases[i]));
+    decoded.push_back(segments_of(reads[i], {form, chances[i], viterbi_}, evidence_in(cases[i]),
+                                  least_posterior_));
+  }
+  return decoded;
+}
+
+std::vector<std::vector<float>> TwoStateDecoder::posteriors(
+    std::span<const ReadToDecode> reads) const {
+  std::vector<std::vector<float>> all = numeric::hmm_posteriors(cases_of(reads));
+  for (std::size_t i = 0; i < reads.size(); ++i) {
+    const CalledRead& read = reads[i].calls;
+    const Range span = read.span();
+    if (!by_distance()) {
+      const std::vector<float> at_sites =
+          std::exchange(all[i], std::vector<float>(span.size(), NAN));
+      for (Index step = 0; step < std::ssize(at_sites); ++step)
+        all[i][read.sites().positions[read.called().begin + step] - span.begin] = at_sites[step];
+    }
+    blank_gap(reads[i], all[i]);
+  }
+  return all;
+}
+
+ModelPtr TwoStateDecoder::model_of(HmmModel hmm) const {
+  return std::make_shared<TwoStateModel>(std::move(hmm), types_);
+}
+
+std::optional<FittedModel> TwoStateDecoder::baum_welch(std::span<const CalledRead> reads,
+                                                       const Model& start,
+                                                       const numeric::HmmFitOptions& options,
+                                                       Task& task) const {
+  numeric::HmmFit fitted = numeric::fit_hmm(reads, hmm_of(start), options, task);
+  if (!numeric::shows_two_states(reads, fitted)) return std::nullopt;
+  return FittedModel{model_of(std::move(fitted.model)), std::move(fitted.log_likelihoods)};
+}
+
+const HmmModel& TwoStateDecoder::hmm_of(const Model& model) {
+  return dynamic_cast<const TwoStateModel&>(model).hmm;
 }
 
 }  // namespace adata::smf

@@ -9,6 +9,14 @@
 namespace adata::smf {
 namespace {
 
+/// The whole has the sum of its parts' scores, and the lesser of their posteriors.
+void join(Segment& whole, const Segment& part) {
+  whole.bases.end = part.bases.end;
+  whole.touches_end |= part.touches_end;
+  whole.confidence = {whole.confidence.score + part.confidence.score,
+                      std::min(whole.confidence.posterior, part.confidence.posterior)};
+}
+
 /// Classes a read's segments of the group's state, and again once the near ones are joined.
 void add_features(Index row, const DecodedRead& read, Range gap, FeatureGroup group,
                   const Annotation& annotation, std::vector<Feature>& features) {
@@ -23,6 +31,7 @@ void add_features(Index row, const DecodedRead& read, Range gap, FeatureGroup gr
     feature.size_class = static_cast<std::int16_t>(size_class - annotation.classes.begin());
     feature.merged = merged;
     feature.touches_end = segment.touches_end;
+    feature.confidence = segment.confidence;
     return true;
   };
   const auto reach = annotation.merge_gaps.find(group);
@@ -34,9 +43,11 @@ void add_features(Index row, const DecodedRead& read, Range gap, FeatureGroup gr
   for (const Segment& segment : read.segments) {
     if (segment.accessible == (group == FeatureGroup::Footprint)) continue;
     if (!add(segment, false) || reach == annotation.merge_gaps.end()) continue;
-    if (joined.empty() || !are_near(joined.back().bases, segment.bases)) joined.push_back(segment);
-    joined.back().bases.end = segment.bases.end;
-    joined.back().touches_end |= segment.touches_end;
+    if (joined.empty() || !are_near(joined.back().bases, segment.bases)) {
+      joined.push_back(segment);
+    } else {
+      join(joined.back(), segment);
+    }
   }
   for (const Segment& segment : joined) add(segment, true);
 }
@@ -70,11 +81,13 @@ struct DecodedRows {
   Range rows;
   std::vector<Feature> features;
   std::vector<Feature> accessible;
+  std::vector<float> activities = std::vector<float>(rows.size(), NAN);
 };
 
 DecodedRows decode_job(const Annotation& annotation, Range rows) {
   DecodedRows found{rows};
   decode_rows(*annotation.access, rows, [&](Index row, const DecodedRead& read, Range gap) {
+    found.activities[row - rows.begin] = read.activity;
     for (const Range run : read.accessible) found.accessible.push_back(Feature::at(row, run));
     for (const FeatureGroup group : {FeatureGroup::Footprint, FeatureGroup::Accessible})
       add_features(row, read, gap, group, annotation, found.features);
@@ -103,6 +116,7 @@ void annotate(Annotation& annotation, Task& task) {
   const auto keep = [&](const DecodedRows& found) {
     annotation.features.append(found.features, found.rows.end, task.runtime().scratch());
     annotation.accessible.append(found.accessible, found.rows.end, task.runtime().scratch());
+    std::ranges::copy(found.activities, std::back_inserter(annotation.activities));
   };
   in_parallel(
       jobs.size(), task, [&](std::size_t i) { return decode_job(annotation, jobs[i]); }, keep);

@@ -22,6 +22,8 @@ struct Annotation {
   FeatureStore features;
   /// Where `access` is in the accessible state.
   FeatureStore accessible;
+  /// For each row, as `access` has it.
+  std::vector<float> activities;
 
   const Preprocessed& experiment() const { return access->experiment(); }
   const MarkPtr& mark_of(FeatureGroup group) const {

@@ -5,37 +5,25 @@
 #include <map>
 
 #include "core/text.hpp"
-#include "model/columns.hpp"
 #include "smf/hmm/models.hpp"
 #include "smf/model/in_parallel.hpp"
 
 namespace adata::smf {
 namespace {
 
-/// FNV-1a and SplitMix's finish, which unlike std::hash are the same everywhere.
-std::uint64_t hash_of_name(const std::string& name) {
-  std::uint64_t hash = 0xCBF29CE484222325;
-  for (const char c : name) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3;
-  hash = (hash ^ hash >> 30) * 0xBF58476D1CE4E5B9;
-  hash = (hash ^ hash >> 27) * 0x94D049BB133111EB;
-  return hash ^ hash >> 31;
-}
-
 class ModelFitter {
  public:
-  ModelFitter(const MarkCalls& calls, const Decoder& decoder, const HmmOptions& options, Task& task)
-      : calls_(calls),
+  ModelFitter(const MarkCalls& calls, const ReadPicker& picker, const TwoStateDecoder& decoder,
+              const HmmOptions& options, Task& task)
+      : picker_(picker),
         decoder_(decoder),
         cohorts_(calls.experiment().cohorts),
         options_(options),
         task_(task),
         own_(cohorts_.size()) {
-    for (const std::string& name : read_texts(calls.experiment().annotations.index))
-      hashes_.push_back(hash_of_name(name));
     std::vector<Index> all;
     for (const Cohort& cohort : cohorts_) {
-      std::erase_if(rows_.emplace_back(cohort.rows),
-                    [&](Index row) { return calls.span(row).empty(); });
+      rows_.push_back(calls.with_calls(cohort.rows));
       std::ranges::copy(rows_.back(), std::back_inserter(all));
     }
     start_ = decoder.starting_model(calls.reads(std::move(all)));
@@ -51,7 +39,6 @@ class ModelFitter {
 
     std::vector<CohortModel> models;
     for (std::size_t i = 0; i < own_.size(); ++i) models.push_back(own_[i] ? *own_[i] : pool_of(i));
-    note_on(models);
     return models;
   }
 
@@ -64,19 +51,10 @@ class ModelFitter {
     return std::ssize(rows) >= *options_.min_fit_reads;
   }
 
-  std::vector<CalledRead> sample_of(std::vector<Index> rows) const {
-    if (std::ssize(rows) > *options_.max_fit_reads) {
-      std::ranges::nth_element(rows, rows.begin() + *options_.max_fit_reads, {},
-                               [&](Index row) { return std::pair(hashes_[row], row); });
-      rows.resize(*options_.max_fit_reads);
-    }
-    return calls_.reads(std::move(rows));
-  }
-
   /// Starts afresh, unless there is a `shared` model to adapt.
   std::optional<CohortModel> fit(const std::vector<Index>& rows, FittedTo source,
                                  const Model* shared = nullptr) const {
-    const std::vector<CalledRead> reads = sample_of(rows);
+    const std::vector<CalledRead> reads = picker_.in_blocks(rows);
     std::optional<FittedModel> fitted = shared != nullptr ? decoder_.adapt(reads, *shared, task_)
                                                           : decoder_.fit(reads, *start_, task_);
     if (!fitted) return std::nullopt;
@@ -97,7 +75,7 @@ class ModelFitter {
       return;
     }
     Index calls = 0;
-    for (const CalledRead& read : sample_of(rows_[i])) calls += read.called().size();
+    for (const CalledRead& read : picker_.in_blocks(rows_[i])) calls += read.called().size();
     if (calls >= kTellingCalls) own_[i] = no_states();
   }
 
@@ -133,7 +111,8 @@ class ModelFitter {
     in_parallel(own_.size(), task_, [&](std::size_t i) {
       if (own_[i]) return;
       const CohortModel pool = pool_of(i);
-      if (!pool.has_states() || !decoder_.contradicts(sample_of(rows_[i]), *pool.model, task_))
+      if (!pool.has_states() ||
+          !TwoStateDecoder::contradicts(picker_.in_blocks(rows_[i]), *pool.model, task_))
         return;
       own_[i] = no_states();
       any = true;
@@ -149,45 +128,46 @@ class ModelFitter {
     return pool;
   }
 
-  void note_on(const std::vector<CohortModel>& models) const {
-    std::vector<std::string> few_reads;
-    std::vector<std::string> few_calls;
-    std::vector<std::string> one_state;
-    for (std::size_t i = 0; i < models.size(); ++i) {
-      if (rows_[i].empty() || (models[i].has_states() && !models[i].pooled)) continue;
-      (!models[i].has_states() ? one_state
-       : is_enough(rows_[i])   ? few_calls
-                               : few_reads)
-          .push_back(cohorts_[i].name.text());
-    }
-    const std::string element = calls_.label() + " model";
-    Summary& summary = task_.summary();
-    if (!few_reads.empty()) {
-      summary.info(Code::TooLittleData, element,
-                   fmt::format("pooled for {} of fewer than {} reads: {}",
-                               counted(std::ssize(few_reads), "group"), *options_.min_fit_reads,
-                               list_names(few_reads)));
-    }
-    if (!few_calls.empty())
-      summary.info(Code::TooLittleData, element,
-                   "pooled where the calls are too few to fit: " + list_names(few_calls));
-    note_one_state(one_state, calls_, summary);
-  }
-
-  const MarkCalls& calls_;
-  const Decoder& decoder_;
+  const ReadPicker& picker_;
+  const TwoStateDecoder& decoder_;
   const std::vector<Cohort>& cohorts_;
   const HmmOptions& options_;
   Task& task_;
   /// For each cohort, its own model or the finding that it has one state. The others use a pool's.
   std::vector<std::optional<CohortModel>> own_;
   ModelPtr start_;
-  std::vector<std::uint64_t> hashes_;
   /// Each cohort's rows with calls.
   std::vector<std::vector<Index>> rows_;
   std::map<std::size_t, std::optional<CohortModel>> strand_pools_;
   std::optional<CohortModel> whole_pool_;
 };
+
+void note_on(const std::vector<CohortModel>& models, const MarkCalls& calls, Index least_reads,
+             Summary& summary) {
+  std::vector<std::string> few_reads;
+  std::vector<std::string> few_calls;
+  std::vector<std::string> one_state;
+  for (std::size_t i = 0; i < models.size(); ++i) {
+    const Cohort& cohort = calls.experiment().cohorts[i];
+    const Index reads = std::ssize(calls.with_calls(cohort.rows));
+    if (reads == 0 || (models[i].has_states() && !models[i].pooled)) continue;
+    (!models[i].has_states() ? one_state
+     : reads >= least_reads  ? few_calls
+                             : few_reads)
+        .push_back(cohort.name.text());
+  }
+  const std::string element = calls.label() + " model";
+  if (!few_reads.empty()) {
+    summary.info(
+        Code::TooLittleData, element,
+        fmt::format("pooled for {} of fewer than {} reads: {}",
+                    counted(std::ssize(few_reads), "group"), least_reads, list_names(few_reads)));
+  }
+  if (!few_calls.empty())
+    summary.info(Code::TooLittleData, element,
+                 "pooled where the calls are too few to fit: " + list_names(few_calls));
+  note_one_state(one_state, calls, summary);
+}
 
 }  // namespace
 
@@ -208,9 +188,17 @@ void note_one_state(const std::vector<std::string>& cohorts, const MarkCalls& ca
   }
 }
 
-MarkModels fit_models(const MarkCalls& calls, const HmmOptions& options, Task& task) {
-  const DecoderPtr decoder = make_decoder(*options.transitions, calls.types(), options);
-  return {decoder, ModelFitter(calls, *decoder, options, task).run()};
+MarkModels fit_models(const MarkCalls& calls, TransitionModel kind, const HmmOptions& options,
+                      const ControlOptions& controls, Task& task) {
+  const ReadPicker picker(calls, *options.max_fit_reads, task);
+  const auto simple =
+      std::make_shared<TwoStateDecoder>(two_state_kind(kind), calls.types(), options);
+  MarkModels fitted{simple, ModelFitter(calls, picker, *simple, options, task).run()};
+  if (kind == TransitionModel::Lengths)
+    fitted =
+        learn_lengths({calls, picker, *simple, options, controls}, std::move(fitted.models), task);
+  note_on(fitted.models, calls, *options.min_fit_reads, task.summary());
+  return fitted;
 }
 
 }  // namespace adata::smf

@@ -7,6 +7,7 @@
 #include "smf/hmm/models.hpp"
 #include "smf/hmm/peaks.hpp"
 #include "smf/layout/hmm.hpp"
+#include "smf/model/controls.hpp"
 #include "smf/stages.hpp"
 
 namespace adata::smf {
@@ -25,32 +26,88 @@ void warn_of_unused(const HmmOptions& options, Summary& summary) {
     unused(options.init_emissions.given, "[[init_emissions]]", reason);
     unused(options.init_transitions, "[[init_transitions]]", reason);
     unused(options.init_start, "[[init_start]]", reason);
-  } else if (*options.transitions == TransitionModel::Distance) {
+  } else if (*options.transitions != TransitionModel::Site) {
     unused(options.init_start, "[[init_start]]",
-           "by the distance model, which begins in equilibrium");
+           "by the " + name_of(*options.transitions) + " model, which begins in equilibrium");
   }
 }
 
-MarkModels models_for(const MarkCalls& calls, const HmmOptions& options, Task& task) {
-  if (options.models.empty()) return fit_models(calls, options, task);
-  const std::string file = options.models.string();
-  const std::vector<ModelRecord> stored =
-      within({file, {}}, [&] { return layout::read_models(open({options.models}, task)); });
-  if (stored.empty())
-    throw Error(Code::Missing, {file, {}}, std::string("has no ") + layout::kModelsPath,
-                "Give [[models]] an hmm stage");
-  return within({file, layout::kModelsPath},
-                [&] { return reuse_models(stored, calls, options, task); });
+void settle_controls_of(const Preprocessed& experiment, Options& options, Summary& summary) {
+  for (const auto control :
+       {&ControlOptions::positive_control, &ControlOptions::negative_control}) {
+    if ((options.controls.*control).empty())
+      options.controls.*control = experiment.controls.*control;
+  }
+  settle_controls(experiment, options.controls, summary);
 }
 
-/// Null if no read has a call at such a site.
-MarkPtr mark_at(const PreprocessedPtr& experiment, const std::vector<SiteType>& types,
-                const HmmOptions& options, Task& task) {
-  MarkCalls calls(experiment, types, task);
-  if (calls.reads_with_calls() == 0) return nullptr;
-  MarkModels models = models_for(calls, options, task);
-  return std::make_shared<const Mark>(std::move(calls), std::move(models));
-}
+/// Gives each mark its models: fitted, or from the file that the options name.
+class MarkMaker {
+ public:
+  MarkMaker(PreprocessedPtr experiment, const Options& options, Task& task)
+      : experiment_(std::move(experiment)),
+        options_(options.hmm),
+        controls_(options.controls),
+        task_(task) {
+    if (options_.models.empty()) return;
+    const std::string file = options_.models.string();
+    stored_ =
+        within({file, {}}, [&] { return layout::read_models(open({options_.models}, task)); });
+    if (stored_.empty())
+      throw Error(Code::Missing, {file, {}}, std::string("has no ") + layout::kModelsPath,
+                  "Give [[models]] an hmm stage");
+    within(stored_origin(),
+           [&] { kind_ = stored_kind(stored_, options_.hmm_sites, options_.transitions.given); });
+  }
+
+  /// The cell's own CpG methylation has no typical lengths to learn. Null without such calls.
+  MarkPtr methylation() const {
+    const SiteFlags others = flags_of(experiment_->targets) & ~flags_of(options_.hmm_sites);
+    if ((others & flag_of(SiteType::CpG)) == 0) return nullptr;
+    return with_models({experiment_, {SiteType::CpG}, task_}, two_state_kind(kind_));
+  }
+
+  /// `may_add_gcg` unless the user chose the sites.
+  MarkPtr access(const MarkPtr& methylation, bool may_add_gcg) const {
+    const bool with_gcg = may_add_gcg && kind_ == TransitionModel::Lengths &&
+                          options_.hmm_sites == std::vector{SiteType::GpC} && methylation &&
+                          is_bare(*methylation);
+    if (with_gcg) task_.summary().state("gcg_sites", "used, since CpG is not methylated");
+    MarkPtr mark = with_models({experiment_, options_.hmm_sites, task_, with_gcg}, kind_);
+    if (!mark) throw no_calls_at(options_.hmm_sites, "hmm_sites");
+    return mark;
+  }
+
+ private:
+  Origin stored_origin() const { return {options_.models.string(), layout::kModelsPath}; }
+
+  /// Whether no cohort has more modified calls than failed conversion would leave.
+  static bool is_bare(const MarkCalls& calls) {
+    constexpr double kMostShare = 0.02;
+    return std::ranges::none_of(calls.experiment().cohorts, [&](const Cohort& cohort) {
+      numeric::Tally all;
+      for (const CalledRead& read : calls.reads(cohort.rows))
+        read.for_each_call([&](Index, int, numeric::Tally call) { all += call; });
+      return all.ones > kMostShare * all.calls;
+    });
+  }
+
+  MarkPtr with_models(MarkCalls calls, TransitionModel kind) const {
+    if (calls.reads_with_calls() == 0) return nullptr;
+    MarkModels models = stored_.empty() ? fit_models(calls, kind, options_, controls_, task_)
+                                        : within(stored_origin(), [&] {
+                                            return reuse_models(stored_, calls, options_, task_);
+                                          });
+    return std::make_shared<const Mark>(std::move(calls), std::move(models));
+  }
+
+  PreprocessedPtr experiment_;
+  const HmmOptions& options_;
+  const ControlOptions& controls_;
+  Task& task_;
+  std::vector<ModelRecord> stored_;
+  TransitionModel kind_ = *options_.transitions;
+};
 
 void summarise_footprints(const Mark& access, const HmmResults& results, Summary& summary) {
   summary.state("hmm_sites", names_of(access.types()));
@@ -70,17 +127,15 @@ void summarise_footprints(const Mark& access, const HmmResults& results, Summary
   summary.count("peaks", std::ssize(results.peaks));
 }
 
-HmmResults call_footprints(const PreprocessedPtr& experiment, const HmmOptions& options,
+HmmResults call_footprints(const PreprocessedPtr& experiment, const Options& all, bool chose_sites,
                            Task& task) {
+  const HmmOptions& options = all.hmm;
   Progress& progress = task.progress();
   progress.expect(3);
   progress.begin_step("models", 2);
-  const MarkPtr access = mark_at(experiment, options.hmm_sites, options, task);
-  if (!access) throw no_calls_at(options.hmm_sites, "hmm_sites");
-  const SiteFlags other_targets = flags_of(experiment->targets) & ~flags_of(options.hmm_sites);
-  const MarkPtr methylation = (other_targets & flag_of(SiteType::CpG)) != 0
-                                  ? mark_at(experiment, {SiteType::CpG}, options, task)
-                                  : nullptr;
+  const MarkMaker maker(experiment, all, task);
+  const MarkPtr methylation = maker.methylation();
+  const MarkPtr access = maker.access(methylation, !chose_sites);
 
   // The layers are lazy, and come first so that a wrong name fails before the reads are decoded.
   const auto annotation = std::make_shared<Annotation>(access, methylation, options);
@@ -96,6 +151,8 @@ HmmResults call_footprints(const PreprocessedPtr& experiment, const HmmOptions& 
 
   progress.begin_step("footprints", 0.8);
   annotate(*annotation, task);
+  if (access->decoder->kind() == TransitionModel::Lengths)
+    results.activities = annotation->activities;
   progress.begin_step("peaks", 0.2);
   results.peaks = find_feature_peaks(*annotation, task);
   summarise_footprints(*access, results, task.summary());
@@ -112,10 +169,12 @@ Outcome run_hmm(StageRequest request, Task& task) {
   if (!options.models.empty()) check_exists(models.emplace_back(options.models));
   return advance_stage(request, Stages::Hmm, models, task, [&](Dataset& dataset) {
     const PreprocessedPtr experiment = layout::read_preprocessed(dataset, task);
-    if (options.hmm_sites.empty()) options.hmm_sites = experiment->access_types();
+    settle_controls_of(*experiment, request.options, task.summary());
+    const bool chose_sites = !options.hmm_sites.empty();
+    if (!chose_sites) options.hmm_sites = experiment->access_types();
     // A site of two types then has the emission of the narrower.
     std::ranges::sort(options.hmm_sites);
-    const HmmResults results = call_footprints(experiment, options, task);
+    const HmmResults results = call_footprints(experiment, request.options, chose_sites, task);
     layout::write_hmm(dataset, experiment, results);
     // The history records the kind that was used, which stored models decide.
     options.transitions.fallback = results.models.front().decoder;

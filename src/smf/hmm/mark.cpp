@@ -2,13 +2,24 @@
 
 #include <algorithm>
 
+#include "smf/decoder/length_decoder.hpp"
+
 namespace adata::smf {
 
-MarkCalls::MarkCalls(PreprocessedPtr experiment, std::vector<SiteType> types, Task& task)
+MarkCalls::MarkCalls(PreprocessedPtr experiment, std::vector<SiteType> types, Task& task,
+                     bool with_gcg)
     : experiment_(std::move(experiment)),
       types_(std::move(types)),
       spans_(experiment_->reads.size()) {
-  for (SiteCalls& own : calls_at(*experiment_, flags_of(types_), task)) {
+  std::vector<SiteType> read_types = types_;
+  if (with_gcg) read_types.push_back(SiteType::Ambiguous);
+  const auto channel = [&](std::size_t type) {
+    return static_cast<std::uint8_t>(type < types_.size() ? type : 0);
+  };
+  for (int context = 0; context < numeric::kContexts; ++context) {
+    if (const auto type = type_of_context(context, read_types)) channels_[context] = channel(*type);
+  }
+  for (SiteCalls& own : calls_at(*experiment_, flags_of(read_types), task)) {
     const ReadGroup& group = experiment_->groups[calls_.size()];
     calls_.push_back(std::move(own.calls));
     CalledSites& sites = sites_.emplace_back(CalledSites{std::move(own.offsets)});
@@ -16,7 +27,8 @@ MarkCalls::MarkCalls(PreprocessedPtr experiment, std::vector<SiteType> types, Ta
       const SiteFlags there = group.own_sites[offset] | group.opposite_sites[offset];
       const auto type =
           std::ranges::find_if(types_, [&](SiteType one) { return (there & flag_of(one)) != 0; });
-      sites.channels.push_back(static_cast<std::uint8_t>(type - types_.begin()));
+      sites.channels.push_back(channel(type - types_.begin()));
+      sites.contexts.push_back(numeric::context_at(group.sequence, offset));
     }
   }
   for (const Cohort& cohort : experiment_->cohorts) {
@@ -33,8 +45,13 @@ CalledRead MarkCalls::read(Index row) const {
   return {calls_[own.group], own.number, sites_[own.group]};
 }
 
-std::vector<CalledRead> MarkCalls::reads(std::vector<Index> rows) const {
+std::vector<Index> MarkCalls::with_calls(std::vector<Index> rows) const {
   std::erase_if(rows, [&](Index row) { return spans_[row].empty(); });
+  return rows;
+}
+
+std::vector<CalledRead> MarkCalls::reads(std::vector<Index> rows) const {
+  rows = with_calls(std::move(rows));
   std::ranges::sort(rows, {}, [&](Index row) {
     return std::tuple(experiment_->reads[row].group, spans_[row].begin, row);
   });

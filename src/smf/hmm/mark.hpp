@@ -9,17 +9,25 @@ namespace adata::smf {
 
 class MarkCalls {
  public:
-  MarkCalls(PreprocessedPtr experiment, std::vector<SiteType> types, Task& task);
+  /// `with_gcg` counts the sites in GCG as the first type's.
+  MarkCalls(PreprocessedPtr experiment, std::vector<SiteType> types, Task& task,
+            bool with_gcg = false);
 
   const Preprocessed& experiment() const { return *experiment_; }
   const std::vector<SiteType>& types() const { return types_; }
+
+  /// The channel of a site with this context, if the mark reads such sites.
+  std::optional<std::uint8_t> channel_of(int context) const { return channels_[context]; }
 
   /// The site type, or "Combined".
   std::string label() const;
 
   CalledRead read(Index row) const;
 
-  /// Those of the rows that have a call, in the order that decoders like.
+  /// Those of the rows that are in a cohort and have a call.
+  std::vector<Index> with_calls(std::vector<Index> rows) const;
+
+  /// The calls of those, in the order that decoders like.
   std::vector<CalledRead> reads(std::vector<Index> rows) const;
 
   /// Offsets in a row's block, from its first call to its last. Empty unless it is in a cohort.
@@ -32,6 +40,7 @@ class MarkCalls {
  private:
   PreprocessedPtr experiment_;
   std::vector<SiteType> types_;
+  std::array<std::optional<std::uint8_t>, numeric::kContexts> channels_;
   /// For each group.
   std::vector<CalledSites> sites_;
   std::vector<numeric::BinaryCalls> calls_;

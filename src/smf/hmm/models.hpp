@@ -1,17 +1,38 @@
 #pragma once
 
-#include "smf/hmm/mark.hpp"
+#include "smf/decoder/two_state_decoder.hpp"
+#include "smf/hmm/training_reads.hpp"
 
 namespace adata::smf {
 
-/// A model for each cohort: its own, or failing that the first that can be fitted of its reference
-/// strand's and that of all reads. A cohort whose calls show one state gets none with states.
-MarkModels fit_models(const MarkCalls& calls, const HmmOptions& options, Task& task);
+/// A model for each cohort. A two-state one is its own, or failing that the first that can be
+/// fitted of its reference strand's and that of all reads. A cohort whose calls show one state gets
+/// none with states.
+MarkModels fit_models(const MarkCalls& calls, TransitionModel kind, const HmmOptions& options,
+                      const ControlOptions& controls, Task& task);
 
-/// For each cohort, the stored model of the same sample and reference strand; or else the mean of
-/// that strand's models, or of all, weighted by their reads. A cohort whose calls contradict such a
-/// mean gets none with states.
-MarkModels reuse_models(const std::vector<ModelRecord>& stored, const MarkCalls& calls,
+struct LearningInputs {
+  const MarkCalls& calls;
+  const ReadPicker& picker;
+  /// By distance.
+  const TwoStateDecoder& simple;
+  const HmmOptions& options;
+  const ControlOptions& controls;
+};
+
+/// Replaces each cohort's two-state model by the model of lengths of its sample, or if that is
+/// small of all reads. A cohort without states stays so, unless its whole reads show them.
+MarkModels learn_lengths(const LearningInputs& inputs, std::vector<CohortModel> models, Task& task);
+
+/// The kind of the stored models of these sites, which the options may not contradict.
+TransitionModel stored_kind(const std::vector<ModelRecord>& stored,
+                            const std::vector<SiteType>& types,
+                            std::optional<TransitionModel> given);
+
+/// For each cohort, the stored model of the same sample and reference strand, or the sample's model
+/// of lengths; or else the mean of that strand's models, or of all, weighted by their reads. A
+/// cohort whose calls contradict a model that is not its own gets none with states.
+MarkModels reuse_models(std::vector<ModelRecord> stored, const MarkCalls& calls,
                         const HmmOptions& options, Task& task);
 
 /// One for each mark and cohort.

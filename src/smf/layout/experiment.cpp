@@ -13,6 +13,7 @@
 #include "smf/layout/grouping.hpp"
 #include "smf/layout/keys.hpp"
 #include "smf/model/calls.hpp"
+#include "smf/model/whole_reads.hpp"
 #include "smf/options/literals.hpp"
 #include "validate/stage_check.hpp"
 
@@ -75,6 +76,19 @@ void locate(ReadGroup& group, const Table& var) {
                 "Keep every position of a region, in order");
 }
 
+/// The masks of the two strands spell it out, and unlike uns they follow any selection of columns.
+std::string read_sequence(const Table& var, const std::string& reference, Range columns) {
+  std::string sequence(columns.size(), 'N');
+  for (const Strand strand : {Strand::Top, Strand::Bottom}) {
+    const std::vector<SiteFlags> flags = read_sites(var, reference, strand, columns);
+    for (std::size_t i = 0; i < flags.size(); ++i) {
+      const char base = (flags[i] & flag_of(SiteType::A)) != 0 ? 'A' : 'C';
+      if (flags[i] != 0) sequence[i] = strand == Strand::Top ? base : complement(base);
+    }
+  }
+  return sequence;
+}
+
 void find_groups(Experiment& experiment, const Table& var) {
   const Named<Range> blocks = blocks_of(*find_as<Categorical>(var.columns, kBlockColumn));
   const std::vector<std::string> references = experiment.texts(kBlockColumn);
@@ -99,6 +113,7 @@ void find_groups(Experiment& experiment, const Table& var) {
       group.strand = own;
       group.own_sites = read_sites(var, reference, own, *columns);
       group.opposite_sites = read_sites(var, reference, opposite, *columns);
+      group.sequence = read_sequence(var, reference, *columns);
     }
     experiment.reads.push_back({entry->second, std::ssize(groups[entry->second].rows)});
     groups[entry->second].rows.push_back(row);
@@ -247,6 +262,24 @@ ArrayPtr signs_by_usual_threshold(const ArrayPtr& x) {
   });
 }
 
+/// What a model of lengths needs beyond the calls in the blocks.
+void read_training_inputs(Preprocessed& experiment, const Dataset& dataset) {
+  if (const auto* calls = find_as<SparsePtr>(dataset.obsm, kWholeReadsKey))
+    experiment.whole_reads = cast(merged(reoriented(*calls, Axis::Rows)), DType::Int32);
+  const auto threshold = setting_in(dataset, "binarize_on_fixed_methlyation_threshold");
+  if (threshold && experiment.modality == Modality::Direct)
+    experiment.threshold = parse_decimal(*threshold).value_or(experiment.threshold);
+  const auto control = [&](const char* variable) {
+    const std::string name = setting_in(dataset, variable).value_or("");
+    // It may have been left out since.
+    const bool is_there = std::ranges::count(experiment.samples, name) > 0 ||
+                          std::ranges::count(experiment.texts("Barcode"), name) > 0;
+    return is_there && name != "None" ? name : "";
+  };
+  experiment.controls = {control("positive_control_sample_methylation_fitting"),
+                         control("negative_control_sample_methylation_fitting")};
+}
+
 std::vector<Cohort> cohorts_of(const Preprocessed& experiment) {
   std::map<std::pair<std::string, std::size_t>, std::vector<Index>> rows;
   for (Index row = 0; row < std::ssize(experiment.reads); ++row) {
@@ -320,6 +353,7 @@ PreprocessedPtr read_any_stage(const Dataset& dataset, Task& task) {
     experiment.targets = experiment.usual_sites;
     experiment.used.assign(experiment.reads.size(), 1);
   }
+  read_training_inputs(experiment, dataset);
   experiment.cohort_samples = read_cohort_samples(dataset);
   experiment.cohorts = cohorts_of(experiment);
   return std::make_shared<const Preprocessed>(std::move(experiment));

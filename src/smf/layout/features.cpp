@@ -73,6 +73,10 @@ void write_features(Dataset& dataset, const std::shared_ptr<const Experiment>& e
   const auto flag = [&](bool Feature::*member) {
     return feature_column<std::uint8_t>(results.features, DType::Bool, std::mem_fn(member));
   };
+  const auto confidence = [&](float Confidence::*member) {
+    return feature_column<float>(results.features, DType::Float32,
+                                 [member](const Feature& one) { return one.confidence.*member; });
+  };
   const auto group = [](const FeatureClass& one) { return name_of(one.group); };
   const ArrayPtr rows =
       feature_column<std::int32_t>(results.features, DType::Int32, std::mem_fn(&Feature::row));
@@ -87,7 +91,10 @@ void write_features(Dataset& dataset, const std::shared_ptr<const Experiment>& e
                         {"merged", flag(&Feature::merged)},
                         {"start", position(&Feature::begin)},
                         {"end", position(&Feature::end)},
-                        {"touches_end", flag(&Feature::touches_end)}}});
+                        {"touches_end", flag(&Feature::touches_end)},
+                        {"score", confidence(&Confidence::score)},
+                        {"posterior", confidence(&Confidence::posterior)},
+                        {"factor_posterior", confidence(&Confidence::factor_posterior)}}});
 }
 
 std::optional<StoredFeatures> StoredFeatures::find(const Dataset& dataset,

@@ -5,6 +5,7 @@
 
 #include "model/columns.hpp"
 #include "smf/layout/features.hpp"
+#include "smf/layout/learned_models.hpp"
 #include "smf/layout/stored_table.hpp"
 
 namespace adata::smf::layout {
@@ -13,10 +14,11 @@ namespace {
 constexpr const char* kModelsKey = "hmm_models";
 constexpr const char* kLikelihoodsKey = "hmm_log_likelihoods";
 constexpr const char* kStatesLayer = "hmm_state_calls";
+constexpr const char* kActivityColumn = "hmm_activity";
 constexpr const char* kLayersKey = "hmm_layers";
 
 /// The other columns of numbers are parameters.
-constexpr std::array<std::string_view, 4> kOriginColumns{"pooled", "reads", "iterations",
+constexpr std::array<std::string_view, 5> kOriginColumns{"model", "pooled", "reads", "iterations",
                                                          "log_likelihood"};
 
 Table model_table(const std::vector<ModelRecord>& models) {
@@ -38,14 +40,43 @@ Table model_table(const std::vector<ModelRecord>& models) {
              return one.origin.log_likelihoods.empty() ? NAN : one.origin.log_likelihoods.back();
            })}}};
   for (const ModelRecord& model : models) {
-    for (const std::string& name : model.parameters.names()) {
+    for (const std::string& name : model.parameters.numbers.names()) {
       if (table.columns.contains(name)) continue;
-      table.columns.set(name, cells([&](Row one) {
-                          return one.parameters.contains(name) ? *one.parameters.find(name) : NAN;
-                        }));
+      table.columns.set(
+          name, cells([&](Row one) {
+            return one.parameters.numbers.contains(name) ? *one.parameters.numbers.find(name) : NAN;
+          }));
     }
   }
   return table;
+}
+
+/// A model of lengths is stored once, however many rows refer to it.
+void write_models(Mapping& uns, const std::vector<ModelRecord>& models) {
+  Table table = model_table(models);
+  LearnedModels learned;
+  const ArrayPtr numbers = column_of(models, [&](const ModelRecord& one) -> Index {
+    if (!one.parameters.learned) return -1;
+    const Index number = std::ranges::find(learned, one.parameters.learned) - learned.begin();
+    if (number == std::ssize(learned)) learned.push_back(one.parameters.learned);
+    return number;
+  });
+  if (!learned.empty()) table.columns.set("model", numbers);
+  uns.set(kModelsKey, std::move(table));
+  write_learned_models(uns, learned);
+}
+
+void link_learned_models(const Mapping& uns, const StoredTable& table,
+                         std::vector<ModelRecord>& models) {
+  const LearnedModels learned = read_learned_models(uns);
+  if (learned.empty()) return;
+  const std::vector<double> numbers = table.numbers("model");
+  for (std::size_t i = 0; i < models.size(); ++i) {
+    if (!(numbers[i] < static_cast<double>(learned.size())))
+      throw table.unsound("has a value out of range in model");
+    if (numbers[i] >= 0)
+      models[i].parameters.learned = learned[static_cast<std::size_t>(numbers[i])];
+  }
 }
 
 /// Models x rounds, padded with NaN.
@@ -126,7 +157,11 @@ void write_peaks(Dataset& dataset, const std::vector<ReadGroup>& groups,
 
 void write_hmm(Dataset& dataset, const std::shared_ptr<const Experiment>& experiment,
                const HmmResults& results) {
-  dataset.uns.set(kModelsKey, model_table(results.models));
+  write_models(dataset.uns, results.models);
+  dataset.obs.columns.take(kActivityColumn);
+  if (!results.activities.empty())
+    dataset.obs.columns.set(kActivityColumn,
+                            in_memory(Values::of(DType::Float32, results.activities)));
   dataset.uns.set(kLikelihoodsKey, likelihood_matrix(results.models));
   replace_layers(dataset, results.layers);
   write_peaks(dataset, experiment->groups, results.peaks);
@@ -156,8 +191,10 @@ std::vector<ModelRecord> read_models(const Dataset& dataset) {
   for (const std::string& name : table->real_columns()) {
     if (std::ranges::count(kOriginColumns, name) > 0) continue;
     const std::vector<double> values = table->numbers(name);
-    for (std::size_t i = 0; i < models.size(); ++i) models[i].parameters.set(name, values[i]);
+    for (std::size_t i = 0; i < models.size(); ++i)
+      models[i].parameters.numbers.set(name, values[i]);
   }
+  link_learned_models(dataset.uns, *table, models);
   read_likelihoods(dataset.uns, models);
   return models;
 }

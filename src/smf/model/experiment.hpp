@@ -13,6 +13,8 @@ struct Block {
   /// The contig, and the first column's position on it. Unset unless positions are consecutive.
   std::string contig;
   Index first_position = 0;
+  /// Of the top strand, with N where it is unknown.
+  std::string sequence;
 
   Range positions_of(Range offsets) const {
     return {first_position + offsets.begin, first_position + offsets.end};
@@ -127,6 +129,12 @@ struct Preprocessed : Experiment {
   std::vector<std::string> cohort_samples;
   /// By sample, and then by group.
   std::vector<Cohort> cohorts;
+  /// Null if no read reaches far beyond its block. See smf/model/whole_reads.hpp.
+  SparsePtr whole_reads;
+  /// Above this, such a read's call is modified.
+  double threshold = 0.5;
+  /// Those that preprocess was given.
+  ControlOptions controls;
 
   /// Those of the targets that show access. Beside GpC, CpG is the cell's own methylation.
   std::vector<SiteType> access_types() const;

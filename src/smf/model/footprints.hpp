@@ -1,10 +1,24 @@
 #pragma once
 
+#include <cmath>
+
 #include "core/file.hpp"
+#include "numeric/lengths/length_model.hpp"
 #include "runtime/scratch.hpp"
 #include "smf/model/experiment.hpp"
 
 namespace adata::smf {
+
+/// How far the calls bear out a stretch of one state.
+struct Confidence {
+  /// The logarithm of how much likelier its own calls are in its state than in the other.
+  float score = NAN;
+  /// The mean posterior of its state. NaN on a likeliest path, which has none.
+  float posterior = NAN;
+  /// The posterior that its middle lies in a protected run too short for a nucleosome. NaN unless
+  /// it is a whole footprint, and the model knows lengths.
+  float factor_posterior = NAN;
+};
 
 /// A stretch of one read that is in one state.
 struct Feature {
@@ -19,6 +33,7 @@ struct Feature {
   /// Whether it reaches the read's first or last call, or the gap between its mates, and so may be
   /// longer than it seems.
   bool touches_end = false;
+  Confidence confidence;
 
   Range offsets() const { return {begin, end}; }
   static Feature at(Index row, Range offsets) {
@@ -92,6 +107,12 @@ struct ModelOrigin {
   bool has_states() const { return fitted_to != FittedTo::Nothing; }
 };
 
+struct ModelParameters {
+  Named<double> numbers;
+  /// Null for the other kinds of model. Cohorts that share a model share this.
+  std::shared_ptr<const numeric::LengthModel> learned;
+};
+
 /// One cohort's model as plain values, whichever decoder it is for.
 struct ModelRecord {
   /// The label, such as "Combined", and the site types behind it, such as "GpC,CpG".
@@ -100,7 +121,7 @@ struct ModelRecord {
   CohortName cohort;
   TransitionModel decoder;
   ModelOrigin origin;
-  Named<double> parameters;
+  ModelParameters parameters;
 };
 
 struct HmmResults {
@@ -112,6 +133,8 @@ struct HmmResults {
   std::vector<FeatureClass> classes;
   std::shared_ptr<const FeatureStore> features;
   std::vector<Peak> peaks;
+  /// For each row, if the model has activities; NaN for a read that was not decoded.
+  std::vector<float> activities;
 };
 
 }  // namespace adata::smf

@@ -55,10 +55,6 @@ Rows rows_of(PreprocessOptions& preprocess) {
        "Direct: a call above this is modified", "binarize_on_fixed_methylation_threshold"},
       {"fit_thresholds", "fit_position_methylation_thresholds", thresholds.fit_thresholds,
        forms::truth(), "Direct: fit one for each position"},
-      {"positive_control", "positive_control_sample_methylation_fitting",
-       thresholds.positive_control, forms::sample_name(), "The sample to fit to as modified"},
-      {"negative_control", "negative_control_sample_methylation_fitting",
-       thresholds.negative_control, forms::sample_name(), "The sample to fit to as unmodified"},
       {"read_length", "read_len_filter_thresholds", filters.read_length, forms::bounds(),
        "Bases in the read"},
       {"mapped_length", "mapped_len_filter_thresholds", filters.mapped_length, forms::bounds(),
@@ -145,7 +141,8 @@ Rows rows_of(HmmOptions& hmm) {
       {"hmm_sites", "hmm_methbases", hmm.hmm_sites, forms::site_types(),
        "Site types that show access; several share one model (default: the enzyme's)"},
       {"transitions", "hmm_transitions", hmm.transitions, forms::transition_model(),
-       "distance: a step for each base; site: one for each site"},
+       "lengths: learned from the reads; distance: a fixed chance at each base; site: at each "
+       "site"},
       {"fit_strategy", "hmm_fit_strategy", hmm.fit_strategy, forms::fit_strategy(),
        "per_group, or shared_transitions among samples"},
       {"min_fit_reads", "hmm_min_fit_reads", hmm.min_fit_reads, forms::whole(1, kAllReads),
@@ -184,6 +181,15 @@ Rows rows_of(EmbeddingOptions& embedding) {
   };
 }
 
+Rows rows_of(ControlOptions& controls) {
+  return {
+      {"positive_control", "positive_control_sample_methylation_fitting", controls.positive_control,
+       forms::sample_name(), "A sample of naked DNA that met the enzyme"},
+      {"negative_control", "negative_control_sample_methylation_fitting", controls.negative_control,
+       forms::sample_name(), "A sample that did not meet it"},
+  };
+}
+
 Rows rows_of_sheet(SampleOptions& samples) {
   return {
       {"sample_sheet", "sample_sheet_path", samples.sample_sheet, forms::path(),
@@ -214,6 +220,7 @@ std::vector<Option> options_of(Stages stages, Options& options) {
   add({Spatial}, rows_of(options.spatial));
   add({Hmm}, rows_of(options.hmm));
   add({Preprocess, Spatial}, rows_of(options.embedding));
+  add({Preprocess, Hmm}, rows_of(options.controls));
   add({Raw, Preprocess}, rows_of_sheet(options.samples));
   all.push_back({"group_by", "group_by", options.samples.group_by, forms::names(),
                  "Columns of obs, such as HP, that divide each sample"});

@@ -1,59 +1,20 @@
 #include "smf/preprocess/binarise.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <numeric>
-#include <set>
 
 #include "adata/views.hpp"
-#include "core/text.hpp"
 #include "smf/layout/keys.hpp"
-#include "smf/options/forms.hpp"
+#include "smf/model/controls.hpp"
 
 namespace adata::smf {
 namespace {
 
 enum class Control : std::uint8_t { None, Negative, Positive };
 
-void settle_control(const Experiment& experiment, std::string& control, const char* option,
-                    Summary& summary) {
-  if (control.empty() || !is_none(control)) return;
-  std::set<std::string> names;
-  for (const char* column : {layout::kSampleColumn, "Barcode"}) {
-    for (std::string& name : experiment.texts(column)) names.insert(std::move(name));
-  }
-  if (names.contains(control)) return;
-  if (const auto alike = std::ranges::find(names, lower_case(control), lower_case);
-      alike != names.end()) {
-    summary.warn(Code::Unmatched, option,
-                 fmt::format("'{}' means no control; the sample is spelled '{}'", control, *alike));
-  } else {
-    summary.info(Code::Missing, option, "no sample is called " + control + ", so there is none");
-  }
-  control.clear();
-}
-
-void mark_sample(const Experiment& experiment, const std::string& wanted, const std::string& option,
-                 Control role, std::vector<Control>& roles) {
-  if (wanted.empty()) return;
-  const std::vector<std::string>& samples = experiment.samples;
-  const std::vector<std::string> barcodes = experiment.texts("Barcode");
-  bool found = false;
-  for (std::size_t row = 0; row < roles.size(); ++row) {
-    if (samples[row] != wanted && barcodes[row] != wanted) continue;
-    roles[row] = role;
-    found = true;
-  }
-  if (found) return;
-  const std::set<std::string> known(samples.begin(), samples.end());
-  throw Error(Code::Missing, {{}, "obs/Sample"}, "has no sample '" + wanted + "'",
-              "Pass " + option + " one of: " + list_names({known.begin(), known.end()}));
-}
-
 /// The named samples, or else the twentieth of each group with the most signal and with the least.
-std::vector<Control> control_roles(const Experiment& experiment, const ThresholdOptions& options) {
+std::vector<Control> control_roles(const Experiment& experiment, const ControlOptions& options) {
   std::vector<Control> roles(experiment.reads.size(), Control::None);
   const std::vector<double> signal = experiment.numbers("Raw_modification_signal");
   for (const ReadGroup& group : experiment.groups) {
@@ -64,10 +25,10 @@ std::vector<Control> control_roles(const Experiment& experiment, const Threshold
       if (options.positive_control.empty()) roles[rows[rows.size() - 1 - i]] = Control::Positive;
     }
   }
-  mark_sample(experiment, options.negative_control, "[[negative_control]]", Control::Negative,
-              roles);
-  mark_sample(experiment, options.positive_control, "[[positive_control]]", Control::Positive,
-              roles);
+  for (const Index row : control_rows(experiment, options.negative_control, "[[negative_control]]"))
+    roles[row] = Control::Negative;
+  for (const Index row : control_rows(experiment, options.positive_control, "[[positive_control]]"))
+    roles[row] = Control::Positive;
   return roles;
 }
 
@@ -138,17 +99,14 @@ ArrayPtr threshold_column(const ReadGroup& group, const std::vector<float>& thre
 
 }  // namespace
 
-void settle_controls(const Experiment& experiment, ThresholdOptions& options, Summary& summary) {
-  settle_control(experiment, options.positive_control, "[[positive_control]]", summary);
-  settle_control(experiment, options.negative_control, "[[negative_control]]", summary);
-}
-
 Thresholds choose_thresholds(const Experiment& experiment, Dataset& dataset,
-                             const ThresholdOptions& options, Task& task) {
-  const bool fitted = options.fit_thresholds || !options.positive_control.empty() ||
-                      !options.negative_control.empty();
+                             const ThresholdOptions& options, const ControlOptions& controls,
+                             Task& task) {
+  const std::vector<Control> roles = control_roles(experiment, controls);
+  const bool fitted = options.fit_thresholds || !controls.positive_control.empty() ||
+                      !controls.negative_control.empty();
   const bool direct = experiment.modality == Modality::Direct;
-  if (!direct && (fitted || options.threshold.given))
+  if (!direct && (options.fit_thresholds || options.threshold.given))
     task.summary().warn(Code::OptionUnused, "settings",
                         "thresholds are not used, as these calls are 0 or 1 already");
 
@@ -158,7 +116,6 @@ Thresholds choose_thresholds(const Experiment& experiment, Dataset& dataset,
     thresholds.emplace_back(group.columns.size(), usual);
   if (!direct || !fitted) return thresholds;
 
-  const std::vector<Control> roles = control_roles(experiment, options);
   for (std::size_t i = 0; i < thresholds.size(); ++i) {
     task.check_cancelled();
     const ReadGroup& group = experiment.groups[i];

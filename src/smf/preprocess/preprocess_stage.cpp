@@ -6,6 +6,7 @@
 #include "runtime/progress.hpp"
 #include "smf/input/sample_sheet.hpp"
 #include "smf/layout/spatial.hpp"
+#include "smf/model/controls.hpp"
 #include "smf/preprocess/deduplicate.hpp"
 #include "smf/preprocess/embedding.hpp"
 #include "smf/preprocess/selection_bias.hpp"
@@ -33,7 +34,7 @@ void settle_defaults(const Experiment& experiment, Options& options, Summary& su
   options.modality = modality;
 
   auto& [sites, max_missing, thresholds, filters, duplicates] = options.preprocess;
-  settle_controls(experiment, thresholds, summary);
+  settle_controls(experiment, options.controls, summary);
   if (sites.empty()) sites = experiment.usual_sites;
   if (modality == Modality::Deaminase) filters.c_modified.fallback = {0.01, 0.99};
   settle_least_length(experiment, filters.mapped_length.fallback);
@@ -78,7 +79,8 @@ void filter_and_embed(const Experiment& experiment, Dataset& dataset, const Opti
   Progress& progress = task.progress();
   progress.expect(3);
   progress.begin_step("calls", 1);
-  Thresholds thresholds = choose_thresholds(experiment, dataset, options.thresholds, task);
+  Thresholds thresholds =
+      choose_thresholds(experiment, dataset, options.thresholds, all.controls, task);
   const SiteFlags background =
       experiment.modality == Modality::Conversion ? flag_of(SiteType::OtherC) : 0;
   const ReadCalls calls = gather_calls(experiment, thresholds, embedded | compared | background,

@@ -11,7 +11,9 @@
 #include "model/columns.hpp"
 #include "numeric/significance.hpp"
 #include "smf/layout/keys.hpp"
+#include "smf/model/whole_reads.hpp"
 #include "smf/raw/tag_columns.hpp"
+#include "smf/raw/whole_read_calls.hpp"
 
 namespace adata::smf {
 namespace {
@@ -302,6 +304,8 @@ Dataset raw_dataset(ReadStore reads, Modality modality, const std::string& exper
                   .var = var_table(placed)};
   add_number_columns(placed, modality, dataset.obs.columns);
   add_tag_columns(placed, tags, dataset.obs.columns);
+  if (const SparsePtr calls = whole_read_matrix(placed->blocks))
+    dataset.obsm.set(kWholeReadsKey, calls);
   dataset.layers.set("raw_mods", *dataset.x);
   for (const RegionReads& block : placed->blocks) {
     mapping_at(dataset.uns, "References")

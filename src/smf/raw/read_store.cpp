@@ -10,6 +10,8 @@
 #include "runtime/progress.hpp"
 #include "runtime/scratch.hpp"
 #include "smf/input/barcodes.hpp"
+#include "smf/model/whole_reads.hpp"
+#include "smf/raw/whole_read_calls.hpp"
 
 namespace adata::smf {
 namespace {
@@ -49,6 +51,7 @@ struct Batch {
     ReadRow row;
     /// Along `row.columns` and one base more on each side, if it came from MD tags.
     std::string reference;
+    std::vector<WholeReadEntry> whole_read;
   };
   std::vector<Row> rows;
   Tally tally;
@@ -240,6 +243,7 @@ class FileCollector {
                        {nullptr, calls.size() * sizeof(Call), own.size_bytes()},
                        static_cast<double>(sum) / kCertain}};
     append(calls, own);
+    placed.whole_read = whole_read_entries(molecule, inside);
     if (rules_.fasta == nullptr)
       placed.reference =
           ("N" + molecule.reference + "N").substr(inside.begin - span.begin, inside.size() + 2);
@@ -255,8 +259,19 @@ class FileCollector {
         char& known = block.sequence[placed.row.columns.begin + i];
         if (known == 'N') known = placed.reference[i];
       }
+      keep_whole_read(block, placed);
       block.rows.push_back(std::move(placed.row));
     }
+  }
+
+  /// Each region keeps its own, since it may get a file of its own.
+  void keep_whole_read(RegionReads& block, Batch::Row& placed) const {
+    if (placed.whole_read.empty()) return;
+    Index& bases = block.whole_read_bases[placed.row.facts.labels.origin];
+    if (bases >= kWholeReadBases) return;
+    bases += std::min(placed.row.facts.span.size(), kWholeReadWindow);
+    placed.row.whole_read =
+        task_.runtime().scratch().keep(std::as_bytes(std::span(placed.whole_read)));
   }
 
   void start_sequence(RegionReads& block, Index contig_length) const {

@@ -13,6 +13,8 @@ struct ReadRow {
   Range columns;
   Extent calls;
   double signal = 0;
+  /// Its WholeReadEntries in scratch space, if they are kept.
+  Extent whole_read{};
 };
 
 /// A region and the reads in it.
@@ -21,6 +23,8 @@ struct RegionReads {
   /// From one base before the region to one after; N where unknown, and a zero beyond the contig.
   std::string sequence;
   std::vector<ReadRow> rows;
+  /// For each origin, the bases of the whole reads that are kept.
+  std::map<std::size_t, Index> whole_read_bases{};
 };
 
 struct ReadStore {

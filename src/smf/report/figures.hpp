@@ -74,8 +74,14 @@ std::vector<PanelFeatures> read_features(const Page& page, Task& task);
 
 Json describe_sizes(const PanelFeatures& features);
 
-/// For each panel, its fitted models.
-std::vector<Json> describe_models(const Page& page);
+struct ModelFigures {
+  /// For each panel, its fitted models.
+  std::vector<Json> panels;
+  /// What each model of lengths has learned. Many panels refer to one by its position.
+  Json learned = Json::array();
+};
+
+ModelFigures describe_models(const Page& page);
 
 /// A panel's heatmaps of calls and of footprints, with one order of lines and a profile each.
 /// `classes` is PanelFeatures::classes.

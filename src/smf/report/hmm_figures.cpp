@@ -32,6 +32,25 @@ void add_feature(const Page& page, const Feature& feature, std::size_t kind,
   }
 }
 
+Json describe_learned(const numeric::LengthModel& model) {
+  Json json{{"step", numeric::kStepBases},
+            {"spread", rounded(model.activity_spread, 2)},
+            {"contexts", Json::array()}};
+  for (const numeric::RunLengths& lengths : model.lengths) {
+    Json chances = Json::array();
+    for (const double chance : lengths.chances) chances.push_back(rounded(chance, 5));
+    json["lengths"].push_back(
+        {{"chances", chances}, {"longer", rounded(lengths.survival().back(), 4)}});
+  }
+  for (int context = 0; context < numeric::kContexts; ++context) {
+    if (model.context_shares[context] == 0) continue;
+    json["contexts"].push_back({numeric::context_name(context),
+                                rounded(model.rates[numeric::kAccessible][context], 3),
+                                rounded(model.rates[numeric::kProtected][context], 3)});
+  }
+  return json;
+}
+
 }  // namespace
 
 std::vector<PanelFeatures> read_features(const Page& page, Task& task) {
@@ -70,8 +89,9 @@ Json describe_sizes(const PanelFeatures& features) {
   return figures;
 }
 
-std::vector<Json> describe_models(const Page& page) {
-  std::vector<Json> panels(page.panels.size(), Json::array());
+ModelFigures describe_models(const Page& page) {
+  ModelFigures figures{std::vector<Json>(page.panels.size(), Json::array())};
+  std::map<std::shared_ptr<const numeric::LengthModel>, std::size_t> numbers;
   for (const ModelRecord& record : layout::read_models(page.dataset)) {
     const auto panel = page.find_panel(record.cohort);
     if (!panel) continue;
@@ -81,12 +101,17 @@ std::vector<Json> describe_models(const Page& page) {
                {"fitted_to", name_of(record.origin.fitted_to)},
                {"pooled", record.origin.pooled},
                {"reads", record.origin.reads}};
-    for (const auto& [name, value] : record.parameters) model[name] = rounded(value, 8);
+    for (const auto& [name, value] : record.parameters.numbers) model[name] = rounded(value, 8);
     for (const double value : record.origin.log_likelihoods)
       model["log_likelihoods"].push_back(rounded(value, 1));
-    panels[*panel].push_back(std::move(model));
+    if (const auto& learned = record.parameters.learned) {
+      if (numbers.try_emplace(learned, numbers.size()).second)
+        figures.learned.push_back(describe_learned(*learned));
+      model["learned"] = numbers.at(learned);
+    }
+    figures.panels[*panel].push_back(std::move(model));
   }
-  return panels;
+  return figures;
 }
 
 }  // namespace adata::smf::figures

@@ -58,13 +58,12 @@ Json describe_references(const Page& page) {
   return references;
 }
 
-Json describe_panels(const Page& page, Task& task) {
+Json describe_panels(const Page& page, const std::vector<Json>& models, Task& task) {
   task.progress().expect(3);
   task.progress().begin_step("calls", 1);
   const BinnedLayers layers = bin_layers(page, task);
   task.progress().begin_step("features", 1);
   const std::vector<PanelFeatures> features = read_features(page, task);
-  const std::vector<Json> models = describe_models(page);
   const std::vector<Json> repeats = describe_repeat_lengths(page);
 
   task.progress().begin_step("figures", 1);
@@ -98,6 +97,7 @@ Json describe_file(const Path& input, Task& task) {
                     "strand with most reads, and leaves out {}",
                     with_commas(std::ssize(page.panels)), with_commas(page.omitted)));
   }
+  const ModelFigures models = describe_models(page);
   const Path name = input.has_filename() ? input.filename() : input.parent_path().filename();
   return {{"file", name.string()},
           {"version", version()},
@@ -108,7 +108,8 @@ Json describe_file(const Path& input, Task& task) {
           {"histograms", describe_histograms(page)},
           {"samples", describe_samples(page)},
           {"references", describe_references(page)},
-          {"panels", describe_panels(page, task)},
+          {"panels", describe_panels(page, models.panels, task)},
+          {"learned", models.learned},
           {"history", describe_history(page.dataset)}};
 }
 

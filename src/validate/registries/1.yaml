@@ -197,6 +197,12 @@ stages:
         created_by: adata smf raw
         required: false
         notes: Masks named {Reference_strand}_{type}_site.
+    obsm:
+      whole_read_calls:
+        dtype: int
+        created_by: adata smf raw
+        required: false
+        notes: Some reads' calls beyond their region, which hmm learns from.
     layers:
       raw_mods:
         dtype: float
@@ -355,6 +361,13 @@ stages:
   hmm:
     command: adata smf hmm
     stage_requires: [raw, preprocess, spatial]
+    obs:
+      hmm_activity:
+        dtype: float
+        created_by: adata smf hmm
+        requires: [[layers.hmm_state_calls]]
+        required: false
+        notes: How hard the enzyme worked on the read; 1 is usual for its sample.
     layers:
       hmm_state_calls:
         dtype: int
@@ -367,3 +380,42 @@ stages:
         created_by: smftools.cli.hmm_adata
         requires: [[layers.hmm_state_calls]]
         notes: True once the hmm stage has run.
+      hmm_features:
+        dtype: dataframe
+        created_by: adata smf hmm
+        requires: [[layers.hmm_state_calls]]
+        required: false
+        notes: A row for each footprint or patch of each read, with its score.
+      hmm_peaks:
+        dtype: dataframe
+        created_by: adata smf hmm
+        required: false
+        notes: Places where many reads have one kind of feature.
+      hmm_models:
+        dtype: dataframe
+        created_by: adata smf hmm
+        required: false
+        notes: The model of each sample and reference strand.
+      hmm_length_models:
+        dtype: dataframe
+        created_by: adata smf hmm
+        required: false
+        notes: A row for each model of lengths.
+      hmm_lengths:
+        dtype: dataframe
+        created_by: adata smf hmm
+        requires: [[uns.hmm_length_models]]
+        required: false
+        notes: The learned chance of each length, in either state.
+      hmm_contexts:
+        dtype: dataframe
+        created_by: adata smf hmm
+        requires: [[uns.hmm_length_models]]
+        required: false
+        notes: The learned chance of a modified call, by the five bases around it.
+      hmm_neighbours:
+        dtype: dataframe
+        created_by: adata smf hmm
+        requires: [[uns.hmm_length_models]]
+        required: false
+        notes: The learned effect of the calls just before a site.

@@ -231,7 +231,7 @@ function modelFigure(model, isFirst) {
       ? `No model: the ${model.sites} calls show only one state, as on naked DNA or without enzyme.`
       : "No CpG model: methylation is even along the reads.");
   }
-  const unit = model.transitions === "distance" ? "base" : "site";
+  const unit = model.transitions === "site" ? "site" : "base";
   const types = model.site_types.split(",");
   const height = 76 + 17 * types.length;
   const top = 150 - height / 2;
@@ -256,6 +256,41 @@ function modelFigure(model, isFirst) {
       arrow(90, 274, top - 3, -60, model.leave_accessible), arrow(274, 90, top + height + 3, 60, model.leave_protected)),
     `Fitted to ${counted(model.reads, "read")}${model.fitted_to === "stored" ? " of another file" : ""}.`,
     model.pooled && "It is a pooled model, not this sample’s own.");
+}
+
+const STATES = [[DISTINCT[5], "Accessible"], [BLUE, "Protected"]];
+
+function learnedLengthsFigure({ step, lengths }) {
+  const end = step * lengths[0].chances.length;
+  const perBase = lengths.map(({ chances }) => chances.map((chance) => (100 * chance) / step));
+  const frame = new Frame(64, 30, 280, 258, [0, end + step / 2], fromZero(perBase.flat()));
+  const [open, covered] = lengths.map(({ longer }) => percent(longer, 1));
+  return figure("learned-lengths", "Learned lengths",
+    canvas(THIRD, THIRD_HEIGHT, perBase.map((values, state) => frame.curve(values, step / 2, step, STATES[state][0])),
+      frame.xAxis("Length (bases)"), frame.yAxis("Runs of each length (%)"), legend(frame.left, 6, frame.width, STATES).marks),
+    `${open} of accessible runs and ${covered} of protected ones are longer than ${end} bases.`);
+}
+
+function contextFigure({ contexts, spread }) {
+  const middle = (name) => name.slice(1, 4);
+  const columns = [...new Set(contexts.map(([name]) => middle(name)))];
+  const frame = new Frame(64, 30, 280, 250, [0, columns.length], [0, 1]);
+  // The outer bases spread the dots of one column sideways.
+  const across = (name) => columns.indexOf(middle(name)) + 0.2 + ("ACGT".indexOf(name[0]) * 4 + "ACGT".indexOf(name[4])) / 25;
+  const dots = contexts.map(([name, ...rates]) => rates.map((rate, state) =>
+    svg("circle", { cx: frame.x(across(name)), cy: frame.y(rate), r: 1.8, fill: STATES[state][0] },
+      svg("title", {}, `${name}: ${percent(rate, 1)}`))));
+  return figure("contexts", "Learned effects of sequence",
+    canvas(THIRD, THIRD_HEIGHT, svg("g", { "fill-opacity": 0.7 }, dots), frame.outline(),
+      columns.map((name, i) => upright(frame.x(i + 0.5) + 4, frame.bottom + 18, name)),
+      label(frame.left + frame.width / 2, frame.bottom + 46, "The site and its neighbours", "middle"),
+      frame.yAxis("Chance of a modified call"), legend(frame.left, 6, frame.width, STATES).marks),
+    "Each dot is five bases, read on the modified strand.",
+    `The enzyme’s activity on a read is typically within a factor of ${number(Math.exp(spread), 2)} of the usual.`);
+}
+
+function learnedFigures({ learned }) {
+  return learned !== undefined && [learnedLengthsFigure, contextFigure].map((draw) => draw(data.learned[learned]));
 }
 
 function convergenceFigure({ sites, log_likelihoods: values }) {

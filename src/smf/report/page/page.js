@@ -43,7 +43,7 @@ function panelFigures(sample, reference, panel) {
       panel.pairs.map((pairs) => pairsFigure(pairs, reference)),
       embedding,
       panel.sizes.map(sizeFigure),
-      panel.models.map((model, i) => [modelFigure(model, i === 0), convergenceFigure(model)])),
+      panel.models.map((model, i) => [modelFigure(model, i === 0), learnedFigures(model), convergenceFigure(model)])),
   ];
 }
 

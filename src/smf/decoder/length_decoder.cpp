@@ -1,0 +1,133 @@
+#include "smf/decoder/length_decoder.hpp"
+
+#include <algorithm>
+
+#include "numeric/lengths/decode_lengths.hpp"
+#include "smf/decoder/segments.hpp"
+
+namespace adata::smf {
+namespace {
+
+using numeric::kAccessible;
+using numeric::kProtected;
+
+struct LearnedModel : Model {
+  explicit LearnedModel(ModelParameters own) : all(std::move(own)), tables(*all.learned) {}
+
+  ModelParameters parameters() const override { return all; }
+
+  ModelParameters all;
+  numeric::LengthTables tables;
+};
+
+std::vector<numeric::LengthCase> length_cases(std::span<const ReadToDecode> reads) {
+  std::vector<numeric::LengthCase> cases;
+  for (const ReadToDecode& read : reads)
+    cases.push_back(
+        {context_calls(read.calls), &dynamic_cast<const LearnedModel&>(*read.model).tables});
+  return cases;
+}
+
+}  // namespace
+
+std::optional<std::size_t> type_of_context(int context, const std::vector<SiteType>& types) {
+  const std::string bases = numeric::context_name(context);
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    if (is_site(types[i], Strand::Top, bases[1], bases[2], bases[3])) return i;
+  }
+  return std::nullopt;
+}
+
+numeric::ContextCalls context_calls(const CalledRead& read) {
+  const CalledSites& sites = read.sites();
+  numeric::ContextCalls calls;
+  calls.reserve(read.called().size());
+  read.for_each_call([&](Index site, int /*channel*/, numeric::Tally call) {
+    calls.push_back(
+        {static_cast<std::int32_t>(sites.positions[site]), sites.contexts[site], call.ones > 0});
+  });
+  numeric::find_neighbourhoods(calls);
+  return calls;
+}
+
+LengthDecoder::LengthDecoder(std::vector<SiteType> types, const HmmOptions& options)
+    : types_(std::move(types)),
+      simple_(TransitionModel::Distance, types_, options),
+      viterbi_(options.viterbi),
+      least_posterior_(static_cast<float>(*options.min_posterior)) {}
+
+numeric::LengthModel LengthDecoder::unshaped(const numeric::HmmModel& simple,
+                                             const std::vector<SiteType>& types) {
+  // Without any spread, no read could show that it differs.
+  constexpr double kFirstSpread = 0.3;
+  const auto lengths = [](double leave) {
+    return numeric::RunLengths::geometric(std::clamp(leave * numeric::kStepBases, 0.002, 0.5));
+  };
+  const auto possible = [](double rate) {
+    return std::clamp(rate, numeric::kLeastRate, numeric::kMostRate);
+  };
+  numeric::LengthModel model{
+      .lengths = {lengths(simple.leave_accessible), lengths(simple.leave_protected)},
+      .activity_spread = kFirstSpread};
+  for (int context = 0; context < numeric::kContexts; ++context) {
+    const auto [accessible, covered] =
+        simple.emissions[type_of_context(context, types).value_or(0)];
+    model.rates[kAccessible][context] = possible(accessible);
+    model.rates[kProtected][context] = possible(covered);
+  }
+  return model;
+}
+
+ModelPtr LengthDecoder::model_of(const numeric::LengthFit& fit) const {
+  const auto leave = [&](int state) {
+    return 1 / (numeric::kStepBases * fit.model.lengths[state].floored().mean_steps());
+  };
+  const auto emission = [&](int state, std::size_t type) {
+    numeric::Tally all{0.5, 1};
+    for (int context = 0; context < numeric::kContexts; ++context) {
+      if (type_of_context(context, types_) == type)
+        all += {fit.counts[state].modified[context], fit.counts[state].calls[context]};
+    }
+    return all.share();
+  };
+  numeric::HmmModel simple{
+      numeric::Transitions::Distance, 0.5, leave(kAccessible), leave(kProtected), {}};
+  for (std::size_t type = 0; type < types_.size(); ++type)
+    simple.emissions.push_back({emission(kAccessible, type), emission(kProtected, type)});
+  return restore({simple_.model_of(simple.normalised())->parameters().numbers,
+                  std::make_shared<const numeric::LengthModel>(fit.model)});
+}
+
+ModelPtr LengthDecoder::restore(const ModelParameters& parameters) const {
+  if (!parameters.learned) throw damaged("has a model of lengths without its tables");
+  return std::make_shared<LearnedModel>(parameters);
+}
+
+std::vector<DecodedRead> LengthDecoder::decode(std::span<const ReadToDecode> reads) const {
+  const std::vector<numeric::LengthCase> cases = length_cases(reads);
+  std::vector<numeric::LengthPosterior> found = numeric::length_posteriors(cases);
+  std::vector<DecodedRead> decoded;
+  for (std::size_t i = 0; i < reads.size(); ++i) {
+    CallEvidence evidence;
+    for (const numeric::ContextCall& call : cases[i].calls)
+      evidence.add(call.position, cases[i].tables->log_ratio(call, found[i].level));
+    if (viterbi_) found[i].accessible = numeric::likeliest_runs(cases[i], found[i].level);
+    const Chances chances{Chances::Form::Bases, found[i].accessible, viterbi_,
+                          found[i].in_short_run};
+    decoded.push_back(segments_of(reads[i], chances, evidence, least_posterior_));
+    decoded.back().activity = static_cast<float>(found[i].activity);
+  }
+  return decoded;
+}
+
+std::vector<std::vector<float>> LengthDecoder::posteriors(
+    std::span<const ReadToDecode> reads) const {
+  std::vector<std::vector<float>> all;
+  for (numeric::LengthPosterior& found : numeric::length_posteriors(length_cases(reads))) {
+    blank_gap(reads[all.size()], found.accessible);
+    all.push_back(std::move(found.accessible));
+  }
+  return all;
+}
+
+}  // namespace adata::smf

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+
+#include "numeric/lengths/fit_lengths.hpp"
+#include "smf/hmm/mark.hpp"
+
+namespace adata::smf {
+
+/// Some reads' calls. It owns those of the whole reads among them.
+struct ReadSample {
+  struct WholeRead {
+    CalledSites sites;
+    numeric::BinaryCalls calls;
+  };
+
+  std::vector<Index> rows;
+  std::vector<CalledRead> reads;
+  std::deque<WholeRead> whole_reads;
+};
+
+/// Picks the reads that models are fitted to by a hash of their names, so that neither their order
+/// nor the other reads of the file matter.
+class ReadPicker {
+ public:
+  ReadPicker(const MarkCalls& calls, Index most_reads, Task& task);
+
+  /// The calls in their blocks, of those that have any.
+  std::vector<CalledRead> in_blocks(std::vector<Index> rows) const;
+
+  /// Whether the calls beyond its block are known.
+  bool is_whole(Index row) const { return is_whole_[row] != 0; }
+
+  /// About so many bases at most, of whole reads first. The rows need not be used ones.
+  ReadSample with_whole_reads(std::vector<Index> rows, Index most_bases) const;
+
+  /// Such a sample, in the form that a model of lengths is fitted to.
+  std::vector<numeric::TrainingRead> for_training(const ReadSample& sample) const;
+
+ private:
+  CalledRead read_whole(Index row, ReadSample& sample) const;
+
+  const MarkCalls& calls_;
+  Index most_reads_;
+  std::vector<std::uint64_t> hashes_;
+  std::shared_ptr<const SparseReader> whole_reads_;
+  std::vector<std::uint8_t> is_whole_;
+};
+
+}  // namespace adata::smf

@@ -1,0 +1,140 @@
+#include "smf/layout/learned_models.hpp"
+
+#include <numeric>
+
+#include "adata/smf_options.hpp"
+#include "model/columns.hpp"
+#include "smf/layout/stored_table.hpp"
+
+namespace adata::smf::layout {
+namespace {
+
+using numeric::kAccessible;
+using numeric::kProtected;
+using numeric::LengthModel;
+
+/// A column of numbers: where each model has them, and their allowed range.
+struct LearnedColumn {
+  const char* name;
+  std::function<std::span<double>(LengthModel&)> values;
+  Bounds allowed;
+};
+
+/// It has the same `rows` rows for each model in turn, which its labels name.
+struct LearnedTable {
+  const char* key;
+  int rows;
+  Named<std::function<Element(const std::vector<int>&)>> labels;
+  std::vector<LearnedColumn> columns;
+};
+
+template <class Label>
+std::function<Element(const std::vector<int>&)> labelled(Label label) {
+  return [label](const std::vector<int>& rows) { return column_of(rows, label); };
+}
+
+template <class Values>
+std::vector<LearnedColumn> by_state(const char* open, const char* covered, Values values,
+                                    Bounds allowed) {
+  return {{open, [values](LengthModel& model) { return values(model, kAccessible); }, allowed},
+          {covered, [values](LengthModel& model) { return values(model, kProtected); }, allowed}};
+}
+
+std::vector<LearnedTable> learned_tables() {
+  using Span = std::span<double>;
+  const auto chances = [](LengthModel& model, int state) {
+    return Span(model.lengths[state].chances);
+  };
+  const auto rates = [](LengthModel& model, int state) { return Span(model.rates[state]); };
+  const auto effects = [](LengthModel& model, int state) {
+    return Span(model.neighbour_effects[state]);
+  };
+  const auto leave = [](LengthModel& model, int state) {
+    return Span(&model.lengths[state].leave, 1);
+  };
+
+  LearnedTable lengths{"hmm_lengths", numeric::kLongestRun};
+  lengths.labels.set("length", labelled([](int row) { return (row + 1) * numeric::kStepBases; }));
+  lengths.columns = by_state("accessible", "protected", chances, {0, 1});
+
+  LearnedTable contexts{"hmm_contexts", numeric::kContexts};
+  contexts.labels.set("context", labelled([](int row) { return numeric::context_name(row); }));
+  contexts.columns = by_state("accessible", "protected", rates, {1e-6, 1 - 1e-6});
+  contexts.columns.push_back(
+      {"share", [](LengthModel& model) { return Span(model.context_shares); }, {0, 1}});
+
+  LearnedTable neighbours{"hmm_neighbours", numeric::kNeighbourhoods};
+  neighbours.labels.set("modified", labelled([](int row) { return Index{row / 3}; }));
+  neighbours.labels.set("unmodified", labelled([](int row) { return Index{row % 3}; }));
+  neighbours.columns = by_state("accessible", "protected", effects, {-50, 50});
+
+  LearnedTable rest{"hmm_length_models", 1};
+  rest.columns = by_state("leave_long_accessible", "leave_long_protected", leave, {0, 1});
+  rest.columns.push_back({"activity_spread",
+                          [](LengthModel& model) { return Span(&model.activity_spread, 1); },
+                          {0, 10}});
+  return {rest, lengths, contexts, neighbours};
+}
+
+void read_column(const StoredTable& table, const LearnedColumn& column,
+                 std::vector<LengthModel>& models) {
+  const std::vector<double> numbers = table.numbers(column.name);
+  if (!std::ranges::all_of(numbers, [&](double number) { return column.allowed.contains(number); }))
+    throw table.unsound(std::string("has a value out of range in ") + column.name);
+  auto next = numbers.begin();
+  for (LengthModel& model : models) {
+    for (double& value : column.values(model)) value = *next++;
+  }
+}
+
+}  // namespace
+
+void write_learned_models(Mapping& uns, const LearnedModels& models) {
+  for (const LearnedTable& one : learned_tables()) {
+    uns.take(one.key);
+    if (models.empty()) continue;
+    std::vector<int> rows(models.size() * one.rows);
+    std::iota(rows.begin(), rows.end(), 0);
+    Table table{.index = positions_as_names(std::ssize(rows))};
+    table.columns.set("model", column_of(rows, [&](int row) { return Index{row / one.rows}; }));
+    for (int& row : rows) row %= one.rows;
+    for (const auto& [name, label] : one.labels) table.columns.set(name, label(rows));
+    for (const LearnedColumn& column : one.columns) {
+      std::vector<double> numbers;
+      for (const auto& model : models) {
+        LengthModel copy = *model;
+        std::ranges::copy(column.values(copy), std::back_inserter(numbers));
+      }
+      table.columns.set(column.name, column_of(numbers, [](double number) { return number; }));
+    }
+    uns.set(one.key, std::move(table));
+  }
+}
+
+LearnedModels read_learned_models(const Mapping& uns) {
+  std::optional<std::vector<LengthModel>> models;
+  for (const LearnedTable& one : learned_tables()) {
+    const std::optional<StoredTable> table = table_in(uns, one.key);
+    if (!table) return {};
+    if (!models) models.emplace(table->length());
+    bool is_in_order = table->length() == std::ssize(*models) * one.rows;
+    std::vector<int> rows(is_in_order ? table->length() : 0);
+    for (int i = 0; i < std::ssize(rows); ++i) rows[i] = i % one.rows;
+    for (const auto& [name, label] : one.labels)
+      is_in_order = is_in_order && table->texts(name) == read_texts(label(rows));
+    if (!is_in_order || !std::ranges::is_sorted(table->numbers("model")))
+      throw table->unsound("has lost rows, or their order");
+    for (const LearnedColumn& column : one.columns) read_column(*table, column, *models);
+  }
+  LearnedModels all;
+  for (const LengthModel& model : models.value()) {
+    for (const numeric::RunLengths& lengths : model.lengths) {
+      if (std::reduce(lengths.chances.begin(), lengths.chances.end()) > 1 + 1e-9)
+        throw damaged("has chances that add up to more than 1", {{}, "uns/hmm_lengths"});
+    }
+    all.push_back(std::make_shared<const LengthModel>(model));
+  }
+  return all;
+}
+
+}  // namespace adata::smf::layout

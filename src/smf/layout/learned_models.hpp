@@ -1,0 +1,15 @@
+#pragma once
+
+#include "adata/element.hpp"
+#include "numeric/lengths/length_model.hpp"
+
+namespace adata::smf::layout {
+
+using LearnedModels = std::vector<std::shared_ptr<const numeric::LengthModel>>;
+
+/// Replaces the tables of the models of lengths. Their column `model` has positions in `models`.
+void write_learned_models(Mapping& uns, const LearnedModels& models);
+
+LearnedModels read_learned_models(const Mapping& uns);
+
+}  // namespace adata::smf::layout
