@@ -229,6 +229,9 @@ struct HmmOptions {
   bool viterbi = false;
   /// The posterior that a feature's state must reach, from 0.5 to under 1.
   Defaulted<double> min_posterior{0.5};
+  /// With learned lengths, the score that a footprint of up to 80 bases must reach. A higher one
+  /// gives fewer and surer footprints of factors.
+  Defaulted<double> min_score{3};
   /// Each replaces the modality's usual classes of its group.
   std::vector<FeatureSet> feature_sets;
   /// The longest gap across which a group's features are merged. Other groups are not merged.

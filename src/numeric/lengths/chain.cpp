@@ -28,52 +28,52 @@ HWY_INLINE void put(Vector values, Lanes& numbers, std::size_t lane) {
   hn::Store(values, Floats(), &numbers[lane]);
 }
 
-HWY_INLINE void scale(Lanes& numbers, const Lanes& factors, std::size_t lane) {
-  put(hn::Mul(get(numbers, lane), get(factors, lane)), numbers, lane);
+HWY_INLINE void add(Vector values, Lanes& sums, std::size_t lane) {
+  put(hn::Add(get(sums, lane), values), sums, lane);
 }
 
-/// The likelihoods of one step's calls, over that if all its bases are protected.
+/// The likelihoods of one step's calls for one accessible kind, over that if all are protected.
 struct StepEvidence {
   /// If the bases before each one are accessible, and the rest protected.
   Bases if_closing_at;
-  /// If all are accessible.
   Lanes if_accessible;
-  /// What it is worth that a run of each state begins somewhere in the step, and not before it.
-  ByState<Lanes> beginning;
+  /// What it is worth that a run of the kind begins, or ends, somewhere in the step and not before
+  /// it.
+  Lanes opening;
+  Lanes closing;
 
   HWY_INLINE void weigh(const Bases& ratios, std::size_t lane) {
     const Vector one = hn::Set(Floats(), 1);
     Vector product = one;
-    Vector closing = hn::Zero(Floats());
-    Vector opening = closing;
+    Vector closings = hn::Zero(Floats());
+    Vector openings = closings;
     for (Index base = 0; base < kStepBases; ++base) {
       put(product, if_closing_at[base], lane);
-      closing = hn::Add(closing, product);
-      opening = hn::Add(opening, hn::Div(one, product));
+      closings = hn::Add(closings, product);
+      openings = hn::Add(openings, hn::Div(one, product));
       product = hn::Mul(product, get(ratios[base], lane));
     }
     put(product, if_accessible, lane);
     const Vector share = hn::Set(Floats(), 1.0F / kStepBases);
-    put(hn::Mul(opening, share), beginning[kAccessible], lane);
-    put(hn::Mul(closing, share), beginning[kProtected], lane);
+    put(hn::Mul(openings, share), opening, lane);
+    put(hn::Mul(closings, share), closing, lane);
   }
 
-  /// Each base's chance of being accessible, from that before the step and those of a change in it.
-  HWY_INLINE void spread(std::size_t lane, Vector accessible, Vector opens, Vector closes,
+  /// Each base's chance of the kind, from that before the step and those of a border in it.
+  HWY_INLINE void spread(std::size_t lane, Vector chance, Vector opens, Vector closes,
                          Bases& posterior) const {
     const Vector share = hn::Set(Floats(), 1.0F / kStepBases);
-    opens = hn::Div(hn::Mul(opens, share), get(beginning[kAccessible], lane));
-    closes = hn::Div(hn::Mul(closes, share), get(beginning[kProtected], lane));
+    opens = hn::Div(hn::Mul(opens, share), get(opening, lane));
+    closes = hn::Div(hn::Mul(closes, share), get(closing, lane));
     for (Index base = 0; base < kStepBases; ++base) {
       const Vector weight = get(if_closing_at[base], lane);
-      accessible = hn::NegMulAdd(closes, weight, hn::Add(accessible, hn::Div(opens, weight)));
-      put(hn::Min(hn::Max(accessible, hn::Zero(Floats())), hn::Set(Floats(), 1)), posterior[base],
-          lane);
+      chance = hn::NegMulAdd(closes, weight, hn::Add(chance, hn::Div(opens, weight)));
+      put(hn::Max(chance, hn::Zero(Floats())), posterior[base], lane);
     }
   }
 };
 
-/// The runs of one state that are under way. A *weight* is the chance that a run began at some step
+/// The runs of one kind that are under way. A *weight* is the chance that a run began at some step
 /// and gave the calls since, on a scale that changes with each step.
 struct Runs {
   /// By length, less one. The chance of lasting so long is not part of the weight.
@@ -86,25 +86,31 @@ struct Runs {
   std::array<Lanes, kLongestRun> chances;
   Lanes long_chance;
   Lanes leave;
+  Lanes share;
+  /// The lengths that are in use, a multiple of four.
+  int longest;
 
-  void set_lengths(std::size_t lane, const RunLengths& lengths) {
-    for (int i = 0; i < kLongestRun; ++i) chances[i][lane] = static_cast<float>(lengths.chances[i]);
-    long_chance[lane] = static_cast<float>(lengths.survival().back());
+  void set_model(std::size_t lane, const RunModel& model, RunKind kind) {
+    const RunLengths& lengths = model.lengths[kind];
+    longest = kind == kShortProtected ? kLongestShort : kLongestRun;
+    for (int i = 0; i < longest; ++i) chances[i][lane] = static_cast<float>(lengths.chances[i]);
+    long_chance[lane] = kind == kShortProtected ? 0 : static_cast<float>(lengths.survival().back());
     leave[lane] = static_cast<float>(lengths.leave);
+    share[lane] = static_cast<float>(model.share(kind));
   }
 
-  /// Before a read, a run begins at each step with the same chance, which is the scale's unit.
+  /// Before a read, a cycle begins at each step with the same chance, which is the scale's unit.
   void reset(std::size_t lane) {
-    for (Lanes& weight : weights) weight[lane] = 1;
-    long_weight[lane] = long_chance[lane] / leave[lane];
-    ending[lane] = 1;
+    for (Lanes& weight : weights) weight[lane] = share[lane];
+    long_weight[lane] = share[lane] * long_chance[lane] / leave[lane];
+    ending[lane] = share[lane];
   }
 
   /// Of all runs that cover the latest step.
   double total_weight(std::size_t lane, const RunLengths& lengths) const {
     const auto survival = lengths.survival();
     double total = long_weight[lane];
-    for (int i = 0; i < kLongestRun; ++i) total += weights[i][lane] * survival[i];
+    for (int i = 0; i < longest; ++i) total += weights[i][lane] * survival[i];
     return total;
   }
 
@@ -126,7 +132,7 @@ struct Runs {
     Vector b = hn::Zero(Floats());
     Vector c = b;
     Vector d = b;
-    for (int i = kLongestRun - 4; i >= 0; i -= 4) {
+    for (int i = longest - 4; i >= 0; i -= 4) {
       a = grow(get(weights[i + 2], lane), i + 3, a);
       b = grow(get(weights[i + 1], lane), i + 2, b);
       c = grow(get(weights[i], lane), i + 1, c);
@@ -134,17 +140,9 @@ struct Runs {
     }
     put(hn::Add(hn::Add(a, b), hn::Add(c, d)), ending, lane);
   }
-
-  /// The part of `ending` from runs of up to so many steps.
-  HWY_INLINE Vector ending_within(std::size_t lane, Index steps) const {
-    Vector sum = hn::Zero(Floats());
-    for (Index i = 0; i < steps; ++i)
-      sum = hn::MulAdd(get(weights[i], lane), get(chances[i], lane), sum);
-    return sum;
-  }
 };
 
-/// Expected numbers of the runs of one state, as the forward filter meets their ends.
+/// Expected numbers of the runs of one kind, as the forward filter meets their ends.
 struct Tally {
   /// Still without the chance of each length.
   std::array<Lanes, kLongestRun> ended;
@@ -170,65 +168,68 @@ struct Tally {
 
   /// `worth` turns the weight of a run that ends just before `step` into its posterior.
   HWY_INLINE void add_ends(std::size_t lane, const Runs& runs, Index step, Vector worth) {
-    const auto add = [&](Vector weight, Vector factor, Lanes& sum)
-                         HWY_ATTR { put(hn::MulAdd(weight, factor, get(sum, lane)), sum, lane); };
-    for (Index i = std::min<Index>(step, kLongestRun) - 1; i >= 0; --i)
-      add(get(runs.weights[i], lane), worth, ended[i]);
+    for (Index i = std::min<Index>(step, runs.longest) - 1; i >= 0; --i)
+      add(hn::Mul(get(runs.weights[i], lane), worth), ended[i], lane);
     const Vector leaving = hn::Mul(worth, get(runs.leave, lane));
-    add(get(runs.long_weight, lane), leaving, long_ended);
-    add(hn::Add(get(long_age, lane), get(runs.long_weight, lane)), leaving, long_steps);
-    add(get(begun_weight, lane), leaving, begun_ended);
+    add(hn::Mul(get(runs.long_weight, lane), leaving), long_ended, lane);
+    add(hn::Mul(hn::Add(get(long_age, lane), get(runs.long_weight, lane)), leaving), long_steps,
+        lane);
+    add(hn::Mul(get(begun_weight, lane), leaving), begun_ended, lane);
   }
 
-  /// At the read's last step, where all runs of both states have the weight `total`.
+  /// At the read's last step, where the runs of all kinds have the weight `total`.
   void close(std::size_t lane, const Runs& runs, Index steps, const RunLengths& lengths,
-             double total, RunCounts& counts) const {
+             double total, double weight, RunCounts& counts) const {
     const auto survival = lengths.survival();
-    for (Index i = 0; i < std::min<Index>(steps, kLongestRun); ++i) {
-      counts.ended[i] += ended[i][lane] * lengths.chances[i];
-      counts.cut[i] += runs.weights[i][lane] * survival[i] / total;
+    for (Index i = 0; i < std::min<Index>(steps, runs.longest); ++i) {
+      counts.ended[i] += weight * ended[i][lane] * lengths.chances[i];
+      counts.cut[i] += weight * runs.weights[i][lane] * survival[i] / total;
     }
-    counts.long_runs += begun_ended[lane] + begun_weight[lane] / total;
-    counts.long_ended += long_ended[lane];
-    counts.long_steps += long_steps[lane] + long_age[lane] / total;
+    counts.long_runs += weight * (begun_ended[lane] + begun_weight[lane] / total);
+    counts.long_ended += weight * long_ended[lane];
+    counts.long_steps += weight * (long_steps[lane] + long_age[lane] / total);
   }
 };
 
 class Smoother {
  public:
-  Smoother(std::span<const Lane> lanes, std::span<const Bases> ratios)
+  Smoother(std::span<const Lane> lanes, std::span<const AccessibleBases> ratios)
       : lanes_(lanes), ratios_(ratios), from_right_(ratios.size()) {
     for (std::size_t lane = 0; lane < kLanes; ++lane) {
-      for (const int state : {kAccessible, kProtected})
-        runs_[state].set_lengths(lane, lengths(std::min(lane, lanes.size() - 1), state));
-      reset(lane);
+      const RunModel& model = *lanes[std::min(lane, lanes.size() - 1)].model;
+      for (const RunKind kind : kRunKinds) runs_[kind].set_model(lane, model, kind);
+      for_each_border([&](RunKind open, RunKind covered) {
+        affinities_[open][covered][lane] =
+            static_cast<float>(model.borders[open][covered - kLongProtected] /
+                               (model.share(open) * model.share(covered)));
+      });
     }
+    scales_.fill(1);
   }
 
-  /// Leaves in `from_right_` the runs that begin in each step, and in `posteriors` the short ones.
-  void backward(std::span<Posterior> posteriors, bool counting) {
+  /// Leaves in `from_right_` the weights of the runs that begin in each step.
+  void backward() {
+    for (std::size_t lane = 0; lane < kLanes; ++lane) reset(lane);
     std::size_t begun = 0;
     for (Index t = std::ssize(ratios_) - 1; t >= 0; --t) {
       for (; begun < lanes_.size() && lanes_[begun].steps > t; ++begun) reset(begun);
       for (std::size_t lane = 0; lane < kLanes; lane += hn::Lanes(Floats())) {
-        evidence_.weigh(ratios_[t], lane);
-        step<false>(t, lane, get(evidence_.if_accessible, lane));
-        for (const int state : {kAccessible, kProtected}) {
-          scale(runs_[state].ending, evidence_.beginning[state], lane);
-          put(get(runs_[state].ending, lane), from_right_[t][state], lane);
-        }
-        if (counting) continue;
-        put(runs_[kProtected].ending_within(lane, kShortRun), posteriors[t].in_short_run, lane);
-        scale(posteriors[t].in_short_run, evidence_.beginning[kProtected], lane);
+        weigh(t, lane);
+        step<false>(t, lane);
+        for (const RunKind kind : kRunKinds)
+          put(get(runs_[kind].ending, lane), from_right_[t][kind], lane);
+        // From this side, the next border lies in the step just taken, and opening and closing
+        // swap.
+        cross(lane, &StepEvidence::closing, &StepEvidence::opening);
       }
     }
     // The step before the reads has no calls.
-    for (std::size_t lane = 0; lane < kLanes; lane += hn::Lanes(Floats()))
-      step<false>(-1, lane, hn::Set(Floats(), 1));
+    for (StepEvidence& evidence : evidence_) evidence.if_accessible.fill(1);
+    for (std::size_t lane = 0; lane < kLanes; lane += hn::Lanes(Floats())) step<false>(-1, lane);
     for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
       const double total = total_weight(lane);
-      const double open = runs_[kAccessible].total_weight(lane, lengths(lane, kAccessible));
-      accessible_[lane] = static_cast<float>(open / total);
+      for (const RunKind kind : kRunKinds)
+        chances_[kind][lane] = static_cast<float>(weight_of(kind, lane) / total);
       to_posterior_[lane] = static_cast<float>(1 / total);
     }
   }
@@ -239,12 +240,11 @@ class Smoother {
     std::size_t running = lanes_.size();
     for (Index t = 0; t < std::ssize(ratios_); ++t) {
       for (std::size_t lane = 0; lane < kLanes; lane += hn::Lanes(Floats())) {
-        evidence_.weigh(ratios_[t], lane);
-        weigh_border<kCounting>(t, lane, posteriors[t]);
-        scale(runs_[kAccessible].ending, evidence_.beginning[kProtected], lane);
-        scale(runs_[kProtected].ending, evidence_.beginning[kAccessible], lane);
-        step<kCounting>(t, lane, get(evidence_.if_accessible, lane));
-        scale(to_posterior_, scale_, lane);
+        weigh(t, lane);
+        weigh_borders<kCounting>(t, lane, posteriors[t]);
+        cross(lane, &StepEvidence::opening, &StepEvidence::closing);
+        step<kCounting>(t, lane);
+        put(hn::Mul(get(to_posterior_, lane), get(scale_, lane)), to_posterior_, lane);
       }
       if constexpr (kCounting) multiply_scales(t);
       for (; running > 0 && lanes_[running - 1].steps == t + 1; --running) {
@@ -255,61 +255,107 @@ class Smoother {
   }
 
  private:
-  const RunLengths& lengths(std::size_t lane, int state) const {
-    return (*lanes_[lane].lengths)[state];
+  template <class Visit>
+  HWY_INLINE static void for_each_border(const Visit& visit) {
+    for (const RunKind open : kAccessibleKinds) {
+      for (const RunKind covered : kProtectedKinds) visit(open, covered);
+    }
   }
 
   void reset(std::size_t lane) {
-    for (Runs& runs : runs_) runs.reset(lane);
+    for (const RunKind kind : kRunKinds) {
+      runs_[kind].reset(lane);
+      beginning_[kind][lane] = runs_[kind].share[lane];
+    }
+  }
+
+  double weight_of(RunKind kind, std::size_t lane) const {
+    return runs_[kind].total_weight(lane, lanes_[lane].model->lengths[kind]);
   }
 
   double total_weight(std::size_t lane) const {
-    return runs_[kAccessible].total_weight(lane, lengths(lane, kAccessible)) +
-           runs_[kProtected].total_weight(lane, lengths(lane, kProtected));
+    double total = 0;
+    for (const RunKind kind : kRunKinds) total += weight_of(kind, lane);
+    return total;
+  }
+
+  HWY_INLINE void weigh(Index t, std::size_t lane) {
+    for (const RunKind kind : kAccessibleKinds) evidence_[kind].weigh(ratios_[t][kind], lane);
+  }
+
+  /// Turns the runs that end into those that begin.
+  HWY_INLINE void cross(std::size_t lane, Lanes StepEvidence::*entering,
+                        Lanes StepEvidence::*leaving) {
+    for (Lanes& sum : beginning_) put(hn::Zero(Floats()), sum, lane);
+    for_each_border([&](RunKind open, RunKind covered) HWY_ATTR {
+      const auto pass = [&](RunKind from, RunKind to, const Lanes& worth) HWY_ATTR {
+        const Vector chance =
+            hn::Mul(get(affinities_[open][covered], lane), get(runs_[to].share, lane));
+        add(hn::Mul(hn::Mul(get(runs_[from].ending, lane), get(worth, lane)), chance),
+            beginning_[to], lane);
+      };
+      pass(covered, open, evidence_[open].*entering);
+      pass(open, covered, evidence_[open].*leaving);
+    });
   }
 
   /// Divides all weights by that of the runs that have just ended, which it leaves in `scale_`.
   template <bool kCounting>
-  HWY_INLINE void step(Index t, std::size_t lane, Vector ratio) {
-    const Vector opening = get(runs_[kProtected].ending, lane);
-    const Vector closing = get(runs_[kAccessible].ending, lane);
-    put(hn::Add(opening, closing), scale_, lane);
-    const Vector if_protected = hn::Div(hn::Set(Floats(), 1), get(scale_, lane));
-    const Vector if_accessible = hn::Mul(ratio, if_protected);
-    if constexpr (kCounting) {
-      tallies_[kAccessible].age(lane, runs_[kAccessible], t, if_accessible);
-      tallies_[kProtected].age(lane, runs_[kProtected], t, if_protected);
+  HWY_INLINE void step(Index t, std::size_t lane) {
+    Vector scale = hn::Zero(Floats());
+    for (const Runs& runs : runs_) scale = hn::Add(scale, get(runs.ending, lane));
+    put(scale, scale_, lane);
+    const Vector if_protected = hn::Div(hn::Set(Floats(), 1), scale);
+    for (const RunKind kind : kRunKinds) {
+      const Vector likelihood =
+          kind < kLongProtected ? hn::Mul(get(evidence_[kind].if_accessible, lane), if_protected)
+                                : if_protected;
+      if constexpr (kCounting) tallies_[kind].age(lane, runs_[kind], t, likelihood);
+      runs_[kind].step(lane, get(beginning_[kind], lane), likelihood);
     }
-    runs_[kAccessible].step(lane, opening, if_accessible);
-    runs_[kProtected].step(lane, closing, if_protected);
   }
 
-  /// Finds the chances that the state changes in step `t`, before the forward filter takes it.
+  /// Finds the chance of each border in step `t`, before the forward filter takes it.
   template <bool kCounting>
-  HWY_INLINE void weigh_border(Index t, std::size_t lane, Posterior& posterior) {
-    const Vector open_after = get(from_right_[t][kAccessible], lane);
-    const Vector covered_after = get(from_right_[t][kProtected], lane);
-    const Vector factor = hn::Div(get(to_posterior_, lane), hn::Add(open_after, covered_after));
+  HWY_INLINE void weigh_borders(Index t, std::size_t lane, Posterior& posterior) {
+    Vector right_scale = hn::Zero(Floats());
+    for (const Lanes& weight : from_right_[t])
+      right_scale = hn::Add(right_scale, get(weight, lane));
+    const Vector factor = hn::Div(get(to_posterior_, lane), right_scale);
     put(factor, to_posterior_, lane);
-    const Vector opening_worth = hn::Mul(factor, open_after);
-    const Vector closing_worth = hn::Mul(factor, covered_after);
-    const Vector open_before = get(runs_[kAccessible].ending, lane);
-    const Vector opens = hn::Mul(get(runs_[kProtected].ending, lane), opening_worth);
-    const Vector closes = hn::Mul(open_before, closing_worth);
-    evidence_.spread(lane, get(accessible_, lane), opens, closes, posterior.accessible);
-    put(hn::Add(get(accessible_, lane), hn::Sub(opens, closes)), accessible_, lane);
 
-    if constexpr (kCounting) {
-      tallies_[kAccessible].add_ends(lane, runs_[kAccessible], t, closing_worth);
-      tallies_[kProtected].add_ends(lane, runs_[kProtected], t, opening_worth);
-    } else {
-      const Vector begins =
-          hn::Mul(hn::Mul(factor, get(posterior.in_short_run, lane)), open_before);
-      const Vector ends = runs_[kProtected].ending_within(lane, std::min<Index>(t, kShortRun));
-      put(hn::NegMulAdd(ends, opening_worth, hn::Add(get(in_short_run_, lane), begins)),
-          in_short_run_, lane);
-      put(get(in_short_run_, lane), posterior.in_short_run, lane);
+    // For each kind: what the weight of a run that ends here is worth, and the chance that one
+    // begins.
+    ByKind<Lanes> worths;
+    ByKind<Lanes> begins;
+    for (const RunKind kind : kRunKinds) {
+      put(hn::Zero(Floats()), worths[kind], lane);
+      put(hn::Zero(Floats()), begins[kind], lane);
     }
+    for_each_border([&](RunKind open, RunKind covered) HWY_ATTR {
+      const auto pass = [&](RunKind left, RunKind right, const Lanes& in_step) HWY_ATTR {
+        const Vector worth =
+            hn::Mul(hn::Mul(hn::Mul(factor, get(from_right_[t][right], lane)), get(in_step, lane)),
+                    get(affinities_[open][covered], lane));
+        const Vector chance = hn::Mul(worth, get(runs_[left].ending, lane));
+        add(worth, worths[left], lane);
+        add(chance, begins[right], lane);
+        if constexpr (kCounting) add(chance, borders_[open][covered], lane);
+      };
+      pass(covered, open, evidence_[open].opening);
+      pass(open, covered, evidence_[open].closing);
+    });
+
+    for (const RunKind kind : kRunKinds) {
+      const Vector ends = hn::Mul(get(worths[kind], lane), get(runs_[kind].ending, lane));
+      if (kind < kLongProtected)
+        evidence_[kind].spread(lane, get(chances_[kind], lane), get(begins[kind], lane), ends,
+                               posterior.accessible[kind]);
+      add(hn::Sub(get(begins[kind], lane), ends), chances_[kind], lane);
+      if constexpr (kCounting)
+        tallies_[kind].add_ends(lane, runs_[kind], t, get(worths[kind], lane));
+    }
+    put(get(chances_[kShortProtected], lane), posterior.short_protected, lane);
   }
 
   void multiply_scales(Index t) {
@@ -323,38 +369,45 @@ class Smoother {
   }
 
   void close(std::size_t lane, Counts& counts) const {
+    const auto& [steps, model, weight] = lanes_[lane];
     const double total = total_weight(lane);
-    double cycle = 0;
-    for (const int state : {kAccessible, kProtected}) {
-      tallies_[state].close(lane, runs_[state], lanes_[lane].steps, lengths(lane, state), total,
-                            counts.runs[state]);
-      cycle += lengths(lane, state).mean_steps();
-    }
-    counts.log_likelihood +=
-        std::log(total * scales_[lane] / cycle) + exponents_[lane] * std::log(2.0);
+    for (const RunKind kind : kRunKinds)
+      tallies_[kind].close(lane, runs_[kind], steps, model->lengths[kind], total, weight,
+                           counts.runs[kind]);
+    for_each_border([&](RunKind open, RunKind covered) {
+      counts.borders[open][covered - kLongProtected] +=
+          lanes_[lane].weight * borders_[open][covered][lane];
+    });
+    counts.log_likelihood += std::log(total * scales_[lane] / model->mean_cycle_steps()) +
+                             exponents_[lane] * std::log(2.0);
   }
 
-  ByState<Runs> runs_{};
-  ByState<Tally> tallies_{};
-  StepEvidence evidence_{};
-  Lanes scale_{};
+  ByKind<Runs> runs_{};
+  ByKind<Tally> tallies_{};
+  /// By accessible kind and protected kind: how much likelier than by chance the two meet, and how
+  /// often they have.
+  std::array<ByKind<Lanes>, kAccessibleKinds.size()> affinities_{};
+  std::array<ByKind<Lanes>, kAccessibleKinds.size()> borders_{};
+  std::array<StepEvidence, kAccessibleKinds.size()> evidence_{};
+  /// The weights of the runs that begin with the next step.
+  ByKind<Lanes> beginning_{};
   /// The posteriors of the forward filter's latest step.
-  Lanes accessible_{};
-  Lanes in_short_run_{};
+  ByKind<Lanes> chances_{};
+  Lanes scale_{};
   /// It brings the product of a weight from the left and one from the right to the scale of 1.
   Lanes to_posterior_{};
   /// The product of all scales so far, apart from a power of two.
-  std::array<double, kLanes> scales_{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+  std::array<double, kLanes> scales_{};
   std::array<int, kLanes> exponents_{};
   std::span<const Lane> lanes_;
-  std::span<const Bases> ratios_;
-  Buffer<ByState<Lanes>> from_right_;
+  std::span<const AccessibleBases> ratios_;
+  Buffer<ByKind<Lanes>> from_right_;
 };
 
-void smooth_lanes(std::span<const Lane> lanes, std::span<const Bases> ratios,
+void smooth_lanes(std::span<const Lane> lanes, std::span<const AccessibleBases> ratios,
                   std::span<Posterior> posteriors, Counts* counts) {
   const auto smoother = std::make_unique<Smoother>(lanes, ratios);
-  smoother->backward(posteriors, counts != nullptr);
+  smoother->backward();
   counts != nullptr ? smoother->forward<true>(posteriors, counts)
                     : smoother->forward<false>(posteriors, counts);
 }
@@ -367,7 +420,7 @@ namespace adata::numeric::chain {
 
 HWY_EXPORT(smooth_lanes);
 
-void smooth(std::span<const Lane> lanes, std::span<const Bases> ratios,
+void smooth(std::span<const Lane> lanes, std::span<const AccessibleBases> ratios,
             std::span<Posterior> posteriors, Counts* counts) {
   HWY_DYNAMIC_DISPATCH(smooth_lanes)(lanes, ratios, posteriors, counts);
 }

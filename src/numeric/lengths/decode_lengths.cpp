@@ -38,7 +38,11 @@ void add_windows(const LengthCase& read, std::size_t number, int level,
   }
 }
 
-void smooth_windows(std::vector<Window> windows, std::vector<LengthPosterior>& results) {
+/// The chances of each accessible kind, at each base from a read's first call.
+using KindChances = std::array<std::vector<float>, kAccessibleKinds.size()>;
+
+void smooth_windows(std::vector<Window> windows, std::vector<KindChances>& kinds,
+                    std::vector<LengthPosterior>& results) {
   std::ranges::sort(windows, std::greater(), [](const Window& one) { return one.piece.steps(); });
   for (std::size_t first = 0; first < windows.size(); first += chain::kLanes) {
     const auto batch =
@@ -46,50 +50,84 @@ void smooth_windows(std::vector<Window> windows, std::vector<LengthPosterior>& r
     std::vector<Piece> pieces;
     for (const Window& window : batch) pieces.push_back(window.piece);
     const Buffer<chain::Posterior> posteriors = smooth_pieces(pieces, nullptr);
-    for (std::size_t lane = 0; lane < batch.size(); ++lane) {
-      const Window& window = batch[lane];
-      LengthPosterior& result = results[window.read];
-      for (Index step = window.trusted.begin; step < window.trusted.end; ++step) {
-        const chain::Posterior& found = posteriors[step - window.first_step];
-        for (Index base = 0; base < kStepBases; ++base)
-          result.accessible[step * kStepBases + base] = found.accessible[base][lane];
-        result.in_short_run[step] = std::clamp(found.in_short_run[lane], 0.0F, 1.0F);
+    // Step by step, since the lanes of one step lie together in memory.
+    for (Index step = 0; step < std::ssize(posteriors); ++step) {
+      for (std::size_t lane = 0; lane < batch.size(); ++lane) {
+        const Window& window = batch[lane];
+        const Index own = window.first_step + step;
+        if (own < window.trusted.begin || own >= window.trusted.end) continue;
+        for (Index i = 0; i < 2 * kStepBases; ++i) {
+          kinds[window.read][i / kStepBases][own * kStepBases + i % kStepBases] =
+              posteriors[step].accessible[i / kStepBases][i % kStepBases][lane];
+        }
+        results[window.read].short_protected[own] =
+            std::clamp(posteriors[step].short_protected[lane], 0.0F, 1.0F);
       }
     }
   }
 }
 
-double log_activity(const LengthCase& read, const LengthPosterior& posterior) {
-  ActivityEstimate activity(*read.tables, posterior.level);
-  for (const ContextCall& call : read.calls)
-    activity.add(call, posterior.accessible[call.position - read.calls.front().position]);
+double log_activity(const LengthCase& read, const KindChances& kinds, int level) {
+  ActivityEstimate activity(*read.tables, level);
+  for (const ContextCall& call : read.calls) {
+    for (const RunKind kind : kAccessibleKinds)
+      activity.add(call, kind, kinds[kind][call.position - read.calls.front().position]);
+  }
   return activity.logarithm();
+}
+
+/// A protected base says nothing of the kind of run that would be there without its protein, so
+/// each call is judged by the kind that is likelier among the accessible bases within reach.
+std::vector<float> log_ratios(const LengthCase& read, const KindChances& kinds, int level) {
+  constexpr Index kReach = 64;
+  std::vector<float> open_lead{0};
+  for (std::size_t at = 0; at < kinds[kOpen].size(); at += kStepBases)
+    open_lead.push_back(open_lead.back() + kinds[kOpen][at] - kinds[kLinker][at]);
+  const auto lead_before = [&](Index base) {
+    return open_lead[std::clamp<Index>(base / kStepBases, 0, std::ssize(open_lead) - 1)];
+  };
+  std::vector<float> ratios;
+  ratios.reserve(read.calls.size());
+  for (const ContextCall& call : read.calls) {
+    const Index at = call.position - read.calls.front().position;
+    const RunKind kind = lead_before(at + kReach) > lead_before(at - kReach) ? kOpen : kLinker;
+    ratios.push_back(read.tables->log_ratio(call, kind, level));
+  }
+  return ratios;
 }
 
 }  // namespace
 
 std::vector<LengthPosterior> length_posteriors(std::span<const LengthCase> reads) {
-  constexpr int kMostPasses = 4;
+  constexpr int kMostPasses = 3;
   std::vector<LengthPosterior> results;
+  std::vector<KindChances> kinds;
   for (const LengthCase& read : reads) {
     const Index steps = ceil_div(bases_of(read.calls).size(), kStepBases);
-    results.push_back({std::vector<float>(steps * kStepBases), std::vector<float>(steps)});
+    results.push_back({.short_protected = std::vector<float>(steps)});
+    kinds.push_back(
+        {std::vector<float>(steps * kStepBases), std::vector<float>(steps * kStepBases)});
   }
   std::vector<std::size_t> unsettled(reads.size());
   std::iota(unsettled.begin(), unsettled.end(), 0);
   for (int pass = 1; !unsettled.empty(); ++pass) {
     std::vector<Window> windows;
     for (const std::size_t i : unsettled) add_windows(reads[i], i, results[i].level, windows);
-    smooth_windows(std::move(windows), results);
+    smooth_windows(std::move(windows), kinds, results);
     std::erase_if(unsettled, [&](std::size_t i) {
-      const double logarithm = log_activity(reads[i], results[i]);
+      const double logarithm = log_activity(reads[i], kinds[i], results[i].level);
       results[i].activity = std::exp(logarithm);
       const int level = LengthTables::level_nearest(logarithm);
       return pass == kMostPasses || std::exchange(results[i].level, level) == level;
     });
   }
-  for (std::size_t i = 0; i < reads.size(); ++i)
-    results[i].accessible.resize(bases_of(reads[i].calls).size());
+  for (std::size_t i = 0; i < reads.size(); ++i) {
+    results[i].log_ratios = log_ratios(reads[i], kinds[i], results[i].level);
+    std::vector<float>& accessible = results[i].accessible = std::move(kinds[i][kLinker]);
+    accessible.resize(bases_of(reads[i].calls).size());
+    std::ranges::transform(accessible, kinds[i][kOpen], accessible.begin(),
+                           [](float linker, float open) { return std::min(linker + open, 1.0F); });
+  }
   return results;
 }
 

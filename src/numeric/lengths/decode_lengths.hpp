@@ -13,8 +13,11 @@ struct LengthCase {
 struct LengthPosterior {
   /// At each base.
   std::vector<float> accessible;
-  /// At each step, the chance of lying in a protected run that is too short for a nucleosome.
-  std::vector<float> in_short_run;
+  /// At each step.
+  std::vector<float> short_protected;
+  /// For each call, the logarithm of how much likelier it is if accessible. That is judged as the
+  /// kinds of accessible run nearby would have it.
+  std::vector<float> log_ratios;
   /// Its likeliest activity, and the level that the chances above assume.
   double activity = 1;
   int level = 0;

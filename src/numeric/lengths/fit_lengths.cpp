@@ -9,74 +9,88 @@
 namespace adata::numeric {
 namespace {
 
-/// For each neighbourhood, the slope and the curvature of the log-likelihood along its effect.
-struct NeighbourSlopes {
-  NeighbourEffects slope{};
-  NeighbourEffects information{};
+/// For each of some effects on the dose, the slope and the curvature of the log-likelihood along
+/// it.
+template <std::size_t kCount>
+struct Slopes {
+  std::array<double, kCount> slopes{};
+  std::array<double, kCount> information{};
+
+  void add(std::size_t effect, double share, double slope) {
+    slopes[effect] += share * slope;
+    information[effect] += share * slope * slope;
+  }
+
+  Slopes& operator+=(const Slopes& other) {
+    for (std::size_t i = 0; i < kCount; ++i) {
+      slopes[i] += other.slopes[i];
+      information[i] += other.information[i];
+    }
+    return *this;
+  }
+
+  /// One step of Newton's method. What all calls have in common is left to the contexts' rates, as
+  /// it would otherwise be corrected twice.
+  void improve(std::array<double, kCount>& effects) const {
+    constexpr double kPriorInformation = 25;
+    const auto total = [](const auto& all) { return std::reduce(all.begin(), all.end()); };
+    const double common = total(slopes) / (total(information) + 1);
+    for (std::size_t i = 0; i < kCount; ++i) {
+      const double slope = slopes[i] - common * information[i] - kPriorInformation * effects[i];
+      effects[i] += std::clamp(slope / (information[i] + kPriorInformation), -0.5, 0.5);
+    }
+  }
 };
 
 /// What one round expects of some reads.
 struct Expected {
   chain::Counts chain;
   ByState<ContextCounts> contexts;
-  ByState<NeighbourSlopes> neighbours;
+  ByState<Slopes<kNeighbourhoods>> neighbours;
+  Slopes<kAccessibleKinds.size()> kinds;
 
   Expected& operator+=(const Expected& other) {
-    for (const int state : {kAccessible, kProtected}) {
-      chain.runs[state] += other.chain.runs[state];
-      contexts[state] += other.contexts[state];
-      for (int i = 0; i < kNeighbourhoods; ++i) {
-        neighbours[state].slope[i] += other.neighbours[state].slope[i];
-        neighbours[state].information[i] += other.neighbours[state].information[i];
-      }
-    }
+    chain += other.chain;
     chain.log_likelihood += other.chain.log_likelihood;
+    for (const int state : {kAccessible, kProtected}) {
+      contexts[state] += other.contexts[state];
+      neighbours[state] += other.neighbours[state];
+    }
+    kinds += other.kinds;
     return *this;
   }
 
   void add(int state, const ContextCall& call, double share, double weight,
            const LengthTables::Evidence& evidence) {
     contexts[state].calls[call.context] += share * weight;
-    contexts[state].modified[call.context] += call.modified ? share * weight : 0;
+    contexts[state].modified[call.context] += share * weight * static_cast<double>(call.modified);
     contexts[state].excess[call.context] += share * weight * evidence.excess;
-    neighbours[state].slope[call.neighbourhood] += share * evidence.slope;
-    neighbours[state].information[call.neighbourhood] += share * evidence.slope * evidence.slope;
+    neighbours[state].add(call.neighbourhood, share, evidence.slope);
   }
 };
 
-Expected expect(std::span<const Piece> reads, std::span<const TrainingRead> sources,
-                std::span<ActivityEstimate> activities) {
+Expected expect(std::span<const Piece> reads, std::span<ActivityEstimate> activities) {
   Expected sums;
   const Buffer<chain::Posterior> posteriors = smooth_pieces(reads, &sums.chain);
   for (std::size_t lane = 0; lane < reads.size(); ++lane) {
     const Piece& read = reads[lane];
     for (const ContextCall& call : read.calls) {
       const auto [step, base] = read.place_of(call);
-      const float accessible = posteriors[step].accessible[base][lane];
-      activities[lane].add(call, accessible);
-      sums.add(kAccessible, call, accessible, sources[lane].weight,
-               read.tables->if_accessible(call, read.level));
-      sums.add(kProtected, call, 1 - accessible, sources[lane].weight,
+      float covered = 1;
+      for (const RunKind kind : kAccessibleKinds) {
+        const float chance = posteriors[step].accessible[kind][base][lane];
+        const LengthTables::Evidence& evidence = read.tables->if_accessible(call, kind, read.level);
+        activities[lane].add(call, kind, chance);
+        sums.add(kAccessible, call, chance, read.weight, evidence);
+        sums.kinds.add(kind, chance, evidence.slope);
+        covered -= chance;
+      }
+      sums.add(kProtected, call, std::max(covered, 0.0F), read.weight,
                read.tables->if_protected(call));
       sums.chain.log_likelihood += read.tables->if_protected(call).log_likelihood;
     }
   }
   return sums;
-}
-
-/// One step of Newton's method. What all calls have in common is left to the contexts' rates, as
-/// it would otherwise be corrected twice.
-void improve(NeighbourEffects& effects, const NeighbourSlopes& sums) {
-  constexpr double kPriorInformation = 25;
-  const auto total = [](const NeighbourEffects& all) {
-    return std::reduce(all.begin(), all.end());
-  };
-  const double common = total(sums.slope) / (total(sums.information) + 1);
-  for (int i = 0; i < kNeighbourhoods; ++i) {
-    const double slope =
-        sums.slope[i] - common * sums.information[i] - kPriorInformation * effects[i];
-    effects[i] += std::clamp(slope / (sums.information[i] + kPriorInformation), -0.5, 0.5);
-  }
 }
 
 /// Gives each read its level about a mean of zero, for the same reason. Returns their spread.
@@ -96,14 +110,14 @@ double settle_activities(std::span<const ActivityEstimate> activities, std::span
 void maximise(LengthModel& model, const Expected& sums, const LengthPrior& prior) {
   // Modified calls are rare in the protected state, so its rates need more calls.
   constexpr ByState<double> kPriorCalls{20, 100};
+  if (!prior.fixes_runs)
+    model.runs = estimate_runs(sums.chain, prior.runs ? &*prior.runs : nullptr);
+  sums.kinds.improve(model.kind_effects);
   for (const int state : {kAccessible, kProtected}) {
-    if (!prior.fixes_lengths)
-      model.lengths[state] = estimate_lengths(sums.chain.runs[state],
-                                              prior.lengths ? &(*prior.lengths)[state] : nullptr);
     model.rates[state] =
         estimate_rates(sums.contexts[state], model.rates[state], prior.rates[state],
                        prior.fixes_rates[state] ? std::nullopt : std::optional(kPriorCalls[state]));
-    improve(model.neighbour_effects[state], sums.neighbours[state]);
+    sums.neighbours[state].improve(model.neighbour_effects[state]);
   }
 }
 
@@ -129,7 +143,7 @@ LengthFit fit_lengths(std::vector<TrainingRead> reads, const LengthModel& start,
   double calls = 0;
   ContextRates shares{};
   for (const TrainingRead& read : reads) {
-    pieces.push_back({read.calls, bases_of(read.calls), nullptr, 0});
+    pieces.push_back({read.calls, bases_of(read.calls), nullptr, 0, read.weight});
     calls += static_cast<double>(read.calls.size());
     for (const ContextCall& call : read.calls) ++shares[call.context];
   }
@@ -149,7 +163,7 @@ LengthFit fit_lengths(std::vector<TrainingRead> reads, const LengthModel& start,
       const std::size_t count = std::min(chain::kLanes, pieces.size() - first);
       queue.submit([&, first, count]() -> OrderedQueue::Finish {
         const auto part = [=](auto& all) { return std::span(all).subspan(first, count); };
-        return [&, own = expect(part(pieces), part(reads), part(activities))] { sums += own; };
+        return [&, own = expect(part(pieces), part(activities))] { sums += own; };
       });
     }
     queue.drain();

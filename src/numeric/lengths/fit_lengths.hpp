@@ -7,18 +7,18 @@ namespace adata::numeric {
 
 /// What a fit assumes where the calls say little.
 struct LengthPrior {
-  /// Without them, no length is preferred.
-  std::optional<ByState<RunLengths>> lengths;
+  /// Without it, no length is preferred.
+  std::optional<RunModel> runs;
   /// Only their pattern counts, as the overall level of each is always fitted.
   ByState<ContextRates> rates;
-  /// Whether the calls may not change those lengths, and those patterns.
-  bool fixes_lengths = false;
+  /// Whether the calls may not change those runs, and those patterns.
+  bool fixes_runs = false;
   ByState<bool> fixes_rates{};
 };
 
 struct TrainingRead {
   ContextCalls calls;
-  /// How much it counts for the contexts' rates.
+  /// How much it counts for the lengths and the contexts' rates.
   double weight = 1;
 };
 

@@ -29,11 +29,16 @@ void add_scaled(std::array<double, kSize>& sums, const std::array<double, kSize>
 
 LengthModel mean_of(std::span<const std::pair<const LengthModel*, double>> models) {
   LengthModel mean{};
-  for (RunLengths& lengths : mean.lengths) lengths.leave = 0;
+  for (RunLengths& lengths : mean.runs.lengths) lengths.leave = 0;
   for (const auto& [model, weight] : models) {
+    for (const RunKind kind : kRunKinds) {
+      add_scaled(mean.runs.lengths[kind].chances, model->runs.lengths[kind].chances, weight);
+      mean.runs.lengths[kind].leave += weight * model->runs.lengths[kind].leave;
+    }
+    for (const RunKind kind : kAccessibleKinds)
+      add_scaled(mean.runs.borders[kind], model->runs.borders[kind], weight);
+    add_scaled(mean.kind_effects, model->kind_effects, weight);
     for (const int state : {kAccessible, kProtected}) {
-      add_scaled(mean.lengths[state].chances, model->lengths[state].chances, weight);
-      mean.lengths[state].leave += weight * model->lengths[state].leave;
       add_scaled(mean.rates[state], model->rates[state], weight);
       add_scaled(mean.neighbour_effects[state], model->neighbour_effects[state], weight);
     }
@@ -60,7 +65,12 @@ int LengthTables::level_nearest(double logarithm) {
 }
 
 LengthTables::LengthTables(const LengthModel& model) : model_(model) {
-  for (RunLengths& lengths : model_.lengths) lengths = lengths.floored();
+  model_.runs = model.runs.floored();
+  const auto settle = [](double& effect) {
+    const int level = level_nearest(effect);
+    effect = level * kLogPerLevel;
+    return level;
+  };
   ByState<ContextRates> doses = model.rates;
   for (ContextRates& own : doses) {
     for (double& rate : own) rate = -std::log1p(-rate);
@@ -68,8 +78,9 @@ LengthTables::LengthTables(const LengthModel& model) : model_(model) {
   for (int level = -kTopLevel; level <= kTopLevel; ++level)
     add_evidence(doses[kAccessible], level * kLogPerLevel, accessible_);
   for (int i = 0; i < kNeighbourhoods; ++i) {
-    shifts_[i] = level_nearest(model.neighbour_effects[kAccessible][i]);
-    model_.neighbour_effects[kAccessible][i] = shifts_[i] * kLogPerLevel;
+    for (const RunKind kind : kAccessibleKinds)
+      shifts_[kind][i] =
+          settle(model_.kind_effects[kind]) + settle(model_.neighbour_effects[kAccessible][i]);
     add_evidence(doses[kProtected], model.neighbour_effects[kProtected][i], protected_);
   }
 }
@@ -86,15 +97,17 @@ double ActivityEstimate::logarithm() const {
 Buffer<chain::Posterior> smooth_pieces(std::span<const Piece> pieces, chain::Counts* counts) {
   chain::Bases neutral;
   for (chain::Lanes& base : neutral) base.fill(1);
-  std::vector<chain::Bases> ratios(pieces.front().steps(), neutral);
+  std::vector<chain::AccessibleBases> ratios(pieces.front().steps(), {neutral, neutral});
   std::vector<chain::Lane> lanes;
   for (const Piece& piece : pieces) {
     for (const ContextCall& call : piece.calls) {
       const auto [step, base] = piece.place_of(call);
-      ratios[step][base][lanes.size()] = piece.tables->if_accessible(call, piece.level).likelihood /
-                                         piece.tables->if_protected(call).likelihood;
+      const float divisor = 1 / piece.tables->if_protected(call).likelihood;
+      for (const RunKind kind : kAccessibleKinds)
+        ratios[step][kind][base][lanes.size()] =
+            piece.tables->if_accessible(call, kind, piece.level).likelihood * divisor;
     }
-    lanes.push_back({piece.steps(), &piece.tables->model().lengths});
+    lanes.push_back({piece.steps(), &piece.tables->model().runs, piece.weight});
   }
   Buffer<chain::Posterior> posteriors(ratios.size());
   chain::smooth(lanes, ratios, posteriors, counts);

@@ -7,15 +7,17 @@
 #include "numeric/lengths/chain.hpp"
 #include "numeric/lengths/contexts.hpp"
 
-// A hidden semi-Markov model of binary calls. Accessible and protected runs alternate, each kind
-// with lengths of its own. The chance of a modified call is 1 - exp(-dose). The dose depends on the
-// state, the site's context and the call's neighbourhood, and where the site is accessible on the
+// A hidden semi-Markov model of binary calls, whose runs have lengths that are learned. The chance
+// of a modified call is 1 - exp(-dose). The dose depends on the state, the site's context and the
+// call's neighbourhood. In the accessible state it also depends on the kind of run and on the
 // read's *activity*, which is how hard the enzyme worked on that molecule.
 namespace adata::numeric {
 
-using chain::ByState;
-using chain::kAccessible;
-using chain::kProtected;
+/// For the accessible state, and for the protected.
+template <class T>
+using ByState = std::array<T, 2>;
+inline constexpr int kAccessible = 0;
+inline constexpr int kProtected = 1;
 
 /// Real calls that lie close together are more alike than their states explain, which would pass
 /// for tiny runs. A call's *neighbourhood* is 3 x the modified calls in the 6 bases before it, plus
@@ -26,10 +28,12 @@ inline constexpr int kNeighbourhoods = 9;
 using NeighbourEffects = std::array<double, kNeighbourhoods>;
 
 struct LengthModel {
-  ByState<RunLengths> lengths;
+  RunModel runs;
   /// Where the other factors on the dose are 1.
   ByState<ContextRates> rates;
   ByState<NeighbourEffects> neighbour_effects{};
+  /// The same for each accessible kind.
+  std::array<double, 2> kind_effects{};
   /// The standard deviation of the logarithm of activity, among reads.
   double activity_spread = 0;
   /// The share of the calls that had each context. It changes no result.
@@ -74,11 +78,12 @@ class LengthTables {
 
   explicit LengthTables(const LengthModel& model);
 
-  /// As it is used: with floored lengths, and accessible neighbour effects of whole levels.
+  /// As it is used: with floored runs, and accessible effects of whole levels.
   const LengthModel& model() const { return model_; }
 
-  const Evidence& if_accessible(const ContextCall& call, int level) const {
-    const int shifted = std::clamp(level + shifts_[call.neighbourhood], -kTopLevel, kTopLevel);
+  const Evidence& if_accessible(const ContextCall& call, RunKind kind, int level) const {
+    const int shifted =
+        std::clamp(level + shifts_[kind][call.neighbourhood], -kTopLevel, kTopLevel);
     return accessible_[place_of(call, shifted + kTopLevel)];
   }
 
@@ -86,9 +91,9 @@ class LengthTables {
     return protected_[place_of(call, call.neighbourhood)];
   }
 
-  /// The logarithm of how much likelier the call is if its site is accessible.
-  float log_ratio(const ContextCall& call, int level) const {
-    return if_accessible(call, level).log_likelihood - if_protected(call).log_likelihood;
+  /// The logarithm of how much likelier the call is in that kind of run than if protected.
+  float log_ratio(const ContextCall& call, RunKind kind, int level) const {
+    return if_accessible(call, kind, level).log_likelihood - if_protected(call).log_likelihood;
   }
 
  private:
@@ -99,7 +104,8 @@ class LengthTables {
   }
 
   LengthModel model_;
-  std::array<int, kNeighbourhoods> shifts_{};
+  /// The effects of each accessible kind and neighbourhood together, in levels.
+  std::array<std::array<int, kNeighbourhoods>, 2> shifts_{};
   std::vector<Evidence> accessible_;
   std::vector<Evidence> protected_;
 };
@@ -109,10 +115,11 @@ class ActivityEstimate {
  public:
   ActivityEstimate(const LengthTables& tables, int level) : tables_(&tables), level_(level) {}
 
-  void add(const ContextCall& call, float accessible) {
-    const float slope = tables_->if_accessible(call, level_).slope;
-    slope_ += accessible * slope;
-    information_ += accessible * slope * slope;
+  /// `chance` is that of the kind at the call's base.
+  void add(const ContextCall& call, RunKind kind, float chance) {
+    const float slope = tables_->if_accessible(call, kind, level_).slope;
+    slope_ += chance * slope;
+    information_ += chance * slope * slope;
   }
 
   /// The likeliest logarithm of activity, and its variance.
@@ -133,6 +140,8 @@ struct Piece {
   Range bases;
   const LengthTables* tables;
   int level;
+  /// How much it counts in fitting.
+  double weight = 1;
 
   Index steps() const { return ceil_div(bases.size(), kStepBases); }
 

@@ -1,92 +1,106 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "numeric/lengths/decode_lengths.hpp"
 
 namespace adata::numeric {
 namespace {
 
-/// The best way to have reached a step: its log-likelihood, and where its last run began.
+/// A way through the steps so far: its log-likelihood, and where its last run began or of what kind
+/// that was.
+template <class Last>
 struct Path {
   double score = -HUGE_VAL;
-  Index start = 0;
+  Last last{};
 
-  void consider(double other, Index its_start) {
-    if (other > score) *this = {other, its_start};
+  void consider(double other, Last its_last) {
+    if (other > score) *this = {other, its_last};
   }
 };
 
-/// The best paths that end in one state.
-class StatePaths {
- public:
-  /// `evidence` is the log-likelihood in this state of all calls before each step.
-  StatePaths(const RunLengths& lengths, std::vector<double> evidence)
-      : leave_(lengths.leave), evidence_(std::move(evidence)), ending_(evidence_.size()) {
-    const auto logarithm = [](double chance) { return std::log(chance); };
-    std::ranges::transform(lengths.chances, exactly_.begin(), logarithm);
-    std::ranges::transform(lengths.survival(), longer_.begin(), logarithm);
-  }
+/// The best paths whose last run is of one kind.
+struct KindPaths {
+  std::array<double, kLongestRun> log_exactly{};
+  std::array<double, kLongestRun + 1> log_longer{};
+  double leave = 0;
+  /// The log-likelihood in this kind of all calls before each step.
+  std::vector<double> evidence;
+  /// For each step, the best way to begin a run there, and the best whose run ends just before it.
+  std::vector<Path<RunKind>> beginning;
+  std::vector<Path<Index>> ending;
+  /// The best whose run is longer than kLongestRun, and goes on.
+  Path<Index> long_run;
 
-  /// Of those whose last run ends just before the step.
-  const Path& ending(Index step) const { return ending_[step]; }
+  KindPaths(const LengthCase& read, int level, RunKind kind) {
+    const RunModel& runs = read.tables->model().runs;
+    const auto logarithm = [](double chance) {
+      return chance > 1e-12 ? std::log(chance) : -HUGE_VAL;
+    };
+    std::ranges::transform(runs.lengths[kind].chances, log_exactly.begin(), logarithm);
+    std::ranges::transform(runs.lengths[kind].survival(), log_longer.begin(), logarithm);
+    leave = runs.lengths[kind].leave;
+
+    const Piece piece{read.calls, bases_of(read.calls), read.tables, level};
+    evidence.resize(piece.steps() + 1);
+    for (const ContextCall& call : read.calls)
+      evidence[piece.place_of(call).first + 1] +=
+          kind < kLongProtected ? read.tables->log_ratio(call, kind, level) : 0;
+    std::partial_sum(evidence.begin(), evidence.end(), evidence.begin());
+    beginning.resize(evidence.size());
+    beginning.front().score = std::log(runs.share(kind));
+    ending.resize(evidence.size());
+  }
 
   /// The runs at a read's two ends may go on beyond it, so they need only be long enough.
-  void reach(Index step, const StatePaths& other) {
-    const auto before = [&](Index start) {
-      return (start == 0 ? 0 : other.ending(start).score) - evidence_[start];
-    };
-    const bool is_last = step + 1 == std::ssize(evidence_);
-    long_.score += std::log1p(-leave_);
+  void end_before(Index step) {
+    const auto from = [&](Index start) { return beginning[start].score - evidence[start]; };
+    const bool is_last = step + 1 == std::ssize(evidence);
+    long_run.score += std::log1p(-leave);
     if (const Index start = step - kLongestRun - 1; start >= 0)
-      long_.consider(before(start) + longer_.back(), start);
-    Path& best = ending_[step];
-    best = {long_.score + (is_last || long_.start == 0 ? 0 : std::log(leave_)), long_.start};
+      long_run.consider(from(start) + log_longer.back(), start);
+    Path<Index>& best = ending[step];
+    best = {long_run.score + (is_last || long_run.last == 0 ? 0 : std::log(leave)), long_run.last};
     for (Index start = std::max<Index>(step - kLongestRun, 0); start < step; ++start) {
-      const Index length = step - start;
+      const bool is_cut = is_last || start == 0;
       best.consider(
-          before(start) + (is_last || start == 0 ? longer_[length - 1] : exactly_[length - 1]),
+          from(start) + (is_cut ? log_longer[step - start - 1] : log_exactly[step - start - 1]),
           start);
     }
-    best.score += evidence_[step];
+    best.score += evidence[step];
   }
-
- private:
-  std::array<double, kLongestRun> exactly_{};
-  std::array<double, kLongestRun + 1> longer_{};
-  double leave_;
-  std::vector<double> evidence_;
-  std::vector<Path> ending_;
-  /// The best whose last run is longer than kLongestRun, and has not ended.
-  Path long_;
 };
 
 }  // namespace
 
 std::vector<float> likeliest_runs(const LengthCase& read, int level) {
-  const Piece piece{read.calls, bases_of(read.calls), read.tables, level};
-  std::vector<double> evidence(piece.steps() + 1);
-  for (const ContextCall& call : read.calls)
-    evidence[piece.place_of(call).first + 1] += read.tables->log_ratio(call, level);
-  for (std::size_t i = 1; i < evidence.size(); ++i) evidence[i] += evidence[i - 1];
-
-  const auto& [open_lengths, covered_lengths] = read.tables->model().lengths;
-  StatePaths open(open_lengths, evidence);
-  StatePaths covered(covered_lengths, std::vector<double>(evidence.size()));
-  for (Index step = 1; step <= piece.steps(); ++step) {
-    open.reach(step, covered);
-    covered.reach(step, open);
+  const RunModel& runs = read.tables->model().runs;
+  std::vector<KindPaths> paths;
+  for (const RunKind kind : kRunKinds) paths.emplace_back(read, level, kind);
+  const Index steps = std::ssize(paths.front().evidence) - 1;
+  for (Index step = 1; step <= steps; ++step) {
+    for (KindPaths& own : paths) own.end_before(step);
+    for (const RunKind open : kAccessibleKinds) {
+      for (const RunKind covered : kProtectedKinds) {
+        const double border = runs.borders[open][covered - kLongProtected];
+        for (const auto& [from, to] : {std::pair(open, covered), std::pair(covered, open)})
+          paths[to].beginning[step].consider(
+              paths[from].ending[step].score + std::log(border / runs.share(from)), from);
+      }
+    }
   }
 
-  std::vector<float> states(piece.steps() * kStepBases);
-  Index end = piece.steps();
-  for (bool is_open = open.ending(end).score >= covered.ending(end).score; end > 0;
-       is_open = !is_open) {
-    const Index start = (is_open ? open : covered).ending(end).start;
+  std::vector<float> states(steps * kStepBases);
+  RunKind kind =
+      std::ranges::max(kRunKinds, {}, [&](RunKind one) { return paths[one].ending[steps].score; });
+  for (Index end = steps; end > 0;) {
+    const Index start = paths[kind].ending[end].last;
     std::fill(states.begin() + start * kStepBases, states.begin() + end * kStepBases,
-              is_open ? 1 : 0);
+              kind < kLongProtected ? 1 : 0);
+    kind = paths[kind].beginning[start].last;
     end = start;
   }
-  states.resize(piece.bases.size());
+  states.resize(bases_of(read.calls).size());
   return states;
 }
 

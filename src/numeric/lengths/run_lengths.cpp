@@ -36,11 +36,60 @@ Curve hazards_near(const Curve& prior, const Curve& ended, const Curve& at_risk,
   return hazards;
 }
 
+/// The hazards are used where the kind allows a run to end.
+RunLengths from_hazards(RunKind kind, const Curve& hazards, double leave) {
+  const int shortest = kind == kLongProtected    ? kLongestShort + 1
+                       : kind == kShortProtected ? kShortestProtected
+                                                 : 1;
+  RunLengths lengths{.leave = leave};
+  double left = 1;
+  for (int i = shortest - 1; i < kLongestRun; ++i) {
+    lengths.chances[i] =
+        kind == kShortProtected && i + 1 == kLongestShort ? left : left * hazards[i];
+    left -= lengths.chances[i];
+  }
+  return lengths;
+}
+
+Curve hazards_of(const RunLengths& lengths) {
+  const auto survival = lengths.survival();
+  Curve hazards{};
+  for (int i = 0; i < kLongestRun; ++i)
+    hazards[i] = lengths.chances[i] > 0 ? lengths.chances[i] / survival[i] : 0;
+  return hazards;
+}
+
+RunLengths estimate_lengths(RunKind kind, const RunCounts& counts, const RunLengths* prior) {
+  const auto sum = [](const Curve& curve) { return std::reduce(curve.begin(), curve.end()); };
+  const Curve possible = RunLengths::geometric(kind, 0.5).chances;
+  Curve at_risk;
+  double longer = counts.long_runs;
+  for (int i = kLongestRun - 1; i >= 0; --i) {
+    longer += counts.ended[i];
+    at_risk[i] = possible[i] > 0 ? longer : 0;
+    longer += counts.cut[i];
+  }
+  const double even = (sum(counts.ended) + 1) / (sum(at_risk) + kLongestShort);
+  const RunLengths usual =
+      prior != nullptr ? prior->floored(kind) : RunLengths::geometric(kind, even);
+  Curve hazards = hazards_of(usual);
+  for (const double width : {4.0, 1.5, 0.5})
+    hazards = hazards_near(hazards, counts.ended, at_risk, width);
+  return from_hazards(kind, hazards,
+                      (counts.long_ended + 1) / (counts.long_steps + 1 / usual.leave));
+}
+
 }  // namespace
 
-RunLengths RunLengths::geometric(double leave) {
-  RunLengths lengths{.leave = leave};
-  for (int i = 0; i < kLongestRun; ++i) lengths.chances[i] = leave * std::pow(1 - leave, i);
+RunLengths RunLengths::geometric(RunKind kind, double leave) {
+  Curve hazards;
+  hazards.fill(leave);
+  RunLengths lengths = from_hazards(kind, hazards, leave);
+  if (kind != kShortProtected) return lengths;
+  // What would be longer is shared out, and not heaped on the last length.
+  lengths.chances[kLongestShort - 1] *= leave;
+  const double total = std::reduce(lengths.chances.begin(), lengths.chances.end());
+  for (double& chance : lengths.chances) chance /= total;
   return lengths;
 }
 
@@ -55,50 +104,70 @@ double RunLengths::mean_steps() const {
   return std::reduce(longer.begin(), longer.end() - 1) + longer.back() / leave;
 }
 
-RunLengths RunLengths::floored() const {
+RunLengths RunLengths::floored(RunKind kind) const {
   constexpr double kShare = 1e-4;
-  RunLengths mixed = geometric(1.0 / kLongestRun);
+  RunLengths mixed = geometric(kind, 1.0 / kLongestRun);
   for (int i = 0; i < kLongestRun; ++i)
-    mixed.chances[i] = std::lerp(chances[i], mixed.chances[i], kShare);
+    mixed.chances[i] = mixed.chances[i] > 0 ? std::lerp(chances[i], mixed.chances[i], kShare) : 0;
   mixed.leave = std::clamp(leave, 1e-4, 0.95);
   return mixed;
 }
 
-RunCounts& RunCounts::operator+=(const RunCounts& other) {
-  for (int i = 0; i < kLongestRun; ++i) {
-    ended[i] += other.ended[i];
-    cut[i] += other.cut[i];
+double RunModel::share(RunKind kind) const {
+  if (kind < kLongProtected) return borders[kind][0] + borders[kind][1];
+  return borders[0][kind - kLongProtected] + borders[1][kind - kLongProtected];
+}
+
+double RunModel::mean_cycle_steps() const {
+  double steps = 0;
+  for (const RunKind kind : kRunKinds) steps += share(kind) * lengths[kind].mean_steps();
+  return steps;
+}
+
+RunLengths RunModel::of_state(const std::array<RunKind, 2>& kinds) const {
+  RunLengths mixed;
+  for (const RunKind kind : kinds) {
+    for (int i = 0; i < kLongestRun; ++i)
+      mixed.chances[i] += share(kind) * lengths[kind].chances[i];
   }
-  long_runs += other.long_runs;
-  long_ended += other.long_ended;
-  long_steps += other.long_steps;
+  return mixed;
+}
+
+RunModel RunModel::floored() const {
+  constexpr double kLeast = 1e-5;
+  const double total = share(kLinker) + share(kOpen) + 4 * kLeast;
+  RunModel model = *this;
+  for (const RunKind kind : kRunKinds) model.lengths[kind] = lengths[kind].floored(kind);
+  for (auto& row : model.borders) row = {(row[0] + kLeast) / total, (row[1] + kLeast) / total};
+  return model;
+}
+
+RunModelCounts& RunModelCounts::operator+=(const RunModelCounts& other) {
+  for (const RunKind kind : kRunKinds) {
+    for (int i = 0; i < kLongestRun; ++i) {
+      runs[kind].ended[i] += other.runs[kind].ended[i];
+      runs[kind].cut[i] += other.runs[kind].cut[i];
+    }
+    runs[kind].long_runs += other.runs[kind].long_runs;
+    runs[kind].long_ended += other.runs[kind].long_ended;
+    runs[kind].long_steps += other.runs[kind].long_steps;
+  }
+  for (int i = 0; i < 4; ++i) borders[i / 2][i % 2] += other.borders[i / 2][i % 2];
   return *this;
 }
 
-RunLengths estimate_lengths(const RunCounts& counts, const RunLengths* prior) {
-  Curve at_risk;
-  double longer = counts.long_runs;
-  for (int i = kLongestRun - 1; i >= 0; --i) {
-    at_risk[i] = longer + counts.ended[i];
-    longer = at_risk[i] + counts.cut[i];
+RunModel estimate_runs(const RunModelCounts& counts, const RunModel* prior) {
+  constexpr double kPriorBorders = 4;
+  RunModel model;
+  for (const RunKind kind : kRunKinds)
+    model.lengths[kind] = estimate_lengths(kind, counts.runs[kind],
+                                           prior != nullptr ? &prior->lengths[kind] : nullptr);
+  for (int i = 0; i < 4; ++i) {
+    model.borders[i / 2][i % 2] =
+        counts.borders[i / 2][i % 2] +
+        kPriorBorders * (prior != nullptr ? prior->borders[i / 2][i % 2] : 0.25);
   }
-  const auto sum = [](const Curve& curve) { return std::reduce(curve.begin(), curve.end()); };
-  const double even = (sum(counts.ended) + 1) / (sum(at_risk) + kLongestRun);
-  const RunLengths usual = prior != nullptr ? prior->floored() : RunLengths::geometric(even);
-  const auto survival = usual.survival();
-  Curve hazards;
-  for (int i = 0; i < kLongestRun; ++i)
-    hazards[i] = prior != nullptr ? usual.chances[i] / survival[i] : even;
-  for (const double width : {4.0, 1.5, 0.5})
-    hazards = hazards_near(hazards, counts.ended, at_risk, width);
-
-  RunLengths lengths{.leave = (counts.long_ended + 1) / (counts.long_steps + 1 / usual.leave)};
-  double left = 1;
-  for (int i = 0; i < kLongestRun; ++i) {
-    lengths.chances[i] = left * hazards[i];
-    left -= lengths.chances[i];
-  }
-  return lengths;
+  return model.floored();
 }
 
 }  // namespace adata::numeric

@@ -4,31 +4,68 @@
 
 #include "adata/shape.hpp"
 
+// A *run* is a stretch of a molecule in one state, accessible or protected. The two alternate.
 namespace adata::numeric {
 
-/// The chain takes one *step* for this many bases. A finer grid costs its square, and gains little.
+/// Lengths are counted in *steps* of this many bases. A finer grid costs its square.
 inline constexpr Index kStepBases = 4;
 
-/// A *run* is a stretch in one state. Each length up to this many steps has a chance of its own.
+/// Each length up to this many steps has a chance of its own.
 inline constexpr int kLongestRun = 64;
 
-/// How long the runs of one state are.
+/// Each state has two *kinds* of run. The accessible ones differ in whatever the calls show, which
+/// in chromatin is that open regions are longer and more modified than linkers, and hold most
+/// factors. The protected ones differ only in their lengths.
+enum RunKind { kLinker, kOpen, kLongProtected, kShortProtected };
+inline constexpr std::array kRunKinds{kLinker, kOpen, kLongProtected, kShortProtected};
+inline constexpr std::array kAccessibleKinds{kLinker, kOpen};
+inline constexpr std::array kProtectedKinds{kLongProtected, kShortProtected};
+
+template <class T>
+using ByKind = std::array<T, kRunKinds.size()>;
+
+/// No protein covers less than the shortest of these, and no nucleosome as little as the longest.
+inline constexpr int kShortestProtected = 3;
+inline constexpr int kLongestShort = 20;
+
+/// How long the runs of one kind are.
 struct RunLengths {
-  /// Of 1, 2, 3... steps. They add up to less than 1, and the rest is the chance of a longer run.
+  /// Of 1, 2, 3... steps. What they lack of 1 is the chance of a longer run.
   std::array<double, kLongestRun> chances{};
   /// The chance that such a longer run ends, at each further step.
   double leave = 0.5;
 
-  /// Runs without a preferred length, which end with this chance at each step.
-  static RunLengths geometric(double leave);
+  /// Runs that end with this chance at each step at which their kind may.
+  static RunLengths geometric(RunKind kind, double leave);
 
   /// For each number of steps from 0 to kLongestRun, the chance that a run is longer than that.
   std::array<double, kLongestRun + 1> survival() const;
 
   double mean_steps() const;
 
-  /// Nearly the same, but no length is so rare that single precision loses it.
-  RunLengths floored() const;
+  /// Nearly the same, but no length of its kind is so rare that single precision loses it.
+  RunLengths floored(RunKind kind) const;
+};
+
+/// For each accessible kind, a number for each protected one.
+using ByBorder = std::array<std::array<double, 2>, 2>;
+
+/// Which runs follow each other. It reads the same in both directions.
+struct RunModel {
+  ByKind<RunLengths> lengths;
+  /// The share of all borders that lie between two kinds.
+  ByBorder borders{};
+
+  /// Among the runs of its state.
+  double share(RunKind kind) const;
+
+  /// Of an accessible run and a protected one together.
+  double mean_cycle_steps() const;
+
+  /// Of all accessible runs, or of all protected ones. `leave` is not meaningful.
+  RunLengths of_state(const std::array<RunKind, 2>& kinds) const;
+
+  RunModel floored() const;
 };
 
 /// Expected numbers of runs. Those that began before their read are left out, unless they are long.
@@ -41,12 +78,17 @@ struct RunCounts {
   double long_runs = 0;
   double long_ended = 0;
   double long_steps = 0;
+};
 
-  RunCounts& operator+=(const RunCounts& other);
+struct RunModelCounts {
+  ByKind<RunCounts> runs;
+  ByBorder borders{};
+
+  RunModelCounts& operator+=(const RunModelCounts& other);
 };
 
 /// Kaplan and Meier's estimate, smoothed where runs are few. Where there are hardly any, it is the
 /// `prior`, or without one it has no preferred length.
-RunLengths estimate_lengths(const RunCounts& counts, const RunLengths* prior);
+RunModel estimate_runs(const RunModelCounts& counts, const RunModel* prior);
 
 }  // namespace adata::numeric

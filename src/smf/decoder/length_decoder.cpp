@@ -28,6 +28,15 @@ std::vector<numeric::LengthCase> length_cases(std::span<const ReadToDecode> read
   return cases;
 }
 
+/// Lengths alone can make a footprint likely where there are no sites. A short one also competes
+/// with the chance that the enzyme missed a site or two.
+bool lacks_support(const Segment& segment, double least_score) {
+  if (segment.accessible) return false;
+  const bool is_short =
+      !segment.touches_end && segment.bases.size() <= numeric::kLongestShort * numeric::kStepBases;
+  return is_short ? segment.confidence.score < least_score : segment.confidence.score <= 0;
+}
+
 }  // namespace
 
 std::optional<std::size_t> type_of_context(int context, const std::vector<SiteType>& types) {
@@ -54,21 +63,28 @@ LengthDecoder::LengthDecoder(std::vector<SiteType> types, const HmmOptions& opti
     : types_(std::move(types)),
       simple_(TransitionModel::Distance, types_, options),
       viterbi_(options.viterbi),
-      least_posterior_(static_cast<float>(*options.min_posterior)) {}
+      least_posterior_(static_cast<float>(*options.min_posterior)),
+      least_score_(*options.min_score) {}
 
 numeric::LengthModel LengthDecoder::unshaped(const numeric::HmmModel& simple,
                                              const std::vector<SiteType>& types) {
   // Without any spread, no read could show that it differs.
   constexpr double kFirstSpread = 0.3;
-  const auto lengths = [](double leave) {
-    return numeric::RunLengths::geometric(std::clamp(leave * numeric::kStepBases, 0.002, 0.5));
+  const auto lengths = [](numeric::RunKind kind, double leave) {
+    return numeric::RunLengths::geometric(kind,
+                                          std::clamp(leave * numeric::kStepBases, 0.002, 0.5));
   };
   const auto possible = [](double rate) {
     return std::clamp(rate, numeric::kLeastRate, numeric::kMostRate);
   };
-  numeric::LengthModel model{
-      .lengths = {lengths(simple.leave_accessible), lengths(simple.leave_protected)},
-      .activity_spread = kFirstSpread};
+  numeric::LengthModel model{.activity_spread = kFirstSpread};
+  for (const numeric::RunKind kind : numeric::kProtectedKinds)
+    model.runs.lengths[kind] = lengths(kind, simple.leave_protected);
+  // Two kinds that began alike would stay so. The open one begins rarer, longer and more modified.
+  model.runs.lengths[numeric::kLinker] = lengths(numeric::kLinker, simple.leave_accessible);
+  model.runs.lengths[numeric::kOpen] = lengths(numeric::kOpen, simple.leave_accessible / 2.5);
+  model.runs.borders = {{{0.7, 0.06}, {0.12, 0.12}}};
+  model.kind_effects[numeric::kOpen] = 0.375;
   for (int context = 0; context < numeric::kContexts; ++context) {
     const auto [accessible, covered] =
         simple.emissions[type_of_context(context, types).value_or(0)];
@@ -79,8 +95,11 @@ numeric::LengthModel LengthDecoder::unshaped(const numeric::HmmModel& simple,
 }
 
 ModelPtr LengthDecoder::model_of(const numeric::LengthFit& fit) const {
-  const auto leave = [&](int state) {
-    return 1 / (numeric::kStepBases * fit.model.lengths[state].floored().mean_steps());
+  const auto leave = [&runs = fit.model.runs](const auto& kinds) {
+    double steps = 0;
+    for (const numeric::RunKind kind : kinds)
+      steps += runs.share(kind) * runs.lengths[kind].mean_steps();
+    return 1 / (numeric::kStepBases * steps);
   };
   const auto emission = [&](int state, std::size_t type) {
     numeric::Tally all{0.5, 1};
@@ -90,8 +109,11 @@ ModelPtr LengthDecoder::model_of(const numeric::LengthFit& fit) const {
     }
     return all.share();
   };
-  numeric::HmmModel simple{
-      numeric::Transitions::Distance, 0.5, leave(kAccessible), leave(kProtected), {}};
+  numeric::HmmModel simple{numeric::Transitions::Distance,
+                           0.5,
+                           leave(numeric::kAccessibleKinds),
+                           leave(numeric::kProtectedKinds),
+                           {}};
   for (std::size_t type = 0; type < types_.size(); ++type)
     simple.emissions.push_back({emission(kAccessible, type), emission(kProtected, type)});
   return restore({simple_.model_of(simple.normalised())->parameters().numbers,
@@ -109,12 +131,14 @@ std::vector<DecodedRead> LengthDecoder::decode(std::span<const ReadToDecode> rea
   std::vector<DecodedRead> decoded;
   for (std::size_t i = 0; i < reads.size(); ++i) {
     CallEvidence evidence;
-    for (const numeric::ContextCall& call : cases[i].calls)
-      evidence.add(call.position, cases[i].tables->log_ratio(call, found[i].level));
+    for (std::size_t call = 0; call < cases[i].calls.size(); ++call)
+      evidence.add(cases[i].calls[call].position, found[i].log_ratios[call]);
     if (viterbi_) found[i].accessible = numeric::likeliest_runs(cases[i], found[i].level);
     const Chances chances{Chances::Form::Bases, found[i].accessible, viterbi_,
-                          found[i].in_short_run};
+                          found[i].short_protected};
     decoded.push_back(segments_of(reads[i], chances, evidence, least_posterior_));
+    std::erase_if(decoded.back().segments,
+                  [&](const Segment& one) { return lacks_support(one, least_score_); });
     decoded.back().activity = static_cast<float>(found[i].activity);
   }
   return decoded;

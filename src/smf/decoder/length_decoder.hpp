@@ -33,6 +33,7 @@ class LengthDecoder : public Decoder {
   TwoStateDecoder simple_;
   bool viterbi_;
   float least_posterior_;
+  double least_score_;
 };
 
 }  // namespace adata::smf

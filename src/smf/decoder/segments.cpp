@@ -96,9 +96,9 @@ DecodedRead segments_of(const ReadToDecode& read, const Chances& chances,
     SequencedPart(read.calls, chances, part).add_to(result, least_posterior);
   for (auto& [bases, accessible, touches_end, confidence] : result.segments) {
     confidence.score = static_cast<float>(evidence.within(bases)) * (accessible ? 1.0F : -1.0F);
-    if (accessible || touches_end || chances.in_short_run.empty()) continue;
+    if (accessible || touches_end || chances.short_protected.empty()) continue;
     const Index middle = (bases.begin + bases.end) / 2 - read.calls.span().begin;
-    confidence.factor_posterior = chances.in_short_run[middle / numeric::kStepBases];
+    confidence.factor_posterior = chances.short_protected[middle / numeric::kStepBases];
   }
   return result;
 }

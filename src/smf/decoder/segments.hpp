@@ -20,7 +20,7 @@ struct Chances {
   /// Whether they are the 0s and 1s of one path, and no posteriors.
   bool is_path = false;
   /// For each step of the model of lengths, the chance of a run too short for a nucleosome.
-  std::span<const float> in_short_run{};
+  std::span<const float> short_protected{};
 };
 
 /// What each call of a read says for the accessible state, as the logarithm of a likelihood ratio.

@@ -18,6 +18,9 @@ void warn_of_unused(const HmmOptions& options, Summary& summary) {
     if (given) summary.warn(Code::OptionUnused, option, "is not used " + reason);
   };
   if (options.viterbi) unused(options.min_posterior.given, "[[min_posterior]]", "with [[viterbi]]");
+  if (*options.transitions != TransitionModel::Lengths)
+    unused(options.min_score.given, "[[min_score]]",
+           "by the " + name_of(*options.transitions) + " model");
   if (!options.models.empty()) {
     const std::string reason = "with [[models]]";
     unused(options.fit_strategy.given, "[[fit_strategy]]", reason);

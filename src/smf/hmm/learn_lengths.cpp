@@ -133,9 +133,9 @@ class LengthLearner {
   std::map<std::string, CohortModel> fit_samples(
       const std::map<std::string, std::vector<Index>>& rows, const CohortModel& pool) {
     const numeric::LengthModel shared = *pool.model->parameters().learned;
-    prior_.lengths = shared.lengths;
+    prior_.runs = shared.runs;
     prior_.rates = shared.rates;
-    prior_.fixes_lengths = *in_.options.fit_strategy == FitStrategy::SharedTransitions;
+    prior_.fixes_runs = *in_.options.fit_strategy == FitStrategy::SharedTransitions;
     std::map<std::string, CohortModel> models;
     std::vector<std::string> large;
     for (const auto& [sample, own] : rows) {

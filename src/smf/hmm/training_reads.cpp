@@ -81,8 +81,9 @@ ReadSample ReadPicker::with_whole_reads(std::vector<Index> rows, Index most_base
 }
 
 std::vector<numeric::TrainingRead> ReadPicker::for_training(const ReadSample& sample) const {
-  // However deep an amplicon is, a context may lie at only one of its sites, where a protein that
-  // is always bound would pass for the enzyme's dislike.
+  // However deep an amplicon is, it is one locus. A protein that is always bound at a context's
+  // only site would pass for the enzyme's dislike, and the gaps between its sites for typical
+  // lengths.
   constexpr double kMostDepth = 30;
   const std::vector<Read>& places = calls_.experiment().reads;
   std::vector<numeric::TrainingRead> pieces;

@@ -15,7 +15,7 @@ using numeric::LengthModel;
 
 /// A column of numbers: where each model has them, and their allowed range.
 struct LearnedColumn {
-  const char* name;
+  std::string name;
   std::function<std::span<double>(LengthModel&)> values;
   Bounds allowed;
 };
@@ -34,53 +34,75 @@ std::function<Element(const std::vector<int>&)> labelled(Label label) {
 }
 
 template <class Values>
-std::vector<LearnedColumn> by_state(const char* open, const char* covered, Values values,
-                                    Bounds allowed) {
-  return {{open, [values](LengthModel& model) { return values(model, kAccessible); }, allowed},
-          {covered, [values](LengthModel& model) { return values(model, kProtected); }, allowed}};
+std::vector<LearnedColumn> by_state(Values values, Bounds allowed) {
+  return {
+      {"accessible", [values](LengthModel& model) { return values(model, kAccessible); }, allowed},
+      {"protected", [values](LengthModel& model) { return values(model, kProtected); }, allowed}};
+}
+
+constexpr Bounds kEffects{-50, 50};
+constexpr numeric::ByKind<const char*> kKindNames{"linker", "open", "long_protected",
+                                                  "short_protected"};
+
+/// A column for each kind of run.
+template <class Values>
+std::vector<LearnedColumn> by_kind(const std::string& prefix, Values values) {
+  std::vector<LearnedColumn> columns;
+  for (const numeric::RunKind kind : numeric::kRunKinds)
+    columns.push_back({prefix + kKindNames[kind],
+                       [=](LengthModel& model) { return values(model.runs.lengths[kind]); },
+                       {0, 1}});
+  return columns;
+}
+
+/// It has one row for each model.
+LearnedTable single_numbers() {
+  LearnedTable table{"hmm_length_models", 1};
+  table.columns =
+      by_kind("leave_", [](numeric::RunLengths& lengths) { return std::span(&lengths.leave, 1); });
+  const auto add = [&](const std::string& name, Bounds allowed, auto number) {
+    table.columns.push_back(
+        {name, [number](LengthModel& model) { return std::span(number(model), 1); }, allowed});
+  };
+  for (const numeric::RunKind open : numeric::kAccessibleKinds) {
+    const std::string name = kKindNames[open];
+    for (const numeric::RunKind covered : numeric::kProtectedKinds) {
+      add(name + "_beside_" + kKindNames[covered], {0, 1}, [=](LengthModel& model) {
+        return &model.runs.borders[open][covered - numeric::kLongProtected];
+      });
+    }
+    add(name + "_effect", kEffects, [=](LengthModel& model) { return &model.kind_effects[open]; });
+  }
+  add("activity_spread", {0, 10}, [](LengthModel& model) { return &model.activity_spread; });
+  return table;
 }
 
 std::vector<LearnedTable> learned_tables() {
   using Span = std::span<double>;
-  const auto chances = [](LengthModel& model, int state) {
-    return Span(model.lengths[state].chances);
-  };
-  const auto rates = [](LengthModel& model, int state) { return Span(model.rates[state]); };
-  const auto effects = [](LengthModel& model, int state) {
-    return Span(model.neighbour_effects[state]);
-  };
-  const auto leave = [](LengthModel& model, int state) {
-    return Span(&model.lengths[state].leave, 1);
-  };
-
   LearnedTable lengths{"hmm_lengths", numeric::kLongestRun};
   lengths.labels.set("length", labelled([](int row) { return (row + 1) * numeric::kStepBases; }));
-  lengths.columns = by_state("accessible", "protected", chances, {0, 1});
+  lengths.columns = by_kind("", [](numeric::RunLengths& own) { return Span(own.chances); });
 
   LearnedTable contexts{"hmm_contexts", numeric::kContexts};
   contexts.labels.set("context", labelled([](int row) { return numeric::context_name(row); }));
-  contexts.columns = by_state("accessible", "protected", rates, {1e-6, 1 - 1e-6});
+  contexts.columns = by_state(
+      [](LengthModel& model, int state) { return Span(model.rates[state]); }, {1e-6, 1 - 1e-6});
   contexts.columns.push_back(
       {"share", [](LengthModel& model) { return Span(model.context_shares); }, {0, 1}});
 
   LearnedTable neighbours{"hmm_neighbours", numeric::kNeighbourhoods};
   neighbours.labels.set("modified", labelled([](int row) { return Index{row / 3}; }));
   neighbours.labels.set("unmodified", labelled([](int row) { return Index{row % 3}; }));
-  neighbours.columns = by_state("accessible", "protected", effects, {-50, 50});
-
-  LearnedTable rest{"hmm_length_models", 1};
-  rest.columns = by_state("leave_long_accessible", "leave_long_protected", leave, {0, 1});
-  rest.columns.push_back({"activity_spread",
-                          [](LengthModel& model) { return Span(&model.activity_spread, 1); },
-                          {0, 10}});
-  return {rest, lengths, contexts, neighbours};
+  neighbours.columns = by_state(
+      [](LengthModel& model, int state) { return Span(model.neighbour_effects[state]); }, kEffects);
+  return {single_numbers(), lengths, contexts, neighbours};
 }
 
 void read_column(const StoredTable& table, const LearnedColumn& column,
                  std::vector<LengthModel>& models) {
   const std::vector<double> numbers = table.numbers(column.name);
   if (!std::ranges::all_of(numbers, [&](double number) { return column.allowed.contains(number); }))
-    throw table.unsound(std::string("has a value out of range in ") + column.name);
+    throw table.unsound("has a value out of range in " + column.name);
   auto next = numbers.begin();
   for (LengthModel& model : models) {
     for (double& value : column.values(model)) value = *next++;
@@ -128,7 +150,7 @@ LearnedModels read_learned_models(const Mapping& uns) {
   }
   LearnedModels all;
   for (const LengthModel& model : models.value()) {
-    for (const numeric::RunLengths& lengths : model.lengths) {
+    for (const numeric::RunLengths& lengths : model.runs.lengths) {
       if (std::reduce(lengths.chances.begin(), lengths.chances.end()) > 1 + 1e-9)
         throw damaged("has chances that add up to more than 1", {{}, "uns/hmm_lengths"});
     }

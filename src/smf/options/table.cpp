@@ -161,6 +161,8 @@ Rows rows_of(HmmOptions& hmm) {
        "Take the likeliest path, not the posterior"},
       {"min_posterior", "hmm_annotation_threshold", hmm.min_posterior, forms::posterior(),
        "The posterior that a feature's state must reach"},
+      {"min_score", "hmm_min_score", hmm.min_score, forms::number(),
+       "Lengths model: the score that a footprint of up to 80 bases must reach"},
       {"feature_sets", "hmm_feature_sets", hmm.feature_sets, forms::feature_sets(),
        "Size classes by group, in JSON"},
       {"merge", "hmm_merge_layer_features", hmm.merge, forms::merge_gaps(),

@@ -36,7 +36,8 @@ Json describe_learned(const numeric::LengthModel& model) {
   Json json{{"step", numeric::kStepBases},
             {"spread", rounded(model.activity_spread, 2)},
             {"contexts", Json::array()}};
-  for (const numeric::RunLengths& lengths : model.lengths) {
+  for (const auto& kinds : {numeric::kAccessibleKinds, numeric::kProtectedKinds}) {
+    const numeric::RunLengths lengths = model.runs.of_state(kinds);
     Json chances = Json::array();
     for (const double chance : lengths.chances) chances.push_back(rounded(chance, 5));
     json["lengths"].push_back(
