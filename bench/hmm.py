@@ -94,7 +94,7 @@ def hmm_speed() -> None:
     prepare(smf_raw("direct", 5_000))
     costs = {
         kind: stage("hmm", SPATIAL, HMM, "--transitions", kind, runs=5)
-        for kind in ("distance", "site")
+        for kind in ("lengths", "distance", "site")
     }
     _, theirs = hmmlearn_states(annotated("site"))
     print(f"| fit and decode, in memory | hmmlearn | {theirs.wall:.3g} | {theirs.cpu:.3g} | | | |")
@@ -157,7 +157,7 @@ def fibertools() -> None:
     prepare([ADATA, "smf", "raw", bam, *flags, "-o", DATA / "raw.h5ad"])
     print("\n| Model | Bases agreeing, % | Median putative_nucleosome | Median footprint of 75+ |")
     print("|---|--:|--:|--:|")
-    for kind in ("site", "distance"):
+    for kind in ("site", "distance", "lengths"):
         data = annotated(kind)
         theirs, lengths = fibertools_states(bam, data)
         found = data.uns["hmm_features"].query("group == 'footprint' and ~merged and ~touches_end")

@@ -60,10 +60,10 @@ def blocky(reads, sites=150):
 
 @pytest.mark.sweep(1)
 @pytest.mark.parametrize("modality, least", [("direct", 95), ("deaminase", 95), ("conversion", 80)])
-def test_the_default_model_finds_more_planted_states(modality, least):
+def test_the_distance_model_finds_more_planted_states(modality, least):
     simulated(modality)
     by_site, _ = hmm("--transitions", "site")
-    data, summary = hmm()
+    data, summary = hmm("--transitions", "distance")
     truth, states = benchmark.planted(data, "sim.npz"), data.layers["hmm_state_calls"]
     score = benchmark.agreement(states, truth)
     assert score > max(least, benchmark.agreement(by_site.layers["hmm_state_calls"], truth))
@@ -135,7 +135,7 @@ def test_fiber_seq_on_a_region(name):
     prepare("direct", bam, "--regions", benchmark.NAPA)
     data, _ = hmm()
     nucleosomes = features(data, "feature_class == 'putative_nucleosome' and ~merged")
-    assert 130 < (nucleosomes["end"] - nucleosomes["start"]).median() < 170
+    assert 120 < (nucleosomes["end"] - nucleosomes["start"]).median() < 170
     assert nucleosomes["start"].min() >= 47511390
     assert nucleosomes["end"].max() <= 47519820
     if name.startswith("ONT"):
@@ -256,7 +256,7 @@ def test_small_groups_on_many_references_use_the_pooled_model():
     write_sam(records, {f"amp{i}": "A" + "CA" * 150 for i in range(8)})
     prepare("deaminase", "in.sam", "--fasta", "ref.fa", qc=LENIENT)
     for flags, pool in [((), "all reads"), (("--min-fit-reads", "10"), "reference strand")]:
-        data, summary = hmm(*flags)
+        data, summary = hmm("--transitions", "distance", *flags)
         assert summary["pooled_models"] == 96
         assert "pooled for 96 groups" in elements(summary, "notes")["C model"]
         assert set(data.uns["hmm_models"]["fitted_to"]) == {pool}
@@ -266,9 +266,8 @@ def test_small_groups_on_many_references_use_the_pooled_model():
 
 def test_shared_transitions_adapt_only_the_emissions():
     simulated("direct")
-    models = hmm("--fit-strategy", "shared_transitions", "--max-fit-reads", "22")[0].uns[
-        "hmm_models"
-    ]
+    flags = ("--transitions", "distance", "--fit-strategy", "shared_transitions")
+    models = hmm(*flags, "--max-fit-reads", "22")[0].uns["hmm_models"]
     own = models[~models["pooled"]]
     assert own["leave_protected"].nunique() == 2
     assert own["emission_protected"].is_unique

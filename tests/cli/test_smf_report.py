@@ -257,7 +257,7 @@ def test_the_page_draws_every_figure_and_follows_the_choice(finished):
     document = browse(then=choose)
     kinds = "funnel samples histogram calls footprints coverage autocorrelation pairs umap sizes"
     drawn = {figure.get("class") for figure in document.iter("figure")}
-    assert drawn == {*kinds.split(), "model", "convergence"}
+    assert drawn == {*kinds.split(), "model", "learned-lengths", "contexts", "convergence"}
     assert all(e.get("href", "#").startswith(("#", "data:")) for e in document.iter())
     assert texts(document.find(".//*[@id='history']"), "h3")[3] == "4. hmm"
     assert f"{data.obs['passes_dedup'].sum()}" in texts(figures(document, "funnel")[0])

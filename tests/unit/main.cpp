@@ -4,7 +4,7 @@
 
 int main(int argc, char** argv) {
   // A fixed seed, unless the caller sets another to explore.
-#ifdef __OPTIMIZE__
+#ifdef NDEBUG
   ::setenv("RC_PARAMS", "seed=1", 0);
 #else
   // A fifth of the usual 100 cases of each property, to keep a debugging build quick.

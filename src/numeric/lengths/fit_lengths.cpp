@@ -110,8 +110,8 @@ double settle_activities(std::span<const ActivityEstimate> activities, std::span
 void maximise(LengthModel& model, const Expected& sums, const LengthPrior& prior) {
   // Modified calls are rare in the protected state, so its rates need more calls.
   constexpr ByState<double> kPriorCalls{20, 100};
-  if (!prior.fixes_runs)
-    model.runs = estimate_runs(sums.chain, prior.runs ? &*prior.runs : nullptr);
+  model.runs = prior.fixes_runs ? prior.runs.value()
+                                : estimate_runs(sums.chain, prior.runs ? &*prior.runs : nullptr);
   sums.kinds.improve(model.kind_effects);
   for (const int state : {kAccessible, kProtected}) {
     model.rates[state] =
