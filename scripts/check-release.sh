@@ -46,7 +46,9 @@ check_conda() {
     cmake --preset conda --fresh --log-level=WARNING -D CMAKE_CXX_COMPILER_LAUNCHER=ccache
   micromamba run --prefix "$prefix" cmake --build --preset conda --parallel "$(nproc)" -- -k 0
   build/conda/tests/unit_tests --gtest_brief=1
-  ADATA_BUILD=build/conda "$newest_python" -m pytest -n auto -k "not smf and not footprinting"
+  # This build is not optimised, so the slowest cases are left to the other parts.
+  ADATA_BUILD=build/conda ADATA_CASES=usual "$newest_python" -m pytest -n auto \
+    -k "not smf and not footprinting" -m "not long"
 }
 
 check_packages() { scripts/check-install.sh; }

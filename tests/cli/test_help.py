@@ -18,9 +18,10 @@ def commands(*words):
 def test_every_command_has_an_example_that_parses():
     page = run("manual").stdout
     found = dict(commands())
-    assert {("attach",), ("export", "sparse"), ("smf", "run")} < set(found)
+    assert {("attach",), ("export", "sparse")} < set(found)
     for words, text in found.items():
-        example = re.search(r"Example:\n  .*?(adata [^|)\n]*)", text)[1]
+        # Newer versions of CLI11 drop the example's indent.
+        example = re.search(r"Example:\n.*?(adata [^|)\n]*)", text)[1]
         assert example.startswith(" ".join(["adata", *words]))
         assert "Commands:" in text or f".SS {' '.join(['adata', *words])}\n" in page
         # A mistake in the example's own flags would come before its missing files.
@@ -28,16 +29,23 @@ def test_every_command_has_an_example_that_parses():
         assert "--help" not in result.stderr, example
 
 
-def test_completion():
-    def offered(line):
-        asking = f"COMP_WORDS=({line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _adata"
-        script = run("completion").stdout + asking + "; echo ${COMPREPLY[*]}"
-        return subprocess.run(
-            ["bash", "-c", script], capture_output=True, text=True, check=True
-        ).stdout.split()
+def offered(line):
+    asking = f"COMP_WORDS=({line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _adata"
+    script = run("completion").stdout + asking + "; echo ${COMPREPLY[*]}"
+    return subprocess.run(
+        ["bash", "-c", script], capture_output=True, text=True, check=True
+    ).stdout.split()
 
+
+def test_completion():
     assert offered("adata con") == ["convert", "concat"]
-    assert offered("adata smf sp") == ["spatial"]
-    assert offered("adata smf run in.bam --split") == ["--split-regions"]
+    assert offered("adata export sp") == ["sparse"]
+    assert offered("adata export sparse in.h5ad --overw") == ["--overwrite"]
     assert offered("adata concat a --join ''") == ["inner", "outer"]
     assert offered("adata convert in") == []
+
+
+def test_footprinting_is_listed_and_completed():
+    assert ("smf", "run") in dict(commands())
+    assert offered("adata smf sp") == ["spatial"]
+    assert offered("adata smf run in.bam --split") == ["--split-regions"]

@@ -132,6 +132,7 @@ def test_an_input_that_changes_while_a_pipe_is_awaited(command, changed, piped, 
     assert not Path("out.h5ad").exists()
 
 
+@pytest.mark.footprinting
 @pytest.mark.parametrize("way", WAYS)
 def test_regions(way, alignments):
     command = RAW + " sim.bam --fasta sim.fa --regions {} -o "
@@ -141,6 +142,7 @@ def test_regions(way, alignments):
     assert read("out.h5ad").n_vars == 700
 
 
+@pytest.mark.footprinting
 @pytest.mark.parametrize("file", ["sim.sam", "sim.bam"])
 @pytest.mark.parametrize("way", [way for way in WAYS if "gzipped" not in way])
 def test_alignments(way, file, alignments):
@@ -153,6 +155,7 @@ def test_alignments(way, file, alignments):
     assert record["hash"] == hashlib.sha256(content).hexdigest()
 
 
+@pytest.mark.footprinting
 @pytest.mark.parametrize(
     "source, cause", [("true", "is empty"), ("head -c -28 sim.bam", "is cut short")]
 )
@@ -161,6 +164,7 @@ def test_a_writer_that_failed(source, cause, alignments):
     assert said.startswith(f"Error: /dev/stdin: {cause}")
 
 
+@pytest.mark.footprinting
 def test_a_run_from_pipes_alone(alignments):
     def script(reads):
         return (

@@ -99,6 +99,7 @@ def test_stopping_and_continuing(working, whom):
     assert parent.wait(60) == 128 + signal.SIGINT
 
 
+@pytest.mark.footprinting
 def test_no_reference_is_fetched():
     requests = []
 

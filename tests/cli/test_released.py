@@ -27,6 +27,7 @@ def test_each_stage_is_valid_and_is_copied_whole(name):
     run("diff", f"results/{name}.h5ad", "copy.zarr", "--strict")
 
 
+@pytest.mark.footprinting
 @pytest.mark.parametrize("earlier, name", list(zip(STAGES, STAGES[1:], strict=False)))
 def test_the_next_stage_goes_on_from_each(earlier, name):
     data, _ = stage(name, f"results/{earlier}.h5ad")
@@ -34,6 +35,7 @@ def test_the_next_stage_goes_on_from_each(earlier, name):
     assert data.uns["smftools"]["history"]["000"]["adata_version"] == "0.2.0"
 
 
+@pytest.mark.footprinting
 def test_its_models_give_the_layers_that_they_gave():
     data, _ = stage("hmm", "results/spatial.h5ad", "--models", "results/hmm.h5ad")
     old = read("results/hmm.h5ad")
@@ -42,6 +44,7 @@ def test_its_models_give_the_layers_that_they_gave():
         assert_same_element(data.layers[name], old.layers[name])
 
 
+@pytest.mark.footprinting
 def test_the_last_stage_is_reported_and_exported():
     run("smf", "report", "results/hmm.h5ad", "-o", "report.html")
     run("smf", "bed", "results/hmm.h5ad", "-o", "features.bed")
@@ -49,6 +52,7 @@ def test_the_last_stage_is_reported_and_exported():
         assert sum(line.startswith("amp\t") for line in bed) > 0
 
 
+@pytest.mark.footprinting
 def test_a_rerun_knows_the_results_for_its_own():
     run("smf", "run", "reads.bam", "--fasta", "reads.fa", "--modality", "direct", "-o", "results")
     assert read("results/hmm.h5ad").n_obs == 24

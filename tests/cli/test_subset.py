@@ -177,6 +177,7 @@ def test_loom_to_loom_and_in_place():
     assert_same(read("in.h5ad").X, small().X[[1]])
 
 
+@pytest.mark.footprinting
 def test_history_is_extended():
     simulate("direct", reads=12, length=500)
     raw("direct", "sim.bam", fasta="sim.fa")

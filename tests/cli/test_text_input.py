@@ -53,14 +53,30 @@ def test_footprinting_inputs_in_utf16(form):
     assert "µ" in set(read("out.h5ad").obs["Sample"])
 
 
-@pytest.mark.parametrize("separator", ",;\t|")
-def test_cells_as_pythons_csv_writes_them(separator):
-    simulate("direct", 10)
+def write_awkward_cells(path, separator):
+    """Writes a table of one barcode with Python's csv, and returns its other cells by title."""
     rng = random.Random(separator)
     cells = {f"c{i}": "".join(rng.choices('a,;\t|"\n ', k=5)).strip() or '"' for i in range(200)}
-    with open("sheet.csv", "w", newline="") as sheet:
+    with open(path, "w", newline="") as table:
         rows = [["Barcode", *cells], ["barcode01", *cells.values()]]
-        csv.writer(sheet, delimiter=separator).writerows(rows)
+        csv.writer(table, delimiter=separator).writerows(rows)
+    return cells
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_cells_as_pythons_csv_writes_them(separator):
+    os.mkdir("in")
+    Path("in/matrix.mtx").write_text("%%MatrixMarket matrix array integer general\n1 1\n5\n")
+    Path("in/features.tsv").write_text("a\n")
+    cells = write_awkward_cells("in/barcodes.csv", separator)
+    assert converted("in")[0].obs.loc["barcode01"].to_dict() == cells
+
+
+@pytest.mark.footprinting
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_a_sample_sheet_as_pythons_csv_writes_it(separator):
+    simulate("direct", 10)
+    cells = write_awkward_cells("sheet.csv", separator)
     run(*RAW, "--fasta", "sim.fa", "--sample-sheet", "sheet.csv")
     obs = read("out.h5ad").obs
     assert {name: obs[name].cat.categories[0] for name in cells} == cells

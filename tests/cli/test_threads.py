@@ -39,6 +39,7 @@ def test_cells_do_not_depend_on_threads():
         run("diff", f"one/{name}", f"many/{name}", "--threads", "4")
 
 
+@pytest.mark.footprinting
 @pytest.mark.long
 def test_molecules_do_not_depend_on_threads():
     simulate("deaminase", reads=700, length=900)

@@ -30,6 +30,7 @@ def snakemake(*flags):
     )
 
 
+@pytest.mark.footprinting
 def test_converts_footprints_and_concatenates():
     os.mkdir("study")
     write_loom(counts(seed=1), path="study/$(touch ran); a.loom")
