@@ -10,7 +10,8 @@ check_debian12() { scripts/test.sh -m "not newest"; }
 
 # Follows the README in a new system, which sees the checkout read-only and has its own build/.
 check_debian13() {
-  local root=$ADATA_CACHE/debian13 mirror
+  local root=$ADATA_CACHE/debian13 corpus mirror
+  corpus=$(realpath "${ADATA_CORPUS:-../shared/corpus}")
   install_packages debootstrap debian-archive-keyring
   if [[ ! -e $root/complete ]]; then
     as_root apt-get update -qq
@@ -20,20 +21,21 @@ check_debian13() {
     as_root unshare --mount debootstrap --variant=minbase trixie "$root" "$mirror" >/dev/null
     as_root touch "$root/complete"
   fi
-  # The mounts end with the namespace, however the checks end.
+  # The mounts end with the namespace, however the checks end. The corpus's parent is mounted, as a
+  # test reads the specification beside it.
   as_root unshare --mount bash -euc '
-    root=$1 references=$2 corpus=$3
+    root=$1 references=$2 shared=$3
     shift 3
-    mkdir -p "$root"/{checkout,corpus} "$root$references"
+    mkdir -p "$root"/{checkout,shared} "$root$references"
     mount -t proc proc "$root/proc"
     mount --rbind /dev "$root/dev"
     mount --bind -o ro . "$root/checkout"
     mount -t tmpfs tmpfs "$root/checkout/build"
-    mount --bind -o ro "$corpus" "$root/corpus"
+    mount --bind -o ro "$shared" "$root/shared"
     mount --bind "$references" "$root$references"
-    chroot "$root" env -i PATH=/usr/sbin:/usr/bin HOME=/root LANG=C.UTF-8 ADATA_CORPUS=/corpus "$@"
-  ' _ "$root" "$(readlink build/references)" "${ADATA_CORPUS:-../shared/corpus}" \
-    ADATA_CACHE="$ADATA_CACHE" ADATA_CASES="$ADATA_CASES" \
+    chroot "$root" env -i PATH=/usr/sbin:/usr/bin HOME=/root LANG=C.UTF-8 "$@"
+  ' _ "$root" "$(readlink build/references)" "$(dirname "$corpus")" \
+    ADATA_CORPUS="/shared/$(basename "$corpus")" ADATA_CACHE="$ADATA_CACHE" ADATA_CASES="$ADATA_CASES" \
     PYTEST_ADDOPTS="${PYTEST_ADDOPTS:-}" \
     bash -c 'cd /checkout && scripts/demo.sh && scripts/test.sh -m ""'
 }

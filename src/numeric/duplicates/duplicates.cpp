@@ -108,8 +108,8 @@ struct LookAlikes {
 
 Copies find_copies(const BinaryCalls& calls, const std::vector<SitePlace>& places,
                    Closeness closeness, double chance, Task& task) {
+  if (calls.reads() < 2) return {first_indices(calls.reads())};
   const std::vector<Index> reads = first_indices(calls.reads());
-  if (reads.size() < 2) return {reads};
   const std::vector<Index> sites = varying_sites(calls);
   if (std::ssize(sites) < closeness.least_shared_sites) return {reads, true};
   const BinaryCalls varying = calls.subset(reads, sites);

@@ -34,7 +34,7 @@ Modality given_modality(const Options& options) {
 /// Null if there are several, which only the names of converted records can tell apart.
 const Conversion* only_conversion(const std::vector<ConversionType>& types) {
   if (types.size() > 1) return nullptr;
-  return &conversion_of((types.empty() ? RawOptions().conversion_types : types).front());
+  return &conversion_of(types.empty() ? RawOptions().conversion_types.front() : types.front());
 }
 
 }  // namespace
