@@ -8,6 +8,7 @@ import converting
 import duplicate_flags
 import footprinting
 import hmm
+import lengths
 import reshaping
 from measure import HEADER
 
@@ -36,6 +37,9 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
         hmm.hmm_speed,
         hmm.hmm_accuracy,
         hmm.fibertools,
+        lengths.lengths_accuracy,
+        lengths.lengths_real,
+        lengths.lengths_speed,
     )
 }
 
