@@ -149,8 +149,11 @@ def lengths_real() -> None:
         runs = [annotated(kind) for kind in KINDS]
         old, new = (whole_footprints(run)["length"] for run in runs)
         scores = held_out_log_likelihoods(runs[1])
+        if scores is None:
+            print(f"| {name} | Too few reads for either model | | |")
+            continue
         print(
-            f"| {name} | " + ("{:.3f}, **{:.3f}**".format(*scores) if scores else "too few reads"),
+            f"| {name} | {scores[0]:.3f}, **{scores[1]:.3f}**",
             f"{100 * old.lt(75).mean():.0f}, **{100 * new.lt(75).mean():.0f}**",
             f"{100 * old.gt(250).mean():.0f}, **{100 * new.gt(250).mean():.0f}** |",
             sep=" | ",

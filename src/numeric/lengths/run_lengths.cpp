@@ -38,12 +38,9 @@ Curve hazards_near(const Curve& prior, const Curve& ended, const Curve& at_risk,
 
 /// The hazards are used where the kind allows a run to end.
 RunLengths from_hazards(RunKind kind, const Curve& hazards, double leave) {
-  const int shortest = kind == kLongProtected    ? kLongestShort + 1
-                       : kind == kShortProtected ? kShortestProtected
-                                                 : 1;
   RunLengths lengths{.leave = leave};
   double left = 1;
-  for (int i = shortest - 1; i < kLongestRun; ++i) {
+  for (int i = kShortestRuns[kind] - 1; i < kLongestRun; ++i) {
     lengths.chances[i] =
         kind == kShortProtected && i + 1 == kLongestShort ? left : left * hazards[i];
     left -= lengths.chances[i];

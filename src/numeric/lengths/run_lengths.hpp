@@ -24,9 +24,10 @@ inline constexpr std::array kProtectedKinds{kLongProtected, kShortProtected};
 template <class T>
 using ByKind = std::array<T, kRunKinds.size()>;
 
-/// No protein covers less than the shortest of these, and no nucleosome as little as the longest.
-inline constexpr int kShortestProtected = 3;
+/// In steps. No nucleosome covers as little as a short protected run.
 inline constexpr int kLongestShort = 20;
+/// In steps. Below these, the kinds would take turns to stand for calls that are merely alike.
+inline constexpr ByKind<int> kShortestRuns{1, 5, kLongestShort + 1, 3};
 
 /// How long the runs of one kind are.
 struct RunLengths {

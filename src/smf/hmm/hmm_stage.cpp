@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "adata/convert.hpp"
 #include "io/input_file.hpp"
@@ -121,8 +122,14 @@ void summarise_footprints(const Mark& access, const HmmResults& results, Summary
   summary.count("decoded_reads", decoded);
   if (const Index others = access.reads_with_calls() - decoded; others > 0)
     summary.count("one_state_reads", others);
+  // Cohorts that share a model of lengths count it once.
   const auto count_models = [&](auto test) {
-    return std::ranges::count_if(results.models, test, &ModelRecord::origin);
+    std::set<const void*> models;
+    for (const ModelRecord& one : results.models) {
+      const void* const learned = one.parameters.learned.get();
+      if (std::invoke(test, one.origin)) models.insert(learned != nullptr ? learned : &one);
+    }
+    return std::ssize(models);
   };
   summary.count("models", count_models(&ModelOrigin::has_states));
   summary.count("pooled_models", count_models(&ModelOrigin::pooled));
