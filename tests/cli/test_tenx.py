@@ -213,3 +213,32 @@ def test_many_entries_in_any_order():
 )
 def test_refusals(files, cause):
     assert cause in refused(folder(**files))
+
+
+@pytest.mark.parametrize("mark", ",;")
+@pytest.mark.parametrize("marked", [[0], [1], [2], [0, 1], [1, 2]])
+def test_a_separator_in_only_some_names_is_part_of_them(mark, marked):
+    names = [f"A{mark * (i in marked)}C-{i}" for i in range(3)]
+    lines = "\n".join(names)
+    files = {"barcodes.tsv": lines, "features.tsv": lines}
+    data, summary = converted(folder(BANNER + "3 3 1\n1 1 5\n", **files))
+    assert list(data.obs_names) == list(data.var_names) == names
+    assert f"only some lines have a '{mark}'" in str(summary)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "AA,u\nCC,v\n",
+        "AA;u\nCC;v,w\n",
+        "AA;u,v\nCC;w\n",
+        "AA\nCC\tu,v\n",
+        "barcode,kind\nAA,u\nCC\n",
+        "barcode;share\nAA;0,5\nCC;0,25\n",
+        '"x"\n"1","AA"\n"2","CC"\n',
+    ],
+)
+def test_the_separator_is_the_one_that_the_whole_table_has(text):
+    data, summary = converted(folder(**{"barcodes.tsv": text}))
+    assert list(data.obs_names) == ["AA", "CC"]
+    assert "only some lines" not in str(summary)

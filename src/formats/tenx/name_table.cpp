@@ -1,6 +1,10 @@
 #include "formats/tenx/name_table.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <optional>
+#include <span>
 
 #include "adata/sparse.hpp"
 #include "adata/views.hpp"
@@ -35,6 +39,26 @@ bool is_title_of_names(const std::string& cell) {
   return names::is_cell_title(cell) || is_gene_title(cell);
 }
 
+bool may_be_header(const TextRow& row) {
+  return is_column_title(row.cell(0)) || std::ranges::any_of(row.cells, is_title_of_names);
+}
+
+bool is_divided(const TextRow& row) { return row.cells.size() > 1; }
+
+/// Whether the character at which the rows were split is the file's separator. One that only some
+/// rows have is part of their names.
+bool is_table(std::span<const TextRow> rows) {
+  if (rows.empty()) return false;
+  const TextRow& first = rows.front();
+  const auto divided = std::ranges::count_if(rows, is_divided);
+  // R gives the names of its rows no title, so its header of one column has no separator.
+  if (!is_divided(first))
+    return may_be_header(first) && divided > 0 && divided + 1 == std::ssize(rows);
+  // Under a header that names the columns, some rows may end early.
+  return divided == std::ssize(rows) ||
+         (2 * divided > std::ssize(rows) && std::ranges::any_of(first.cells, is_title_of_names));
+}
+
 /// What a BED file or Excel may have above the rows. A header such as #id,name is none of these.
 bool is_remark(std::string_view line) {
   return line.starts_with("# ") || line.starts_with("track ") || line.starts_with("browser ") ||
@@ -56,23 +80,22 @@ void drop_leading_remarks(std::string& lines) {
 }  // namespace
 
 NameTable::NameTable(const Path& path, Task& task)
-    : is_bed_(lower_case(path.filename().string()).find(".bed") != std::string::npos) {
+    : file_name_(path.filename().string()),
+      is_bed_(lower_case(file_name_).find(".bed") != std::string::npos) {
   task.inputs().add(path);
   within({path.string(), {}}, [&] {
     TextSource source(open_regular_file(path));
     for (std::string text; !(text = source.lines(256 * kKiB)).empty();)
       add_piece(std::move(text), task);
   });
-  may_have_header_ =
-      !first_rows_.empty() && (is_column_title(first_rows_.front().cell(0)) ||
-                               std::ranges::any_of(first_rows_.front().cells, is_title_of_names));
+  may_have_header_ = !first_rows_.empty() && may_be_header(first_rows_.front());
 }
 
 void NameTable::add_piece(std::string text, Task& task) {
   task.check_cancelled();
   if (first_rows_.empty()) {
     drop_leading_remarks(text);
-    choose_separator(text);
+    choose_separator(text, task.summary());
   }
   const std::vector<TextRow> rows = split_rows(text, separator_);
   for (const TextRow& row : rows) {
@@ -104,15 +127,29 @@ void NameTable::spill(const std::vector<TextRow>& rows, Task& task) {
   pieces_->push_back(std::move(piece));
 }
 
-void NameTable::choose_separator(const std::string& text) {
-  // R's header of one column has no separator, so the line below it is asked too.
-  std::vector<std::string> lines = split_trimmed(text, "\n");
-  std::erase_if(lines, is_blank_line);
-  lines.resize(2);
+void NameTable::choose_separator(const std::string& text, Summary& summary) {
+  std::optional<char> below_header;
+  std::optional<char> in_some_rows;
   // A bar is too common in names, such as TP53|7157, to count.
-  const auto row = find_row(
-      lines[0] + '\n' + lines[1], [](const TextRow& own) { return own.cells.size() > 1; }, "\t,;");
-  separator_ = row ? row->separator : is_bed_ ? ' ' : '\t';
+  for (const char separator : {'\t', ',', ';'}) {
+    if (text.find(separator) == std::string::npos) continue;
+    const std::vector<TextRow> rows = split_rows(text, separator);
+    if (is_table(rows)) {
+      if (is_divided(rows.front())) {
+        separator_ = separator;
+        return;
+      }
+      // It may yet be a decimal comma, under a header that semicolons divide.
+      below_header = below_header.value_or(separator);
+    }
+    if (!in_some_rows && std::ranges::any_of(rows, is_divided)) in_some_rows = separator;
+  }
+  separator_ = below_header.value_or(is_bed_ ? ' ' : '\t');
+  if (separator_ == '\t' && in_some_rows.value_or('\t') != '\t') {
+    summary.info(Code::Interpreted, file_name_,
+                 fmt::format("only some lines have a '{}', so it is read as part of their names",
+                             *in_some_rows));
+  }
 }
 
 std::vector<NameTable::Column> NameTable::columns(Index rows, bool of_cells) const {

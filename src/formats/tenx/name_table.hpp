@@ -40,12 +40,13 @@ class NameTable {
   };
 
   void add_piece(std::string text, Task& task);
-  void choose_separator(const std::string& text);
+  void choose_separator(const std::string& text, Summary& summary);
   void spill(const std::vector<TextRow>& rows, Task& task);
   ArrayPtr texts_in(std::size_t column, Index rows) const;
 
   std::shared_ptr<std::vector<Piece>> pieces_ = std::make_shared<std::vector<Piece>>();
   Index lines_ = 0;
+  std::string file_name_;
   bool is_bed_;
   char separator_ = '\t';
   /// The first two.
