@@ -37,23 +37,25 @@ void writes_file(Command& command, const Path& input, FileOutput& output,
   optional_output ? command.path("-o,--output", output.path, help + " (default: standard output)")
                   : command.required_path("-o,--output", output.path, help);
   command.flag("--overwrite", output.overwrite, "Replace an existing output");
-  command.runs([&input, &path = output.path, write, &run = add_run_options(command)] {
-    if (run.style.json && path.empty())
-      throw UsageError("--json needs standard output for itself", "Name an output with -o");
-    const bool quiet = run.style.quiet || path.empty();
-    Session session(run.resources, quiet, path);
-    write(session.task());
-    session.end_progress();
-    const Summary& summary = session.task().summary();
-    if (run.style.json) {
-      print_json(with_summary({{"input", input.string()}, {"output", path.string()}}, summary));
-      return 0;
-    }
-    if (!quiet) print_message("Read " + input.string());
-    print_facts_and_notes(summary, quiet);
-    if (!quiet) print_message("Wrote " + path.string());
-    return 0;
-  });
+  command.runs(
+      [&input, &path = output.path, write, optional_output, &run = add_run_options(command)] {
+        if (optional_output && path == "-") path.clear();
+        if (run.style.json && path.empty())
+          throw UsageError("--json needs standard output for itself", "Name an output with -o");
+        const bool quiet = run.style.quiet || path.empty();
+        Session session(run.resources, quiet, path);
+        write(session.task());
+        session.end_progress();
+        const Summary& summary = session.task().summary();
+        if (run.style.json) {
+          print_json(with_summary({{"input", input.string()}, {"output", path.string()}}, summary));
+          return 0;
+        }
+        if (!quiet) print_message("Read " + input.string());
+        print_facts_and_notes(summary, quiet);
+        if (!quiet) print_message("Wrote " + path.string());
+        return 0;
+      });
 }
 
 }  // namespace adata::cli

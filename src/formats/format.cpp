@@ -36,6 +36,10 @@ std::vector<std::string> writable_formats() { return names_of_formats_with(&Form
 
 const Format& default_format() { return kH5ad; }
 
+bool is_main_matrix(std::string_view name) {
+  return !name.empty() && std::ranges::count(kFormats, name, &Format::main_matrix) > 0;
+}
+
 const Format& input_format(const Path& path, std::string_view name, Task& task) {
   const Origin origin{path.string(), {}};
   if (is_pipe(path) && !std::filesystem::is_regular_file(path))

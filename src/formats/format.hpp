@@ -55,8 +55,9 @@ struct Format {
   bool writes_folder = false;
   /// It holds every element of a Dataset in AnnData's own form, nested uns and so history too.
   bool is_anndata = false;
-  /// Its reader can be told which of its matrices is X.
-  bool has_choice_of_x = false;
+  /// If its reader can be told which of its matrices is X: what options and notes call the one that
+  /// is not among its layers.
+  std::string_view main_matrix;
   /// If all its matrices are stored in one layout, which is then the cheapest to read them in.
   std::optional<Layout> stored_layout;
 
@@ -93,6 +94,9 @@ const Format& input_format(const Path& path, std::string_view name, Task& task);
 
 /// The format called `name` or, if that is empty, the one that the extension stands for.
 const Format& output_format(const Path& path, std::string_view name);
+
+/// Whether some format calls its main matrix so.
+bool is_main_matrix(std::string_view name);
 
 /// Whether `output` would get raw in place of X, and so raw's genes.
 bool raw_becomes_x(const Dataset& dataset, const Output& output);

@@ -100,6 +100,10 @@ Path Destination::folder() const {
 }
 
 void Destination::check() const {
+  if (path == "-") {
+    throw UsageError("this result cannot be written to standard output",
+                     "Name a file with [[output]]");
+  }
   at_output(path, [&] {
     const Path target = resolved(path);
     for (const Path& input : inputs) {

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 
 import h5py
 import numpy as np
@@ -101,3 +102,9 @@ def test_so_are_the_attributes_of_a_loom():
         loom.create_dataset("col_attrs/ragged", (4,), h5py.vlen_dtype("i4"))
     assert "Left out: col_attrs/ragged" in run("export", "dataframe", "in.loom", "obs").stderr
     assert run("export", "dataframe", "in.loom", "var").stderr == ""
+
+
+def test_a_dash_is_standard_output():
+    save(small())
+    assert rows_of("X", "-o", "-") == rows_of("X")
+    assert os.listdir() == ["in.h5ad"]

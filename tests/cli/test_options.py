@@ -174,3 +174,18 @@ def test_attach_gives_its_looms_every_option_but_layer():
 )
 def test_options_that_need_another(line, option):
     assert option.split()[0] in refusal(*line.split(), *option.split(), status=2)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "convert in.h5ad --to h5ad",
+        "smf reference in.fa",
+        "smf bed in.h5ad",
+        "smf report in.h5ad",
+    ],
+)
+def test_a_dash_is_not_taken_for_the_name_of_an_output(line):
+    save(small())
+    Path("in.fa").write_text(">a\nACGT\n")
+    assert "standard output. Name a file" in refusal(*line.split(), "-o", "-", status=2)

@@ -130,7 +130,7 @@ constexpr Format kLoom{
     .recognise = loom::is_loom,
     .read = loom::read_loom,
     .plan = loom::plan_loom,
-    .has_choice_of_x = true,
+    .main_matrix = "matrix",
     .stored_layout = Layout::Dense,
     .reading_options = loom::kReadingOptions,
     .writing_options = loom::kWritingOptions,

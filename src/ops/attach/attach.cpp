@@ -5,6 +5,7 @@
 #include "adata/reshape.hpp"
 #include "adata/views.hpp"
 #include "core/text.hpp"
+#include "formats/format.hpp"
 #include "model/columns.hpp"
 #include "ops/attach/matching.hpp"
 #include "ops/concat/parts.hpp"
@@ -24,7 +25,7 @@ std::shared_ptr<const Task> reading_of_layers(const AttachSource& source, const 
     layers->inputs().include({reading, &reading->inputs()});
     for (const Note& note : reading->summary().notes()) {
       const std::string element = source.file.string() + ": " + note.element;
-      const bool is_layer = note.element.starts_with("layers") || note.element == "matrix";
+      const bool is_layer = note.element.starts_with("layers") || is_main_matrix(note.element);
       if (note.kind == Note::Kind::LeftOut && is_layer) {
         layers->summary().left_out(note.code, element, note.message);
       } else if (note.kind == Note::Kind::Warning ||
