@@ -19,6 +19,7 @@ namespace adata::tenx {
 namespace {
 
 constexpr std::size_t kMostColumns = 1000;
+constexpr std::size_t kPieceSize = 256 * kKiB;
 
 /// As Cell Ranger's documents, Parse, pandas and R call these columns.
 bool is_column_title(const std::string& cell) {
@@ -85,8 +86,10 @@ NameTable::NameTable(const Path& path, Task& task)
   task.inputs().add(path);
   within({path.string(), {}}, [&] {
     TextSource source(open_regular_file(path));
-    for (std::string text; !(text = source.lines(256 * kKiB)).empty();)
-      add_piece(std::move(text), task);
+    // A last line without a line feed comes alone, and a short file's separator depends on it too.
+    std::string text = source.lines(kPieceSize);
+    text += source.lines(kPieceSize);
+    for (; !text.empty(); text = source.lines(kPieceSize)) add_piece(std::move(text), task);
   });
   may_have_header_ = !first_rows_.empty() && may_be_header(first_rows_.front());
 }
