@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "adata/shape.hpp"
+#include "numeric/tally.hpp"
 
 // Shares and the chances of counts. A score is a test statistic in standard deviations of a normal
 // distribution, with a sign.
@@ -18,6 +19,13 @@ double chance_of_at_most(Index successes, Index trials, double rate);
 
 /// The same for `successes` or more.
 double chance_of_at_least(Index successes, Index trials, double rate);
+
+inline double chance_of_at_most(Tally seen, double rate) {
+  return chance_of_at_most(std::llround(seen.ones), std::llround(seen.calls), rate);
+}
+inline double chance_of_at_least(Tally seen, double rate) {
+  return chance_of_at_least(std::llround(seen.ones), std::llround(seen.calls), rate);
+}
 
 /// The natural logarithm of the number of ways to choose `k` of `n`.
 double log_ways_to_choose(Index n, Index k);

@@ -10,6 +10,7 @@
 #include "model/columns.hpp"
 #include "smf/input/barcodes.hpp"
 #include "smf/layout/grouping.hpp"
+#include "smf/layout/keys.hpp"
 #include "validate/registry.hpp"
 
 namespace adata::smf {
@@ -19,7 +20,7 @@ namespace {
 bool is_measured(const std::string& column) {
   for (const auto& stage : schema::builtin_registries().back().stages) {
     for (const schema::Key& key : stage.value.keys) {
-      if (key.slot == "obs" && key.matches(column)) return column != "Sample";
+      if (key.slot == "obs" && key.matches(column)) return column != layout::kSampleColumn;
     }
   }
   return false;
@@ -32,7 +33,8 @@ SampleSheet::SampleSheet(const SampleOptions& options, const Task& task)
   if (path_.empty()) return;
   const std::string& asked = options.sample_sheet_column;
   const std::vector<std::string> keys =
-      asked.empty() ? std::vector<std::string>{"Experiment_name_and_barcode", "Barcode", "Sample"}
+      asked.empty() ? std::vector<std::string>{layout::kExperimentAndBarcodeColumn,
+                                               layout::kBarcodeColumn, layout::kSampleColumn}
                     : std::vector{asked};
   const auto key_in = [&](const TextRow& row) {
     return std::ranges::find_if(keys,
@@ -72,7 +74,7 @@ void SampleSheet::take_columns(const TextTable& table, std::size_t key_position)
     std::vector<std::string> values;
     for (const TextRow& row : table.rows) values.push_back(row.cell(column));
     const std::string& written = table.header.cells[column];
-    const std::string name = lower_case(written) == "sample" ? "Sample" : written;
+    const std::string name = lower_case(written) == "sample" ? layout::kSampleColumn : written;
     if (column == key_position || (name.empty() && TextRow{0, values}.is_blank())) continue;
     if (name.empty() || columns_.contains(name) || is_measured(name)) {
       throw Error(Code::BadValue, row_origin(path_, table.header.number),
@@ -84,7 +86,7 @@ void SampleSheet::take_columns(const TextTable& table, std::size_t key_position)
   // The sheets of MinKNOW and dorado call a sample's name its alias.
   if (const auto alias = table.header.find("alias"); alias && *alias != key_position) {
     aliases_ = *columns_.find(table.header.cells[*alias]);
-    if (!columns_.contains("Sample")) columns_.set("Sample", aliases_);
+    if (!columns_.contains(layout::kSampleColumn)) columns_.set(layout::kSampleColumn, aliases_);
   }
 }
 
@@ -101,8 +103,8 @@ std::vector<std::optional<Index>> SampleSheet::match(const std::vector<std::stri
         number && lower_case(key).starts_with(kBarcodeWord))
       by_number[*number].push_back(row);
   }
-  const std::vector<std::string> barcodes = read_texts(*obs.columns.find("Barcode"));
-  const std::vector<std::string> samples = read_texts(*obs.columns.find("Sample"));
+  const std::vector<std::string> barcodes = read_texts(*obs.columns.find(layout::kBarcodeColumn));
+  const std::vector<std::string> samples = read_texts(*obs.columns.find(layout::kSampleColumn));
   std::map<std::optional<int>, std::set<std::string>> samples_of_number;
   for (std::size_t i = 0; i < keys.size(); ++i)
     samples_of_number[barcode_number(barcodes[i])].insert(samples[i]);
@@ -156,8 +158,9 @@ void SampleSheet::apply(Table& obs, Summary& summary) const {
 
   for (const auto& [column, by_row] : columns_) {
     // Reads must have a sample, so one that the sheet does not give stays what it was.
-    std::vector<std::string> values = column == "Sample" ? read_texts(*obs.columns.find(column))
-                                                         : std::vector<std::string>(keys.size());
+    std::vector<std::string> values = column == layout::kSampleColumn
+                                          ? read_texts(*obs.columns.find(column))
+                                          : std::vector<std::string>(keys.size());
     for (std::size_t i = 0; i < keys.size(); ++i) {
       if (const std::optional<Index> row = rows[i]; row && !by_row[*row].empty())
         values[i] = by_row[*row];

@@ -13,7 +13,6 @@
 #include "smf/layout/grouping.hpp"
 #include "smf/layout/keys.hpp"
 #include "smf/model/calls.hpp"
-#include "smf/model/whole_reads.hpp"
 #include "smf/options/literals.hpp"
 #include "validate/stage_check.hpp"
 
@@ -139,12 +138,12 @@ bool records_gaps(const Experiment& experiment) {
 /// For each pair, the bases of its span that neither its mates nor a deletion account for.
 std::vector<double> bases_unaccounted_for(const Experiment& experiment) {
   std::vector<double> bases(experiment.reads.size());
-  if (!experiment.has("pair_state")) return bases;
-  const std::vector<std::string> states = experiment.texts("pair_state");
+  if (!experiment.has(kPairStateColumn)) return bases;
+  const std::vector<std::string> states = experiment.texts(kPairStateColumn);
   const std::vector<double> starts = experiment.numbers(kStartColumn);
   const std::vector<double> ends = experiment.numbers(kEndColumn);
-  const std::vector<double> mapped = experiment.numbers("mapped_length");
-  const std::vector<double> deleted = experiment.numbers("max_deletion_length");
+  const std::vector<double> mapped = experiment.numbers(kMappedLengthColumn);
+  const std::vector<double> deleted = experiment.numbers(kLongestDeletionColumn);
   for (std::size_t row = 0; row < bases.size(); ++row) {
     if (states[row] == "proper_pair" || states[row] == "discordant")
       bases[row] = ends[row] - starts[row] - mapped[row] - deleted[row];
@@ -273,7 +272,7 @@ void read_training_inputs(Preprocessed& experiment, const Dataset& dataset) {
     const std::string name = setting_in(dataset, variable).value_or("");
     // It may have been left out since.
     const bool is_there = std::ranges::count(experiment.samples, name) > 0 ||
-                          std::ranges::count(experiment.texts("Barcode"), name) > 0;
+                          std::ranges::count(experiment.texts(kBarcodeColumn), name) > 0;
     return is_there && name != "None" ? name : "";
   };
   experiment.controls = {control("positive_control_sample_methylation_fitting"),

@@ -12,7 +12,7 @@ inline constexpr const char* kBlockColumn = "Reference";
 inline constexpr const char* kContigColumn = "reference_id";
 inline constexpr const char* kPositionColumn = "reference_position";
 
-// In obs.
+// In obs, from raw on.
 inline constexpr const char* kSampleColumn = "Sample";
 inline constexpr const char* kStrandColumn = "Strand";
 inline constexpr const char* kBothStrandsColumn = "both_strands";
@@ -20,6 +20,32 @@ inline constexpr const char* kStartColumn = "reference_start";
 inline constexpr const char* kEndColumn = "reference_end";
 inline constexpr const char* kGapStartColumn = "unsequenced_start";
 inline constexpr const char* kGapEndColumn = "unsequenced_end";
+inline constexpr const char* kBarcodeColumn = "Barcode";
+inline constexpr const char* kExperimentAndBarcodeColumn = "Experiment_name_and_barcode";
+inline constexpr const char* kPairStateColumn = "pair_state";
+inline constexpr const char* kDemuxTypeColumn = "demux_type";
+inline constexpr const char* kReadLengthColumn = "read_length";
+inline constexpr const char* kMappedLengthColumn = "mapped_length";
+inline constexpr const char* kReadQualityColumn = "read_quality";
+inline constexpr const char* kMappingQualityColumn = "mapping_quality";
+inline constexpr const char* kReadToReferenceColumn = "read_length_to_reference_length_ratio";
+inline constexpr const char* kMappedToReferenceColumn = "mapped_length_to_reference_length_ratio";
+inline constexpr const char* kMappedToReadColumn = "mapped_length_to_read_length_ratio";
+inline constexpr const char* kLongestInsertionColumn = "max_insertion_length";
+inline constexpr const char* kLongestDeletionColumn = "max_deletion_length";
+inline constexpr const char* kSignalColumn = "Raw_modification_signal";
+inline constexpr const char* kTopEventsColumn = "ct_event_count";
+inline constexpr const char* kBottomEventsColumn = "ga_event_count";
+inline constexpr const char* kStrandPurityColumn = "strand_segment_purity";
+
+inline std::string whole_read_modified_column(SiteType type) {
+  return "Modified_" + std::string(name_of(type)) + "_site_in_whole_read";
+}
+inline std::string whole_read_called_column(SiteType type) {
+  return "Total_" + std::string(name_of(type)) + "_site_in_whole_read";
+}
+
+// In obs, from preprocess on.
 inline constexpr const char* kUsedColumn = "passes_dedup";
 inline constexpr const char* kPassesReadQcColumn = "passes_read_qc";
 inline constexpr const char* kPassesCallQcColumn = "passes_modification_qc";
@@ -36,6 +62,9 @@ inline std::string called_share_column(SiteType type) {
 }
 
 inline constexpr const char* kSignsLayer = "nan0_0minus1";
+/// In obsm; see smf/model/whole_reads.hpp.
+inline constexpr const char* kWholeReadsKey = "whole_read_calls";
+/// In uns.
 inline constexpr const char* kCalledBasesKey = "called_bases";
 
 }  // namespace adata::smf::layout

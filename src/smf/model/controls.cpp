@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "smf/layout/keys.hpp"
 #include "smf/options/forms.hpp"
 
 namespace adata::smf {
@@ -15,7 +16,7 @@ void settle_control(const Experiment& experiment, std::string& control, const ch
                     Summary& summary) {
   if (control.empty() || !is_none(control)) return;
   std::set<std::string> names;
-  for (const char* column : {"Sample", "Barcode"}) {
+  for (const char* column : {layout::kSampleColumn, layout::kBarcodeColumn}) {
     for (std::string& name : experiment.texts(column)) names.insert(std::move(name));
   }
   if (names.contains(control)) return;
@@ -40,7 +41,7 @@ std::vector<Index> control_rows(const Experiment& experiment, const std::string&
                                 const std::string& option) {
   if (name.empty()) return {};
   const std::vector<std::string>& samples = experiment.samples;
-  const std::vector<std::string> barcodes = experiment.texts("Barcode");
+  const std::vector<std::string> barcodes = experiment.texts(layout::kBarcodeColumn);
   std::vector<Index> rows;
   for (Index row = 0; row < std::ssize(samples); ++row) {
     if (samples[row] == name || barcodes[row] == name) rows.push_back(row);

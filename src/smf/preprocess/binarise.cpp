@@ -16,7 +16,7 @@ enum class Control : std::uint8_t { None, Negative, Positive };
 /// The named samples, or else the twentieth of each group with the most signal and with the least.
 std::vector<Control> control_roles(const Experiment& experiment, const ControlOptions& options) {
   std::vector<Control> roles(experiment.reads.size(), Control::None);
-  const std::vector<double> signal = experiment.numbers("Raw_modification_signal");
+  const std::vector<double> signal = experiment.numbers(layout::kSignalColumn);
   for (const ReadGroup& group : experiment.groups) {
     std::vector<Index> rows = group.rows;
     std::ranges::stable_sort(rows, {}, [&](Index row) { return signal[row]; });

@@ -105,7 +105,7 @@ std::vector<Index> best_first(const Experiment& experiment, const Table& obs,
                               const DuplicateOptions& options) {
   const std::vector<double> scores = keeper_scores(obs, options);
   RowFlags no_end;
-  for (const std::string& type : experiment.texts("demux_type"))
+  for (const std::string& type : experiment.texts(layout::kDemuxTypeColumn))
     no_end.push_back(type != "single" && type != "double" && type != "already");
   std::vector<Index> rows;
   for (Index row = 0; row < std::ssize(passes_qc); ++row) {

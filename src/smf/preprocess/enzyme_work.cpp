@@ -1,4 +1,5 @@
 #include "smf/preprocess/enzyme_work.hpp"
+#include "smf/layout/keys.hpp"
 
 #include <fmt/format.h>
 
@@ -11,10 +12,9 @@ namespace {
 /// The share of C that a good conversion misses.
 constexpr double kOrdinaryUnconverted = 0.01;
 
-bool is_unconverted_beyond(double rate, SiteTally calls) {
+bool is_unconverted_beyond(double rate, numeric::Tally calls) {
   constexpr double kChance = 0.001;
-  return calls.share() > rate &&
-         numeric::chance_of_at_least(calls.modified, calls.called, rate) < kChance;
+  return calls.share() > rate && numeric::chance_of_at_least(calls, rate) < kChance;
 }
 
 /// Failed conversion raises all positions alike, so those that stand out have another cause.
@@ -23,7 +23,7 @@ std::vector<Index> sites_that_show_conversion(const GroupCalls& group) {
   if (sites.empty()) return sites;
   const numeric::BinaryCalls::SiteCounts counts = group.calls.site_counts();
   const auto tally = [&](Index site) {
-    return SiteTally{counts.called[site], counts.modified[site]};
+    return numeric::Tally::of(counts.modified[site], counts.called[site]);
   };
   const auto median = sites.begin() + (std::ssize(sites) - 1) / 2;
   std::ranges::nth_element(sites, median, {}, [&](Index site) { return tally(site).share(); });
@@ -38,11 +38,10 @@ bool EnzymeWork::is_surely_outside(Bounds share) const {
   // Five nucleosomes, or the widest open promoters.
   constexpr double kLongestUniformStretch = 1000;
   constexpr double kChance = 0.05;
-  if (bases <= kLongestUniformStretch || calls.called == 0 || share.contains(calls.share()))
+  if (bases <= kLongestUniformStretch || calls.calls == 0 || share.contains(calls.share()))
     return false;
-  return kChance > (calls.share() < share.low
-                        ? numeric::chance_of_at_most(calls.modified, calls.called, share.low)
-                        : numeric::chance_of_at_least(calls.modified, calls.called, share.high));
+  return kChance > (calls.share() < share.low ? numeric::chance_of_at_most(calls, share.low)
+                                              : numeric::chance_of_at_least(calls, share.high));
 }
 
 Bounds with_room_for(double typical, Bounds share) {
@@ -53,22 +52,20 @@ Bounds with_room_for(double typical, Bounds share) {
 
 std::vector<EnzymeWork> enzyme_work(const Experiment& experiment, const ReadCalls& calls,
                                     SiteType type) {
-  const std::vector<double> mapped = experiment.numbers("mapped_length");
-  const auto whole_read = [&](std::string_view count) {
-    const std::string column = fmt::format("{}_{}_site_in_whole_read", count, name_of(type));
+  const std::vector<double> mapped = experiment.numbers(layout::kMappedLengthColumn);
+  const auto whole_read = [&](const std::string& column) {
     return experiment.has(column) ? experiment.numbers(column) : std::vector<double>();
   };
-  const std::vector<double> called = whole_read("Total");
-  const std::vector<double> modified = whole_read("Modified");
+  const std::vector<double> called = whole_read(layout::whole_read_called_column(type));
+  const std::vector<double> modified = whole_read(layout::whole_read_modified_column(type));
   const bool counted_whole = !called.empty() && !modified.empty();
 
   std::vector<EnzymeWork> work;
   for (Index row = 0; row < std::ssize(mapped); ++row) {
-    const SiteTally inside = calls.of(type).tally(row);
+    const numeric::Tally inside = calls.of(type).tally(row);
     // The region's own counts are preferred, as they follow the user's thresholds.
-    if (counted_whole && called[row] > static_cast<double>(inside.called)) {
-      work.push_back(
-          {{static_cast<Index>(called[row]), static_cast<Index>(modified[row])}, mapped[row]});
+    if (counted_whole && called[row] > inside.calls) {
+      work.push_back({{modified[row], called[row]}, mapped[row]});
     } else {
       work.push_back({inside});
       for (const Range part :
@@ -79,20 +76,24 @@ std::vector<EnzymeWork> enzyme_work(const Experiment& experiment, const ReadCall
   return work;
 }
 
-std::vector<SiteTally> unconverted_calls(const Experiment& experiment, const ReadCalls& calls) {
-  std::vector<SiteTally> tallies(experiment.reads.size());
+std::vector<numeric::Tally> unconverted_calls(const Experiment& experiment,
+                                              const ReadCalls& calls) {
+  std::vector<numeric::Tally> tallies(experiment.reads.size());
   for (std::size_t i = 0; i < calls.groups.size(); ++i) {
     const GroupCalls& group = calls.groups[i];
     const std::vector<Index> sites = sites_that_show_conversion(group);
     for (Index read = 0; read < group.calls.reads(); ++read) {
-      SiteTally& tally = tallies[experiment.groups[i].rows[read]];
-      for (const Index site : sites) tally.add(group.calls.at(read, site));
+      numeric::Tally& tally = tallies[experiment.groups[i].rows[read]];
+      for (const Index site : sites) {
+        const int call = group.calls.at(read, site);
+        tally += {call > 0 ? 1.0 : 0.0, call != 0 ? 1.0 : 0.0};
+      }
     }
   }
   return tallies;
 }
 
-bool is_surely_unconverted(SiteTally calls) {
+bool is_surely_unconverted(numeric::Tally calls) {
   return is_unconverted_beyond(kOrdinaryUnconverted, calls);
 }
 
@@ -101,7 +102,7 @@ std::string cause_of_few_calls(const ReadCalls& calls, const std::vector<SiteTyp
   for (const SiteType type : {SiteType::GpC, SiteType::CpG, SiteType::C, SiteType::A}) {
     const SiteStatistics& sites = calls.of(type);
     const Index spanned = std::reduce(sites.in_span.begin(), sites.in_span.end());
-    if (2 * sites.total().called > spanned) called.push_back(type);
+    if (2 * sites.total().calls > static_cast<double>(spanned)) called.push_back(type);
   }
   if (called.empty() || std::ranges::is_permutation(called, targets)) {
     return "Few sites of the reference have calls. Check that [[fasta]] is the reference that the "

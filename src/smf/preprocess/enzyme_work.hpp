@@ -7,7 +7,7 @@ namespace adata::smf {
 
 /// The calls on which a read's treatment is judged.
 struct EnzymeWork {
-  SiteTally calls;
+  numeric::Tally calls;
   /// The length of the stretch that they come from.
   double bases = 0;
 
@@ -26,10 +26,10 @@ std::vector<EnzymeWork> enzyme_work(const Experiment& experiment, const ReadCall
 
 /// For each row, its calls at the other-C positions that show conversion. The enzymes also
 /// methylate some such positions, and do so in open molecules.
-std::vector<SiteTally> unconverted_calls(const Experiment& experiment, const ReadCalls& calls);
+std::vector<numeric::Tally> unconverted_calls(const Experiment& experiment, const ReadCalls& calls);
 
 /// Whether more of those are unconverted than chance leaves in a well converted read.
-bool is_surely_unconverted(SiteTally calls);
+bool is_surely_unconverted(numeric::Tally calls);
 
 /// A sentence for the user on why nearly all reads have too few calls at the `targets`.
 std::string cause_of_few_calls(const ReadCalls& calls, const std::vector<SiteType>& targets);

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "numeric/quantile.hpp"
 #include "runtime/progress.hpp"
 #include "smf/input/sample_sheet.hpp"
+#include "smf/layout/keys.hpp"
 #include "smf/layout/spatial.hpp"
 #include "smf/model/controls.hpp"
 #include "smf/preprocess/deduplicate.hpp"
@@ -18,8 +20,10 @@ namespace {
 /// A read of under 100 bases is a fragment, unless the library's reads are that short.
 void settle_least_length(const Experiment& experiment, Bounds& usual) {
   constexpr double kShortestMappable = 30;
-  if (const auto median = median_of(experiment.numbers("mapped_length")))
-    usual.low = std::min(usual.low, std::max(std::floor(*median / 2), kShortestMappable));
+  const double median = numeric::quantile(experiment.numbers(layout::kMappedLengthColumn), 0.5,
+                                          numeric::Between::Higher);
+  if (!std::isnan(median))
+    usual.low = std::min(usual.low, std::max(std::floor(median / 2), kShortestMappable));
 }
 
 /// Sets the defaults that depend on the modality, or on what the reads have calls for.

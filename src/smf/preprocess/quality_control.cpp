@@ -7,6 +7,7 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
+#include "numeric/quantile.hpp"
 #include "smf/layout/keys.hpp"
 #include "smf/options/forms.hpp"
 #include "smf/preprocess/enzyme_work.hpp"
@@ -59,17 +60,16 @@ class Filters {
 
   RowFlags of_reads() {
     passes_.assign(rows_, 1);
-    bound("read_length", options_.read_length, "[[read_length]]");
-    bound("mapped_length", options_.mapped_length, "[[mapped_length]]");
-    bound("read_quality", options_.read_quality, "[[read_quality]]");
-    bound("mapping_quality", options_.mapping_quality, "[[mapping_quality]]");
-    bound("read_length_to_reference_length_ratio", options_.read_to_reference,
-          "[[read_to_reference]]");
-    bound("mapped_length_to_reference_length_ratio", options_.mapped_to_reference,
+    bound(layout::kReadLengthColumn, options_.read_length, "[[read_length]]");
+    bound(layout::kMappedLengthColumn, options_.mapped_length, "[[mapped_length]]");
+    bound(layout::kReadQualityColumn, options_.read_quality, "[[read_quality]]");
+    bound(layout::kMappingQualityColumn, options_.mapping_quality, "[[mapping_quality]]");
+    bound(layout::kReadToReferenceColumn, options_.read_to_reference, "[[read_to_reference]]");
+    bound(layout::kMappedToReferenceColumn, options_.mapped_to_reference,
           "[[mapped_to_reference]]");
-    bound("mapped_length_to_read_length_ratio", options_.mapped_to_read, "[[mapped_to_read]]");
-    limit_indels("max_insertion_length", options_.max_insertion, "[[max_insertion]]");
-    limit_indels("max_deletion_length", options_.max_deletion, "[[max_deletion]]");
+    bound(layout::kMappedToReadColumn, options_.mapped_to_read, "[[mapped_to_read]]");
+    limit_indels(layout::kLongestInsertionColumn, options_.max_insertion, "[[max_insertion]]");
+    limit_indels(layout::kLongestDeletionColumn, options_.max_deletion, "[[max_deletion]]");
     if (experiment_.modality == Modality::Deaminase) fail_chimeras();
     return passes_;
   }
@@ -117,9 +117,10 @@ class Filters {
   /// As in "The reads' median is 36, and [[mapped_length]] is 100,none".
   static std::string beside_option(const std::vector<double>& values, const char* option,
                                    const std::string& limit) {
-    const std::optional<double> median = median_of(values);
-    const std::string text = median ? fmt::format("The reads' median is {:.6g}", *median)
-                                    : "The reads have no such value";
+    const double median = numeric::quantile(values, 0.5, numeric::Between::Higher);
+    const std::string text = std::isnan(median)
+                                 ? "The reads have no such value"
+                                 : fmt::format("The reads' median is {:.6g}", median);
     return fmt::format("{}, and {} is {}", text, option, limit.empty() ? "at its default" : limit);
   }
 
@@ -138,7 +139,7 @@ class Filters {
   /// somewhere.
   void limit_indels(const char* column, std::optional<double> limit, const char* option) {
     const std::vector<double> longest = experiment_.numbers(column);
-    const std::vector<double> mapped = experiment_.numbers("mapped_length");
+    const std::vector<double> mapped = experiment_.numbers(layout::kMappedLengthColumn);
     const RowFlags is_allele = shared_indels(experiment_, longest);
 
     const std::string cause =
@@ -151,9 +152,9 @@ class Filters {
   }
 
   void fail_chimeras() {
-    const std::vector<double> top = experiment_.numbers("ct_event_count");
-    const std::vector<double> bottom = experiment_.numbers("ga_event_count");
-    const std::vector<double> purity = experiment_.numbers("strand_segment_purity");
+    const std::vector<double> top = experiment_.numbers(layout::kTopEventsColumn);
+    const std::vector<double> bottom = experiment_.numbers(layout::kBottomEventsColumn);
+    const std::vector<double> purity = experiment_.numbers(layout::kStrandPurityColumn);
     const bool fixed = options_.chimera_events.given || options_.chimera_purity.given;
     RowFlags chimeras;
     for (Index row = 0; row < rows_; ++row) {
@@ -188,25 +189,25 @@ class Filters {
     const bool fixed = limits.given.has_value();
     const std::vector<EnzymeWork> work = enzyme_work(experiment_, calls, type);
     const std::vector<std::string>& samples = experiment_.samples;
-    SiteTally all;
-    std::map<std::string, SiteTally> of_sample;
+    numeric::Tally all;
+    std::map<std::string, numeric::Tally> of_sample;
     std::vector<double> shares;
     for (Index row = 0; row < rows_; ++row) {
-      const SiteTally own = work[row].calls;
-      for (SiteTally* sum : {&all, &of_sample[samples[row]]})
-        *sum = {sum->called + own.called, sum->modified + own.modified};
+      const numeric::Tally own = work[row].calls;
+      all += own;
+      of_sample[samples[row]] += own;
       shares.push_back(own.share());
     }
     const std::string cause =
         fixed ? beside_option(shares, option, text_of(bounds))
               : cause_of_modified_share(experiment_.modality, type, all.share());
     apply(name, option, cause, [&](Index row) {
-      return fixed ? work[row].calls.called == 0 || bounds.contains(shares[row])
+      return fixed ? work[row].calls.calls == 0 || bounds.contains(shares[row])
                    : !work[row].is_surely_outside(
                          with_room_for(of_sample.at(samples[row]).share(), bounds));
     });
     // No short read can show that the treatment failed, but all of them together do.
-    if (all.called > 0 && !bounds.contains(all.share()) &&
+    if (all.calls > 0 && !bounds.contains(all.share()) &&
         2 * std::ranges::count(applied.back().passes, 0) <= rows_)
       summary_.warn(Code::Doubtful, name,
                     "most reads pass, but the treatment is in doubt. " + cause);
@@ -215,7 +216,7 @@ class Filters {
   void require_conversion(const ReadCalls& calls) {
     const double most = *options_.max_unconverted;
     const bool fixed = options_.max_unconverted.given.has_value();
-    const std::vector<SiteTally> unconverted = unconverted_calls(experiment_, calls);
+    const std::vector<numeric::Tally> unconverted = unconverted_calls(experiment_, calls);
     const char* cause =
         "The reads do not look converted. Either the reference is a converted one or the wrong "
         "one (pass the original as [[fasta]]), or the reads have another encoding ([[modality]])";
@@ -256,14 +257,6 @@ NothingToAnalyse none_passed(const std::vector<Filter>& filters) {
 }
 
 }  // namespace
-
-std::optional<double> median_of(std::vector<double> values) {
-  std::erase_if(values, [](double value) { return std::isnan(value); });
-  if (values.empty()) return std::nullopt;
-  const auto median = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, median);
-  return *median;
-}
 
 Quality check_quality(const Experiment& experiment, Dataset& dataset, const ReadCalls& calls,
                       const std::vector<SiteType>& targets, const FilterOptions& options,

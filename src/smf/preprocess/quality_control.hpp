@@ -22,9 +22,6 @@ struct Quality {
   RowFlags passes;
 };
 
-/// Of those that are not NaN. Of an even number, it is the higher of the middle two.
-std::optional<double> median_of(std::vector<double> values);
-
 /// Adds failed_filter, the passes_* flags of QC and deaminase_PCR_chimera to obs, and counts each
 /// filter's loss in the summary. If no read passes, it throws, naming the filter that fails most
 /// and the likely cause.

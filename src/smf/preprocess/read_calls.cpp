@@ -52,8 +52,9 @@ void count_sites(const Experiment& experiment, Index row, std::span<const float>
 
 }  // namespace
 
-SiteTally SiteStatistics::total() const {
-  return {std::reduce(called.begin(), called.end()), std::reduce(modified.begin(), modified.end())};
+numeric::Tally SiteStatistics::total() const {
+  return numeric::Tally::of(std::reduce(modified.begin(), modified.end()),
+                            std::reduce(called.begin(), called.end()));
 }
 
 void GroupCalls::find_valid_sites(const Experiment& experiment, const ReadGroup& group,
@@ -118,7 +119,7 @@ void add_statistics(const ReadCalls& calls, Table& obs) {
     std::vector<double> modified;
     std::vector<double> called;
     for (Index row = 0; row < obs.length(); ++row) {
-      modified.push_back(statistics.tally(row).share());
+      modified.push_back(numeric::share_of(statistics.modified[row], statistics.called[row]));
       called.push_back(numeric::share_of(statistics.called[row], statistics.in_reference[row]));
     }
     const std::string_view name = name_of(type);

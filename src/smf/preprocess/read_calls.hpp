@@ -5,20 +5,6 @@
 
 namespace adata::smf {
 
-/// Calls, of one read or at one site.
-struct SiteTally {
-  Index called = 0;
-  Index modified = 0;
-
-  /// 1 modified, -1 unmodified, 0 no call.
-  void add(int call) {
-    called += call != 0 ? 1 : 0;
-    modified += call > 0 ? 1 : 0;
-  }
-  /// The modified share; NaN without calls.
-  double share() const { return numeric::share_of(modified, called); }
-};
-
 /// For each row, counts over the sites of one type.
 struct SiteStatistics {
   std::vector<Index> modified;
@@ -27,8 +13,8 @@ struct SiteStatistics {
   std::vector<Index> in_span;
   std::vector<Index> in_reference;
 
-  SiteTally tally(Index row) const { return {called[row], modified[row]}; }
-  SiteTally total() const;
+  numeric::Tally tally(Index row) const { return numeric::Tally::of(modified[row], called[row]); }
+  numeric::Tally total() const;
 };
 
 /// One group's binary calls, at the sites that any analysis wants.

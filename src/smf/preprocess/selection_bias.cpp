@@ -17,33 +17,30 @@ constexpr double kChanceOfFalseAlarm = 0.001;
 
 /// How the calls at one site divide between used and lost reads, summed over samples.
 struct Split {
-  SiteTally all;
-  SiteTally used;
+  numeric::Tally all;
+  numeric::Tally used;
   /// The used calls that would be modified if each sample had lost its reads at random. Samples
   /// that differ, and lose different numbers of reads, thus show no shift.
   double expected = 0;
 
-  void add_sample(SiteTally its_all, SiteTally its_used) {
-    all = {all.called + its_all.called, all.modified + its_all.modified};
-    used = {used.called + its_used.called, used.modified + its_used.modified};
-    if (its_used.called > 0) expected += static_cast<double>(its_used.called) * its_all.share();
+  void add_sample(numeric::Tally its_all, numeric::Tally its_used) {
+    all += its_all;
+    used += its_used;
+    if (its_used.calls > 0) expected += its_used.calls * its_all.share();
   }
 
   /// Of the modified share; 0 without used calls.
-  double shift() const {
-    return used.called > 0 ? used.share() - expected / static_cast<double>(used.called) : 0;
-  }
+  double shift() const { return used.calls > 0 ? used.share() - expected / used.calls : 0; }
 
   /// Of so large a shift in a random draw from each sample. The binomial with the draws' mean rate
   /// overstates it (Hoeffding 1956), the less the smaller they are, so the smaller side is drawn.
   double chance() const {
-    const SiteTally lost{all.called - used.called, all.modified - used.modified};
-    const bool draws_lost = lost.called < used.called;
-    const SiteTally draw = draws_lost ? lost : used;
-    const double rate = (draws_lost ? static_cast<double>(all.modified) - expected : expected) /
-                        static_cast<double>(draw.called);
-    return 2 * std::min(numeric::chance_of_at_most(draw.modified, draw.called, rate),
-                        numeric::chance_of_at_least(draw.modified, draw.called, rate));
+    const numeric::Tally lost = all - used;
+    const bool draws_lost = lost.calls < used.calls;
+    const numeric::Tally draw = draws_lost ? lost : used;
+    const double rate = (draws_lost ? all.ones - expected : expected) / draw.calls;
+    return 2 * std::min(numeric::chance_of_at_most(draw, rate),
+                        numeric::chance_of_at_least(draw, rate));
   }
 };
 
@@ -74,8 +71,8 @@ struct SelectionCheck {
       const auto all = calls.calls.site_counts(sample.second);
       const auto left = used == sample.second ? all : calls.calls.site_counts(used);
       for (std::size_t i = 0; i < sites.size(); ++i) {
-        sums[i].add_sample({all.called[sites[i]], all.modified[sites[i]]},
-                           {left.called[sites[i]], left.modified[sites[i]]});
+        sums[i].add_sample(numeric::Tally::of(all.modified[sites[i]], all.called[sites[i]]),
+                           numeric::Tally::of(left.modified[sites[i]], left.called[sites[i]]));
       }
     }
     return sums;

@@ -11,7 +11,6 @@
 #include "model/columns.hpp"
 #include "numeric/significance.hpp"
 #include "smf/layout/keys.hpp"
-#include "smf/model/whole_reads.hpp"
 #include "smf/raw/tag_columns.hpp"
 #include "smf/raw/whole_read_calls.hpp"
 
@@ -167,8 +166,9 @@ Mapping label_columns(const Placed& placed, const std::vector<ReadOrigin>& origi
   };
   const auto barcode = [&](Facts f) { return origins[f.labels.origin].barcode; };
   label("Experiment_name", [&](Facts) { return experiment; });
-  label("Experiment_name_and_barcode", [&](Facts f) { return experiment + "_" + barcode(f); });
-  label("Barcode", barcode);
+  label(layout::kExperimentAndBarcodeColumn,
+        [&](Facts f) { return experiment + "_" + barcode(f); });
+  label(layout::kBarcodeColumn, barcode);
   label(layout::kSampleColumn, [&](Facts f) { return origins[f.labels.origin].sample; });
   label_in_block(layout::kBlockColumn,
                  [](const RegionReads& block, const ReadRow&) { return block.region.label; });
@@ -176,8 +176,8 @@ Mapping label_columns(const Placed& placed, const std::vector<ReadOrigin>& origi
   label_in_block("Reference_strand", [](const RegionReads& block, const ReadRow& row) {
     return reference_strand(block.region.label, row.facts.strand);
   });
-  label("pair_state", &MoleculeFacts::pair_state);
-  label("demux_type", [](Facts f) { return f.labels.demux_type; });
+  label(layout::kPairStateColumn, &MoleculeFacts::pair_state);
+  label(layout::kDemuxTypeColumn, [](Facts f) { return f.labels.demux_type; });
   obs.set("pod5_origin", per_row(placed, DType::String, [](const RegionReads&, const ReadRow& row) {
             return row.facts.labels.pod5_origin;
           }));
@@ -198,36 +198,37 @@ void add_number_columns(const Placed& placed, Modality modality, Mapping& obs) {
               return value(row.facts);
             }));
   };
-  number("read_length", &MoleculeFacts::read_length);
-  number("mapped_length", &MoleculeFacts::mapped_length);
+  number(layout::kReadLengthColumn, &MoleculeFacts::read_length);
+  number(layout::kMappedLengthColumn, &MoleculeFacts::mapped_length);
   number("reference_length", &MoleculeFacts::reference_length);
-  number("read_quality", &MoleculeFacts::read_quality);
-  number("mapping_quality", &MoleculeFacts::mapping_quality);
+  number(layout::kReadQualityColumn, &MoleculeFacts::read_quality);
+  number(layout::kMappingQualityColumn, &MoleculeFacts::mapping_quality);
   number(layout::kStartColumn, [](Facts f) { return f.span.begin; });
   number(layout::kEndColumn, [](Facts f) { return f.span.end; });
   integer(layout::kGapStartColumn, [](Facts f) { return f.unsequenced.begin; });
   integer(layout::kGapEndColumn, [](Facts f) { return f.unsequenced.end; });
-  number("read_length_to_reference_length_ratio",
+  number(layout::kReadToReferenceColumn,
          [](Facts f) { return numeric::share_of(f.read_length, f.reference_length); });
-  number("mapped_length_to_reference_length_ratio",
+  number(layout::kMappedToReferenceColumn,
          [](Facts f) { return numeric::share_of(f.mapped_length, f.reference_length); });
-  number("mapped_length_to_read_length_ratio",
+  number(layout::kMappedToReadColumn,
          [](Facts f) { return numeric::share_of(f.mapped_length, f.read_length); });
-  obs.set("Raw_modification_signal",
+  obs.set(layout::kSignalColumn,
           per_row(placed, DType::Float64,
                   [](const RegionReads&, const ReadRow& row) { return row.signal; }));
-  number("max_insertion_length", &MoleculeFacts::longest_insertion);
-  number("max_deletion_length", &MoleculeFacts::longest_deletion);
+  number(layout::kLongestInsertionColumn, &MoleculeFacts::longest_insertion);
+  number(layout::kLongestDeletionColumn, &MoleculeFacts::longest_deletion);
   for (const SiteType type : {SiteType::GpC, SiteType::CpG, SiteType::C, SiteType::A}) {
     const auto at = static_cast<std::size_t>(type);
-    const std::string sites = fmt::format("_{}_site_in_whole_read", name_of(type));
-    integer("Modified" + sites, [at](Facts f) { return f.site_counts.at(at).modified; });
-    integer("Total" + sites, [at](Facts f) { return f.site_counts.at(at).called; });
+    integer(layout::whole_read_modified_column(type),
+            [at](Facts f) { return f.site_counts.at(at).modified; });
+    integer(layout::whole_read_called_column(type),
+            [at](Facts f) { return f.site_counts.at(at).called; });
   }
   if (modality != Modality::Deaminase) return;
-  integer("ct_event_count", [](Facts f) { return f.evidence.top; });
-  integer("ga_event_count", [](Facts f) { return f.evidence.bottom; });
-  number("strand_segment_purity", [](Facts f) { return f.evidence.purity; });
+  integer(layout::kTopEventsColumn, [](Facts f) { return f.evidence.top; });
+  integer(layout::kBottomEventsColumn, [](Facts f) { return f.evidence.bottom; });
+  number(layout::kStrandPurityColumn, [](Facts f) { return f.evidence.purity; });
   integer("strand_switch_position", [](Facts f) { return f.evidence.switch_position; });
 }
 
@@ -305,7 +306,7 @@ Dataset raw_dataset(ReadStore reads, Modality modality, const std::string& exper
   add_number_columns(placed, modality, dataset.obs.columns);
   add_tag_columns(placed, tags, dataset.obs.columns);
   if (const SparsePtr calls = whole_read_matrix(placed->blocks))
-    dataset.obsm.set(kWholeReadsKey, calls);
+    dataset.obsm.set(layout::kWholeReadsKey, calls);
   dataset.layers.set("raw_mods", *dataset.x);
   for (const RegionReads& block : placed->blocks) {
     mapping_at(dataset.uns, "References")
