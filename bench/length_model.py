@@ -96,7 +96,9 @@ class LengthModel:
         levels = np.arange(-14, 15, 2)
         spread = max(self.numbers["activity_spread"], 1e-3)
         prior = -0.5 * (levels * LOG_PER_LEVEL / spread) ** 2
-        frames = np.stack([self.frames(positions, modified, contexts, one) for one in levels], 2)
+        frames = np.stack(
+            [self.frames(positions, modified, contexts, one) for one in levels.tolist()], 2
+        )
         forward = scipy.sparse.csr_matrix(self.moves.T)
         belief, total = self.start[:, None], prior - logsumexp(prior)
         for frame in frames:
