@@ -114,81 +114,81 @@ void aim_at_input(const Input& input, Output& output, Task& task) {
 
 }  // namespace
 
-Outcome attach(AttachRequest request, Task& caller) {
-  const auto task = command_task(caller);
+Outcome attach(AttachRequest request, Task& task) {
+  const auto own = command_task(task);
   if (request.sources.empty()) throw UsageError("no looms were given", "Name at least one");
   check_keys(request.keys, request.sources.size());
   request.keys.resize(request.sources.size());
   std::vector<Input> looms = inputs_at(request.sources);
   settle_options(request.input.options, {{&request.input}, &request.output, addresses_of(looms)},
-                 *task);
+                 *own);
   std::vector<Path> inputs = request.sources;
   inputs.insert(inputs.begin(), request.input.path);
   check_output(request.output, inputs);
 
-  Dataset target = open_settled(request.input, *task);
+  Dataset target = open_settled(request.input, *own);
   const Outcome read = outcome_of(target);
   std::vector<AttachSource> sources;
   for (std::size_t i = 0; i < looms.size(); ++i) {
-    task->check_cancelled();
+    own->check_cancelled();
     // Apart, as `attached` passes on only those of a source's notes that bear on the result.
-    sources.push_back({open_settled(looms[i], *task->apart()), looms[i].path, request.keys[i]});
+    sources.push_back({open_settled(looms[i], *own->apart()), looms[i].path, request.keys[i]});
   }
   Dataset result = within({request.input.path.string(), {}}, [&] {
-    return attached(std::move(target), std::move(sources), request.options, *task);
+    return attached(std::move(target), std::move(sources), request.options, *own);
   });
   return save_reshaped(std::move(result), read,
                        {.name = "attach", .inputs = inputs, .argv = request.argv}, request.output,
-                       *task);
+                       *own);
 }
 
-Outcome concat(ConcatRequest request, Task& caller) {
-  const auto task = command_task(caller);
+Outcome concat(ConcatRequest request, Task& task) {
+  const auto own = command_task(task);
   check_request(request);
   if (request.keys.empty()) request.keys = default_keys(request.inputs);
   std::vector<Input> sources = inputs_at(request.inputs);
-  settle_options(request.reading, {addresses_of(sources), &request.output}, *task);
+  settle_options(request.reading, {addresses_of(sources), &request.output}, *own);
   check_output(request.output, request.inputs);
 
   const std::optional<Layout> layout = sources.front().options.layout;
   std::vector<ConcatInput> inputs;
   std::set<std::string> formats;
   for (std::size_t i = 0; i < sources.size(); ++i) {
-    task->check_cancelled();
+    own->check_cancelled();
     sources[i].options.layout.reset();
-    inputs.push_back({open_settled(sources[i], *task), request.keys[i], sources[i].path.string()});
-    refuse_unchosen_layer(sources[i], inputs.back().dataset, *task);
+    inputs.push_back({open_settled(sources[i], *own), request.keys[i], sources[i].path.string()});
+    refuse_unchosen_layer(sources[i], inputs.back().dataset, *own);
     formats.insert(inputs.back().dataset.source.format);
   }
   Outcome read = outcome_of(inputs.front().dataset);
   read.input_format = list_names({formats.begin(), formats.end()});
   read.further_inputs = std::ssize(inputs) - 1;
-  Dataset result = concatenated(std::move(inputs), request.options, *task);
-  warn_of_broken_stage(result, task->summary());
-  if (layout) set_layout(result, *layout, *task);
+  Dataset result = concatenated(std::move(inputs), request.options, *own);
+  warn_of_broken_stage(result, own->summary());
+  if (layout) set_layout(result, *layout, *own);
   return save_reshaped(std::move(result), read,
                        {.name = "concat", .inputs = request.inputs, .argv = request.argv},
-                       request.output, *task);
+                       request.output, *own);
 }
 
-Outcome subset(SubsetRequest request, Task& caller) {
-  const auto task = command_task(caller);
+Outcome subset(SubsetRequest request, Task& task) {
+  const auto own = command_task(task);
   check_request(request);
   SubsetOptions& options = request.options;
-  if (request.output.in_place) aim_at_input(request.input, request.output, *task);
+  if (request.output.in_place) aim_at_input(request.input, request.output, *own);
   std::vector<Path> inputs{request.input.path, options.obs.names, options.var.names};
   std::erase(inputs, Path());
   check_output(request.output, inputs);
 
-  Dataset dataset = open_for(request.input, request.output, *task);
+  Dataset dataset = open_for(request.input, request.output, *own);
   const Outcome read = outcome_of(dataset);
   // If raw's genes are the ones written, they are the ones to choose from.
   if (raw_becomes_x(dataset, request.output)) options.genes_of_raw = true;
   Dataset result = within({request.input.path.string(), {}},
-                          [&] { return subset(std::move(dataset), options, *task); });
+                          [&] { return subset(std::move(dataset), options, *own); });
   return save_reshaped(std::move(result), read,
                        {.name = "subset", .inputs = inputs, .argv = request.argv}, request.output,
-                       *task);
+                       *own);
 }
 
 }  // namespace adata

@@ -122,21 +122,22 @@ Outcome save_reshaped(Dataset result, Outcome read, StepRecord step, const Outpu
   return read;
 }
 
-Outcome convert(ConvertRequest request, Task& caller) {
-  const auto task = command_task(caller);
-  auto& [input, output] = request;
-  settle_options(input.options, {{&input}, &output}, *task);
+Outcome convert(ConvertRequest request, Task& task) {
+  const auto own = command_task(task);
+  Input& input = request.input;
+  Output& output = request.output;
+  settle_options(input.options, {{&input}, &output}, *own);
   check_output(output, {input.path});
   // Within one format, chunks in its own layout can be copied.
   if (const Format& to = output_format(output.path, output.format);
       input.format == to.name && to.stored_layout)
     input.options.layout = to.stored_layout;
 
-  Dataset dataset = open_settled(input, *task);
+  Dataset dataset = open_settled(input, *own);
   Outcome outcome = outcome_of(dataset);
   note_saving(dataset, output, outcome);
   if (outcome.written == outcome.shape) outcome.written.reset();
-  save(std::move(dataset), output, {input.path}, *task);
+  save(std::move(dataset), output, {input.path}, *own);
   return outcome;
 }
 

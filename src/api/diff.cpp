@@ -44,21 +44,21 @@ Diff compare_sides(Pairing::Side first, Pairing::Side second, const DiffOptions&
 
 }  // namespace
 
-Diff diff(const DiffRequest& request, Task& caller) {
-  const auto task = command_task(caller);
+Diff diff(const DiffRequest& request, Task& task) {
+  const auto own = command_task(task);
   Input first{request.first};
   Input second{request.second};
-  settle_options(request.reading, {{&first, &second}}, *task);
-  Pairing::Side opened_first = open_side(first, *task);
-  return compare_sides(std::move(opened_first), open_side(second, *task), request.options, *task);
+  settle_options(request.reading, {{&first, &second}}, *own);
+  Pairing::Side opened_first = open_side(first, *own);
+  return compare_sides(std::move(opened_first), open_side(second, *own), request.options, *own);
 }
 
-Diff diff(Dataset first, Dataset second, const DiffOptions& options, Task& caller) {
-  const auto task = command_task(caller);
-  follow_readings(first, *task);
-  follow_readings(second, *task);
+Diff diff(Dataset first, Dataset second, const DiffOptions& options, Task& task) {
+  const auto own = command_task(task);
+  follow_readings(first, *own);
+  follow_readings(second, *own);
   return compare_sides({&default_format(), {}, std::move(first)},
-                       {&default_format(), {}, std::move(second)}, options, *task);
+                       {&default_format(), {}, std::move(second)}, options, *own);
 }
 
 }  // namespace adata

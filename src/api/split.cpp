@@ -86,30 +86,30 @@ Path SplitRequest::manifest() const {
   return output.path / (bare_name_of(input.path) + "_manifest.csv");
 }
 
-SplitOutcome split(SplitRequest request, Task& caller) {
-  const auto task = command_task(caller);
+SplitOutcome split(SplitRequest request, Task& task) {
+  const auto own = command_task(task);
   require(!request.output.in_place && !request.output.path.empty(),
           "a folder for the parts of a split, which is never in place");
   if (request.suffix.find('/') != std::string::npos)
     throw UsageError("[[suffix]] has a /", "Give the folder with [[output]]");
   if (request.output.format.empty()) {
-    const Format& from = input_format(request.input.path, request.input.format, *task);
+    const Format& from = input_format(request.input.path, request.input.format, *own);
     request.output.format = from.plan != nullptr ? from.name : default_format().name;
   }
   // Reading may already spill into it.
   const OutputFolder folder(request.output.path);
-  Dataset dataset = open_for(request.input, request.output, *task);
+  Dataset dataset = open_for(request.input, request.output, *own);
   SplitOutcome outcome{outcome_of(dataset)};
   if (request.axis == Axis::Columns && raw_becomes_x(dataset, request.output)) {
     throw UsageError("[[layer=raw]] would give every part all of raw's genes",
                      "Convert to a loom with it first, and split that");
   }
   Partition partition = within({request.input.path.string(), {}}, [&] {
-    return Partition(std::move(dataset), request.axis, request.column, request.least_size, *task);
+    return Partition(std::move(dataset), request.axis, request.column, request.least_size, *own);
   });
   outcome.read.output_format = request.output.format;
   outcome.parts = name_parts(partition, request);
-  save_parts(partition, outcome.parts, request, *task);
+  save_parts(partition, outcome.parts, request, *own);
   return outcome;
 }
 

@@ -76,11 +76,9 @@ void set_aside_repeated_names(Dataset& own, const Dataset& other, Pairing& pairi
   }
 }
 
-/// A reader takes a loom's layer `spliced` for X, even if X was written as the main matrix. This
-/// gives the loom the X that corresponds to that of `other`.
-void pair_matrices(Dataset& loom, const Dataset& other, Pairing& pairing) {
-  // The reader makes a displaced main matrix the layer `matrix`, and the writer a displaced X the
-  // layer `X`.
+/// The reader makes a displaced main matrix the layer `matrix`, and the writer a displaced X the
+/// layer `X`.
+std::vector<std::string> displaced_layers(const Dataset& loom, const Dataset& other) {
   std::vector<std::string> displaced;
   for (const char* base : {"X", "matrix"}) {
     for (const auto& layer : loom.layers) {
@@ -88,6 +86,13 @@ void pair_matrices(Dataset& loom, const Dataset& other, Pairing& pairing) {
         displaced.push_back(layer.name);
     }
   }
+  return displaced;
+}
+
+/// A reader takes a loom's layer `spliced` for X, even if X was written as the main matrix. This
+/// gives the loom the X that corresponds to that of `other`.
+void pair_matrices(Dataset& loom, const Dataset& other, Pairing& pairing) {
+  std::vector<std::string> displaced = displaced_layers(loom, other);
   if (displaced.empty() || !loom.x || !other.x || !dtype_of(*other.x)) return;
 
   const auto equal = [&](const Element& a, const Element& b) {

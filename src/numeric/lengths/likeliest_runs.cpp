@@ -76,6 +76,7 @@ struct KindPaths {
 std::vector<float> likeliest_runs(const LengthCase& read, int level) {
   const RunModel& runs = read.tables->model().runs;
   std::vector<KindPaths> paths;
+  paths.reserve(kRunKinds.size());
   for (const RunKind kind : kRunKinds) paths.emplace_back(read, level, kind);
   const Index steps = std::ssize(paths.front().evidence) - 1;
   for (Index step = 1; step <= steps; ++step) {

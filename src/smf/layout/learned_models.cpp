@@ -48,6 +48,7 @@ constexpr numeric::ByKind<const char*> kKindNames{"linker", "open", "long_protec
 template <class Values>
 std::vector<LearnedColumn> by_kind(const std::string& prefix, Values values) {
   std::vector<LearnedColumn> columns;
+  columns.reserve(numeric::kRunKinds.size());
   for (const numeric::RunKind kind : numeric::kRunKinds)
     columns.push_back({prefix + kKindNames[kind],
                        [=](LengthModel& model) { return values(model.runs.lengths[kind]); },

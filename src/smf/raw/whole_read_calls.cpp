@@ -87,9 +87,10 @@ SparsePtr whole_read_matrix(const std::vector<RegionReads>& blocks) {
          numeric::spread(own, ceil_div(std::ssize(own) * kWholeReadBases, bases)).chosen)
       kept[row] = rows[row]->whole_read;
   }
-  const auto reader = std::make_shared<const WholeReadReader>(std::move(kept), std::ssize(rows));
+  auto reader = std::make_shared<const WholeReadReader>(std::move(kept), std::ssize(rows));
   return sparse_view(DType::Int32, {std::ssize(rows), kWholeReadWindow}, Axis::Rows,
-                     reader->entries(), [reader](Task&) { return reader; });
+                     reader->entries(),
+                     [reader](Task&) { return std::shared_ptr<const SparseReader>(reader); });
 }
 
 }  // namespace adata::smf
