@@ -79,6 +79,36 @@ def lengths_accuracy() -> None:
         print(f"Nucleosomes at their size on 1 kb conversion reads, {kind}: {share:.1f}%")
 
 
+def lengths_factors() -> None:
+    """At the three planted factor sites of four organisms, in molecules with an open promoter."""
+    import numpy as np
+    import pandas as pd
+
+    print("\n| Distance, lengths | Bound sites with a footprint, % | Free sites with one, % |")
+    print("|---|--:|--:|")
+    for modality in MODALITIES:
+        bound: list[bool] = []
+        found: dict[str, list[bool]] = {kind: [] for kind in KINDS}
+        for seed in range(4):
+            path = simulated(modality, 1_600, 3_000, str(seed), "varied")
+            truth, middles = (
+                np.load(path),
+                np.loadtxt(path.with_suffix(".bed"), usecols=(1, 2)).mean(1),
+            )
+            for kind in KINDS:
+                data = annotated(kind)
+                rows = pd.Index(truth["name"]).get_indexer(data.obs_names)
+                counted = truth["promoter_open"][rows] & data.obs["passes_dedup"].to_numpy()
+                footprints = whole_footprints(data)
+                for at in middles:
+                    over = footprints.query(f"start <= {at} < end")["read"]
+                    found[kind] += list(data.obs_names.isin(over)[counted])
+            bound += list(truth["bound"][rows][counted].T.ravel())
+        old, new = (100 * pd.Series(found[kind]).groupby(np.array(bound)).mean() for kind in KINDS)
+        cells = [f"{old[state]:.0f}, **{new[state]:.0f}**" for state in (True, False)]
+        print(f"| {modality} | " + " | ".join(cells) + " |")
+
+
 def distance_log_likelihood(model: Any, positions: Array, modified: Array) -> float:
     import numpy as np
 

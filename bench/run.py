@@ -38,6 +38,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
         hmm.hmm_accuracy,
         hmm.fibertools,
         lengths.lengths_accuracy,
+        lengths.lengths_factors,
         lengths.lengths_real,
         lengths.lengths_speed,
     )

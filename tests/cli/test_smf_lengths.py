@@ -1,5 +1,7 @@
 """The model of lengths, against planted truth, its negative controls, hmmlearn and real reads."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -148,7 +150,66 @@ def test_naked_dna_gets_no_footprints(regions):
     data, summary = hmm()
     assert "naked on amp" in elements(summary, "warnings")["C model"]
     assert data.uns["hmm_features"]["read"].astype(str).str.startswith("cells").all()
-    assert data.obs["hmm_activity"].isna().tolist() == (data.obs["Sample"] == "naked").tolist()
+    assert set(data.obs.dropna(subset="hmm_activity")["Sample"]) == {"cells"}
+
+
+def test_shallow_controls_in_many_short_regions_get_no_footprints():
+    experiment = Experiment(12000)
+    Path("loci.bed").write_text(
+        "".join(f"amp\t{at}\t{at + 150}\n" for at in range(200, 11800, 800))
+    )
+    samples = {"naked": naked(8, 12000), "blank": naked(8, 12000) * 0}
+    experiment.write(
+        samples | {"cells": nucleosomes(experiment.rng, 24, 12000)}, "--regions", "loci.bed"
+    )
+    data, _ = hmm()
+    assert data.uns["hmm_features"]["read"].astype(str).str.startswith("cells").all()
+    models = data.uns["hmm_models"].query("fitted_to != 'nothing'")
+    assert set(models["sample"]) == {"cells"}
+    # A molecule that crosses many regions is learned from once.
+    assert models["reads"].max() <= 24
+
+
+def test_a_stored_model_is_not_forced_on_naked_dna_of_the_same_name():
+    experiment = Experiment(2000)
+    experiment.write({"barcode01": nucleosomes(experiment.rng, 40, 2000)})
+    hmm(output="models.h5ad")
+    experiment.write({"barcode01": naked(40, 2000) * 0.3})
+    data, summary = hmm("--models", "models.h5ad")
+    assert "only one state" in elements(summary, "warnings")["C model"]
+    assert data.uns["hmm_features"].empty
+
+
+def test_a_read_that_the_enzyme_missed_has_no_activity():
+    experiment = Experiment(2000)
+    molecules = nucleosomes(experiment.rng, 60, 2000)
+    molecules[:3] = False
+    experiment.write({"cells": molecules})
+    data, _ = hmm()
+    assert data.obs["hmm_activity"].isna().tolist() == (rows_of(data) < 3).tolist()
+
+
+def test_a_control_may_have_likes_that_cluster():
+    experiment = Experiment(3000, likes=(0.1, 0.1, 2, 2))
+    liked = np.arange(3000) // 60 % 2 == 0
+    experiment.codes[::2], experiment.codes[1::2] = np.where(liked[::2], 3, 0), 1
+    experiment.write({"cells": nucleosomes(experiment.rng, 40, 3000), "open": naked(60, 3000)})
+    data, summary = hmm("--positive-control", "open")
+    assert summary["positive_control"] == "open"
+    assert data.uns["hmm_features"]["read"].astype(str).str.startswith("cells").all()
+    unused = hmm("--positive-control", "open", "--transitions", "site")[1]
+    assert "only in fitting a model of lengths" in elements(unused, "warnings")["controls"]
+
+
+def test_whole_reads_are_not_mixed_with_calls_at_fitted_thresholds():
+    make_smf_reads.main("sim", "direct", 60, 3000)
+    inputs = ("sim.bam", "--fasta", "sim.fa", "--modality", "direct", "--regions", "amp:201-1200")
+    prepare(*inputs, qc=("--fit-thresholds",))
+    with_them, _ = hmm()
+    without = read("spatial.h5ad")
+    del without.obsm["whole_read_calls"]
+    without.write_h5ad("spatial.h5ad")
+    assert hmm()[0].uns["hmm_contexts"].equals(with_them.uns["hmm_contexts"])
 
 
 def test_likes_and_activities_are_learned():

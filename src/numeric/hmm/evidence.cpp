@@ -96,6 +96,8 @@ struct Patchiness {
   double covariance = 0;
   /// Whether chance is ruled out, for patches that differ among reads or for those that they share.
   bool is_significant = false;
+  /// Of the patches that differ among reads, or 0 if chance explains them.
+  double own_covariance = 0;
 };
 
 Patchiness patchiness(std::span<const HmmRead> reads) {
@@ -136,7 +138,8 @@ Patchiness patchiness(std::span<const HmmRead> reads) {
     gather(read, [&](Index site, std::size_t) { return pattern.calls[site].share(); });
     own.add(positions, values);
   }
-  return {all.covariance(), own.is_significant() || shared.is_significant()};
+  return {all.covariance(), own.is_significant() || shared.is_significant(),
+          own.is_significant() ? own.covariance() : 0};
 }
 
 /// Of calls without states: with one rate for all reads, or a rate for each if that is likelier.
@@ -174,6 +177,12 @@ bool shows_two_states(std::span<const HmmRead> reads, const HmmFit& fit) {
   const double variance = open * (1 - open) * std::pow(contrast / calls, 2);
   const Patchiness patches = patchiness(reads);
   return patches.is_significant && patches.covariance > kLeastShare * variance;
+}
+
+bool differ_in_patches(std::span<const HmmRead> reads) {
+  // Nucleosomes give some 0.04.
+  constexpr double kLeastCovariance = 0.008;
+  return !reads.empty() && patchiness(reads).own_covariance > kLeastCovariance;
 }
 
 bool contradicts(std::span<const HmmRead> reads, const HmmModel& model, Task& task) {

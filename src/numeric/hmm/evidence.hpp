@@ -11,6 +11,10 @@ namespace adata::numeric {
 /// the reads must be patchy enough to account for its states.
 bool shows_two_states(std::span<const HmmRead> reads, const HmmFit& fit);
 
+/// Whether reads that share their sites have strong patches of their own. An enzyme's likes give
+/// all reads the same ones, however those cluster.
+bool differ_in_patches(std::span<const HmmRead> reads);
+
 /// Whether the reads have no patches, and one state explains them far better than a model that was
 /// fitted to others. A few calls never do.
 bool contradicts(std::span<const HmmRead> reads, const HmmModel& model, Task& task);

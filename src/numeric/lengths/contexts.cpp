@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 namespace adata::numeric {
 namespace {
@@ -16,24 +17,52 @@ constexpr int kSameThree = 16;
 
 double possible(double rate) { return std::clamp(rate, kLeastRate, kMostRate); }
 
-/// Gives each `size` consecutive contexts the dose at which they fit their calls.
-void fit_doses(ContextRates& rates, const ContextCounts& counts, const ContextRates& present,
-               int size, double prior_calls) {
-  for (int first = 0; first < kContexts; first += size) {
-    double calls = 0;
-    double expected = 0;
-    double modified = 0;
-    for (int i = first; i < first + size; ++i) {
-      calls += counts.calls[i];
-      expected += counts.calls[i] * rates[i];
-      modified += counts.calls[i] * present[i] + counts.excess[i];
-    }
+/// The calls of some consecutive contexts.
+struct Pooled {
+  double calls = 0;
+  /// The shares modified: as the rates so far have it, and as the calls do.
+  double expected = 0;
+  double observed = 0;
+};
+
+std::vector<Pooled> pooled(const ContextRates& rates, const ContextCounts& counts,
+                           const ContextRates& present, int size) {
+  std::vector<Pooled> groups(kContexts / size);
+  for (int i = 0; i < kContexts; ++i) groups[i / size].calls += counts.calls[i];
+  for (int i = 0; i < kContexts; ++i) {
+    Pooled& group = groups[i / size];
+    if (group.calls < 1e-6) continue;
+    group.expected += counts.calls[i] * rates[i] / group.calls;
+    group.observed += (counts.calls[i] * present[i] + counts.excess[i]) / group.calls;
+  }
+  return groups;
+}
+
+/// How many calls the rates so far are worth: many, if the groups stray from them no further than
+/// chance explains.
+double worth_of_expected(const std::vector<Pooled>& groups) {
+  constexpr double kMostWorth = 1000;
+  double calls = 0;
+  double excess = 0;
+  for (const Pooled& group : groups) {
+    if (group.calls < 1) continue;
+    calls += group.calls;
+    excess += group.calls * std::pow(group.observed - group.expected, 2) /
+                  (group.expected * (1 - group.expected)) -
+              1;
+  }
+  return excess * kMostWorth > calls ? calls / excess : kMostWorth;
+}
+
+/// Gives each group the dose at which it fits its calls, and `prior_calls` that are as expected.
+void fit_doses(ContextRates& rates, const std::vector<Pooled>& groups, double prior_calls) {
+  for (std::size_t i = 0; i < rates.size(); ++i) {
+    const auto& [calls, expected, observed] = groups[i * groups.size() / kContexts];
     if (calls < 1e-6) continue;
-    const double before = expected / calls;
-    const double after = possible((modified + prior_calls * before) / (calls + prior_calls));
-    const double dose = std::log1p(-after) / std::log1p(-before);
-    for (int i = first; i < first + size; ++i)
-      rates[i] = possible(-std::expm1(std::log1p(-rates[i]) * dose));
+    const double fitted =
+        possible((calls * observed + prior_calls * expected) / (calls + prior_calls));
+    rates[i] =
+        possible(-std::expm1(std::log1p(-rates[i]) * std::log1p(-fitted) / std::log1p(-expected)));
   }
 }
 
@@ -70,10 +99,14 @@ ContextRates estimate_rates(const ContextCounts& counts, const ContextRates& pre
                             const ContextRates& prior, std::optional<double> prior_calls) {
   ContextRates rates = prior;
   // A dose moves high rates less than low ones, so one pass falls short.
-  for (int pass = 0; pass < 3; ++pass) fit_doses(rates, counts, present, kSameMiddle, 1);
+  for (int pass = 0; pass < 3; ++pass)
+    fit_doses(rates, pooled(rates, counts, present, kSameMiddle), 1);
   if (!prior_calls) return rates;
-  fit_doses(rates, counts, present, kSameThree, *prior_calls);
-  fit_doses(rates, counts, present, 1, *prior_calls);
+  for (const int size : {kSameThree, 1}) {
+    const std::vector<Pooled> groups = pooled(rates, counts, present, size);
+    fit_doses(rates, groups,
+              size == 1 ? std::max(*prior_calls, worth_of_expected(groups)) : *prior_calls);
+  }
   return rates;
 }
 

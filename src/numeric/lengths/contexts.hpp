@@ -32,7 +32,8 @@ struct ContextCounts {
 };
 
 /// Rates that fit the counts, and keep the pattern of `prior` where calls are few: `prior_calls` of
-/// them count as much as it does. Without that number, only the overall level is fitted.
+/// them count as much as it does, or more if the outer bases show no effect. Without that number,
+/// only the overall level is fitted.
 ContextRates estimate_rates(const ContextCounts& counts, const ContextRates& present,
                             const ContextRates& prior, std::optional<double> prior_calls);
 

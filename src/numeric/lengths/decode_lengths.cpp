@@ -67,13 +67,13 @@ void smooth_windows(std::vector<Window> windows, std::vector<KindChances>& kinds
   }
 }
 
-double log_activity(const LengthCase& read, const KindChances& kinds, int level) {
+ActivityEstimate activity_of(const LengthCase& read, const KindChances& kinds, int level) {
   ActivityEstimate activity(*read.tables, level);
   for (const ContextCall& call : read.calls) {
     for (const RunKind kind : kAccessibleKinds)
       activity.add(call, kind, kinds[kind][call.position - read.calls.front().position]);
   }
-  return activity.logarithm();
+  return activity;
 }
 
 /// A protected base says nothing of the kind of run that would be there without its protein, so
@@ -100,6 +100,7 @@ std::vector<float> log_ratios(const LengthCase& read, const KindChances& kinds, 
 
 std::vector<LengthPosterior> length_posteriors(std::span<const LengthCase> reads) {
   constexpr int kMostPasses = 3;
+  constexpr double kTellingCalls = 3;
   std::vector<LengthPosterior> results;
   std::vector<KindChances> kinds;
   for (const LengthCase& read : reads) {
@@ -115,9 +116,10 @@ std::vector<LengthPosterior> length_posteriors(std::span<const LengthCase> reads
     for (const std::size_t i : unsettled) add_windows(reads[i], i, results[i].level, windows);
     smooth_windows(std::move(windows), kinds, results);
     std::erase_if(unsettled, [&](std::size_t i) {
-      const double logarithm = log_activity(reads[i], kinds[i], results[i].level);
-      results[i].activity = std::exp(logarithm);
-      const int level = LengthTables::level_nearest(logarithm);
+      const ActivityEstimate activity = activity_of(reads[i], kinds[i], results[i].level);
+      results[i].activity =
+          activity.calls() >= kTellingCalls ? std::exp(activity.logarithm()) : NAN;
+      const int level = LengthTables::level_nearest(activity.logarithm());
       return pass == kMostPasses || std::exchange(results[i].level, level) == level;
     });
   }

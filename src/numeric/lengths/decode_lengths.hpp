@@ -18,7 +18,8 @@ struct LengthPosterior {
   /// For each call, the logarithm of how much likelier it is if accessible. That is judged as the
   /// kinds of accessible run nearby would have it.
   std::vector<float> log_ratios;
-  /// Its likeliest activity, and the level that the chances above assume.
+  /// Its likeliest activity, or NaN if hardly a call is accessible; and the level that the chances
+  /// above assume.
   double activity = 1;
   int level = 0;
 };

@@ -93,7 +93,8 @@ Expected expect(std::span<const Piece> reads, std::span<ActivityEstimate> activi
   return sums;
 }
 
-/// Gives each read its level about a mean of zero, for the same reason. Returns their spread.
+/// Gives each read its level about a mean of zero, since the contexts' rates hold what all reads
+/// share. Returns their spread.
 double settle_activities(std::span<const ActivityEstimate> activities, std::span<Piece> reads) {
   const auto count = static_cast<double>(reads.size());
   double mean = 0;

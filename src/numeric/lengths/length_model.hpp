@@ -118,9 +118,13 @@ class ActivityEstimate {
   /// `chance` is that of the kind at the call's base.
   void add(const ContextCall& call, RunKind kind, float chance) {
     const float slope = tables_->if_accessible(call, kind, level_).slope;
+    calls_ += chance;
     slope_ += chance * slope;
     information_ += chance * slope * slope;
   }
+
+  /// Those expected to be accessible. The others say nothing of activity.
+  double calls() const { return calls_; }
 
   /// The likeliest logarithm of activity, and its variance.
   double logarithm() const;
@@ -129,6 +133,7 @@ class ActivityEstimate {
  private:
   const LengthTables* tables_;
   int level_;
+  float calls_ = 0;
   float slope_ = 0;
   float information_ = 0;
 };

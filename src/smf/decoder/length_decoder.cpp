@@ -80,7 +80,8 @@ numeric::LengthModel LengthDecoder::unshaped(const numeric::HmmModel& simple,
   numeric::LengthModel model{.activity_spread = kFirstSpread};
   for (const numeric::RunKind kind : numeric::kProtectedKinds)
     model.runs.lengths[kind] = lengths(kind, simple.leave_protected);
-  // Two kinds that began alike would stay so. The open one begins rarer, longer and more modified.
+  // Two kinds that began alike would stay so. The open one begins rarer, longer, half as modified
+  // again and more often beside short runs. Fits forget these numbers.
   model.runs.lengths[numeric::kLinker] = lengths(numeric::kLinker, simple.leave_accessible);
   model.runs.lengths[numeric::kOpen] = lengths(numeric::kOpen, simple.leave_accessible / 2.5);
   model.runs.borders = {{{0.7, 0.06}, {0.12, 0.12}}};

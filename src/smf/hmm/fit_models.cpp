@@ -67,16 +67,12 @@ class ModelFitter {
   /// Gives a cohort its own model, or finds that it has one state. It is left to the pools if it is
   /// too small for either, or is to share their transitions.
   void fit_alone(std::size_t i) {
-    // Among so many, a correlation of 0.1 between nearby calls is five standard errors.
-    constexpr Index kTellingCalls = 2500;
     if (!is_enough(rows_[i])) return;
     if (auto fitted = fit(rows_[i], FittedTo::Sample)) {
       if (!shares_transitions()) own_[i] = std::move(fitted);
       return;
     }
-    Index calls = 0;
-    for (const CalledRead& read : picker_.in_blocks(rows_[i])) calls += read.called().size();
-    if (calls >= kTellingCalls) own_[i] = no_states();
+    if (are_telling(picker_.in_blocks(rows_[i]))) own_[i] = no_states();
   }
 
   void adapt_pool(std::size_t i) {
@@ -170,6 +166,14 @@ void note_on(const std::vector<CohortModel>& models, const MarkCalls& calls, Ind
 }
 
 }  // namespace
+
+bool are_telling(std::span<const CalledRead> reads) {
+  // Among so many, a correlation of 0.1 between nearby calls is five standard errors.
+  constexpr Index kTellingCalls = 2500;
+  Index calls = 0;
+  for (const CalledRead& read : reads) calls += read.called().size();
+  return calls >= kTellingCalls;
+}
 
 void note_one_state(const std::vector<std::string>& cohorts, const MarkCalls& calls,
                     Summary& summary) {

@@ -37,6 +37,14 @@ void warn_of_unused(const HmmOptions& options, Summary& summary) {
 }
 
 void settle_controls_of(const Preprocessed& experiment, Options& options, Summary& summary) {
+  const auto& [positive, negative] = options.controls;
+  const bool set_thresholds = experiment.modality == Modality::Direct &&
+                              positive == experiment.controls.positive_control &&
+                              negative == experiment.controls.negative_control;
+  const bool is_learning =
+      options.hmm.models.empty() && *options.hmm.transitions == TransitionModel::Lengths;
+  if (!is_learning && !set_thresholds && !(positive + negative).empty())
+    summary.warn(Code::OptionUnused, "controls", "are used only in fitting a model of lengths");
   for (const auto control :
        {&ControlOptions::positive_control, &ControlOptions::negative_control}) {
     if ((options.controls.*control).empty())
@@ -59,7 +67,7 @@ class MarkMaker {
         within({file, {}}, [&] { return layout::read_models(open({options_.models}, task)); });
     if (stored_.empty())
       throw Error(Code::Missing, {file, {}}, std::string("has no ") + layout::kModelsPath,
-                  "Give [[models]] an hmm stage");
+                  "Give [[models]] a file as `adata smf hmm` wrote it");
     within(stored_origin(),
            [&] { kind_ = stored_kind(stored_, options_.hmm_sites, options_.transitions.given); });
   }

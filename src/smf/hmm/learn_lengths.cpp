@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <map>
 
+#include "numeric/hmm/evidence.hpp"
+#include "numeric/spread.hpp"
 #include "smf/decoder/length_decoder.hpp"
 #include "smf/hmm/models.hpp"
 #include "smf/model/controls.hpp"
@@ -27,7 +29,10 @@ class LengthLearner {
         task_(task) {}
 
   MarkModels run() {
-    find_states_in_whole_reads();
+    judge_by_sample_and_contig();
+    const std::array controls{
+        control_counts(kAccessible, in_.controls.positive_control, "[[positive_control]]"),
+        control_counts(kProtected, in_.controls.negative_control, "[[negative_control]]")};
     std::map<std::string, std::vector<Index>> of_sample;
     std::vector<Index> all;
     const CohortModel* largest = nullptr;
@@ -43,8 +48,9 @@ class LengthLearner {
     const numeric::LengthModel start =
         LengthDecoder::unshaped(TwoStateDecoder::hmm_of(*largest->model), in_.calls.types());
     prior_.rates = start.rates;
-    take_control(kAccessible, in_.controls.positive_control, "[[positive_control]]");
-    take_control(kProtected, in_.controls.negative_control, "[[negative_control]]");
+    for (const int state : {kAccessible, kProtected}) {
+      if (controls[state]) fix_pattern(state, *controls[state]);
+    }
     const CohortModel pool = fit(all, start, FittedTo::AllReads);
     const std::map<std::string, CohortModel> own = fit_samples(of_sample, pool);
     for (std::size_t i = 0; i < models_.size(); ++i) {
@@ -54,70 +60,94 @@ class LengthLearner {
   }
 
  private:
-  std::optional<FittedModel> two_states_in(const ReadSample& sample) const {
-    return in_.simple.fit(sample.reads, *in_.simple.starting_model(sample.reads), task_);
-  }
+  CohortModel without_states() const { return {{}, in_.simple.starting_model({})}; }
 
-  /// A region may be too short to show two states. A contig is judged apart from the others, as it
-  /// may be a naked spike-in.
-  void find_states_in_whole_reads() {
-    struct Doubt {
-      std::vector<std::size_t> cohorts;
-      std::vector<Index> rows;
-    };
-    Named<Doubt> doubts;
+  /// A cohort that could not be fitted alone may be too small or too short to show either one state
+  /// or two. Its sample's other regions and whole reads can. A contig is judged apart from the
+  /// others, as it may be a naked spike-in.
+  void judge_by_sample_and_contig() {
+    std::map<std::pair<std::string, std::string>, std::vector<std::size_t>> by_name;
     for (std::size_t i = 0; i < models_.size(); ++i) {
-      std::vector<Index> rows = in_.calls.with_calls(cohorts_[i].rows);
-      std::erase_if(rows, [&](Index row) { return !in_.picker.is_whole(row); });
-      if (models_[i].has_states() || rows.empty()) continue;
-      const std::string key =
-          cohorts_[i].name.sample + '\n' + in_.calls.experiment().groups[cohorts_[i].group].contig;
-      Doubt& doubt = doubts.contains(key) ? *doubts.find(key) : doubts.set(key, {});
-      doubt.cohorts.push_back(i);
-      std::ranges::copy(rows, std::back_inserter(doubt.rows));
+      if (models_[i].fitted_to != FittedTo::Sample)
+        by_name[{cohorts_[i].name.sample, in_.calls.experiment().groups[cohorts_[i].group].contig}]
+            .push_back(i);
     }
-    in_parallel(doubts.size(), task_, [&](std::size_t i) {
-      const Doubt& doubt = std::next(doubts.begin(), static_cast<Index>(i))->value;
-      const ReadSample sample = in_.picker.with_whole_reads(doubt.rows, kTellingBases);
-      const std::optional<FittedModel> fitted = two_states_in(sample);
-      if (!fitted) return;
-      for (const std::size_t cohort : doubt.cohorts)
-        models_[cohort] = {{FittedTo::Sample, false, std::ssize(sample.rows)}, fitted->model};
-    });
+    std::vector<std::vector<std::size_t>> doubtful;
+    doubtful.reserve(by_name.size());
+    for (auto& entry : by_name) doubtful.push_back(std::move(entry.second));
+    in_parallel(doubtful.size(), task_, [&](std::size_t i) { judge_together(doubtful[i]); });
   }
 
-  /// A control is in one state throughout, so its calls give that state's pattern of rates
-  /// directly.
-  void take_control(int state, const std::string& name, const std::string& option) {
-    constexpr double kPriorCalls = 20;
-    if (name.empty()) return;
+  void judge_together(const std::vector<std::size_t>& cohorts) {
+    std::vector<Index> rows;
+    for (const std::size_t i : cohorts)
+      std::ranges::copy(in_.calls.with_calls(cohorts_[i].rows), std::back_inserter(rows));
+    const ReadSample sample = in_.picker.with_whole_reads(rows, kTellingBases);
+    const bool are_whole = !sample.whole_reads.empty();
+    const std::optional<FittedModel> fitted =
+        are_whole ? in_.simple.fit(sample.reads, *in_.simple.starting_model(sample.reads), task_)
+                  : std::nullopt;
+    if (fitted) {
+      for (const std::size_t i : cohorts)
+        models_[i] = {{FittedTo::Sample, false, std::ssize(sample.rows)}, fitted->model};
+      return;
+    }
+    const auto pooled =
+        std::ranges::find_if(cohorts, [&](std::size_t i) { return models_[i].has_states(); });
+    if (pooled == cohorts.end() ||
+        !TwoStateDecoder::contradicts(sample.reads, *models_[*pooled].model, task_))
+      return;
+    for (const std::size_t i : cohorts) models_[i] = without_states();
+  }
+
+  /// A control is in one state throughout, so its calls give that state's rates directly. Nothing
+  /// if there is none, or it cannot be what it is said to be.
+  std::optional<numeric::ContextCounts> control_counts(int state, const std::string& name,
+                                                       const std::string& option) {
+    if (name.empty()) return std::nullopt;
     const std::vector<Index> rows = control_rows(in_.calls.experiment(), name, option);
-    numeric::ContextRates& rates = prior_.rates[state];
     numeric::ContextCounts counts;
-    // Whether its calls are nearer to the rates of its own state than to those of the other.
-    double lead = 0;
+    numeric::Tally all;
     const ReadSample sample = in_.picker.with_whole_reads(rows, kTrainingBases);
     for (const CalledRead& read : sample.reads) {
-      for (const numeric::ContextCall& call : context_calls(read)) {
-        const double modified = call.modified ? 1 : 0;
-        counts.calls[call.context] += 1;
-        counts.excess[call.context] += modified - rates[call.context];
-        lead += modified - std::sqrt(prior_.rates[kAccessible][call.context] *
-                                     prior_.rates[kProtected][call.context]);
-      }
+      read.for_each_call([&](Index site, int /*channel*/, numeric::Tally call) {
+        counts.calls[read.sites().contexts[site]] += call.calls;
+        counts.modified[read.sites().contexts[site]] += call.ones;
+        all += call;
+      });
     }
-    if (state == kAccessible ? lead <= 0 : lead >= 0) {
-      task_.summary().warn(
-          Code::Doubtful, option,
-          "is not used, as " + name +
-              (state == kAccessible ? " is hardly modified" : " is much modified"));
-    } else if (two_states_in(in_.picker.with_whole_reads(rows, kTellingBases))) {
-      task_.summary().warn(Code::Doubtful, option, "is not used, as " + name + " has footprints");
-    } else {
-      rates = numeric::estimate_rates(counts, rates, rates, kPriorCalls);
-      prior_.fixes_rates[state] = true;
-      task_.summary().state(state == kAccessible ? "positive_control" : "negative_control", name);
+    if (const char* doubt = doubt_about(state, all, rows)) {
+      task_.summary().warn(Code::Doubtful, option, "is not used, as " + name + doubt);
+      return std::nullopt;
     }
+    for (std::size_t i = 0; i < models_.size(); ++i) {
+      if (std::ranges::includes(rows, cohorts_[i].rows)) models_[i] = without_states();
+    }
+    task_.summary().state(state == kAccessible ? "positive_control" : "negative_control", name);
+    return counts;
+  }
+
+  /// Null if a control with these calls may be in this state throughout.
+  const char* doubt_about(int state, numeric::Tally calls, const std::vector<Index>& rows) const {
+    // No caller's background is so high, and no useful enzyme's rate so low.
+    constexpr double kBetweenStates = 0.12;
+    if (calls.calls == 0) return " has no calls";
+    if (state == kAccessible && calls.share() < kBetweenStates) return " is hardly modified";
+    if (state == kProtected && calls.share() > kBetweenStates) return " is much modified";
+    std::vector<CalledRead> in_blocks;
+    for (const Index row : numeric::spread(rows, *in_.options.max_fit_reads).chosen) {
+      if (!in_.calls.read(row).called().empty()) in_blocks.push_back(in_.calls.read(row));
+    }
+    return numeric::differ_in_patches(in_blocks) ? " has footprints" : nullptr;
+  }
+
+  void fix_pattern(int state, numeric::ContextCounts counts) {
+    constexpr double kPriorCalls = 20;
+    numeric::ContextRates& rates = prior_.rates[state];
+    for (int i = 0; i < numeric::kContexts; ++i)
+      counts.excess[i] = counts.modified[i] - counts.calls[i] * rates[i];
+    rates = numeric::estimate_rates(counts, rates, rates, kPriorCalls);
+    prior_.fixes_rates[state] = true;
   }
 
   CohortModel fit(const std::vector<Index>& rows, const numeric::LengthModel& start,
@@ -144,6 +174,7 @@ class LengthLearner {
     }
     in_parallel(large.size(), task_, [&](std::size_t i) {
       CohortModel& model = models.at(large[i]);
+      // The pool of a single sample is that sample's model already.
       if (rows.size() > 1) model = fit(rows.at(large[i]), shared, FittedTo::Sample);
       model.fitted_to = FittedTo::Sample;
       model.pooled = false;

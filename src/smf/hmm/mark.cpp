@@ -11,15 +11,14 @@ MarkCalls::MarkCalls(PreprocessedPtr experiment, std::vector<SiteType> types, Ta
     : experiment_(std::move(experiment)),
       types_(std::move(types)),
       spans_(experiment_->reads.size()) {
-  std::vector<SiteType> read_types = types_;
-  if (with_gcg) read_types.push_back(SiteType::Ambiguous);
+  const SiteFlags wanted = flags_of(types_) | (with_gcg ? flag_of(SiteType::Ambiguous) : 0);
   const auto channel = [&](std::size_t type) {
     return static_cast<std::uint8_t>(type < types_.size() ? type : 0);
   };
   for (int context = 0; context < numeric::kContexts; ++context) {
-    if (const auto type = type_of_context(context, read_types)) channels_[context] = channel(*type);
+    if (const auto type = type_of_context(context, types_)) channels_[context] = channel(*type);
   }
-  for (SiteCalls& own : calls_at(*experiment_, flags_of(read_types), task)) {
+  for (SiteCalls& own : calls_at(*experiment_, wanted, task)) {
     const ReadGroup& group = experiment_->groups[calls_.size()];
     calls_.push_back(std::move(own.calls));
     CalledSites& sites = sites_.emplace_back(CalledSites{std::move(own.offsets)});

@@ -16,7 +16,8 @@ class MarkCalls {
   const Preprocessed& experiment() const { return *experiment_; }
   const std::vector<SiteType>& types() const { return types_; }
 
-  /// The channel of a site with this context, if the mark reads such sites.
+  /// The channel of a site with this context, if the mark reads such sites beyond the blocks.
+  /// It never reads GCG there, where CpG may well be methylated.
   std::optional<std::uint8_t> channel_of(int context) const { return channels_[context]; }
 
   /// The site type, or "Combined".

@@ -21,7 +21,8 @@ struct LearningInputs {
 };
 
 /// Replaces each cohort's two-state model by the model of lengths of its sample, or if that is
-/// small of all reads. A cohort without states stays so, unless its whole reads show them.
+/// small of all reads. Whether a cohort has states is judged again
+/// where its sample's other reads, or their whole lengths, say more.
 MarkModels learn_lengths(const LearningInputs& inputs, std::vector<CohortModel> models, Task& task);
 
 /// The kind of the stored models of these sites, which the options may not contradict.
@@ -31,12 +32,15 @@ TransitionModel stored_kind(const std::vector<ModelRecord>& stored,
 
 /// For each cohort, the stored model of the same sample and reference strand, or the sample's model
 /// of lengths; or else the mean of that strand's models, or of all, weighted by their reads. A
-/// cohort whose calls contradict a model that is not its own gets none with states.
+/// cohort whose calls contradict that model gets none with states.
 MarkModels reuse_models(std::vector<ModelRecord> stored, const MarkCalls& calls,
                         const HmmOptions& options, Task& task);
 
 /// One for each mark and cohort.
 std::vector<ModelRecord> records_of(const std::vector<MarkPtr>& marks);
+
+/// Whether there are so many calls that two states would show.
+bool are_telling(std::span<const CalledRead> reads);
 
 /// Says that these cohorts have no features, and why.
 void note_one_state(const std::vector<std::string>& cohorts, const MarkCalls& calls,

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "core/text.hpp"
-#include "numeric/spread.hpp"
 #include "smf/decoder/length_decoder.hpp"
 #include "smf/hmm/models.hpp"
 
@@ -57,14 +56,13 @@ class StoredModels {
   }
 
   bool empty() const { return all_.empty(); }
-  bool has_exactly(const CohortName& name) const { return exact_.contains(name); }
   bool has_own(const CohortName& name) const {
-    return has_exactly(name) || of_sample_.contains(name.sample);
+    return exact_.contains(name) || of_sample_.contains(name.sample);
   }
 
   CohortModel find(const CohortName& name) {
     if (has_own(name))
-      return restored(*(has_exactly(name) ? exact_.at(name) : of_sample_.at(name.sample)));
+      return restored(*(exact_.contains(name) ? exact_.at(name) : of_sample_.at(name.sample)));
     const bool by_strand = of_sample_.empty() && of_strand_.contains(name.reference_strand);
     const Records& members = by_strand ? of_strand_.at(name.reference_strand) : all_;
     if (!means_.contains(&members)) means_[&members] = mean_of(members);
@@ -123,6 +121,7 @@ TransitionModel stored_kind(const std::vector<ModelRecord>& stored,
 MarkModels reuse_models(std::vector<ModelRecord> stored, const MarkCalls& calls,
                         const HmmOptions& options, Task& task) {
   constexpr Index kReadsChecked = 200;
+  constexpr Index kBasesChecked = 100'000;
   const TransitionModel kind = stored_kind(stored, calls.types(), std::nullopt);
   std::erase_if(stored,
                 [&](const ModelRecord& one) { return one.site_types != names_of(calls.types()); });
@@ -132,6 +131,7 @@ MarkModels reuse_models(std::vector<ModelRecord> stored, const MarkCalls& calls,
   if (kind == TransitionModel::Lengths)
     reused.decoder = std::make_shared<LengthDecoder>(calls.types(), options);
 
+  const ReadPicker picker(calls, kReadsChecked, task);
   StoredModels known(stored, *reused.decoder);
   std::vector<std::string> unmatched;
   std::vector<std::string> one_state;
@@ -139,10 +139,12 @@ MarkModels reuse_models(std::vector<ModelRecord> stored, const MarkCalls& calls,
     CohortModel& model = reused.models.emplace_back(
         known.empty() ? CohortModel{{}, simple->restore(stored.front().parameters)}
                       : known.find(cohort.name));
-    if (known.has_exactly(cohort.name)) continue;
     const ModelPtr plain = simple->restore(model.model->parameters());
-    const auto reads = calls.reads(numeric::spread(cohort.rows, kReadsChecked).chosen);
-    if (TwoStateDecoder::contradicts(reads, *plain, task)) model = {{}, plain};
+    const ReadSample sample = picker.with_whole_reads(calls.with_calls(cohort.rows), kBasesChecked);
+    // Names such as barcode01 recur from run to run, so enough calls can overrule even its own
+    // model.
+    const bool may_differ = !known.has_own(cohort.name) || are_telling(sample.reads);
+    if (may_differ && TwoStateDecoder::contradicts(sample.reads, *plain, task)) model = {{}, plain};
     if (!model.has_states()) one_state.push_back(cohort.name.text());
     if (model.has_states() && !known.has_own(cohort.name)) unmatched.push_back(cohort.name.text());
   }

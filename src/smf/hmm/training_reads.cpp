@@ -1,9 +1,11 @@
 #include "smf/hmm/training_reads.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "model/columns.hpp"
 #include "smf/decoder/length_decoder.hpp"
+#include "smf/layout/keys.hpp"
 #include "smf/model/whole_reads.hpp"
 
 namespace adata::smf {
@@ -22,8 +24,10 @@ std::uint64_t hash_of_name(const std::string& name) {
 
 ReadPicker::ReadPicker(const MarkCalls& calls, Index most_reads, Task& task)
     : calls_(calls), most_reads_(most_reads), is_whole_(calls.experiment().reads.size()) {
-  for (const std::string& name : read_texts(calls.experiment().annotations.index))
+  for (const std::string& name : read_texts(calls.experiment().annotations.index)) {
     hashes_.push_back(hash_of_name(name));
+    molecules_.push_back(hash_of_name(name.substr(0, name.find('@'))));
+  }
   const SparsePtr& matrix = calls.experiment().whole_reads;
   if (!matrix) return;
   whole_reads_ = matrix->open(task);
@@ -50,7 +54,8 @@ CalledRead ReadPicker::read_whole(Index row, ReadSample& sample) const {
   for (Index i = 0; i < line.entries(); ++i) {
     const std::int32_t value = line.values.as<std::int32_t>()[i];
     if (value <= 0 || value >= WholeReadCall{numeric::kContexts, 0}.packed())
-      throw damaged("has a value out of range", {{}, std::string("obsm/") + kWholeReadsKey});
+      throw damaged("has a value out of range",
+                    {{}, std::string("obsm/") + layout::kWholeReadsKey});
     const auto [context, chance] = WholeReadCall::unpacked(value);
     if (!calls_.channel_of(context)) continue;
     sites.positions.push_back(line.indices[i]);
@@ -69,8 +74,11 @@ ReadSample ReadPicker::with_whole_reads(std::vector<Index> rows, Index most_base
                     [&](Index row) { return std::tuple(!is_whole(row), hashes_[row], row); });
   ReadSample sample;
   Index bases = 0;
+  std::set<std::uint64_t> whole_molecules;
   for (const Index row : rows) {
     if (bases >= most_bases || std::ssize(sample.rows) == most_reads_) break;
+    if (whole_molecules.contains(molecules_[row])) continue;
+    if (is_whole(row)) whole_molecules.insert(molecules_[row]);
     const CalledRead read = is_whole(row) ? read_whole(row, sample) : calls_.read(row);
     if (read.called().empty()) continue;
     bases += read.span().size();

@@ -43,6 +43,8 @@ class ReadPicker {
   const MarkCalls& calls_;
   Index most_reads_;
   std::vector<std::uint64_t> hashes_;
+  /// The same without the @REGION of a read that has a row in several.
+  std::vector<std::uint64_t> molecules_;
   std::shared_ptr<const SparseReader> whole_reads_;
   std::vector<std::uint8_t> is_whole_;
 };

@@ -263,7 +263,13 @@ ArrayPtr signs_by_usual_threshold(const ArrayPtr& x) {
 
 /// What a model of lengths needs beyond the calls in the blocks.
 void read_training_inputs(Preprocessed& experiment, const Dataset& dataset) {
-  if (const auto* calls = find_as<SparsePtr>(dataset.obsm, kWholeReadsKey))
+  // No threshold was fitted beyond the blocks, so calls there would not be like those that are
+  // decoded.
+  const bool has_fitted = std::ranges::any_of(experiment.groups, [&](const ReadGroup& group) {
+    return dataset.var.columns.contains(threshold_column_of(group.name));
+  });
+  if (const auto* calls = find_as<SparsePtr>(dataset.obsm, kWholeReadsKey);
+      calls != nullptr && !has_fitted)
     experiment.whole_reads = cast(merged(reoriented(*calls, Axis::Rows)), DType::Int32);
   const auto threshold = setting_in(dataset, "binarize_on_fixed_methlyation_threshold");
   if (threshold && experiment.modality == Modality::Direct)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "smf/model/sites.hpp"
 
 // The keys that raw and preprocess write, and that later stages or the report rely on.
@@ -66,5 +68,10 @@ inline constexpr const char* kSignsLayer = "nan0_0minus1";
 inline constexpr const char* kWholeReadsKey = "whole_read_calls";
 /// In uns.
 inline constexpr const char* kCalledBasesKey = "called_bases";
+
+/// In var, if thresholds were fitted.
+inline std::string threshold_column_of(const std::string& reference_strand) {
+  return reference_strand + "_threshold";
+}
 
 }  // namespace adata::smf::layout

@@ -3,14 +3,11 @@
 #include <cstdint>
 
 #include "adata/shape.hpp"
-#include "smf/layout/keys.hpp"
 
 // A region may hold too little of its reads to learn a model from. So raw also keeps the calls of
 // some *whole reads*, in a sparse matrix with a row for each read and a column for each base of a
 // window along the reference. The windows differ from read to read.
 namespace adata::smf {
-
-using layout::kWholeReadsKey;
 
 inline constexpr Index kWholeReadWindow = 12'288;
 /// About as many bases as are kept for each barcode or sample.

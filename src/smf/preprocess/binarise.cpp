@@ -120,7 +120,7 @@ Thresholds choose_thresholds(const Experiment& experiment, Dataset& dataset,
     task.check_cancelled();
     const ReadGroup& group = experiment.groups[i];
     fit_group(experiment, group, roles, thresholds[i]);
-    dataset.var.columns.set(group.name + "_threshold",
+    dataset.var.columns.set(layout::threshold_column_of(group.name),
                             threshold_column(group, thresholds[i], dataset.var.length()));
   }
   return thresholds;

@@ -19,12 +19,12 @@ struct Measure {
 };
 
 std::vector<Measure> measures_of(const Page& page) {
-  std::vector<Measure> all{{"read_length", "Read length (bases)"},
-                           {"mapped_length", "Aligned bases"},
-                           {"read_quality", "Median base quality"},
-                           {"mapping_quality", "Mapping quality"},
-                           {"max_insertion_length", "Longest insertion (bases)"},
-                           {"max_deletion_length", "Longest deletion (bases)"}};
+  std::vector<Measure> all{{layout::kReadLengthColumn, "Read length (bases)"},
+                           {layout::kMappedLengthColumn, "Aligned bases"},
+                           {layout::kReadQualityColumn, "Median base quality"},
+                           {layout::kMappingQualityColumn, "Mapping quality"},
+                           {layout::kLongestInsertionColumn, "Longest insertion (bases)"},
+                           {layout::kLongestDeletionColumn, "Longest deletion (bases)"}};
   constexpr double kFinestShare = 0.002;
   for (const SiteType type : page.experiment.targets) {
     const std::string_view name = name_of(type);
@@ -126,7 +126,8 @@ Json describe_samples(const Page& page) {
   std::map<std::string, std::vector<std::size_t>> members;
   for (std::size_t row = 0; row < page.experiment.cohort_samples.size(); ++row)
     members[page.experiment.cohort_samples[row]].push_back(row);
-  Named<std::vector<double>> measures{{"Aligned bases", page.experiment.numbers("mapped_length")}};
+  Named<std::vector<double>> measures{
+      {"Aligned bases", page.experiment.numbers(layout::kMappedLengthColumn)}};
   for (const SiteType type : page.experiment.targets) {
     if (page.experiment.has(layout::modified_share_column(type))) {
       measures.set(fmt::format("{} modified", name_of(type)),

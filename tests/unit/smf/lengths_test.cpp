@@ -67,7 +67,7 @@ RC_GTEST_PROP(Lengths, AReadsResultIsTheSameInAnyCompany, ()) {
   const numeric::LengthPosterior alone = posterior_of(reads[chosen].calls, *reads[chosen].tables);
   const numeric::LengthPosterior together = numeric::length_posteriors(reads)[chosen];
   RC_ASSERT(alone.accessible == together.accessible);
-  RC_ASSERT(alone.activity == together.activity);
+  RC_ASSERT(alone.level == together.level);
 }
 
 RC_GTEST_PROP(Lengths, ExtremeCallsStayWithinSinglePrecision, ()) {
