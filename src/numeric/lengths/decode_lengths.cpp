@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <utility>
 
 namespace adata::numeric {
 namespace {
@@ -120,7 +119,10 @@ std::vector<LengthPosterior> length_posteriors(std::span<const LengthCase> reads
       results[i].activity =
           activity.calls() >= kTellingCalls ? std::exp(activity.logarithm()) : NAN;
       const int level = LengthTables::level_nearest(activity.logarithm());
-      return pass == kMostPasses || std::exchange(results[i].level, level) == level;
+      // One level more or less hardly moves a posterior.
+      if (pass == kMostPasses || std::abs(level - results[i].level) <= 1) return true;
+      results[i].level = level;
+      return false;
     });
   }
   for (std::size_t i = 0; i < reads.size(); ++i) {
