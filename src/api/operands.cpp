@@ -45,8 +45,8 @@ std::shared_ptr<Task> command_task(Task& caller) {
   return task;
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): it may be an input's own, which this
-// changes.
+// `read` is a copy, since it may be an input's own options, which this changes.
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
 void settle_options(ReadOptions read, const Operands& files, Task& task) {
   const Format* written =
       files.output != nullptr ? &output_format(files.output->path, files.output->format) : nullptr;

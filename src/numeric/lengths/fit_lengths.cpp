@@ -148,7 +148,7 @@ LengthFit fit_lengths(std::vector<TrainingRead> reads, const LengthModel& start,
     calls += static_cast<double>(read.calls.size());
     for (const ContextCall& call : read.calls) ++shares[call.context];
   }
-  for (double& share : shares) share /= calls;
+  for (double& share : shares) share /= std::max(calls, 1.0);
 
   LengthFit fit{start};
   while (!has_settled(fit.log_likelihoods, calls)) {

@@ -14,7 +14,7 @@ namespace {
 using numeric::kAccessible;
 using numeric::kProtected;
 
-/// Some 8,000 nucleosomes. Four times as many would put one more base in 2,000 right.
+/// Some 8,000 nucleosomes. More would gain little.
 constexpr Index kTrainingBases = 1'500'000;
 /// Enough to tell whether there are two states.
 constexpr Index kTellingBases = 100'000;
