@@ -18,7 +18,7 @@ std::vector<Neighbour> NeighbourSearch::nearest(std::span<const float> query, In
   constexpr Index kBatch = 256;
   const Index points = by_dimension_.dimensions;
   std::vector<Neighbour> best;
-  float bound = INFINITY;
+  float bound = count > 0 ? INFINITY : 0;
   for (Index first = 0; first < points; first += kBatch) {
     const Index size = std::min(kBatch, points - first);
     std::array<float, kBatch> squares{};
