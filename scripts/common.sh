@@ -9,7 +9,7 @@ system_python=/usr/bin/python3
 newest_python=build/references/bin/python
 
 # What is slow to make and does not depend on the checkout. It can be removed at any time.
-export ADATA_CACHE=${ADATA_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/adata}
+export ADATA_CACHE=${ADATA_CACHE:-${XDG_CACHE_HOME:-~/.cache}/adata}
 export CCACHE_DIR=${CCACHE_DIR:-$ADATA_CACHE/ccache} CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
 
 build_packages=(
