@@ -21,6 +21,7 @@ check_debian13() {
     as_root unshare --mount debootstrap --variant=minbase trixie "$root" "$mirror" >/dev/null
     as_root touch "$root/complete"
   fi
+  mkdir -p build
   # The mounts end with the namespace, however the checks end. The corpus's parent is mounted, as a
   # test reads the specification beside it.
   as_root unshare --mount bash -euc '
@@ -34,7 +35,7 @@ check_debian13() {
     mount --bind -o ro "$shared" "$root/shared"
     mount --bind "$references" "$root$references"
     chroot "$root" env -i PATH=/usr/sbin:/usr/bin HOME=/root LANG=C.UTF-8 "$@"
-  ' _ "$root" "$(readlink build/references)" "$(dirname "$corpus")" \
+  ' _ "$root" "$references" "$(dirname "$corpus")" \
     ADATA_CORPUS="/shared/$(basename "$corpus")" ADATA_CACHE="$ADATA_CACHE" ADATA_CASES="$ADATA_CASES" \
     PYTEST_ADDOPTS="${PYTEST_ADDOPTS:-}" \
     bash -c 'cd /checkout && scripts/demo.sh && scripts/test.sh -m ""'
@@ -42,7 +43,8 @@ check_debian13() {
 
 check_conda() {
   local prefix
-  prefix=$(conda_environment tests/conda-build.txt)
+  prefix=$(conda_prefix tests/conda-build.txt)
+  install_from_conda tests/conda-build.txt
   install_packages ccache
   micromamba run --prefix "$prefix" \
     cmake --preset conda --fresh --log-level=WARNING -D CMAKE_CXX_COMPILER_LAUNCHER=ccache

@@ -6,11 +6,17 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # The interpreter that Debian's python3-* packages install for, whatever else is on the PATH.
 system_python=/usr/bin/python3
-newest_python=build/references/bin/python
 
 # What is slow to make and does not depend on the checkout. It can be removed at any time.
 export ADATA_CACHE=${ADATA_CACHE:-${XDG_CACHE_HOME:-~/.cache}/adata}
 export CCACHE_DIR=${CCACHE_DIR:-$ADATA_CACHE/ccache} CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+
+# conda_prefix LIST prints the folder for the conda-forge packages that LIST names.
+conda_prefix() { echo "$ADATA_CACHE/$(basename "$1" .txt)-$(sha256sum <"$1" | cut -c 1-8)"; }
+
+# By its real path, which pytest records in files that every checkout shares.
+references=$(conda_prefix tests/references.txt)
+newest_python=$references/bin/python
 
 build_packages=(
   libblosc-dev libcli11-dev libdeflate-dev libeigen3-dev libfmt-dev libgumbo-dev
@@ -55,10 +61,10 @@ build() {
   cmake --build --preset "$1" --parallel "$(nproc)" --target "${2:-all}"
 }
 
-# conda_environment LIST prints the folder that has LIST's packages, and installs them if need be.
-conda_environment() {
+# install_from_conda LIST
+install_from_conda() {
   local prefix
-  prefix=$ADATA_CACHE/$(basename "$1" .txt)-$(sha256sum <"$1" | cut -c 1-8)
+  prefix=$(conda_prefix "$1")
   if [[ ! -e $prefix/complete ]]; then
     if ! command -v micromamba >/dev/null; then
       echo "This needs micromamba, to install the packages in $1 from conda-forge." >&2
@@ -66,17 +72,10 @@ conda_environment() {
     fi
     rm -rf "$prefix"
     micromamba create --yes --quiet --prefix "$prefix" \
-      --override-channels --channel conda-forge --file "$1" >&2 || return
+      --override-channels --channel conda-forge --file "$1"
     touch "$prefix/complete"
   fi
-  echo "$prefix"
 }
 
-# Makes build/references lead to the newest anndata, loompy and linters.
-install_references() {
-  local prefix
-  prefix=$(conda_environment tests/references.txt)
-  mkdir -p build
-  rm -rf build/references
-  ln -s "$prefix" build/references
-}
+# The newest anndata, loompy and linters.
+install_references() { install_from_conda tests/references.txt; }

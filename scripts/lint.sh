@@ -5,7 +5,7 @@ source "$(dirname "$0")/common.sh"
 install_packages "${build_packages[@]}" clang-format clang-tidy
 install_references
 mapfile -t sources < <(find include src cli tests examples -name '*.[ch]pp')
-tools=build/references/bin
+tools=$references/bin
 
 if [[ ${1:-} == --fix ]]; then
   clang-format -i "${sources[@]}"
