@@ -1,5 +1,8 @@
 """Conversion and inspection."""
 
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 from measure import (
@@ -90,6 +93,13 @@ def scope() -> None:
     peer = "h5py + pandas + anndata"
     beside_peer("SCope loom to h5ad", peer, "scope_to_h5ad", loom, ".h5ad")
     beside_peer("h5ad to SCope loom", peer, "h5ad_to_scope", h5ad, ".loom", "--scope")
+
+
+def python_package() -> None:
+    package = ADATA.parent / str(sys.implementation.cache_tag)
+    subprocess.run(
+        script("in_python.py"), env=os.environ | {"PYTHONPATH": str(package)}, check=True
+    )
 
 
 def inspection() -> None:

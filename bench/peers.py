@@ -20,9 +20,12 @@ def loom_to_h5ad(source: str, target: str) -> None:
 
 
 def h5ad_to_loom(source: str, target: str) -> None:
+    create_loom(anndata.read_h5ad(source), target)
+
+
+def create_loom(data: anndata.AnnData, target: str) -> None:
     import loompy
 
-    data = anndata.read_h5ad(source)
     layers = {"": data.X.T} | {name: layer.T for name, layer in data.layers.items() if name}
     genes, cells = (
         {name: column.to_numpy() for name, column in table.reset_index().items()}

@@ -25,6 +25,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
         converting.h5ad_copy,
         converting.scope,
         converting.inspection,
+        converting.python_package,
         reshaping.attach,
         reshaping.concat,
         reshaping.subset,

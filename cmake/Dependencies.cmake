@@ -1,3 +1,18 @@
+if(ADATA_FOOTPRINTING STREQUAL AUTO)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(footprinting_libraries QUIET htslib igraph libpng)
+  find_package(Eigen3 QUIET NO_MODULE)
+  if(Eigen3_FOUND)
+    find_package(Spectra QUIET)
+  endif()
+  if(footprinting_libraries_FOUND AND Spectra_FOUND)
+    set(ADATA_FOOTPRINTING ON)
+  else()
+    message(WARNING "Building without footprinting, as htslib, igraph, libpng, Eigen or Spectra is missing")
+    set(ADATA_FOOTPRINTING OFF)
+  endif()
+endif()
+
 include(${CMAKE_CURRENT_LIST_DIR}/LibraryDependencies.cmake)
 
 find_package(CLI11 2.1 REQUIRED)

@@ -4,5 +4,5 @@ source "$(dirname "$0")/common.sh"
 
 install_packages samtools
 build release adata
-install_references
+build_package "$newest_python"
 "$newest_python" bench/run.py "$@"

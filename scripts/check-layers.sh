@@ -3,12 +3,12 @@
 # in the same or a lower layer, public headers include only each other, and no folder is crowded.
 source "$(dirname "$0")/common.sh"
 
-layers=(core runtime io model store formats provenance ops validate api numeric smf cli)
+layers=(core runtime io model store formats provenance ops validate api numeric smf cli python)
 declare -A rank public_layer
 for i in "${!layers[@]}"; do rank[${layers[i]}]=$i; done
 for header in bytes dtype error named shape summary; do public_layer[$header]=core; done
 for header in ordered_queue process runtime task; do public_layer[$header]=runtime; done
-for header in array dataset element selection sparse values views; do public_layer[$header]=model; done
+for header in array dataset element held selection sparse values views; do public_layer[$header]=model; done
 
 # The other public headers declare requests and results: plain data, for any layer above the model.
 layer_of() {
@@ -37,12 +37,12 @@ while IFS='"' read -r place included _; do
   elif [[ $file == include/* && $included != adata/* ]]; then
     complain "$file is public, and $included is not"
   elif ((rank[$to] > rank[$from])) || [[ $from == numeric && $to != @(core|runtime|numeric) ]] ||
-    [[ $from == cli && $to != @(cli|core) && $included != adata/* ]]; then
+    [[ $from == @(cli|python) && $to != @($from|core) && $included != adata/* ]]; then
     complain "$file includes $included, but $from may not depend on $to"
   fi
-done < <(grep -r --include='*.[ch]pp' '^#include "' include src cli)
+done < <(grep -r --include='*.[ch]pp' '^#include "' include src cli python)
 
 while read -r count folder; do
   ((count <= 16)) || complain "$folder has $count sources"
-done < <(find src cli -name '*.cpp' -printf '%h\n' | sort | uniq -c)
+done < <(find src cli python -name '*.cpp' -printf '%h\n' | sort | uniq -c)
 exit $problems

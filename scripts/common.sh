@@ -61,6 +61,21 @@ build() {
   cmake --build --preset "$1" --parallel "$(nproc)" --target "${2:-all}"
 }
 
+# build_package PYTHON [PRESET] builds adatakit for that Python. The tests find it where it is put.
+build_package() {
+  local preset=${2:-release} tag
+  tag=$("$1" -c 'import sys; print(sys.implementation.cache_tag)')
+  install_packages "${build_packages[@]}" python3-dev
+  install_references
+  # The libraries come from ccache, as they are compiled just as in the preset's own folder.
+  cmake --preset "$preset" -B "build/$preset-$tag" --log-level=WARNING \
+    -D CMAKE_CXX_COMPILER_LAUNCHER=ccache -D ADATA_PYTHON=ON -D ADATA_TESTS=OFF -D Python_EXECUTABLE="$1" \
+    -D nanobind_DIR="$("$newest_python" -m nanobind --cmake_dir)" >/dev/null
+  cmake --build "build/$preset-$tag" --parallel "$(nproc)" --target _core
+  rm -rf "build/$preset/$tag"
+  cmake --install "build/$preset-$tag" --component python --prefix "build/$preset/$tag" >/dev/null
+}
+
 # install_from_conda LIST
 install_from_conda() {
   local prefix

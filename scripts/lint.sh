@@ -4,7 +4,7 @@ source "$(dirname "$0")/common.sh"
 
 install_packages "${build_packages[@]}" clang-format clang-tidy
 install_references
-mapfile -t sources < <(find include src cli tests examples -name '*.[ch]pp')
+mapfile -t sources < <(find include src cli python tests examples -name '*.[ch]pp')
 tools=$references/bin
 
 if [[ ${1:-} == --fix ]]; then
@@ -25,5 +25,6 @@ if grep -F '<fmt/core.h>' "${sources[@]}"; then
   exit 1
 fi
 # This preset joins each folder into one file, so the system headers are parsed once a folder.
-cmake --preset sanitize --log-level=WARNING >/dev/null
-"$system_python" scripts/tidy.py build/sanitize "$ADATA_CACHE/tidy"
+cmake --preset sanitize -B build/lint --log-level=WARNING -D ADATA_PYTHON=ON \
+  -D Python_EXECUTABLE="$newest_python" -D nanobind_DIR="$("$newest_python" -m nanobind --cmake_dir)" >/dev/null
+"$system_python" scripts/tidy.py build/lint "$ADATA_CACHE/tidy"

@@ -40,6 +40,9 @@ def passes(unit: dict[str, str]) -> bool:
 
 
 CACHE.mkdir(parents=True, exist_ok=True)
+units = json.loads((BUILD / "compile_commands.json").read_text())
+# nanobind's own sources are compiled with ours.
+ours = [unit for unit in units if "nanobind-static" not in unit["command"]]
 with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-    passed = list(pool.map(passes, json.loads((BUILD / "compile_commands.json").read_text())))
+    passed = list(pool.map(passes, ours))
 sys.exit(0 if all(passed) else 1)

@@ -93,14 +93,9 @@ void add_concat(Command& parent) {
   auto& request = command.keep<ConcatRequest>();
   ConcatOptions& options = request.options;
   request.argv = command.all_words();
-  const Named<std::optional<Merge>> strategies{{"drop", Merge::Drop},
-                                               {"same", Merge::Same},
-                                               {"unique", Merge::Unique},
-                                               {"first", Merge::First},
-                                               {"only", Merge::Only}};
   command.paths("inputs", request.inputs, "Files or folders, in any formats");
   add_axis_option(command, options.axis, "The axis that grows (default: obs)");
-  command.choice("-j,--join", options.join, {{"inner", Join::Inner}, {"outer", Join::Outer}},
+  command.choice("-j,--join", options.join, kJoins,
                  "Keep the other axis's names that all inputs have (the default), or that any has");
   command.text("--label", options.label, "A new column for each row's key");
   command.list("--keys", request.keys, "One for each input (default: the files' names)");
@@ -111,10 +106,10 @@ void add_concat(Command& parent) {
   command.value(
       "--fill-value", "X", [&options](const std::string& text) { options.fill = parse_fill(text); },
       "For what an outer join adds (default: 0 if sparse, else NaN)");
-  command.choice("--merge", options.merge, strategies,
+  command.choice("--merge", options.merge, kMerges,
                  "Which of the other axis's columns and matrices are kept (default: drop, or same "
                  "for stage files)");
-  command.choice("--uns-merge", options.uns_merge, strategies, "The same for uns");
+  command.choice("--uns-merge", options.uns_merge, kMerges, "The same for uns");
   add_output_options(command, request.output);
   add_layout_option(
       command, request.reading.layout,

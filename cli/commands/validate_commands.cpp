@@ -10,6 +10,11 @@
 namespace adata::cli {
 namespace {
 
+constexpr std::array<Choice<TextFormat>, 4> kTextFormats{{{"table", TextFormat::Table},
+                                                          {"markdown", TextFormat::Markdown},
+                                                          {"yaml", TextFormat::YAML},
+                                                          {"json", TextFormat::JSON}}};
+
 Json findings_json(const std::string& file, const Validated& result) {
   const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   Json json{{"file", file},
@@ -77,12 +82,7 @@ void add_schema(Command& parent) {
                                   "adata schema show --stage raw --format markdown");
   auto& shown = show.keep<SchemaRequest>();
   show.text("--stage", shown.stage, "Only this stage");
-  show.choice("--format", shown.format,
-              {{"table", TextFormat::Table},
-               {"markdown", TextFormat::Markdown},
-               {"yaml", TextFormat::YAML},
-               {"json", TextFormat::JSON}},
-              "Default: table");
+  show.choice("--format", shown.format, kTextFormats, "Default: table");
   add_registry_option(show, shown.registry);
   show.prints([&] { return show_schema(shown); });
 
@@ -97,7 +97,7 @@ void add_schema(Command& parent) {
                                   "adata schema snapshot raw.h5ad --format json");
   auto& taken = live.keep<SnapshotRequest>();
   add_input(live, taken.input);
-  live.choice("--format", taken.format, {{"yaml", TextFormat::YAML}, {"json", TextFormat::JSON}},
+  live.choice("--format", taken.format, std::array{kTextFormats[2], kTextFormats[3]},
               "Default: yaml");
   live.prints([&] { return snapshot(taken, Session({.threads = 1}).task()); });
 }

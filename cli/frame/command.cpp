@@ -126,12 +126,11 @@ void Command::number(const std::string& name, double& value, const std::string& 
   app_.add_option_function<double>(name, store, help)->type_name("X")->group(heading_);
 }
 
-void Command::byte_size(const std::string& name, std::size_t& value, std::size_t least,
-                        const std::string& help) {
-  const auto store = [&value, name, least](const double& bytes) {
-    constexpr double kMost = 0x1p50;
-    if (!(bytes >= static_cast<double>(least) && bytes <= kMost)) {
-      throw CLI::ValidationError(name, "give at least " + std::to_string(least / kMiB) +
+void Command::byte_size(const std::string& name, std::size_t& value, const std::string& help) {
+  const auto store = [&value, name](const double& bytes) {
+    if (!(bytes >= Resources::kLeastMemory && bytes <= Resources::kMostMemory)) {
+      throw CLI::ValidationError(name, "give at least " +
+                                           std::to_string(Resources::kLeastMemory / kMiB) +
                                            "M, with a unit, as in 500M or 2G");
     }
     value = static_cast<std::size_t>(bytes);

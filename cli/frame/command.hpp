@@ -9,6 +9,7 @@
 
 #include "adata/error.hpp"
 #include "adata/named.hpp"
+#include "adata/options.hpp"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
@@ -76,8 +77,7 @@ class Command {
   void count(const std::string& name, unsigned& value, unsigned most, const std::string& help);
   /// Not negative.
   void number(const std::string& name, double& value, const std::string& help);
-  void byte_size(const std::string& name, std::size_t& value, std::size_t least,
-                 const std::string& help);
+  void byte_size(const std::string& name, std::size_t& value, const std::string& help);
 
   /// `value` hands over the text as typed. `truth` is a flag that hands over "true", or "false" for
   /// --name=false.
@@ -91,12 +91,14 @@ class Command {
             const std::string& help);
 
   /// The same, for words that each stand for a value.
-  template <class T>
-  void choice(const std::string& name, T& value, const Named<std::type_identity_t<T>>& choices,
+  template <class T, class Value, std::size_t N>
+  void choice(const std::string& name, T& value, const std::array<Choice<Value>, N>& choices,
               const std::string& help) {
+    Named<Value> values;
+    for (const auto& one : choices) values.set(std::string(one.word), one.value);
     word(
-        name, choices.names(),
-        [&value, choices](const std::string& chosen) { value = *choices.find(chosen); }, help);
+        name, values.names(),
+        [&value, values](const std::string& chosen) { value = *values.find(chosen); }, help);
   }
 
   /// Two options that cannot be given together.

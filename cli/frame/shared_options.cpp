@@ -1,6 +1,7 @@
 #include "cli/frame/shared_options.hpp"
 
 #include "adata/convert.hpp"
+#include "adata/reshape.hpp"
 
 namespace adata::cli {
 
@@ -19,8 +20,7 @@ void add_reading_options(Command& command, ReadOptions& read) {
                "The attribute that names cells (default: CellID or the like)");
   command.text("--var-names-attr", read.loom.var_names_attribute,
                "The attribute that names genes (default: Accession, Gene or the like)");
-  command.choice("--var-names", read.gene_names,
-                 {{"gene_ids", GeneNames::Ids}, {"gene_symbols", GeneNames::Symbols}},
+  command.choice("--var-names", read.gene_names, kGeneNames,
                  "Name genes by id (the default) or by symbol");
   command.exclusive("--var-names", "--var-names-attr");
   command.text("--genome", read.tenx.genome, "10x: only the features of this genome");
@@ -34,12 +34,11 @@ void add_registry_option(Command& command, Path& registry) {
 }
 
 void add_layout_option(Command& command, std::optional<Layout>& layout, const std::string& help) {
-  command.choice("--layout", layout,
-                 {{"csr", Layout::Csr}, {"csc", Layout::Csc}, {"dense", Layout::Dense}}, help);
+  command.choice("--layout", layout, kLayouts, help);
 }
 
 void add_axis_option(Command& command, Axis& axis, const std::string& help) {
-  command.choice("--axis", axis, {{"obs", Axis::Rows}, {"var", Axis::Columns}}, help);
+  command.choice("--axis", axis, kAxes, help);
 }
 
 void add_output_options(Command& command, Output& output) {
@@ -52,25 +51,20 @@ void add_writing_options(Command& command, Output& output) {
   command.word(
       "--to", writable_formats(), [&](const std::string& name) { output.format = name; },
       "The output's format (default: by its extension)");
-  command.choice("--compression", output.options.compression,
-                 {{"gzip", Compression::Gzip},
-                  {"lzf", Compression::Lzf},
-                  {"zstd", Compression::Zstd},
-                  {"blosc", Compression::Blosc},
-                  {"none", Compression::None}},
+  command.choice("--compression", output.options.compression, kCompressions,
                  "Default: gzip for h5ad and loom, zstd for Zarr 3, blosc for Zarr 2");
-  command.choice("--zarr-format", output.options.zarr.version, {{"2", 2}, {"3", 3}},
+  command.choice("--zarr-format", output.options.zarr.version,
+                 std::array<Choice<int>, 2>{{{"2", 2}, {"3", 3}}},
                  "Default: the input's if it is Zarr, else 3");
   command.flag("--overwrite", output.overwrite, "Replace an existing output");
   command.flag("--dry-run", output.dry_run, "Print the summary, and write nothing");
 }
 
 void add_resource_options(Command& command, Resources& resources) {
-  constexpr unsigned kMostThreads = 1024;
   command.heading("Resources");
-  command.count("--threads", resources.threads, kMostThreads,
+  command.count("--threads", resources.threads, Resources::kMostThreads,
                 "Default: the cores that this process may use");
-  command.byte_size("--memory", resources.memory, kMiB,
+  command.byte_size("--memory", resources.memory,
                     "Budget for data in flight, such as 500M (default: 48M a thread)");
   command.path("--temp-dir", resources.scratch_folder,
                "Where larger data spills (default: beside any output)");

@@ -29,6 +29,9 @@ class Array {
   /// Row-major values of a box that lies within the shape.
   Values read(const Box& box) const;
 
+  /// The same for numbers, into `out`, which has just their size and their alignment.
+  void read_into(const Box& box, ByteSpan out) const;
+
   /// The one value that large parts of the array have, which a store need not write; empty if there
   /// is none.
   virtual Values background() const { return {}; }
@@ -42,6 +45,10 @@ class Array {
  private:
   /// `read`, for a box that has been checked.
   virtual Values values_in(const Box& box) const = 0;
+  /// The same for `read_into`. Override it where that spares a copy.
+  virtual void write_values_in(const Box& box, ByteSpan out) const;
+
+  void check(const Box& box) const;
 
   DType dtype_;
   Shape shape_;

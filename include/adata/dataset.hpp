@@ -65,7 +65,14 @@ inline constexpr std::array<MappingSlot, 6> kMappingSlots{{
 /// The Dataset as one mapping, laid out as AnnData stores it.
 Mapping slots_of(const Dataset& dataset);
 
+/// The Dataset with these slots in place of its own. They need obs and var, and raw needs its var.
+Dataset with_slots(Dataset dataset, Mapping slots);
+
 /// X, obs, var and the members of every other slot, each under its path.
 Mapping elements_by_path(const Dataset& dataset);
+
+/// Visits the same elements within the slots of a Dataset.
+void for_each_element(Mapping& slots,
+                      const std::function<void(const std::string& path, Element&)>& visit);
 
 }  // namespace adata

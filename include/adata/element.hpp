@@ -73,7 +73,7 @@ using Attributes = Named<ArrayPtr>;
 /// A stored group or array whose encoding is unknown, kept so that it can be copied as it is.
 struct Opaque {
   Attributes attributes;
-  std::variant<ArrayPtr, Records, Named<Opaque>> content;
+  std::variant<ArrayPtr, Records, Named<Opaque>, Null> content;
 };
 
 /// Anything that a slot of a Dataset can hold. Copies are cheap and share their sources.

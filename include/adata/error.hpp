@@ -113,6 +113,13 @@ class UsageError : public Error {
       : Error(Code::Usage, origin, std::move(problem), std::move(remedy)) {}
 };
 
+/// A UsageError of its own class, for front ends whose language has one for it.
+class MissingInput : public UsageError {
+ public:
+  explicit MissingInput(const Path& path)
+      : UsageError({path.string(), {}}, "does not exist", "Check the path") {}
+};
+
 /// An element is sound, but of a kind that the model cannot hold. Readers leave it out by name.
 class Unsupported : public Error {
  public:

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "adata/error.hpp"
@@ -10,8 +12,20 @@
 // it takes. A command refuses an option for which none of its files has a use.
 namespace adata {
 
+/// What users call a value of an option.
+template <class T>
+struct Choice {
+  std::string_view word;
+  T value;
+};
+
 enum class Layout { Csr, Csc, Dense };
+inline constexpr std::array<Choice<Layout>, 3> kLayouts{
+    {{"csr", Layout::Csr}, {"csc", Layout::Csc}, {"dense", Layout::Dense}}};
+
 enum class GeneNames { Ids, Symbols };
+inline constexpr std::array<Choice<GeneNames>, 2> kGeneNames{
+    {{"gene_ids", GeneNames::Ids}, {"gene_symbols", GeneNames::Symbols}}};
 
 /// How much of a file is looked at. With less than everything, the result only describes the file.
 enum class Detail {
@@ -50,6 +64,11 @@ struct ReadOptions {
 /// Default is gzip for h5ad and loom, zstd for Zarr 3 and blosc for Zarr 2. HDF5 files also take
 /// lzf, and Zarr takes all but lzf.
 enum class Compression { Default, None, Gzip, Lzf, Zstd, Blosc };
+inline constexpr std::array<Choice<Compression>, 5> kCompressions{{{"gzip", Compression::Gzip},
+                                                                   {"lzf", Compression::Lzf},
+                                                                   {"zstd", Compression::Zstd},
+                                                                   {"blosc", Compression::Blosc},
+                                                                   {"none", Compression::None}}};
 
 struct ZarrWriting {
   /// 2 or 3. Unset: the source's if that was Zarr, else 3.

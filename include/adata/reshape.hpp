@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "adata/options.hpp"
 #include "adata/selection.hpp"
 
 // Datasets made of other Datasets. They are views: names and categories are read at once, and
@@ -11,18 +12,44 @@
 // Every Dataset must have the names of both of its axes.
 namespace adata {
 
+inline constexpr std::array<Choice<Axis>, 2> kAxes{{{"obs", Axis::Rows}, {"var", Axis::Columns}}};
+
 /// Everything along one axis at these positions, less the categories that none of them has and the
 /// colours of those. The selection must have been made for an axis of that length.
 Dataset selected(Dataset dataset, Axis axis, const Selection& selection, Task& task);
 
-/// A position is kept if it meets whichever of the two are given.
+/// The same with all categories, so that a code means the same in every selection.
+Dataset selected_with_categories(Dataset dataset, Axis axis, const Selection& selection,
+                                 Task& task);
+
+/// Elements are named by paths such as X, layers/spliced, obs/leiden or uns. A path stands for all
+/// that lies under it. The names of cells and genes always stay.
+struct ElementChoice {
+  /// Unset: all. A path that leads nowhere is an Error.
+  std::optional<std::vector<std::string>> only;
+  std::vector<std::string> exclude;
+  /// For X, the layers and raw's X. Reading a value that it would change is an Error.
+  std::optional<DType> dtype;
+  /// Casts to `dtype` even so.
+  bool force = false;
+};
+
+Dataset chosen(Dataset dataset, const ElementChoice& choice, Task& task);
+
+/// Whether a reader's note is about anything that the choice keeps.
+bool bears_on(const Note& note, const ElementChoice& choice);
+
+/// A position is kept if it meets whichever of these are given.
 struct AxisFilter {
   /// A file with a name on each line, or "-" for standard input.
   Path names;
   /// A condition on the axis's columns, such as `n_counts > 1000 and cluster in A,B`.
   std::optional<std::string> query;
 
-  bool is_given() const { return !names.empty() || query.has_value(); }
+  /// Names, which are matched as the lines of that file are.
+  std::optional<std::vector<std::string>> listed;
+
+  bool is_given() const { return !names.empty() || query || listed; }
 };
 
 struct SubsetOptions {
@@ -37,10 +64,17 @@ struct SubsetOptions {
 Dataset subset(Dataset dataset, const SubsetOptions& options, Task& task);
 
 enum class Join { Inner, Outer };
+inline constexpr std::array<Choice<Join>, 2> kJoins{
+    {{"inner", Join::Inner}, {"outer", Join::Outer}}};
 
 /// Which members are kept of those that do not lie along the joined axis: none; those equal in all
 /// inputs; those equal wherever they occur; the first of each name; or those that only one has.
 enum class Merge { Drop, Same, Unique, First, Only };
+inline constexpr std::array<Choice<Merge>, 5> kMerges{{{"drop", Merge::Drop},
+                                                       {"same", Merge::Same},
+                                                       {"unique", Merge::Unique},
+                                                       {"first", Merge::First},
+                                                       {"only", Merge::Only}}};
 
 struct ConcatOptions {
   /// The axis that grows.

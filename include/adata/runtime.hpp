@@ -16,6 +16,11 @@ std::string version();
 
 /// What a Runtime may use. None of it changes a result.
 struct Resources {
+  /// What the front ends accept.
+  static constexpr unsigned kMostThreads = 1024;
+  static constexpr std::size_t kLeastMemory = std::size_t{1} << 20;
+  static constexpr std::size_t kMostMemory = std::size_t{1} << 50;
+
   /// Threads in all, the caller's included. 0: the cores that this process may use.
   unsigned threads = 0;
   /// Bytes for one call's data in flight. More makes larger slabs and faster transposition. 0: 48

@@ -35,11 +35,15 @@ class Selection {
   bool ascends() const { return ascends_; }
 
   /// The same result in two steps: the distinct positions in ascending order, then their order.
+  /// It is worked out once, and copies share it.
   std::pair<Selection, Selection> sorted_then_ordered() const;
 
  private:
+  struct TwoSteps;
+
   /// Null for every position in order.
   std::shared_ptr<const std::vector<std::int32_t>> positions_;
+  std::shared_ptr<TwoSteps> two_steps_;
   Index source_length_;
   bool has_gaps_ = false;
   bool ascends_ = true;

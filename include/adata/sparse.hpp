@@ -43,6 +43,9 @@ bool indices_ascend(std::span<const std::int32_t> line);
 /// The line of each entry.
 Buffer<std::int32_t> lines_of_entries(const SparseBlock& block);
 
+/// Appends the ends of some lines, given where each starts and the last ends.
+void append_offsets(std::vector<std::int64_t>& offsets, std::span<const std::int64_t> more);
+
 /// Appends the lines `part`, counted from the start of `source`. The caller updates `block.lines`.
 void append_lines(SparseBlock& block, const SparseBlock& source, Range part);
 
@@ -51,6 +54,10 @@ void sort_lines(SparseBlock& block);
 
 /// Sorts each line and sums repeated entries, as SciPy does.
 void make_canonical(SparseBlock& block);
+
+class Selection;
+class SparseReader;
+using ReaderPtr = std::shared_ptr<const SparseReader>;
 
 /// The state needed to read one matrix. Its methods are thread-safe.
 class SparseReader {
@@ -63,6 +70,11 @@ class SparseReader {
   /// Reads `lines`. A reader that learns their size only by reading may stop short on reaching
   /// `bytes`, but returns at least one line.
   virtual SparseBlock read(Range lines, std::size_t bytes) const = 0;
+
+  /// A reader of only these lines, or of only the entries at these indices, renumbered. It is null
+  /// unless this reader has a quicker way to them than to read everything.
+  virtual ReaderPtr with_lines(const Selection& /*lines*/) const { return nullptr; }
+  virtual ReaderPtr with_indices(const Selection& /*indices*/) const { return nullptr; }
 
   SparseBlock read_all(Range lines) const {
     return read(lines, std::numeric_limits<std::size_t>::max());
@@ -92,7 +104,7 @@ class SparseMatrix {
   std::optional<Index> entries() const { return entries_; }
 
   /// May be costly: a view that must sort does so here.
-  virtual std::shared_ptr<const SparseReader> open(Task& task) const = 0;
+  virtual ReaderPtr open(Task& task) const = 0;
 
  private:
   DType dtype_;

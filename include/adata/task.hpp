@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -69,5 +70,9 @@ class Task {
   std::shared_ptr<InputWatch> inputs_;
   bool ends_call_ = true;
 };
+
+/// A number that changes when a file, or anything in a folder, is written. It depends on paths,
+/// sizes and times of modification, so machines that share the files agree on it.
+std::uint64_t stamp_of(const Path& input);
 
 }  // namespace adata

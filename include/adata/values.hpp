@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -68,6 +69,9 @@ class Values {
 /// Converts between real dtypes as C++ does. A float that an integer target cannot hold becomes
 /// that type's smallest value. Float16 can be a source but not a target.
 Values cast(Values values, DType dtype);
+
+/// The first position at which a cast made `after` differ from `before`. NaN equals NaN.
+std::optional<Index> first_changed(const Values& before, const Values& after);
 
 /// One number, converted as `cast` does. `dtype` may be complex too.
 Values one_value(DType dtype, double number);

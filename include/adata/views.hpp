@@ -58,7 +58,7 @@ ArrayPtr side_by_side(const std::vector<ArrayPtr>& columns);
 /// What is left of an array at a fixed position on its last axes, such as one column of a matrix.
 ArrayPtr at_last_axes(const ArrayPtr& array, const Shape& position);
 
-using SparseOpener = std::function<std::shared_ptr<const SparseReader>(Task&)>;
+using SparseOpener = std::function<ReaderPtr(Task&)>;
 
 /// A matrix whose `open` calls `opener`. The other arguments are those of SparseMatrix.
 SparsePtr sparse_view(DType dtype, Shape shape, Axis major, std::optional<Index> entries,

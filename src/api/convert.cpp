@@ -1,4 +1,5 @@
 #include "adata/convert.hpp"
+#include "adata/load.hpp"
 #include "api/operands.hpp"
 #include "formats/format.hpp"
 #include "io/staged_output.hpp"
@@ -47,6 +48,15 @@ void note_saving(const Dataset& dataset, const Output& output, Outcome& outcome)
   const Table& genes = raw_becomes_x(dataset, output) ? dataset.raw->var : dataset.var;
   outcome.written = Shape{dataset.obs.length(), genes.length()};
   outcome.output_format = output_format(output.path, output.format).name;
+}
+
+Outcome save_converted(Dataset dataset, const Output& output, const std::vector<Path>& inputs,
+                       Task& task) {
+  Outcome outcome = outcome_of(dataset);
+  note_saving(dataset, output, outcome);
+  if (outcome.written == outcome.shape) outcome.written.reset();
+  save(std::move(dataset), output, inputs, task);
+  return outcome;
 }
 
 }  // namespace
@@ -133,12 +143,17 @@ Outcome convert(ConvertRequest request, Task& task) {
       input.format == to.name && to.stored_layout)
     input.options.layout = to.stored_layout;
 
-  Dataset dataset = open_settled(input, *own);
-  Outcome outcome = outcome_of(dataset);
-  note_saving(dataset, output, outcome);
-  if (outcome.written == outcome.shape) outcome.written.reset();
-  save(std::move(dataset), output, {input.path}, *own);
-  return outcome;
+  return save_converted(open_settled(input, *own), output, {input.path}, *own);
+}
+
+Outcome convert(Dataset dataset, const ReadOptions& reading, Output output, Task& task) {
+  const auto own = command_task(task);
+  settle_options(reading, {.output = &output}, *own);
+  std::vector<Path> inputs;
+  if (!dataset.source.file.empty()) inputs.emplace_back(dataset.source.file);
+  if (reading.layout && !output_format(output.path, output.format).stored_layout)
+    set_layout(dataset, *reading.layout, *own);
+  return save_converted(std::move(dataset), output, inputs, *own);
 }
 
 }  // namespace adata

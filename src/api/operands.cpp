@@ -74,6 +74,7 @@ Dataset open_settled(const Input& input, Task& task) {
   return within({input.path.string(), {}}, [&] {
     Dataset dataset = reading->inputs().explaining(
         [&] { return format.read(input.path, input.options, *reading); });
+    dataset.source.file = input.path.string();
     dataset.readings = {reading};
     if (input.options.layout) set_layout(dataset, *input.options.layout, *reading);
     return dataset;

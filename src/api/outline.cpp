@@ -5,10 +5,10 @@
 
 #include "adata/inspect.hpp"
 #include "adata/views.hpp"
-#include "api/element_path.hpp"
 #include "api/operands.hpp"
 #include "core/text.hpp"
 #include "io/input_file.hpp"
+#include "ops/element_path.hpp"
 #include "store/hdf5/hdf5.hpp"
 #include "store/zarr/zarr.hpp"
 

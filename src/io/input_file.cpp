@@ -102,7 +102,7 @@ void check_exists(const Path& path) {
   std::error_code failure;
   if (std::filesystem::exists(path, failure)) return;
   if (failure) throw system_failure("cannot open", failure.value(), {path.string(), {}});
-  throw UsageError({path.string(), {}}, "does not exist", "Check the path");
+  throw MissingInput(path);
 }
 
 InputFile open_input(const Path& path, const Task& task, std::uint64_t most_bytes) {

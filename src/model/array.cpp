@@ -14,12 +14,27 @@ Array::Array(DType dtype, Shape shape, Shape grain)
   }
 }
 
-Values Array::read(const Box& box) const {
+void Array::check(const Box& box) const {
   bool inside = box.start.size() == rank() && box.count.size() == rank();
   for (std::size_t axis = 0; inside && axis < rank(); ++axis)
     inside = box.start[axis] >= 0 && box.count[axis] >= 0 && box.along(axis).end <= shape_[axis];
   require(inside, "a box within the array's shape");
+}
+
+Values Array::read(const Box& box) const {
+  check(box);
   return values_in(box);
+}
+
+void Array::read_into(const Box& box, ByteSpan out) const {
+  check(box);
+  require(dtype_ != DType::String && out.size() == volume(box.count) * size_of(dtype_),
+          "room for just the numbers of a box");
+  write_values_in(box, out);
+}
+
+void Array::write_values_in(const Box& box, ByteSpan out) const {
+  copy_bytes(values_in(box).bytes(), out.data());
 }
 
 void for_each_box(const Array& array, const Shape& other_grain,

@@ -20,17 +20,43 @@ Mapping slots_of(const Dataset& dataset) {
   return slots;
 }
 
+Dataset with_slots(Dataset dataset, Mapping slots) {
+  const auto table = [](Mapping& parent, std::string_view name) {
+    require(find_as<Table>(parent, name) != nullptr, "a table for each axis");
+    return std::get<Table>(parent.take(name).value());
+  };
+  dataset.x = slots.take("X");
+  dataset.obs = table(slots, "obs");
+  dataset.var = table(slots, "var");
+  dataset.raw.reset();
+  for (const MappingSlot& slot : kMappingSlots)
+    dataset.*slot.member = std::move(mapping_at(slots, std::string(slot.name)));
+  if (slots.contains("raw")) {
+    Mapping& raw = mapping_at(slots, "raw");
+    dataset.raw = {raw.take("X"), table(raw, "var"), std::move(mapping_at(raw, "varm"))};
+  }
+  return dataset;
+}
+
 Mapping elements_by_path(const Dataset& dataset) {
+  Mapping slots = slots_of(dataset);
   Mapping elements;
-  const auto add = [&](auto& self, const std::string& path, const Mapping& members) -> void {
-    for (const auto& [name, member] : members) {
-      const auto* slot = path.empty() || path == "raw" ? member.template as<Mapping>() : nullptr;
-      if (slot != nullptr) self(self, join_path(path, name), *slot);
-      if (slot == nullptr) elements.set(join_path(path, name), member);
+  for_each_element(slots, [&](const std::string& path, Element& element) {
+    elements.set(path, std::move(element));
+  });
+  return elements;
+}
+
+void for_each_element(Mapping& slots,
+                      const std::function<void(const std::string& path, Element&)>& visit) {
+  const auto walk = [&](auto& self, const std::string& path, Mapping& members) -> void {
+    for (auto& [name, member] : members) {
+      auto* slot = path.empty() || path == "raw" ? member.template as<Mapping>() : nullptr;
+      slot != nullptr ? self(self, join_path(path, name), *slot)
+                      : visit(join_path(path, name), member);
     }
   };
-  add(add, "", slots_of(dataset));
-  return elements;
+  walk(walk, "", slots);
 }
 
 }  // namespace adata

@@ -93,11 +93,15 @@ Buffer<std::int32_t> lines_of_entries(const SparseBlock& block) {
   return lines;
 }
 
+void append_offsets(std::vector<std::int64_t>& offsets, std::span<const std::int64_t> more) {
+  const Index shift = offsets.back() - more.front();
+  const auto added = offsets.insert(offsets.end(), more.begin() + 1, more.end());
+  std::for_each(added, offsets.end(), [shift](std::int64_t& offset) { offset += shift; });
+}
+
 void append_lines(SparseBlock& block, const SparseBlock& source, Range part) {
   const Range entries{source.offsets[part.begin], source.offsets[part.end]};
-  const Index shift = block.entries() - entries.begin;
-  for (Index line = part.begin; line < part.end; ++line)
-    block.offsets.push_back(source.offsets[line + 1] + shift);
+  append_offsets(block.offsets, std::span(source.offsets).subspan(part.begin, part.size() + 1));
   append(block.indices, std::span(source.indices).subspan(entries.begin, entries.size()));
   block.values.append(source.values, entries);
 }

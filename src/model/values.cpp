@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 namespace adata {
@@ -105,6 +106,25 @@ Values cast(Values values, DType dtype) {
     });
   });
   return result;
+}
+
+std::optional<Index> first_changed(const Values& before, const Values& after) {
+  if (before.dtype() == DType::Float16) return first_changed(widen_halves(before), after);
+  const Values back = cast(after, before.dtype());
+  // Between integer types, a negative number can wrap around and come back the same.
+  const bool may_wrap = is_integer(before.dtype()) && is_integer(after.dtype()) &&
+                        is_signed(before.dtype()) != is_signed(after.dtype());
+  if (!may_wrap && back == before) return std::nullopt;
+  const Values signs = cast(after, DType::Float64);
+  return with_real_type(before.dtype(), [&]<class T>(T) -> std::optional<Index> {
+    for (Index i = 0, size = before.size(); i < size; ++i) {
+      const T was = before.as<T>()[i];
+      const double now = signs.as<double>()[i];
+      if (std::isnan(now)) continue;
+      if (back.as<T>()[i] != was || (now < 0) != (static_cast<double>(was) < 0)) return i;
+    }
+    return std::nullopt;
+  });
 }
 
 Values one_value(DType dtype, double number) {

@@ -55,17 +55,23 @@ class KnownNames {
 
 std::vector<std::uint8_t> rows_listed_in(const Path& file, const Array& names,
                                          const std::string& side, Task& task) {
+  return rows_among(split_trimmed(read_text(file, task), "\n"), file.string(), names, side, task);
+}
+
+std::vector<std::uint8_t> rows_among(const std::vector<std::string>& lines,
+                                     const std::string& source, const Array& names,
+                                     const std::string& side, Task& task) {
   Summary& summary = task.summary();
   const std::vector<std::string> all = to_text(names.read_all()).strings();
   KnownNames known(all);
   std::unordered_set<std::string_view> listed;
   std::vector<std::string> unknown;
   int number = 0;
-  for (const std::string& line : split_trimmed(read_text(file, task), "\n")) {
+  for (const std::string& line : lines) {
     ++number;
     const std::set<std::string_view> found = known.in_line(line);
     if (found.size() > 1) {
-      throw Error(Code::Ambiguous, row_origin(file, number),
+      throw Error(Code::Ambiguous, row_origin(source, number),
                   "could mean any of " + list_names({found.begin(), found.end()}),
                   "Give one name a line, spelled as in " + side);
     }
@@ -73,19 +79,19 @@ std::vector<std::uint8_t> rows_listed_in(const Path& file, const Array& names,
     if (found.empty() && !is_blank_line(line)) unknown.push_back(line);
   }
   if (listed.empty()) {
-    throw Error(Code::Unmatched, {file.string(), {}},
+    throw Error(Code::Unmatched, {source, {}},
                 unknown.empty() ? "is empty"
                                 : fmt::format("lists no name of {}; it begins with {}", side,
                                               example_names(*text_list(unknown))),
                 "Give names such as " + example_names(names));
   }
   if (!unknown.empty()) {
-    summary.warn(Code::Unmatched, file.string(),
+    summary.warn(Code::Unmatched, source,
                  fmt::format("no name of {} is in {}: {}", side,
                              counted(std::ssize(unknown), "line"), list_names(unknown)));
   }
   if (known.in_other_case > 0)
-    summary.info(Code::Names, file.string(),
+    summary.info(Code::Names, source,
                  counted(known.in_other_case, "name") + " matched in another letter case");
 
   std::vector<std::uint8_t> keep;

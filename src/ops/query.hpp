@@ -33,4 +33,9 @@ Element column_named(const Table& table, const std::string& name, const std::str
 std::vector<std::uint8_t> rows_listed_in(const Path& file, const Array& names,
                                          const std::string& side, Task& task);
 
+/// The same for lines that are at hand. Messages call them `source`.
+std::vector<std::uint8_t> rows_among(const std::vector<std::string>& lines,
+                                     const std::string& source, const Array& names,
+                                     const std::string& side, Task& task);
+
 }  // namespace adata

@@ -14,12 +14,15 @@ namespace {
 Selection positions_meeting(const AxisFilter& filter, const Table& table, const std::string& side,
                             Task& task) {
   std::vector<std::uint8_t> keep(table.length(), 1);
-  if (!filter.names.empty()) keep = rows_listed_in(filter.names, *table.index, side, task);
+  const auto also_need = [&](const std::vector<std::uint8_t>& flags) {
+    std::ranges::transform(keep, flags, keep.begin(), std::bit_and<std::uint8_t>());
+  };
+  if (!filter.names.empty()) also_need(rows_listed_in(filter.names, *table.index, side, task));
+  if (filter.listed)
+    also_need(rows_among(*filter.listed, "the list for " + side, *table.index, side, task));
   Summary of_query;
   task.summary().follow(of_query);
-  if (filter.query)
-    std::ranges::transform(keep, evaluate(parse_query(*filter.query), table, side, of_query),
-                           keep.begin(), std::bit_and<std::uint8_t>());
+  if (filter.query) also_need(evaluate(parse_query(*filter.query), table, side, of_query));
   Selection selection = Selection::of_flags(keep);
   if (selection.size() > 0) return selection;
   std::string cause;
@@ -102,7 +105,8 @@ void drop_unused_categories(Dataset& dataset, Axis axis, Task& task) {
   }
 }
 
-Dataset selected(Dataset dataset, Axis axis, const Selection& selection, Task& task) {
+Dataset selected_with_categories(Dataset dataset, Axis axis, const Selection& selection,
+                                 Task& task) {
   follow_readings(dataset, task);
   require(table_of(dataset, axis).length() == selection.source_length(),
           "a selection made for the length of its axis");
@@ -113,8 +117,13 @@ Dataset selected(Dataset dataset, Axis axis, const Selection& selection, Task& t
       [&](const std::string& path, const Element& element, const std::vector<Axis>& axes) {
         return select_aligned(path, element, axes, selection, task);
       });
-  drop_unused_categories(dataset, axis, task);
   if (features) features->of(selection, task).put_into(dataset, task);
+  return dataset;
+}
+
+Dataset selected(Dataset dataset, Axis axis, const Selection& selection, Task& task) {
+  dataset = selected_with_categories(std::move(dataset), axis, selection, task);
+  if (!selection.is_everything()) drop_unused_categories(dataset, axis, task);
   return dataset;
 }
 

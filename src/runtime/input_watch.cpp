@@ -8,35 +8,44 @@
 #include <set>
 
 #include "adata/error.hpp"
+#include "adata/task.hpp"
 #include "core/reopenable.hpp"
 
 namespace adata {
 namespace {
 
 using FolderIds = std::set<std::pair<dev_t, ino_t>>;
+using FileHash = std::uint64_t (*)(const Path&, const struct stat&);
+
+std::uint64_t hash_of_version(const Path& path, const struct stat& status) {
+  return std::hash<std::string>()(
+      fmt::format("{} {}", path.string(), fmt::join(version_of(status), " ")));
+}
+
+std::uint64_t hash_of_stamp(const Path& path, const struct stat& status) {
+  return std::hash<std::string>()(fmt::format("{} {} {} {}", path.string(), status.st_size,
+                                              status.st_mtim.tv_sec, status.st_mtim.tv_nsec));
+}
 
 /// A folder counts only by what it holds, as object stores make up its own times. The sum does not
 /// depend on the order of the listing. `seen` ends a cycle of links.
-std::uint64_t fingerprint_of(const Path& path, FolderIds& seen) {
+std::uint64_t fingerprint_of(const Path& path, FileHash hash, FolderIds& seen) {
   struct stat status {};
   if (::stat(path.c_str(), &status) != 0) return 0;
-  if (S_ISREG(status.st_mode)) {
-    return std::hash<std::string>()(
-        fmt::format("{} {}", path.string(), fmt::join(version_of(status), " ")));
-  }
+  if (S_ISREG(status.st_mode)) return hash(path, status);
   std::uint64_t sum = 0;
   if (!S_ISDIR(status.st_mode) || !seen.emplace(status.st_dev, status.st_ino).second) return sum;
   std::error_code failure;
   for (std::filesystem::directory_iterator entry(path, failure); !failure && entry != end(entry);
        entry.increment(failure)) {
-    sum += fingerprint_of(entry->path(), seen);
+    sum += fingerprint_of(entry->path(), hash, seen);
   }
   return sum;
 }
 
-std::uint64_t fingerprint_of(const Path& path) {
+std::uint64_t fingerprint_of(const Path& path, FileHash hash = hash_of_version) {
   FolderIds seen;
-  return fingerprint_of(path, seen);
+  return fingerprint_of(path, hash, seen);
 }
 
 bool is_same_file(const Path& a, const Path& b) {
@@ -45,6 +54,8 @@ bool is_same_file(const Path& a, const Path& b) {
 }
 
 }  // namespace
+
+std::uint64_t stamp_of(const Path& input) { return fingerprint_of(pinned(input), hash_of_stamp); }
 
 void InputWatch::add(const Path& input) {
   const std::scoped_lock lock(mutex_);

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <set>
 
+#include "adata/held.hpp"
 #include "core/text.hpp"
-#include "formats/anndata/stored_sparse.hpp"
 #include "model/algorithms/compare.hpp"
 #include "model/columns.hpp"
 #include "runtime/progress.hpp"
@@ -74,7 +74,7 @@ class DataCheck {
   void check_kind(const std::string& path, const ArrayPtr& array) { decodes(path, *array); }
 
   void check_kind(const std::string& path, const SparsePtr& matrix) {
-    const auto* stored = dynamic_cast<const anndata::StoredSparse*>(matrix.get());
+    const auto* stored = dynamic_cast<const CompressedMatrix*>(matrix.get());
     if (stored == nullptr) return scans(path, *matrix);
     decodes(path + "/data", *stored->parts().data);
     const bool sound = summary_.attempt({{}, path}, [&] {

@@ -2,11 +2,11 @@
 
 #include "adata/selection.hpp"
 #include "adata/views.hpp"
-#include "api/element_path.hpp"
 #include "api/export/writers.hpp"
 #include "core/text.hpp"
 #include "io/text_table.hpp"
 #include "model/columns.hpp"
+#include "ops/element_path.hpp"
 
 namespace adata {
 namespace {

@@ -1,13 +1,13 @@
 #include <algorithm>
 
 #include "adata/export.hpp"
-#include "adata/selection.hpp"
+#include "adata/reshape.hpp"
 #include "adata/views.hpp"
-#include "api/element_path.hpp"
 #include "api/export/writers.hpp"
 #include "api/operands.hpp"
-#include "formats/format.hpp"
+#include "core/text.hpp"
 #include "model/columns.hpp"
+#include "ops/element_path.hpp"
 #include "runtime/input_watch.hpp"
 
 namespace adata {
@@ -29,24 +29,6 @@ const Table* axis_of_columns(const Dataset& dataset, const std::vector<std::stri
   return slot == "X" || slot == "layers" || slot == "varp" ? &dataset.var
          : slot == "obsp"                                  ? &dataset.obs
                                                            : nullptr;
-}
-
-/// The paths in a Dataset to which an element that a reader names may have been bound. None if the
-/// name does not tell, as that of a file in a folder does not.
-std::vector<std::vector<std::string>> places_of(const std::string& element) {
-  std::vector<std::string> parts = parts_of_path(element);
-  if (parts.empty()) return {{"uns"}};
-  if (parts.front() == "X" || slots_of(Dataset{.raw = Raw()}).contains(parts.front()))
-    return {parts};
-  std::vector<std::vector<std::string>> places;
-  for (const Format* format : all_formats()) {
-    if (format->slots_read_from == nullptr) continue;
-    for (const std::string& slot : format->slots_read_from(parts.front())) {
-      places.push_back(parts);
-      places.back().front() = slot;
-    }
-  }
-  return places;
 }
 
 /// A dataframe, or a column or matrix with the names of the axes that it lies along.
@@ -81,16 +63,11 @@ Sheet sheet_at(const Dataset& dataset, const std::string& path, Task& task) {
 /// its columns that are named.
 void pass_on_notes(const Summary& reading, const std::string& path,
                    const std::vector<std::string>& columns, Summary& summary) {
-  const std::vector<std::string> wanted = parts_of_path(path);
-  const auto bears_on_it = [&](const std::vector<std::string>& place) {
-    const auto [rest, rest_wanted] = std::ranges::mismatch(place, wanted);
-    if (rest == place.end()) return true;
-    return rest_wanted == wanted.end() &&
-           (columns.empty() || std::ranges::count(columns, *rest) > 0);
-  };
+  ElementChoice choice{.only = std::vector{path}};
+  if (!columns.empty()) choice.only->clear();
+  for (const std::string& column : columns) choice.only->push_back(join_path(path, column));
   for (const Note& note : reading.notes()) {
-    const auto places = places_of(note.element);
-    if (!places.empty() && std::ranges::none_of(places, bears_on_it)) continue;
+    if (!bears_on(note, choice)) continue;
     if (note.kind == Note::Kind::Warning || note.kind == Note::Kind::LeftOut) summary.add(note);
   }
 }

@@ -85,6 +85,10 @@ constexpr std::array<FormatOption<WriteOptions>, 1> kZarrOptions{{
 
 }  // namespace
 
+void make_like_h5ad(Dataset& dataset, Task& task) {
+  anndata::make_storable(dataset, {.name_for = hdf5_name_for}, task);
+}
+
 constexpr Format kH5ad{
     .name = "h5ad",
     .extension = ".h5ad",

@@ -9,4 +9,7 @@ extern const Format kH5ad;
 extern const Format kZarr;
 extern const Format kZarrZip;
 
+/// Makes the changes that writing an h5ad would, and notes them.
+void make_like_h5ad(Dataset& dataset, Task& task);
+
 }  // namespace adata

@@ -364,7 +364,7 @@ Opaque ElementDecoder::decode_opaque(const Node& node) const {
     return opaque;
   }
   const Element content = node.content().element();
-  if (content.as<Null>() != nullptr) throw Unsupported("has an unknown encoding and no values");
+  if (content.as<Null>() != nullptr) opaque.content = Null();
   if (const auto* array = content.as<ArrayPtr>()) opaque.content = *array;
   if (const auto* records = content.as<Records>()) opaque.content = *records;
   return opaque;

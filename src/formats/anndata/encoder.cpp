@@ -147,6 +147,8 @@ class Encoder {
     } else if (const auto* members = std::get_if<Named<Opaque>>(&opaque.content)) {
       store_.add_group(path, opaque.attributes);
       for (const auto& [name, member] : *members) write_kind(join_path(path, name), member);
+    } else {
+      store_.backend().add_none(path, opaque.attributes);
     }
   }
 

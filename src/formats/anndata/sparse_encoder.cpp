@@ -1,7 +1,7 @@
+#include "adata/held.hpp"
 #include "adata/views.hpp"
 #include "core/text.hpp"
 #include "formats/anndata/encoder.hpp"
-#include "formats/anndata/stored_sparse.hpp"
 #include "runtime/progress.hpp"
 #include "store/chunks/appender.hpp"
 
@@ -19,11 +19,8 @@ ArrayPtr stream_lists(const std::vector<Appender::Target>& targets, const Sparse
   Appender appender(store, targets);
   scan(reader, lines, task, [&](SparseBlock read) -> OrderedQueue::Finish {
     return [&, block = std::move(read)] {
-      const Index before = offsets.back();
-      if (block.entries() > most_entries - before) throw TooManyEntries();
-      for (Index line = 1; line <= block.lines.size(); ++line) {
-        offsets.push_back(before + block.offsets[line]);
-      }
+      if (block.entries() > most_entries - offsets.back()) throw TooManyEntries();
+      append_offsets(offsets, block.offsets);
       appender.append({block.values.bytes(), std::as_bytes(std::span(block.indices))},
                       block.entries());
       task.progress().step_reached(static_cast<double>(block.lines.end) /
@@ -45,9 +42,9 @@ void stream_entries(const std::string& path, const SparseMatrix& matrix, const S
 /// False, having written nothing, unless the stored chunks are just what we would have to write.
 bool copy_stored_parts(const std::string& path, const SparseMatrix& matrix, StoreWriter& store,
                        Index most_entries_for_int32) {
-  const auto* stored = dynamic_cast<const StoredSparse*>(&matrix);
+  const auto* stored = dynamic_cast<const CompressedMatrix*>(&matrix);
   if (stored == nullptr) return false;
-  const StoredSparse::Parts& parts = stored->parts();
+  const CompressedMatrix::Parts& parts = stored->parts();
   const DType index_type = parts.indices->dtype();
   const bool wide_enough =
       index_type == DType::Int64 ||

@@ -81,7 +81,8 @@ void share_layer(const std::string& layer, const Operands& files) {
   WriteOptions& write = files.output->options;
   if (!layer.empty()) {
     write.scope.accept_any_x = true;
-    if (layer != "X" && std::ranges::all_of(files.inputs, reads_loom)) return;
+    const bool all_looms = !files.inputs.empty() && std::ranges::all_of(files.inputs, reads_loom);
+    if (layer != "X" && all_looms) return;
     write.loom.layer = layer;
   }
   for (Input* input : files.inputs) input->options.loom.layer = "matrix";

@@ -240,8 +240,7 @@ class EntryParser {
   const char* line_ = nullptr;
 };
 
-std::shared_ptr<const SparseReader> sort_entries(const Path& path, int which, Axis cells,
-                                                 DType dtype, Task& task) {
+ReaderPtr sort_entries(const Path& path, int which, Axis cells, DType dtype, Task& task) {
   MarketFile file(path);
   const MarketHeader& header = file.header;
   EntrySorter sorter(dtype, header.shape[cells == Axis::Rows ? 0 : 1], task);

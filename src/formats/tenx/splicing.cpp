@@ -42,7 +42,7 @@ class SummedLines : public SparseReader {
 
  private:
   DType dtype_;
-  std::vector<std::shared_ptr<const SparseReader>> terms_;
+  std::vector<ReaderPtr> terms_;
 };
 
 SparsePtr summed(const std::vector<SparsePtr>& terms) {

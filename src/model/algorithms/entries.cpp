@@ -135,7 +135,7 @@ OrderedQueue::Finish EntrySorter::add(const Entries& batch) const {
   };
 }
 
-std::shared_ptr<const SparseReader> EntrySorter::finish() {
+ReaderPtr EntrySorter::finish() {
   std::inclusive_scan(runs_->offsets.begin(), runs_->offsets.end(), runs_->offsets.begin());
   return std::move(runs_);
 }

@@ -36,7 +36,7 @@ class EntrySorter {
   /// the batch counts as added then.
   OrderedQueue::Finish add(const Entries& batch) const;
 
-  std::shared_ptr<const SparseReader> finish();
+  ReaderPtr finish();
 
  private:
   class Runs;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "adata/held.hpp"
+
 namespace adata {
 namespace {
 
@@ -70,14 +72,7 @@ ArrayPtr computed(DType dtype, Shape shape, Shape grain, std::function<Values(co
 }
 
 ArrayPtr in_memory(Values values, Shape shape) {
-  require(values.size() == volume(shape), "as many values as the shape has");
-  const DType dtype = values.dtype();
-  const Box all = whole(shape);
-  return computed(dtype, std::move(shape), {}, [all, held = std::move(values)](const Box& box) {
-    Values part(held.dtype(), volume(box.count));
-    copy_overlap(held, all, part, box);
-    return part;
-  });
+  return std::make_shared<HeldArray>(std::move(values), std::move(shape));
 }
 
 ArrayPtr in_memory(Values values) {

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "adata/views.hpp"
+#include "model/views/list_reader.hpp"
 #include "model/views/spilled.hpp"
 #include "model/views/stacked.hpp"
 #include "runtime/scratch.hpp"
@@ -76,46 +77,25 @@ class Dealer {
 };
 
 /// One group's share of every pile.
-class Hand : public SparseReader {
- public:
-  Hand(const std::vector<Pile>& piles, std::size_t group, const SparseMatrix& matrix)
-      : offsets_(matrix.lines() + 1) {
-    const auto share_of = [&](Extent Pile::*list, DType dtype) {
-      std::vector<ArrayPtr> parts{in_memory(Values(dtype, 0))};
-      for (const Pile& pile : piles) {
-        const Range own{pile.starts[group], pile.starts[group + 1]};
-        const std::size_t width = size_of(dtype);
-        parts.push_back(array_in((pile.*list).part(own.begin * width, own.size() * width), dtype,
-                                 {own.size()}));
-      }
-      return stacked(std::move(parts));
-    };
-    indices_ = share_of(&Pile::indices, DType::Int32);
-    values_ = share_of(&Pile::values, matrix.dtype());
-    for_each_block(*share_of(&Pile::lines, DType::Int32), [&](Range, const Values& lines) {
-      for (const std::int32_t line : lines.as<std::int32_t>()) ++offsets_[line + 1];
-    });
-    std::inclusive_scan(offsets_.begin(), offsets_.end(), offsets_.begin());
-  }
-
-  Range slab_from(Index begin, std::size_t bytes) const override {
-    return slab_by_offsets(offsets_, begin, values_->dtype(), bytes);
-  }
-
-  SparseBlock read(Range lines, std::size_t /*bytes*/) const override {
-    const Range entries{offsets_[lines.begin], offsets_[lines.end]};
-    SparseBlock block{lines, {}, {}, values_->read_rows(entries)};
-    append(block.indices, indices_->read_rows(entries).as<std::int32_t>());
-    for (Index line = lines.begin; line <= lines.end; ++line)
-      block.offsets.push_back(offsets_[line] - entries.begin);
-    return block;
-  }
-
- private:
-  std::vector<std::int64_t> offsets_;
-  ArrayPtr indices_;
-  ArrayPtr values_;
-};
+ReaderPtr hand_of(const std::vector<Pile>& piles, std::size_t group, const SparseMatrix& matrix) {
+  const auto share_of = [&](Extent Pile::*list, DType dtype) {
+    std::vector<ArrayPtr> parts{in_memory(Values(dtype, 0))};
+    for (const Pile& pile : piles) {
+      const Range own{pile.starts[group], pile.starts[group + 1]};
+      const std::size_t width = size_of(dtype);
+      parts.push_back(
+          array_in((pile.*list).part(own.begin * width, own.size() * width), dtype, {own.size()}));
+    }
+    return stacked(std::move(parts));
+  };
+  std::vector<std::int64_t> offsets(matrix.lines() + 1);
+  for_each_block(*share_of(&Pile::lines, DType::Int32), [&](Range, const Values& lines) {
+    for (const std::int32_t line : lines.as<std::int32_t>()) ++offsets[line + 1];
+  });
+  std::inclusive_scan(offsets.begin(), offsets.end(), offsets.begin());
+  return std::make_shared<ListReader>(std::move(offsets), share_of(&Pile::indices, DType::Int32),
+                                      share_of(&Pile::values, matrix.dtype()));
+}
 
 }  // namespace
 
@@ -130,7 +110,7 @@ std::vector<SparsePtr> dealt(const SparsePtr& matrix, const Selection& order,
     parts.push_back(
         sparse_view(matrix->dtype(), shape, matrix->major(), std::nullopt, [=](Task& task) {
           const auto deal = [&] { return Dealer(order, *ranges).deal(*matrix, task); };
-          return std::make_shared<Hand>(piles->get(deal), group, *matrix);
+          return hand_of(piles->get(deal), group, *matrix);
         }));
   }
   return parts;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "adata/held.hpp"
 #include "adata/selection.hpp"
 #include "model/views/spilled.hpp"
 
@@ -18,6 +19,8 @@ Shape with_length(Shape shape, std::size_t axis, Index length) {
   shape[axis] = length;
   return shape;
 }
+
+bool is_held(const Array& array) { return dynamic_cast<const HeldArray*>(&array) != nullptr; }
 
 class SelectedArray : public Array {
  public:
@@ -43,7 +46,7 @@ class SelectedArray : public Array {
     for (std::size_t first = 0; first < moves.size();) {
       const auto piece =
           std::span(moves).subspan(first, piece_length(std::span(moves).subspan(first), across));
-      const Box hull = hull_of(box, piece);
+      const Box hull = in_whole_grains(hull_of(box, piece));
       copy_moves(source_->read(hull), hull, piece, result, box);
       first += piece.size();
     }
@@ -77,6 +80,15 @@ class SelectedArray : public Array {
     box.start[axis_] = moves.front().from;
     box.count[axis_] = moves.back().from + 1 - moves.front().from;
     return box;
+  }
+
+  /// A chunk that is read in slivers would be copied to scratch space, and stay there.
+  Box in_whole_grains(Box hull) const {
+    const Index grain = source_->grain()[axis_];
+    const Index end = std::min(round_up(hull.along(axis_).end, grain), source_->shape()[axis_]);
+    hull.start[axis_] -= hull.start[axis_] % grain;
+    hull.count[axis_] = end - hull.start[axis_];
+    return hull;
   }
 
   /// How many of the next moves one read serves. It ends with a grain, or before a stretch that is
@@ -132,7 +144,7 @@ ArrayPtr selected(const ArrayPtr& array, Axis axis, const Selection& selection, 
   require(along < array->rank() && selection.source_length() == array->shape()[along],
           "a selection from as many positions as the axis has");
   if (selection.is_everything()) return array;
-  if (axis == Axis::Columns || selection.ascends())
+  if (axis == Axis::Columns || selection.ascends() || is_held(*array))
     return std::make_shared<SelectedArray>(array, along, selection, fill);
   // Every block of the result would otherwise decode every chunk of the source.
   const auto [sorted, order] = selection.sorted_then_ordered();

@@ -4,12 +4,11 @@
 #include "adata/selection.hpp"
 #include "adata/views.hpp"
 #include "model/algorithms/entries.hpp"
-#include "runtime/scratch.hpp"
+#include "model/views/list_reader.hpp"
+#include "model/views/stacked.hpp"
 
 namespace adata {
 namespace {
-
-using ReaderPtr = std::shared_ptr<const SparseReader>;
 
 /// Lines in ascending order, with gaps.
 class AscendingLines : public SparseReader {
@@ -55,71 +54,6 @@ class AscendingLines : public SparseReader {
   Selection lines_;
 };
 
-/// Lines in any order, from a copy of them in scratch space.
-class ReorderedLines : public SparseReader {
- public:
-  ReorderedLines(const SparseMatrix& source, Selection order, Task& task)
-      : dtype_(source.dtype()), order_(std::move(order)) {
-    scan(*source.open(task), source.lines(), task, [&](const SparseBlock& block) {
-      return [this, stored = spill(block, task)] {
-        lines_.insert(lines_.end(), stored.begin(), stored.end());
-      };
-    });
-    for (Index i = 0; i < order_.size(); ++i) {
-      const std::uint64_t size = order_[i] == Selection::kGap ? 0 : lines_[order_[i]].size;
-      offsets_.push_back(offsets_.back() + static_cast<Index>(size / entry_bytes()));
-    }
-  }
-
-  Range slab_from(Index begin, std::size_t bytes) const override {
-    return slab_by_offsets(offsets_, begin, dtype_, bytes);
-  }
-
-  SparseBlock read(Range lines, std::size_t /*bytes*/) const override {
-    const Index entries = offsets_[lines.end] - offsets_[lines.begin];
-    SparseBlock block{lines, {0}, Buffer<std::int32_t>(entries), Values(dtype_, entries)};
-    Bytes stored;
-    for (Index i = lines.begin; i < lines.end; ++i) {
-      const Index at = block.entries();
-      const Index count = offsets_[i + 1] - offsets_[i];
-      block.offsets.push_back(at + count);
-      if (count == 0) continue;
-      stored.resize(count * entry_bytes());
-      lines_[order_[i]].read_into(stored.data());
-      const std::size_t index_bytes = count * sizeof(std::int32_t);
-      std::memcpy(&block.indices[at], stored.data(), index_bytes);
-      copy_bytes(ByteView(stored).subspan(index_bytes),
-                 &block.values.bytes()[at * size_of(dtype_)]);
-    }
-    return block;
-  }
-
- private:
-  std::size_t entry_bytes() const { return sizeof(std::int32_t) + size_of(dtype_); }
-
-  /// Each line as its indices and then its values, so that one read fetches it.
-  std::vector<Extent> spill(const SparseBlock& block, Task& task) const {
-    const auto space = task.runtime().scratch().allocate(block.entries() * entry_bytes());
-    Bytes bytes;
-    bytes.reserve(block.entries() * entry_bytes());
-    std::vector<Extent> lines;
-    for (Index line = 0; line < block.lines.size(); ++line) {
-      const Index first = block.offsets[line];
-      const Index count = block.offsets[line + 1] - first;
-      lines.push_back(space->extent().part(bytes.size(), count * entry_bytes()));
-      append(bytes, std::as_bytes(std::span(block.indices).subspan(first, count)));
-      append(bytes, block.values.bytes().subspan(first * size_of(dtype_), count * size_of(dtype_)));
-    }
-    space->write(0, bytes);
-    return lines;
-  }
-
-  DType dtype_;
-  Selection order_;
-  std::vector<Extent> lines_;
-  std::vector<std::int64_t> offsets_{0};
-};
-
 /// The entries at some positions of the minor axis, renumbered.
 class ChosenEntries : public SparseReader {
  public:
@@ -145,6 +79,14 @@ class ChosenEntries : public SparseReader {
       next_.empty() ? filter<Word>(block) : reorder<Word>(block);
     });
     return block;
+  }
+
+  ReaderPtr with_lines(const Selection& lines) const override {
+    ReaderPtr fewer = source_->with_lines(lines);
+    if (!fewer) return nullptr;
+    const auto narrowed = std::make_shared<ChosenEntries>(*this);
+    narrowed->source_ = std::move(fewer);
+    return narrowed;
   }
 
  private:
@@ -220,6 +162,23 @@ class ChosenEntries : public SparseReader {
   std::vector<std::int32_t> next_;
 };
 
+ReaderPtr reader_of_lines(const ReaderPtr& source, DType dtype, const Selection& lines,
+                          Task& task) {
+  if (ReaderPtr quicker = source->with_lines(lines)) return quicker;
+  if (lines.ascends()) return std::make_shared<AscendingLines>(source, dtype, lines);
+  const auto [sorted, order] = lines.sorted_then_ordered();
+  const ReaderPtr distinct =
+      sorted.is_everything() ? source : reader_of_lines(source, dtype, sorted, task);
+  return ListReader::spill(*distinct, sorted.size(), dtype, task).with_lines(order);
+}
+
+ReaderPtr reader_of_indices(const ReaderPtr& source, const Selection& indices) {
+  const auto [sorted, order] = indices.sorted_then_ordered();
+  const ReaderPtr quicker = source->with_indices(sorted);
+  if (!quicker) return std::make_shared<ChosenEntries>(source, indices);
+  return order.is_everything() ? quicker : std::make_shared<ChosenEntries>(quicker, order);
+}
+
 }  // namespace
 
 SparsePtr selected(const SparsePtr& matrix, Axis axis, const Selection& selection) {
@@ -228,21 +187,12 @@ SparsePtr selected(const SparsePtr& matrix, Axis axis, const Selection& selectio
   if (selection.is_everything()) return matrix;
   Shape shape = matrix->shape();
   shape[axis == Axis::Rows ? 0 : 1] = selection.size();
-  const auto view = [&](SparseOpener opener) {
-    return sparse_view(matrix->dtype(), shape, matrix->major(), std::nullopt, std::move(opener));
-  };
-  if (axis != matrix->major()) {
-    return view(
-        [=](Task& task) { return std::make_shared<ChosenEntries>(matrix->open(task), selection); });
-  }
-  if (selection.ascends()) {
-    return view([=](Task& task) {
-      return std::make_shared<AscendingLines>(matrix->open(task), matrix->dtype(), selection);
-    });
-  }
-  return view([=](Task& task) {
-    const auto [sorted, order] = selection.sorted_then_ordered();
-    return std::make_shared<ReorderedLines>(*selected(matrix, axis, sorted), order, task);
+  const Index lines = shape[matrix->major() == Axis::Rows ? 0 : 1];
+  return sparse_view(matrix->dtype(), shape, matrix->major(), std::nullopt, [=](Task& task) {
+    if (volume(shape) == 0) return no_entries(matrix->dtype(), {lines, 0})->open(task);
+    const ReaderPtr source = matrix->open(task);
+    return axis == matrix->major() ? reader_of_lines(source, matrix->dtype(), selection, task)
+                                   : reader_of_indices(source, selection);
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "model/columns.hpp"
+#include "model/views/spilled.hpp"
 #include "model/views/stacked.hpp"
 
 namespace adata {
@@ -37,10 +38,30 @@ Element select_array(const ArrayPtr& array, Axis axis, const Selection& selectio
   return selected(widened(array, wide), axis, selection, task, one_value(wide, NAN));
 }
 
+std::pair<Selection, Selection> in_two_steps(const Selection& all) {
+  std::vector<std::int32_t> rank(all.source_length(), Selection::kGap);
+  for (Index i = 0; i < all.size(); ++i) {
+    if (all[i] != Selection::kGap) rank[all[i]] = 0;
+  }
+  std::vector<std::int32_t> sorted;
+  for (std::int32_t position = 0; position < all.source_length(); ++position) {
+    if (rank[position] == Selection::kGap) continue;
+    rank[position] = static_cast<std::int32_t>(sorted.size());
+    sorted.push_back(position);
+  }
+  std::vector<std::int32_t> order(all.size());
+  for (Index i = 0; i < all.size(); ++i)
+    order[i] = all[i] == Selection::kGap ? Selection::kGap : rank[all[i]];
+  const Index distinct = std::ssize(sorted);
+  return {Selection(std::move(sorted), all.source_length()), Selection(std::move(order), distinct)};
+}
+
 }  // namespace
 
+struct Selection::TwoSteps : Once<std::pair<Selection, Selection>> {};
+
 Selection::Selection(std::vector<std::int32_t> positions, Index source_length)
-    : source_length_(source_length) {
+    : two_steps_(std::make_shared<TwoSteps>()), source_length_(source_length) {
   std::int32_t last = kGap;
   for (const std::int32_t position : positions) {
     require(position >= kGap && position < source_length, "positions within the source");
@@ -71,20 +92,7 @@ Selection Selection::of_flags(const std::vector<std::uint8_t>& keep) {
 }
 
 std::pair<Selection, Selection> Selection::sorted_then_ordered() const {
-  std::vector<std::int32_t> rank(source_length_, kGap);
-  for (Index i = 0; i < size(); ++i) {
-    if ((*this)[i] != kGap) rank[(*this)[i]] = 0;
-  }
-  std::vector<std::int32_t> sorted;
-  for (std::int32_t position = 0; position < source_length_; ++position) {
-    if (rank[position] == kGap) continue;
-    rank[position] = static_cast<std::int32_t>(sorted.size());
-    sorted.push_back(position);
-  }
-  std::vector<std::int32_t> order(size());
-  for (Index i = 0; i < size(); ++i) order[i] = (*this)[i] == kGap ? kGap : rank[(*this)[i]];
-  const Index distinct = std::ssize(sorted);
-  return {Selection(std::move(sorted), source_length_), Selection(std::move(order), distinct)};
+  return two_steps_->get([this] { return in_two_steps(*this); });
 }
 
 Table selected(const Table& table, const Selection& rows, Task& task) {

@@ -14,7 +14,7 @@ class SparseView : public SparseMatrix {
              SparseOpener opener)
       : SparseMatrix(dtype, std::move(shape), major, entries), opener_(std::move(opener)) {}
 
-  std::shared_ptr<const SparseReader> open(Task& task) const override { return opener_(task); }
+  ReaderPtr open(Task& task) const override { return opener_(task); }
 
  private:
   SparseOpener opener_;
@@ -39,7 +39,7 @@ Buffer<std::int32_t> read_positions(const Array& array, Range range, Index axis_
 
 class EditingReader : public SparseReader {
  public:
-  EditingReader(std::shared_ptr<const SparseReader> source, std::function<void(SparseBlock&)> edit)
+  EditingReader(ReaderPtr source, std::function<void(SparseBlock&)> edit)
       : source_(std::move(source)), edit_(std::move(edit)) {}
 
   Range slab_from(Index begin, std::size_t bytes) const override {
@@ -52,8 +52,13 @@ class EditingReader : public SparseReader {
     return block;
   }
 
+  ReaderPtr with_lines(const Selection& lines) const override {
+    ReaderPtr fewer = source_->with_lines(lines);
+    return fewer ? std::make_shared<EditingReader>(std::move(fewer), edit_) : nullptr;
+  }
+
  private:
-  std::shared_ptr<const SparseReader> source_;
+  ReaderPtr source_;
   std::function<void(SparseBlock&)> edit_;
 };
 
@@ -109,7 +114,7 @@ class Densified : public Array {
 
   SparsePtr matrix_;
   std::shared_ptr<Task> task_;
-  mutable Once<std::shared_ptr<const SparseReader>> reader_;
+  mutable Once<ReaderPtr> reader_;
 };
 
 }  // namespace
@@ -175,11 +180,10 @@ SparsePtr shifted(const SparsePtr& matrix, Index first, Index width) {
 }
 
 SparsePtr opened_once(const SparsePtr& matrix) {
-  return sparse_view(
-      matrix->dtype(), matrix->shape(), matrix->major(), matrix->entries(),
-      [matrix, reader = std::make_shared<Once<std::shared_ptr<const SparseReader>>>()](Task& task) {
-        return reader->get([&] { return matrix->open(task); });
-      });
+  return sparse_view(matrix->dtype(), matrix->shape(), matrix->major(), matrix->entries(),
+                     [matrix, reader = std::make_shared<Once<ReaderPtr>>()](Task& task) {
+                       return reader->get([&] { return matrix->open(task); });
+                     });
 }
 
 SparsePtr cast(const SparsePtr& matrix, DType dtype) {

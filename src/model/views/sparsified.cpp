@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "adata/selection.hpp"
 #include "adata/views.hpp"
 #include "model/algorithms/entries.hpp"
 #include "model/algorithms/nonzero.hpp"
@@ -136,6 +137,13 @@ class DenseScan : public SparseReader {
       while (stretches.bytes() > bytes && stretches.lines().size() > 1) stretches.drop_later_half();
     }
     return stretches.joined();
+  }
+
+  ReaderPtr with_indices(const Selection& indices) const override {
+    // Picking from a grain costs more than scanning it, so it pays only if most are passed over.
+    if (2 * indices.size() * array_->grain()[1 - line_axis_] > line_length_) return nullptr;
+    return std::make_shared<DenseScan>(selected(array_, other(major_), indices, *task_), major_,
+                                       *task_);
   }
 
  private:

@@ -7,8 +7,10 @@ namespace adata {
 namespace {
 
 ArrayPtr copy_of(const Array& array, Task& task) {
-  if (array.dtype() == DType::String) return in_memory(array.read_all(), array.shape());
+  constexpr std::size_t kMostHeld = 16 * kKiB;
   const std::size_t item = size_of(array.dtype());
+  if (array.dtype() == DType::String || volume(array.shape()) * item <= kMostHeld)
+    return in_memory(array.read_all(), array.shape());
   const auto space = task.runtime().scratch().allocate(volume(array.shape()) * item);
   for_each_box(array, rows_of(array.shape(), {0, 1}).count, [&](const Box& box) {
     task.check_cancelled();

@@ -28,7 +28,7 @@ class Once {
 ArrayPtr array_in(Extent bytes, DType dtype, Shape shape);
 
 /// The same array, read once when it is first needed, after which any of its rows is cheap. Numbers
-/// go to scratch space, and text stays in memory.
+/// go to scratch space, unless they are few, and text stays in memory.
 ArrayPtr spilled(const ArrayPtr& array, Task& task);
 
 }  // namespace adata

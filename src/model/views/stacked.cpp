@@ -129,7 +129,7 @@ class StackedLines : public SparseReader {
 
   Seams seams_;
   DType dtype_;
-  std::vector<std::shared_ptr<const SparseReader>> readers_;
+  std::vector<ReaderPtr> readers_;
 };
 
 class EmptyLines : public SparseReader {
@@ -151,7 +151,7 @@ Values widen(Values values, DType dtype) {
   if (!is_integer(own) || size_of(own) < sizeof(double) || !is_float(dtype))
     return cast(std::move(values), dtype);
   Values wide = cast(values, dtype);
-  if (cast(wide, own) == values) return wide;
+  if (!first_changed(values, wide)) return wide;
   throw Error(
       Code::WouldLose,
       "an integer beyond 2^53 would be rounded, as it must share a dtype with fractions, negative "

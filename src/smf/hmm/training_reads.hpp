@@ -45,7 +45,7 @@ class ReadPicker {
   std::vector<std::uint64_t> hashes_;
   /// The same without the @REGION of a read that has a row in several.
   std::vector<std::uint64_t> molecules_;
-  std::shared_ptr<const SparseReader> whole_reads_;
+  ReaderPtr whole_reads_;
   std::vector<std::uint8_t> is_whole_;
 };
 

@@ -89,8 +89,7 @@ SparsePtr whole_read_matrix(const std::vector<RegionReads>& blocks) {
   }
   auto reader = std::make_shared<const WholeReadReader>(std::move(kept), std::ssize(rows));
   return sparse_view(DType::Int32, {std::ssize(rows), kWholeReadWindow}, Axis::Rows,
-                     reader->entries(),
-                     [reader](Task&) { return std::shared_ptr<const SparseReader>(reader); });
+                     reader->entries(), [reader](Task&) { return ReaderPtr(reader); });
 }
 
 }  // namespace adata::smf

@@ -33,6 +33,11 @@ Values StoredArray::values_in(const Box& box) const {
   });
 }
 
+void StoredArray::write_values_in(const Box& box, ByteSpan out) const {
+  if (native_chunks() == nullptr) return copy_bytes(values_in(box).bytes(), out.data());
+  within(origin_, [&] { items_->read(box, out); });
+}
+
 Values StoredArray::background() const {
   const bool usable = native_chunks() != nullptr && is_real(dtype()) && dtype() != DType::Float16;
   return usable && !items_->layout().fill.empty() ? decode_items(type_, items_->layout().fill)

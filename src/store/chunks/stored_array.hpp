@@ -13,6 +13,7 @@ class StoredArray : public Array {
               Task& task);
 
   Values values_in(const Box& box) const override;
+  void write_values_in(const Box& box, ByteSpan out) const override;
 
   Values background() const override;
   bool is_background(const Box& box) const override;

@@ -1,4 +1,4 @@
-#include "api/element_path.hpp"
+#include "ops/element_path.hpp"
 
 #include <sstream>
 
