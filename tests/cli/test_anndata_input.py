@@ -237,3 +237,17 @@ def test_blosc_chunks_that_skipped_their_filter_and_none_reach_zarr_3():
         mark(file.create_dataset("uns/base", data=h5py.Empty("f4")), "null")
     convert("in.h5ad", "out.zarr", "--compression", "blosc")
     assert read("out.zarr").uns == {"tiny": [1.5], "base": None}
+
+
+@pytest.mark.parametrize("storage", [{}, {"chunks": (700, 1), "compression": "lzf"}])
+@pytest.mark.parametrize("libver", ["earliest", "latest"])
+def test_strings_that_were_rewritten_or_never_written(storage, libver):
+    rng = np.random.default_rng(0)
+    save(small())
+    with h5py.File("in.h5ad", "r+", libver=libver) as file:
+        texts = file.create_dataset("uns/texts", (5000, 2), h5py.string_dtype(), **storage)
+        texts[:4000] = [[f"é{i}" * (i % 9), "x" * (i % 2) * 70_000 * (i < 4)] for i in range(4000)]
+        for row in rng.integers(4000, size=200):
+            texts[row, 0] = f"again {row}"
+        expected = texts.asstr()[()].tolist()
+    assert converted("in.h5ad")[0].uns["texts"].tolist() == expected

@@ -21,6 +21,7 @@
 #include "smf/raw/base_mods.hpp"
 #include "store/codec/sparse_deflate.hpp"
 #include "store/hdf5/chunk_tree.hpp"
+#include "store/hdf5/text_heap.hpp"
 #include "store/zarr/zarr.hpp"
 
 namespace adata::test {
@@ -122,6 +123,13 @@ void fuzz_chunk_index(std::string_view input, Task& /*task*/) {
   }
 }
 
+/// The input begins with four references.
+void fuzz_text_heap(std::string_view input, Task& /*task*/) {
+  const ByteView references = text_bytes(input.substr(0, 4 * hdf5::kTextReferenceSize));
+  const Values texts = hdf5::read_heap_texts(extent_of_text(input), references);
+  for (const std::string& text : texts.strings()) require(input.find(text) != std::string::npos);
+}
+
 void fuzz_query(std::string_view input, Task& task) {
   const ArrayPtr numbers = in_memory(Values::of(DType::Int64, std::vector<Index>{-1, 0, 7}));
   Categorical ranks = categorical_of({"a", "", "b"});
@@ -201,10 +209,9 @@ void fuzz_deflate(std::string_view input, Task& /*task*/) {
 
 void fuzz(std::string_view target, std::string_view input) {
   static const std::map<std::string_view, void (*)(std::string_view, Task&)> targets{
-      {"base_mods", fuzz_base_mods}, {"chunk_index", fuzz_chunk_index},
-      {"config", fuzz_config},       {"deflate", fuzz_deflate},
-      {"metadata", fuzz_metadata},   {"mtx", fuzz_mtx},
-      {"query", fuzz_query},         {"zarr", fuzz_zarr}};
+      {"base_mods", fuzz_base_mods}, {"chunk_index", fuzz_chunk_index}, {"config", fuzz_config},
+      {"deflate", fuzz_deflate},     {"metadata", fuzz_metadata},       {"mtx", fuzz_mtx},
+      {"query", fuzz_query},         {"text_heap", fuzz_text_heap},     {"zarr", fuzz_zarr}};
   Task task({.threads = 1, .memory = 64 * kKiB});
   may_refuse([&] { targets.at(target)(input, task); });
 }

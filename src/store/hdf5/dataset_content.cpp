@@ -6,6 +6,7 @@
 #include "store/chunks/stored_array.hpp"
 #include "store/hdf5/chunk_tree.hpp"
 #include "store/hdf5/filters.hpp"
+#include "store/hdf5/text_heap.hpp"
 #include "store/hdf5/types.hpp"
 
 namespace adata::hdf5 {
@@ -57,18 +58,47 @@ class DatasetFacts {
     const Filters filters = filters_of(creation_, H5Tget_size(type_));
     const Codecs ours = filters.all_ours ? filters.codecs : Codecs();
 
-    const bool as_stored = std::ranges::all_of(type.leaves, &Leaf::as_stored);
-    const auto items = as_stored && filters.all_ours ? direct_items(*shape, ours) : nullptr;
-    std::vector<FieldType> fields;
-    for (const Leaf& leaf : type.leaves) fields.push_back(leaf.field);
-    Stored stored = items ? stored_content(items, fields, type.kind, origin_, file_->task())
-                          : decoded_by_library(*shape, std::move(type), filters);
+    std::optional<Stored> direct =
+        filters.all_ours ? decoded_by_us(*shape, type, ours) : std::nullopt;
+    Stored stored =
+        direct ? std::move(*direct) : decoded_by_library(*shape, std::move(type), filters);
     stored.storage = describe_storage(chunk_shape(shape->size()), ours);
     if (!filters.all_ours) stored.storage += ", other filters";
     return stored;
   }
 
  private:
+  std::optional<Stored> decoded_by_us(const Shape& shape, const StoredType& type,
+                                      const Codecs& codecs) const {
+    if (H5Tis_variable_str(type_) > 0 && H5Tget_class(type_) == H5T_STRING) {
+      const auto references = file_->has_usual_addresses() && !has_own_fill()
+                                  ? direct_items(shape, codecs, kTextReferenceSize)
+                                  : nullptr;
+      if (!references) return std::nullopt;
+      return Stored{type.kind, shape, {{type.leaves.front().field.name, heap_texts(references)}}};
+    }
+    if (!std::ranges::all_of(type.leaves, &Leaf::as_stored)) return std::nullopt;
+    const auto items = direct_items(shape, codecs, H5Tget_size(type_));
+    if (!items) return std::nullopt;
+    std::vector<FieldType> fields;
+    fields.reserve(type.leaves.size());
+    for (const Leaf& leaf : type.leaves) fields.push_back(leaf.field);
+    return stored_content(items, fields, type.kind, origin_, file_->task());
+  }
+
+  ArrayPtr heap_texts(const std::shared_ptr<const ChunkedItems>& items) const {
+    const auto read = [items, file = file_, origin = origin_](const Box& box) {
+      Values texts = within(origin, [&] {
+        Bytes references(volume(box.count) * kTextReferenceSize);
+        items->read(box, references);
+        return read_heap_texts(file->bytes(), references);
+      });
+      ensure_utf8(texts, origin, file->task().summary());
+      return texts;
+    };
+    return computed(DType::String, items->layout().shape, items->grain(), read);
+  }
+
   Stored decoded_by_library(const Shape& shape, StoredType type, const Filters& filters) const {
     Stored stored{type.kind, shape, {}};
     for (Leaf& leaf : type.leaves) {
@@ -98,18 +128,22 @@ class DatasetFacts {
     return options != 0;
   }
 
-  Bytes fill_item() const {
+  bool has_own_fill() const {
     H5D_fill_value_t state{};
     checked(H5Pfill_value_defined(creation_, &state));
-    if (state != H5D_FILL_VALUE_USER_DEFINED) return {};
+    return state == H5D_FILL_VALUE_USER_DEFINED;
+  }
+
+  Bytes fill_item() const {
+    if (!has_own_fill()) return {};
     Bytes fill(H5Tget_size(type_));
     checked(H5Pget_fill_value(creation_, type_, fill.data()));
     return fill;
   }
 
   /// Null where the chunks cannot be reached directly.
-  std::shared_ptr<const ChunkedItems> direct_items(const Shape& shape, const Codecs& codecs) const {
-    const std::size_t item_size = H5Tget_size(type_);
+  std::shared_ptr<const ChunkedItems> direct_items(const Shape& shape, const Codecs& codecs,
+                                                   std::size_t item_size) const {
     if (storage_ == H5D_CONTIGUOUS && file_->has_usual_addresses()) {
       const haddr_t offset = H5Dget_offset(dataset_);
       if (offset == HADDR_UNDEF) return nullptr;
