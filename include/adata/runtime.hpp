@@ -11,7 +11,7 @@ namespace adata {
 class Pool;
 class Scratch;
 
-/// Such as "0.3.0".
+/// Such as "0.4.0".
 std::string version();
 
 /// What a Runtime may use. None of it changes a result.

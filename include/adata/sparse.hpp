@@ -71,8 +71,8 @@ class SparseReader {
   /// `bytes`, but returns at least one line.
   virtual SparseBlock read(Range lines, std::size_t bytes) const = 0;
 
-  /// A reader of only these lines, or of only the entries at these indices, renumbered. It is null
-  /// unless this reader has a quicker way to them than to read everything.
+  /// A reader of only these lines, or of only the entries at these indices, renumbered. The indices
+  /// ascend, without gaps. It is null unless this reader has a quicker way than to read everything.
   virtual ReaderPtr with_lines(const Selection& /*lines*/) const { return nullptr; }
   virtual ReaderPtr with_indices(const Selection& /*indices*/) const { return nullptr; }
 

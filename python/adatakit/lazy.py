@@ -2,9 +2,9 @@
 
 import functools
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, Unpack
 
 import anndata
 import numpy as np
@@ -12,15 +12,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from adatakit import _core
+from adatakit._anndata_versions import new_anndata
 from adatakit._arguments import keywords_of, path_of
 from adatakit._indexing import Positions, as_array, choose
 from adatakit._source import Source
-from adatakit._to_python import anndata_of, slots_of
+from adatakit._to_python import slots_of
 from adatakit.errors import UsageError
 from adatakit.options import Elements, PathLike, ReadOptions, documented
 
 if TYPE_CHECKING:
     import dask.array
+
+_Make: TypeAlias = Callable[[_core.Call], _core.Dataset]
 
 _SLOTS_ON_DISK = ("X", "layers", "obsm", "varm", "obsp", "varp", "uns", "raw")
 
@@ -37,6 +40,8 @@ class LazyAnnData:
         self._source = source
         self._cells = cells
         self._genes = genes
+        # Parts with the same genes share it, as making it can take longer than reading their cells.
+        self._var_once = functools.cache(functools.partial(_var_of, source, genes))
 
     @property
     def path(self) -> Path:
@@ -62,34 +67,33 @@ class LazyAnnData:
     @property
     def var(self) -> pd.DataFrame:
         """The genes' table, read when first used. Changing it changes nothing else."""
-        return self._var.copy(deep=False)
+        return self._var_once().copy(deep=False)
 
     @functools.cached_property
     def obs_names(self) -> pd.Index:
-        return self._slots([])["obs"].index
+        return self[:, :0]._slots([])["obs"].index
 
-    @functools.cached_property
+    @property
     def var_names(self) -> pd.Index:
-        return self[:0]._slots([])["var"].index
+        return self._var_once().index
 
     @functools.cached_property
     def _obs(self) -> pd.DataFrame:
         return self[:, :0].load("obs")
-
-    @functools.cached_property
-    def _var(self) -> pd.DataFrame:
-        return self[:0].load("var")
 
     def __getitem__(self, key: Any) -> Self:
         keys = key if isinstance(key, tuple) else (key,)
         if not 1 <= len(keys) <= 2:
             raise IndexError("Give an index for the cells, and perhaps one for the genes.")
         cells, genes = (*keys, ...)[:2]
-        return type(self)(
+        part = type(self)(
             self._source,
             choose(self._cells, cells, lambda: self.obs_names, "obs"),
             choose(self._genes, genes, lambda: self.var_names, "var"),
         )
+        if genes is Ellipsis or (isinstance(genes, slice) and genes == slice(None)):
+            part._var_once = self._var_once
+        return part
 
     @documented
     def to_memory(self, **options: Unpack[Elements]) -> anndata.AnnData:
@@ -97,7 +101,8 @@ class LazyAnnData:
 
         >>> atlas[:1000, ["CD3E", "CD8A"]].to_memory(only=["X", "obs"])
         """
-        return anndata_of(self._loaded(keywords_of(options)))
+        elements = keywords_of(options)
+        return self._anndata(lambda call: self._dataset(call, elements), elements)
 
     def load(self, element: str) -> Any:
         """Read one element for these cells and genes, such as "X", "obsm/X_umap" or "obs/type"."""
@@ -145,21 +150,18 @@ class LazyAnnData:
         size: int,
         elements: dict[str, Any],
     ) -> Iterator[anndata.AnnData]:
-        def rows_of(dataset: _core.Dataset, rows: NDArray[Any]) -> _core.Dataset:
-            positions = rows.astype(np.int32)
-            return self._source.run(
-                lambda call: dataset.selected(call, 0, positions, True).loaded(call), elements
-            )
+        def rows_of(dataset: _core.Dataset, rows: NDArray[Any], call: _core.Call) -> _core.Dataset:
+            return dataset.selected(call, 0, rows.astype(np.int32), True)
 
         for cells in pools:
-            if len(cells) <= size:
-                yield anndata_of(rows_of(whole, cells))
-                continue
-            stored_order = np.sort(cells)
-            pool = rows_of(whole, stored_order)
-            for start in range(0, len(cells), size):
-                yield anndata_of(rows_of(pool, stored_order.searchsorted(cells[start:][:size])))
-            del pool
+            pool, rows = whole, cells
+            if len(cells) > size:
+                in_file_order = np.sort(cells)
+                select = functools.partial(rows_of, whole, in_file_order)
+                pool = self._source.run(functools.partial(_loaded, select), elements)
+                rows = in_file_order.searchsorted(cells)
+            for start in range(0, len(rows), size):
+                yield self._anndata(functools.partial(rows_of, pool, rows[start:][:size]), elements)
 
     def to_dask(
         self, element: str = "X", *, chunk: int = 8192, dense: bool = False
@@ -243,11 +245,28 @@ class LazyAnnData:
                 dataset = dataset.selected(call, axis, as_array(positions), False)
         return dataset.chosen(call, cast if "dtype" in cast else self._source.cast | cast)
 
-    def _loaded(self, elements: dict[str, Any]) -> _core.Dataset:
-        return self._source.run(lambda call: self._dataset(call, elements).loaded(call), elements)
+    def _anndata(self, make: _Make, elements: dict[str, Any]) -> anndata.AnnData:
+        def load(call: _core.Call) -> tuple[_core.Dataset, list[str]]:
+            dataset = make(call)
+            return dataset.without_var(call).loaded(call), dataset.members()["var"]
+
+        loaded, columns = self._source.run(load, elements)
+        var = self._var_once()
+        kept = var if len(columns) == var.shape[1] else var[columns]
+        return new_anndata(slots_of(loaded) | {"var": kept.copy()})
 
     def _slots(self, only: list[str]) -> dict[str, Any]:
-        return slots_of(self._loaded({"only": only}))
+        elements = {"only": only}
+        make = functools.partial(self._dataset, elements=elements)
+        return slots_of(self._source.run(functools.partial(_loaded, make), elements))
+
+
+def _loaded(make: _Make, call: _core.Call) -> _core.Dataset:
+    return make(call).loaded(call)
+
+
+def _var_of(source: Source, genes: Positions) -> pd.DataFrame:
+    return LazyAnnData(source, range(0), genes).load("var")
 
 
 def _shuffled_pools(cells: int, pool: int, seed: int | None) -> Iterator[NDArray[np.int32]]:

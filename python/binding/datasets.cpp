@@ -1,6 +1,7 @@
 #include <nanobind/ndarray.h>
 
 #include "adata/load.hpp"
+#include "adata/views.hpp"
 #include "python/binding/call.hpp"
 #include "python/binding/keywords.hpp"
 #include "python/binding/module.hpp"
@@ -95,6 +96,14 @@ void bind_datasets(nb::module_& core) {
            [](const PythonDataset& own, Call& call, const nb::dict& elements) {
              const ElementChoice choice = choice_from(elements);
              return made_by(call, [&](Task& task) { return chosen(*own, choice, task); });
+           })
+      .def("without_var",
+           [](const PythonDataset& own, Call& call) {
+             return made_by(call, [&](Task&) {
+               Dataset dataset = *own;
+               dataset.var = {.index = row_numbers(dataset.var.length())};
+               return dataset;
+             });
            })
       .def("kept_ready",
            [](const PythonDataset& own, Call& call, bool by_rows) {

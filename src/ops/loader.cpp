@@ -118,7 +118,7 @@ void Loader::finish() {
 }
 
 ArrayPtr Loader::load(const ArrayPtr& array) {
-  if (array->dtype() == DType::String) return load_text(*array);
+  if (array->dtype() == DType::String) return load_text(array);
   const Room room = room_for(volume(array->shape()) * size_of(array->dtype()));
   expected_ += static_cast<double>(room.bytes.size());
   for_each_job(*array, [&](const Box& box) {
@@ -133,18 +133,20 @@ ArrayPtr Loader::load(const ArrayPtr& array) {
   return std::make_shared<HeldArray>(array->dtype(), array->shape(), room.bytes, room.owner);
 }
 
-// On this thread, as HDF5 reads text on only one at a time.
-ArrayPtr Loader::load_text(const Array& array) {
-  Values texts(DType::String, volume(array.shape()));
-  for_each_job(array, [&](const Box& box) {
-    task_.check_cancelled();
-    Values part = array.read(box);
-    for_each_run(box, box, whole(array.shape()), [&](Index from, Index to, Index length) {
-      std::ranges::move(std::span(part.strings()).subspan(from, length),
-                        texts.strings().begin() + to);
+ArrayPtr Loader::load_text(const ArrayPtr& array) {
+  Values texts(DType::String, volume(array->shape()));
+  const std::span places = texts.strings();
+  ArrayPtr held = in_memory(std::move(texts), array->shape());
+  for_each_job(*array, [&](const Box& box) {
+    queue_.submit([array, box, places, held] {
+      Values part = array->read(box);
+      for_each_run(box, box, whole(held->shape()), [&](Index from, Index to, Index length) {
+        std::ranges::move(std::span(part.strings()).subspan(from, length), &places[to]);
+      });
+      return nullptr;
     });
   });
-  return in_memory(std::move(texts), array.shape());
+  return held;
 }
 
 DType Loader::index_type_for(Index entries) const {

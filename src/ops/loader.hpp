@@ -24,7 +24,7 @@ class Loader {
   Records load(Records records);
   Opaque load(Opaque opaque);
 
-  ArrayPtr load_text(const Array& array);
+  ArrayPtr load_text(const ArrayPtr& array);
   CompressedMatrix::Parts gather(const SparseReader& reader, const SparseMatrix& matrix);
   DType index_type_for(Index entries) const;
 

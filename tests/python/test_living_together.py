@@ -16,7 +16,7 @@ ENDLESS = """
 import os, signal, threading, time, warnings, zlib, h5py, adatakit as ak
 warnings.simplefilter("ignore")
 with h5py.File("endless.loom", "w") as loom:
-    zeros = loom.create_dataset("matrix", (2**15, 2**14), "f4", chunks=(512, 512), compression="gzip")
+    zeros = loom.create_dataset("matrix", (2**15, 2**14), "f4", chunks=(512, 512), compression=1)
     chunk = zlib.compress(bytes(2**20))
     for place in zeros.iter_chunks():
         zeros.id.write_direct_chunk([part.start for part in place], chunk)

@@ -1,5 +1,6 @@
 #include "adata/selection.hpp"
 
+#include "adata/load.hpp"
 #include "model/views/stacked.hpp"
 #include "support.hpp"
 
@@ -53,10 +54,43 @@ void check_against(const Rows& model, const Array& dense, const SparsePtr& spars
   RC_ASSERT(scanned(*merged(sparse), task) == part_of(model, whole(dense.shape())));
 }
 
+/// The matrix as three lists that can be read only in whole grains, as stored ones are.
+SparsePtr as_lists(const SparsePtr& matrix, Index grain, Task& task) {
+  const Dataset held = loaded({.x = matrix,
+                               .obs = {.index = positions_as_names(matrix->shape()[0])},
+                               .var = {.index = positions_as_names(matrix->shape()[1])}},
+                              task);
+  CompressedMatrix::Parts parts =
+      dynamic_cast<const CompressedMatrix&>(*std::get<SparsePtr>(*held.x)).parts();
+  for (ArrayPtr* list : {&parts.data, &parts.indices}) {
+    *list = computed((*list)->dtype(), (*list)->shape(), {grain},
+                     [source = *list](const Box& box) { return source->read(box); });
+  }
+  return std::make_shared<CompressedMatrix>(parts, matrix->shape(), matrix->major());
+}
+
+RC_GTEST_PROP(Selected, FewOfManyIndicesAndAnyLinesAgreeWithTheDenseMatrix, ()) {
+  Task task(pick_resources());
+  const ArrayPtr dense = pick_matrix({pick(1, 40), pick(400, 900)}, pick_real_dtype());
+  const auto any_column = [&] { return static_cast<std::int32_t>(pick(0, dense->shape()[1] - 1)); };
+  const Selection columns({any_column(), any_column(), any_column()}, dense->shape()[1]);
+  const Selection rows = pick_selection(dense->length());
+  const Rows model =
+      rows_in(*selected(selected(dense, Axis::Columns, columns, task), Axis::Rows, rows, task));
+
+  const SparsePtr scan = sparsified(dense, Axis::Rows);
+  for (const SparsePtr& sparse :
+       {scan, as_lists(scan, 1, task), as_lists(scan, pick(2, 999), task)}) {
+    const SparsePtr part = selected(selected(sparse, Axis::Columns, columns), Axis::Rows, rows);
+    RC_ASSERT(scanned(*merged(part), task) == part_of(model, whole(part->shape())));
+  }
+}
+
 RC_GTEST_PROP(Selected, AnyChainAgreesWithPlainIndexing, ()) {
   Task task(pick_resources());
   ArrayPtr dense = pick_matrix({pick(0, 50), pick(0, 50)}, pick_real_dtype());
   SparsePtr sparse = sparsified(dense, pick_axis());
+  if (pick(0, 1) == 0) sparse = as_lists(sparse, pick(0, 1) == 0 ? 1 : pick(2, 300), task);
   Rows model = rows_in(*dense);
   for (Index steps = pick(1, 3); steps > 0; --steps) {
     const Axis axis = pick_axis();

@@ -118,9 +118,82 @@ class JoinedRuns : public Array {
   std::shared_ptr<const Runs> runs_;
 };
 
+/// The entries at a few ascending indices. It reads every index, but only their values.
+class FewIndices : public SparseReader {
+ public:
+  FewIndices(std::shared_ptr<const ListReader> lists, const Selection& wanted)
+      : lists_(std::move(lists)),
+        new_index_(
+            std::make_shared<std::vector<std::int32_t>>(wanted.source_length(), Selection::kGap)) {
+    for (std::int32_t i = 0; i < wanted.size(); ++i) (*new_index_)[wanted[i]] = i;
+  }
+
+  Range slab_from(Index begin, std::size_t bytes) const override {
+    return lists_->slab_from(begin, bytes);
+  }
+
+  SparseBlock read(Range lines, std::size_t /*bytes*/) const override {
+    const std::vector<std::int64_t>& offsets = lists_->offsets();
+    SparseBlock block{lines};
+    const auto found = std::make_shared<Runs>();
+    const auto end_lines_up_to = [&](Index entry) {
+      for (Index line = lines.begin + std::ssize(block.offsets);
+           line <= lines.end && offsets[line] <= entry; ++line)
+        block.offsets.push_back(std::ssize(block.indices));
+    };
+    for_each_wanted({offsets[lines.begin], offsets[lines.end]},
+                    [&](Index entry, std::int32_t index) {
+                      end_lines_up_to(entry);
+                      block.indices.push_back(index);
+                      found->add({entry, entry + 1});
+                    });
+    end_lines_up_to(offsets[lines.end]);
+    block.values = JoinedRuns(lists_->values(), found).read_all();
+    return block;
+  }
+
+  ReaderPtr with_lines(const Selection& lines) const override {
+    const auto fewer = std::make_shared<FewIndices>(*this);
+    fewer->lists_ = std::static_pointer_cast<const ListReader>(lists_->with_lines(lines));
+    return fewer->lists_ ? fewer : nullptr;
+  }
+
+ private:
+  template <class Visit>
+  void for_each_wanted(Range entries, Visit visit) const {
+    const Array& list = *lists_->indices();
+    const Index step = round_up(Index{1} << 16, list.grain()[0]);
+    const std::int32_t* new_index = new_index_->data();
+    Buffer<std::int32_t> indices;
+    while (!entries.empty()) {
+      const Range piece{entries.begin, std::min((entries.begin / step + 1) * step, entries.end)};
+      // Padded with copies of the last, so that it can be tested in whole groups.
+      constexpr Index kGroup = 8;
+      indices.clear();
+      indices.resize(round_up(piece.size(), kGroup));
+      list.read_into(rows_of(list.shape(), piece),
+                     std::as_writable_bytes(std::span(indices).first(piece.size())));
+      std::fill(indices.begin() + piece.size(), indices.end(), indices[piece.size() - 1]);
+      for (Index first = 0; first < piece.size(); first += kGroup) {
+        std::int32_t all = Selection::kGap;
+        for (Index i = first; i < first + kGroup; ++i) all &= new_index[indices[i]];
+        if (all == Selection::kGap) continue;
+        for (Index i = first; i < std::min(first + kGroup, piece.size()); ++i) {
+          if (const std::int32_t index = new_index[indices[i]]; index != Selection::kGap)
+            visit(piece.begin + i, index);
+        }
+      }
+      entries.begin = piece.end;
+    }
+  }
+
+  std::shared_ptr<const ListReader> lists_;
+  std::shared_ptr<std::vector<std::int32_t>> new_index_;
+};
+
 }  // namespace
 
-ListReader ListReader::spill(const SparseReader& source, Index lines, DType dtype, Task& task) {
+ReaderPtr ListReader::spill(const SparseReader& source, Index lines, DType dtype, Task& task) {
   std::vector<std::int64_t> offsets{0};
   std::vector<ArrayPtr> indices{in_memory(Values(DType::Int32, 0))};
   std::vector<ArrayPtr> values{in_memory(Values(dtype, 0))};
@@ -136,7 +209,8 @@ ListReader ListReader::spill(const SparseReader& source, Index lines, DType dtyp
       values.push_back(own_values);
     };
   });
-  return {std::move(offsets), stacked(std::move(indices)), stacked(std::move(values))};
+  return std::make_shared<ListReader>(std::move(offsets), stacked(std::move(indices)),
+                                      stacked(std::move(values)));
 }
 
 Range ListReader::slab_from(Index begin, std::size_t bytes) const {
@@ -173,6 +247,12 @@ ReaderPtr ListReader::with_lines(const Selection& lines) const {
         std::max(reader->indices_->grain()[0] * Entries::bytes_each(values_->dtype()), 256 * kKiB);
   }
   return reader;
+}
+
+ReaderPtr ListReader::with_indices(const Selection& indices) const {
+  constexpr Index kFewInOne = 128;
+  if (indices.size() * kFewInOne > indices.source_length()) return nullptr;
+  return std::make_shared<FewIndices>(shared_from_this(), indices);
 }
 
 }  // namespace adata

@@ -7,14 +7,14 @@ namespace adata {
 
 /// Reads lines whose entries lie one after another in two lists: their indices, as Int32, and their
 /// values. It knows where each line starts, and so can fetch some lines without the others.
-class ListReader : public SparseReader {
+class ListReader : public SparseReader, public std::enable_shared_from_this<ListReader> {
  public:
   /// Without `values`, blocks have none.
   ListReader(std::vector<std::int64_t> offsets, ArrayPtr indices, ArrayPtr values)
       : offsets_(std::move(offsets)), indices_(std::move(indices)), values_(std::move(values)) {}
 
   /// Reads a matrix once, and keeps its lists in scratch space, where any line is cheap.
-  static ListReader spill(const SparseReader& source, Index lines, DType dtype, Task& task);
+  static ReaderPtr spill(const SparseReader& source, Index lines, DType dtype, Task& task);
 
   const std::vector<std::int64_t>& offsets() const { return offsets_; }
   const ArrayPtr& indices() const { return indices_; }
@@ -23,6 +23,7 @@ class ListReader : public SparseReader {
   Range slab_from(Index begin, std::size_t bytes) const override;
   SparseBlock read(Range lines, std::size_t bytes) const override;
   ReaderPtr with_lines(const Selection& lines) const override;
+  ReaderPtr with_indices(const Selection& indices) const override;
 
  private:
   std::vector<std::int64_t> offsets_;

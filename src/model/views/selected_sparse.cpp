@@ -169,7 +169,7 @@ ReaderPtr reader_of_lines(const ReaderPtr& source, DType dtype, const Selection&
   const auto [sorted, order] = lines.sorted_then_ordered();
   const ReaderPtr distinct =
       sorted.is_everything() ? source : reader_of_lines(source, dtype, sorted, task);
-  return ListReader::spill(*distinct, sorted.size(), dtype, task).with_lines(order);
+  return ListReader::spill(*distinct, sorted.size(), dtype, task)->with_lines(order);
 }
 
 ReaderPtr reader_of_indices(const ReaderPtr& source, const Selection& indices) {
