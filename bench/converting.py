@@ -1,8 +1,6 @@
 """Conversion and inspection."""
 
-import os
 import subprocess
-import sys
 from pathlib import Path
 
 from measure import (
@@ -96,10 +94,7 @@ def scope() -> None:
 
 
 def python_package() -> None:
-    package = ADATA.parent / str(sys.implementation.cache_tag)
-    subprocess.run(
-        script("in_python.py"), env=os.environ | {"PYTHONPATH": str(package)}, check=True
-    )
+    subprocess.run(script("in_python.py"), check=True)
 
 
 def inspection() -> None:

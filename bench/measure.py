@@ -14,6 +14,9 @@ BENCH = Path(__file__).resolve().parent
 ADATA = BENCH.parent / "build/release/adata"
 DATA = BENCH.parent / "build/bench"
 
+# Where the scripts that are timed find adatakit.
+os.environ["PYTHONPATH"] = str(ADATA.parent / str(sys.implementation.cache_tag))
+
 HEADER = (
     "| Job | Program | Wall s | CPU s | Peak MB | Output MB | Ratio |\n"
     "|---|---|--:|--:|--:|--:|---|"

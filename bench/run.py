@@ -10,6 +10,7 @@ import footprinting
 import hmm
 import lengths
 import reshaping
+import shapes
 from measure import HEADER
 
 # Those of hmm come last, as they load NumPy, and a child's peak memory starts from its parent's.
@@ -30,6 +31,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
         reshaping.concat,
         reshaping.subset,
         reshaping.mtx_import,
+        shapes.shapes,
         footprinting.pipeline,
         footprinting.first_stages,
         footprinting.duplicates,

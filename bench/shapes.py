@@ -1,0 +1,143 @@
+"""Every command on the inputs of make_shapes.py, through the program and through Python.
+
+usage: shapes.py [WORD]...   Runs the jobs that have one of the words in their title, or all.
+"""
+
+import json
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from measure import ADATA, DATA, Cost, generated, measure, run_once, script
+
+
+@dataclass(frozen=True)
+class Job:
+    title: str
+    command: str
+    inputs: list[str]
+    suffix: str | None = ".h5ad"
+    options: dict[str, Any] = field(default_factory=dict)
+    has_peer: bool = True
+
+
+def converting(title: str, source: str, suffix: str = ".h5ad", **options: Any) -> Job:
+    return Job(title, "convert", [source], suffix, options)
+
+
+TEN_GENES = [f"g{i}" for i in range(7, 20_000, 2000)]
+JOBS = [
+    Job("export ten genes", "export", ["counts.h5ad"], ".csv", {"columns": TEN_GENES}),
+    Job("export the atlas's obs", "export", ["atlas.h5ad"], ".csv"),
+    Job("subset five genes, dense", "subset", ["dense.h5ad"], options={"var_query": "j < 5"}),
+    Job("subset a tenth, CSC", "subset", ["csc.h5ad"], options={"obs_query": "i < 2000"}),
+    Job("subset the atlas", "subset", ["atlas.h5ad"], options={"obs_query": "i0 < 5000"}),
+    Job("subset, small", "subset", ["small.h5ad"], options={"obs_query": "i < 100"}),
+    Job("concat dense with a panel", "concat", ["dense.h5ad", "panel.h5ad"]),
+    Job("concat 200 small files", "concat", ["small_files"], options={"join": "outer"}),
+    Job("concat two atlases", "concat", ["atlas.h5ad"] * 2, options={"index_unique": "-"}),
+    Job("concat along genes", "concat", ["counts.h5ad"] * 2, options={"axis": "var"}),
+    Job("split 100 columns", "split", ["many_columns.h5ad"], "", {"by": "five"}),
+    Job("split into 500 parts", "split", ["counts.h5ad"], "", {"by": "many"}),
+    Job("split the atlas into 500 parts", "split", ["atlas.h5ad"], "", {"by": "sample"}),
+    Job("split with 100,000 clones", "split", ["clones.h5ad"], "", {"by": "sample"}),
+    Job("split CSC", "split", ["csc.h5ad"], "", {"by": "s"}),
+    converting("compress counts", "counts.h5ad"),
+    converting("compress log-normalised float32", "log32.h5ad"),
+    converting("compress log-normalised float64", "log64.h5ad"),
+    converting("compress dense", "dense.h5ad"),
+    converting("compress the atlas", "atlas.h5ad"),
+    converting("compress an analysed object", "analysed.h5ad"),
+    converting("compress 2,000 obs columns", "wide_obs.h5ad"),
+    converting("compress 3,000 uns keys", "wide_uns.h5ad"),
+    converting("compress, small", "small.h5ad"),
+    converting("CSC to CSR", "csc.h5ad", layout="csr"),
+    converting("dense to CSR", "dense.h5ad", layout="csr"),
+    converting("counts to Zarr", "counts-gzip.h5ad", ".zarr"),
+    converting("log-normalised to Zarr", "log32-gzip.h5ad", ".zarr"),
+    converting("the atlas to Zarr", "atlas.h5ad", ".zarr"),
+    converting("2,000 obs columns to Zarr", "wide_obs.h5ad", ".zarr"),
+    converting("Zarr to h5ad", "counts.zarr"),
+    converting("CSC to loom", "csc.h5ad", ".loom"),
+    converting("dense to loom", "dense.h5ad", ".loom"),
+    converting("the atlas to loom", "atlas.h5ad", ".loom"),
+    converting("the atlas from that loom", "atlas.loom"),
+    converting("loom in chunks of a gene", "by_gene.loom"),
+    converting("loom in chunks of a cell", "by_cell.loom"),
+    converting("loom without chunks", "contiguous.loom"),
+    Job("validate the atlas", "validate", ["atlas-gzip.h5ad"], None),
+    Job("diff two layouts", "diff", ["counts-gzip.h5ad", "csc.h5ad"], None),
+    Job("validate 40 GB never stored", "validate", ["unstored.h5ad"], None, has_peer=False),
+    Job("diff 40 GB never stored", "diff", ["unstored.h5ad"] * 2, None, has_peer=False),
+    *(
+        Job(f"read {title}", "read", [name], None)
+        for title, name in {
+            "the atlas": "atlas-gzip.h5ad",
+            "an analysed object": "analysed-gzip.h5ad",
+            "2,000 obs columns": "wide_obs-gzip.h5ad",
+            "3,000 uns keys": "wide_uns-gzip.h5ad",
+            "Zarr": "counts.zarr",
+            "a small file": "small-gzip.h5ad",
+        }.items()
+    ),
+]
+
+
+def paths_of(name: str) -> list[Path]:
+    if name == "atlas.loom":
+        return [generated(name, [ADATA, "convert", *paths_of("atlas.h5ad"), "--quiet", "-o"])]
+    path = generated(name, script("make_shapes.py", Path(name).stem.removesuffix("-gzip")))
+    return [path] if path.suffix else sorted(path.iterdir())
+
+
+def by_program(job: Job, inputs: list[Path], output: Path | None) -> Cost:
+    words: list[str | Path] = [ADATA, job.command, *inputs, "--quiet"]
+    if job.command == "export":
+        words[2:3] = ["dataframe", inputs[0], "X" if job.options else "obs"]
+    for name, value in job.options.items():
+        words += [
+            f"--{name.replace('_', '-')}",
+            value if isinstance(value, str) else ",".join(value),
+        ]
+    return measure([*words, "-o", output] if output else words, output, runs=3)
+
+
+def in_python(side: str, job: Job, inputs: list[Path], output: Path | None) -> tuple[Cost, float]:
+    """The cost of the whole process, and the seconds of the call alone."""
+    timing = DATA / "seconds"
+    call = json.dumps([job.command, list(map(str, inputs)), output and str(output), job.options])
+    return run_once(script("shape_calls.py", side, call, timing), output), float(timing.read_text())
+
+
+def row_of(job: Job) -> str:
+    inputs = [path for name in job.inputs for path in paths_of(name)]
+    output = None if job.suffix is None else DATA / f"out-shape{job.suffix}"
+    if not job.has_peer:
+        ours = by_program(job, inputs, output)
+        return f"| {job.title} | | {ours.wall:.3g} | | | {ours.peak_mb:,.0f} | |"
+    peer, peer_call = in_python("anndata", job, inputs, output)
+    package = ""
+    if job.command != "export":
+        ours, call = in_python("adatakit", job, inputs, output)
+        package = f"{peer_call / call:.1f}x"
+    if job.command == "read":
+        return f"| {job.title} | {peer_call:.3g} | {call:.3g} | | {package} | | |"
+    ours = by_program(job, inputs, output)
+    sizes = f"{ours.output_mb:,.1f} ({peer.output_mb:,.1f})" if output else ""
+    return (
+        f"| {job.title} | {peer.wall:.3g} | {ours.wall:.3g} | {peer.wall / ours.wall:.1f}x "
+        f"| {package} | {ours.peak_mb:,.0f} ({peer.peak_mb:,.0f}) | {sizes} |"
+    )
+
+
+def shapes(words: list[str] | None = None) -> None:
+    print("\n| Job | anndata s | adata s | Program | Python | Peak MB | Output MB |")
+    print("|---|--:|--:|--:|--:|--:|--:|", flush=True)
+    for job in JOBS:
+        if not words or any(word in job.title for word in words):
+            print(row_of(job), flush=True)
+
+
+if __name__ == "__main__":
+    shapes(sys.argv[1:])
