@@ -1,34 +1,13 @@
-"""Runs the tutorials' commands as they are printed."""
+"""The footprinting tutorial. The velocity tutorial needs adatakit, so tests/python has its test."""
 
-import os
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-from support import ADATA, ROOT
+from tutorials import follow
 
 pytestmark = pytest.mark.newest
-
-
-def follow(name):
-    """Returns what the tutorial printed, and leaves its files in build/tutorial."""
-    blocks = re.findall(r"```(sh|python)\n(.*?)```", (ROOT / "docs" / name).read_text(), re.DOTALL)
-    script = [code if kind == "sh" else f"python - <<'END'\n{code}END" for kind, code in blocks]
-    Path("bench").symlink_to(ROOT / "bench")
-    path = os.pathsep.join(
-        [str(ADATA.parent), str(Path(sys.executable).parent), os.environ["PATH"]]
-    )
-    result = subprocess.run(
-        ["bash", "-euc", "\n".join(script)],
-        env=os.environ | {"PATH": path, "MPLBACKEND": "agg"},
-        capture_output=True,
-        text=True,
-    )
-    assert result.returncode == 0, result.stderr
-    return result.stdout
 
 
 def test_footprinting():
@@ -36,8 +15,3 @@ def test_footprinting():
     closed, opened = sorted(map(float, re.findall(r"^\d+ +([\d.]+)$", printed, re.MULTILINE)))
     assert closed < 0.4 < 0.9 < opened
     assert Path("build/tutorial/umap.png").stat().st_size > 10_000
-
-
-def test_velocity():
-    printed = follow("tutorial-velocity.md")
-    assert re.search(r"^2\d\d cells, (28|29|30)% unspliced$", printed, re.MULTILINE)
