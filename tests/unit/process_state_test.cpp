@@ -39,12 +39,17 @@ class Guest : public testing::Test {
     calls_of_host = 0;
     Output output{file_};
     output.options.compression = Compression::Lzf;
-    save(Dataset{.obs = {.index = positions_as_names(1000)},
-                 .var = {.index = positions_as_names(1)}},
-         output, {}, task_);
+    Dataset dataset{.obs = {.index = positions_as_names(1)},
+                    .var = {.index = positions_as_names(1)}};
+    // Of all text, only that within records is read through HDF5's filters.
+    dataset.uns.set("names", Records{{1000}, {{"name", positions_as_names(1000)}}});
+    save(dataset, output, {}, task_);
   }
 
-  std::string last_name() { return read_texts(open({file_}, task_).obs.index).back(); }
+  std::string last_name() {
+    const Dataset dataset = open({file_}, task_);
+    return read_texts(*find_as<Records>(dataset.uns, "names")->fields.find("name")).back();
+  }
 
   static void host_registers_lzf() {
     const H5Z_class2_t filter{H5Z_CLASS_T_VERS, kLzfFilter, 1,           1, "lzf",
@@ -72,7 +77,7 @@ TEST_F(Guest, KeepsTheHostsFilter) {
 
 TEST_F(Guest, GivesTheHostsFilterNoDamagedChunk) {
   const hid_t file = H5Fopen(file_.c_str(), H5F_ACC_RDWR, H5P_DEFAULT);
-  const hid_t names = H5Dopen2(file, "obs/_index", H5P_DEFAULT);
+  const hid_t names = H5Dopen2(file, "uns/names", H5P_DEFAULT);
   const hsize_t origin = 0;
   ASSERT_GE(H5Dwrite_chunk(names, H5P_DEFAULT, 0, &origin, 3, "\xff\xff\xff"), 0);
   H5Dclose(names);
