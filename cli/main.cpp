@@ -27,6 +27,17 @@ void add_commands(Command& top) {
   add_manual(top);
 }
 
+/// Otherwise `smf` would be refused like a mistyped word, though the manual describes it.
+void refuse_missing_command([[maybe_unused]] std::string_view command) {
+#ifndef ADATA_FOOTPRINTING
+  if (command == "smf") {
+    throw UsageError(
+        "this adata was built without footprinting, which needs htslib, igraph and Spectra",
+        "Install the wheel or the Debian package that has it, or build where those are installed");
+  }
+#endif
+}
+
 /// Runs the command line and returns the exit status.
 int run(int argc, const char* const* argv) {
   handle_signals();
@@ -37,6 +48,7 @@ int run(int argc, const char* const* argv) {
     return status;
   };
   try {
+    if (argc > 1) refuse_missing_command(argv[1]);
     work_under_supervision(json);
     return run_command_line(argc, argv, add_commands);
   } catch (const OutputClosed&) {

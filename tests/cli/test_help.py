@@ -4,7 +4,9 @@ import re
 import shlex
 import subprocess
 
-from support import run
+import pytest
+
+from support import refusal, run
 
 
 def commands(*words):
@@ -49,3 +51,12 @@ def test_footprinting_is_listed_and_completed():
     assert ("smf", "run") in dict(commands())
     assert offered("adata smf sp") == ["spatial"]
     assert offered("adata smf run in.bam --split") == ["--split-regions"]
+
+
+# Its name keeps it among the tests that run on a build without footprinting.
+@pytest.mark.parametrize("words", ["", "--help", "run reads.bam --fasta ref.fa -o results"])
+def test_a_command_that_was_left_out_says_so(words):
+    if "smf" in offered("adata sm"):
+        pytest.skip("this build has footprinting")
+    line = refusal("smf", *words.split(), status=2)
+    assert re.search("built without footprinting.*Install the wheel", line)
