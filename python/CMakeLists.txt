@@ -19,6 +19,8 @@ endif()
 
 install(TARGETS _core LIBRARY DESTINATION adatakit COMPONENT python EXCLUDE_FROM_ALL)
 if(SKBUILD)
+  # Notebooks and batch jobs often run without activating the environment that has the libraries.
+  set_target_properties(_core adata PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS adata DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python EXCLUDE_FROM_ALL)
 else()
   install(DIRECTORY adatakit DESTINATION . COMPONENT python EXCLUDE_FROM_ALL
