@@ -3,7 +3,7 @@
 # It needs root or sudo, micromamba, and the corpus in $ADATA_CORPUS (default: ../shared/corpus).
 source "$(dirname "$0")/common.sh"
 
-all_parts=(debian12 debian13 conda packages sanitizers threads fuzz)
+all_parts=(debian12 debian13 conda packages python slurm sanitizers threads fuzz)
 export ADATA_CASES=${ADATA_CASES:-all}
 
 check_debian12() { scripts/test.sh -m "not newest"; }
@@ -56,6 +56,10 @@ check_conda() {
 }
 
 check_packages() { scripts/check-install.sh; }
+
+check_python() { scripts/check-python-install.sh; }
+
+check_slurm() { scripts/check-slurm.sh; }
 
 check_sanitizers() {
   build sanitize
