@@ -13,6 +13,20 @@ set(adata_modules blosc>=1.21 gumbo>=0.10 hdf5>=1.10.8 libdeflate>=1.14 libhwy>=
 if(ADATA_FOOTPRINTING)
   list(APPEND adata_modules htslib>=1.16 igraph>=0.10.2 libpng>=1.6)
 endif()
+
+# conda-forge's HDF5 1.14 comes without a file for pkg-config.
+pkg_check_modules(hdf5_module QUIET hdf5)
+if(NOT hdf5_module_FOUND)
+  list(FILTER adata_modules EXCLUDE REGEX ^hdf5)
+  find_path(ADATA_HDF5_INCLUDE_DIR hdf5.h REQUIRED)
+  find_library(ADATA_HDF5_LIBRARY hdf5 REQUIRED)
+  if(NOT TARGET PkgConfig::hdf5)
+    add_library(PkgConfig::hdf5 INTERFACE IMPORTED)
+    target_include_directories(PkgConfig::hdf5 INTERFACE ${ADATA_HDF5_INCLUDE_DIR})
+    target_link_libraries(PkgConfig::hdf5 INTERFACE ${ADATA_HDF5_LIBRARY})
+  endif()
+endif()
+
 foreach(module IN LISTS adata_modules)
   string(REGEX REPLACE ">=.*" "" module_name ${module})
   pkg_check_modules(${module_name} REQUIRED IMPORTED_TARGET ${module})
