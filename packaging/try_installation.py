@@ -1,6 +1,6 @@
 """Use an installed adatakit and its command, for scripts/check-python-install.sh.
 
-usage: try_installation.py INPUTS with-footprinting|without-footprinting
+usage: try_installation.py INPUTS with-footprinting|without-footprinting [system-libraries]
 
 INPUTS has in.loom, reads.bam and reads.fa. Outputs go into the current folder.
 """
@@ -22,9 +22,10 @@ REFUSAL = "built without footprinting"
 # What a manylinux wheel may expect of every system.
 SYSTEM_LIBRARY = re.compile(r"(ld-linux.*|lib(c|dl|gcc_s|m|pthread|resolv|rt|stdc\+\+|z))\.so")
 
-# The wheel has an HDF5 of its own, so two are loaded, each with a file open.
+# The wheel has an HDF5 of its own, so two are loaded, each with a file open. Importing ssl
+# fails if adatakit has loaded an older OpenSSL than Python's.
 BESIDE_H5PY = """
-import sys, {}
+import sys, {}, ssl
 with h5py.File(sys.argv[1]) as loom:
     data = adatakit.read(sys.argv[1])
     adatakit.write(data, "beside.loom", overwrite=True)
@@ -88,8 +89,9 @@ def check_footprinting(bam: Path, expected: bool) -> None:
         assert (run.output / "report.html").stat().st_size > 0
 
 
-def main(inputs: Path, footprinting: bool) -> None:
-    check_libraries()
+def main(inputs: Path, footprinting: bool, system_libraries: bool) -> None:
+    if not system_libraries:
+        check_libraries()
     check_scanpy(inputs / "in.loom")
     check_command(inputs / "in.loom")
     check_beside_h5py(inputs / "in.loom")
@@ -97,4 +99,4 @@ def main(inputs: Path, footprinting: bool) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2] == "with-footprinting")
+    main(Path(sys.argv[1]), sys.argv[2] == "with-footprinting", "system-libraries" in sys.argv[3:])

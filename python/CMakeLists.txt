@@ -21,6 +21,9 @@ install(TARGETS _core LIBRARY DESTINATION adatakit COMPONENT python EXCLUDE_FROM
 if(SKBUILD)
   # Notebooks and batch jobs often run without activating the environment that has the libraries.
   set_target_properties(_core adata PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  # A RUNPATH would hide conda's libraries from a module that is built from Debian's. It would load
+  # Debian's older libcrypto, and conda's Python could then not import ssl.
+  target_link_options(_core PRIVATE LINKER:--disable-new-dtags)
   install(TARGETS adata DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python EXCLUDE_FROM_ALL)
 else()
   install(DIRECTORY adatakit DESTINATION . COMPONENT python EXCLUDE_FROM_ALL

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Tries adatakit as its users get it, each way in a new environment outside the checkout:
-# scripts/check-python-install.sh [pip] [wheel] [conda] [sdist], by default all.
+# scripts/check-python-install.sh [pip] [debian] [wheel] [conda] [sdist], by default all.
 # pip builds the last commit, and the others take the files as they are. It needs micromamba.
 source "$(dirname "$0")/common.sh"
 
-all_ways=(pip wheel conda sdist)
+all_ways=(pip debian wheel conda sdist)
 
 # new_environment NAME [ARGUMENT...] makes one with scanpy. The arguments go to micromamba.
 new_environment() {
@@ -13,11 +13,11 @@ new_environment() {
     --channel conda-forge scanpy >"$work/$1.log" 2>&1 || { cat "$work/$1.log" >&2 && return 1; }
 }
 
-# try_installation NAME with-footprinting|without-footprinting. The environment is not activated.
+# try_installation NAME ARGUMENT... passes the arguments on. The environment is not activated.
 try_installation() {
   mkdir "$work/$1-outputs"
   env --ignore-environment --chdir "$work/$1-outputs" PATH=/usr/bin HOME="$work" \
-    "$work/$1/bin/python" -I "$PWD/packaging/try_installation.py" "$work" "$2"
+    "$work/$1/bin/python" -I "$PWD/packaging/try_installation.py" "$work" "${@:2}"
 }
 
 check_pip() {
@@ -29,6 +29,16 @@ check_pip() {
       CXXFLAGS+=" -O0 -U_FORTIFY_SOURCE" pip install --quiet --no-index --no-cache-dir \
         --no-build-isolation -C build-dir=build -C cmake.build-type=None "$0"' "git+file://$PWD"
   try_installation pip without-footprinting
+}
+
+# pip again, but with Debian's compiler and libraries under conda's Python.
+check_debian() {
+  install_packages "${build_packages[@]}"
+  new_environment debian nanobind pip scikit-build-core
+  rm -rf build/pip
+  PATH=/usr/bin CXX=c++ CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_BUILD_PARALLEL_LEVEL=$(nproc) \
+    "$work/debian/bin/pip" install --quiet --no-index --no-build-isolation -C build-dir=build/pip .
+  try_installation debian with-footprinting system-libraries
 }
 
 check_wheel() {
