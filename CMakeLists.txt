@@ -5,6 +5,7 @@ project(adata VERSION 0.4.0 LANGUAGES CXX
 set(ADATA_FOOTPRINTING ON CACHE STRING
   "Build footprinting, which needs htslib, igraph, Eigen and Spectra: ON, OFF, or AUTO if they are found")
 option(ADATA_PYTHON "Build the Python package, which needs nanobind" OFF)
+option(ADATA_QUICK_START "Link HDF5 and igraph into the program where that is possible, so that it starts sooner" OFF)
 option(ADATA_TESTS "Build the unit tests" OFF)
 option(ADATA_FUZZER "Build the libFuzzer program, which needs clang" OFF)
 option(ADATA_WERROR "Treat compiler warnings as errors" OFF)

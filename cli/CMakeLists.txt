@@ -10,3 +10,8 @@ if(ADATA_FOOTPRINTING)
   target_link_libraries(adata PRIVATE adata::smf)
   target_compile_definitions(adata PRIVATE ADATA_FOOTPRINTING)
 endif()
+
+if(ADATA_QUICK_START)
+  include(${PROJECT_SOURCE_DIR}/cmake/StaticLibraries.cmake)
+  adata_link_statically(adata)
+endif()

@@ -19,7 +19,7 @@ references=$(conda_prefix tests/references.txt)
 newest_python=$references/bin/python
 
 build_packages=(
-  libblosc-dev libcli11-dev libdeflate-dev libeigen3-dev libfmt-dev libgumbo-dev
+  libarpack2-dev libblosc-dev libcli11-dev libdeflate-dev libeigen3-dev libfmt-dev libgumbo-dev
   ccache cmake g++ ninja-build pkg-config
   libhdf5-dev libhts-dev libhwy-dev libigraph-dev libisal-dev liblzf-dev libpng-dev libspectra-dev
   libssl-dev libutfcpp-dev libyaml-cpp-dev libzip-dev libzstd-dev nlohmann-json3-dev zlib1g-dev

@@ -23,4 +23,4 @@ endif()
 
 # Highway includes these once for each instruction set.
 set_source_files_properties(model/algorithms/nonzero.cpp numeric/hmm/kernel.cpp numeric/lengths/chain.cpp
-  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  store/codec/short_inflate.cpp store/codec/shuffle.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

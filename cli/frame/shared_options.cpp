@@ -56,6 +56,9 @@ void add_writing_options(Command& command, Output& output) {
   command.choice("--zarr-format", output.options.zarr.version,
                  std::array<Choice<int>, 2>{{{"2", 2}, {"3", 3}}},
                  "Default: the input's if it is Zarr, else 3");
+  command.choice("--loom-version", output.options.loom.version,
+                 std::array<Choice<int>, 2>{{{"2", 2}, {"3", 3}}},
+                 "Default: 3, or 2 if text would be much of a large file");
   command.flag("--overwrite", output.overwrite, "Replace an existing output");
   command.flag("--dry-run", output.dry_run, "Print the summary, and write nothing");
 }

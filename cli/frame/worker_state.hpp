@@ -48,7 +48,7 @@ class WorkerState : public ProcessObserver {
     Text path;
   };
 
-  std::array<Temporary, 32> temporaries_;
+  std::array<Temporary, 64> temporaries_;
   std::atomic<std::uint64_t> reads_begun_;
   std::atomic<int> reads_open_;
   std::atomic<pid_t> reader_;

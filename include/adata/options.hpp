@@ -80,6 +80,9 @@ struct LoomWriting {
   std::string layer;
   /// Writes a main matrix of zeros if there is no X, instead of refusing.
   bool force = false;
+  /// 2 for spec 2.0.1, whose text can be compressed, or 3 for 3.0.0. Unset: 3, unless text would be
+  /// much of a large file.
+  std::optional<int> version;
 };
 
 struct ScopeWriting {

@@ -21,7 +21,8 @@ struct Resources {
   static constexpr std::size_t kLeastMemory = std::size_t{1} << 20;
   static constexpr std::size_t kMostMemory = std::size_t{1} << 50;
 
-  /// Threads in all, the caller's included. 0: the cores that this process may use.
+  /// Threads in all, the caller's included. 0: the cores that this process may use. Fewer are
+  /// used if the system refuses to start so many.
   unsigned threads = 0;
   /// Bytes for one call's data in flight. More makes larger slabs and faster transposition. 0: 48
   /// MiB a thread.
@@ -49,10 +50,10 @@ class Runtime {
   Scratch& scratch() { return *scratch_; }
 
  private:
-  unsigned threads_;
-  std::size_t memory_;
   std::unique_ptr<Scratch> scratch_;
   std::unique_ptr<Pool> pool_;
+  unsigned threads_;
+  std::size_t memory_;
 };
 
 }  // namespace adata

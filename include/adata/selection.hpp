@@ -38,6 +38,11 @@ class Selection {
   /// It is worked out once, and copies share it.
   std::pair<Selection, Selection> sorted_then_ordered() const;
 
+  /// The same, but the first step ascends only from one *pile* of kPile source positions to the
+  /// next, and within each has the final order. So any part of the result is one run of each pile.
+  static constexpr Index kPile = Index{1} << 16;
+  std::pair<Selection, Selection> piled_then_ordered() const;
+
  private:
   struct TwoSteps;
 

@@ -49,6 +49,10 @@ void append_offsets(std::vector<std::int64_t>& offsets, std::span<const std::int
 /// Appends the lines `part`, counted from the start of `source`. The caller updates `block.lines`.
 void append_lines(SparseBlock& block, const SparseBlock& source, Range part);
 
+/// The block in no more than twice the memory that it needs, for keeping after most of its entries
+/// were dropped.
+SparseBlock without_spare_room(SparseBlock block);
+
 /// Sorts each line by index. Repeated entries stay, in their order.
 void sort_lines(SparseBlock& block);
 
@@ -125,6 +129,9 @@ struct ScanOptions {
 /// Reads all lines in parallel. `work` gets each block on any thread, and what it returns runs on
 /// this thread in the order of the lines.
 void scan(const SparseReader& reader, Index lines, Task& task,
+          const std::function<OrderedQueue::Finish(SparseBlock)>& work, ScanOptions options = {});
+/// The same for some of the lines.
+void scan(const SparseReader& reader, Range lines, Task& task,
           const std::function<OrderedQueue::Finish(SparseBlock)>& work, ScanOptions options = {});
 
 }  // namespace adata

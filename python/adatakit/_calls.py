@@ -47,7 +47,11 @@ class Engine:
         bar = ProgressBar(self._progress)
         try:
             # No daemon, so that Python waits at exit until a partial output has been removed.
-            threading.Thread(target=work_and_end, name="adatakit", daemon=False).start()
+            thread = threading.Thread(target=work_and_end, name="adatakit", daemon=False)
+            try:
+                thread.start()
+            except RuntimeError:  # The system allows no more threads.
+                work_and_end()
             while not wait([outcome], timeout=0.1).done:
                 bar.show(*call.progress())
         except BaseException:

@@ -159,7 +159,7 @@ class LazyAnnData:
                 in_file_order = np.sort(cells)
                 select = functools.partial(rows_of, whole, in_file_order)
                 pool = self._source.run(functools.partial(_loaded, select), elements)
-                rows = in_file_order.searchsorted(cells)
+                rows = in_file_order.searchsorted(cells).astype(cells.dtype)
             for start in range(0, len(rows), size):
                 yield self._anndata(functools.partial(rows_of, pool, rows[start:][:size]), elements)
 

@@ -53,6 +53,7 @@ class Writing(TypedDict, total=False):
         "Default: gzip for h5ad and loom, zstd for Zarr 3, blosc for Zarr 2. None is none.",
     ]
     zarr_format: Annotated[Literal[2, 3], "Default: the input's if it is Zarr, else 3."]
+    loom_version: Annotated[Literal[2, 3], "Default: 3, or 2 if text would be much of a big file."]
     overwrite: Annotated[bool, "Replace an existing output."]
     dry_run: Annotated[bool, "Plan and report, but write nothing."]
 

@@ -110,6 +110,7 @@ Output take_output(const Path& path, Keywords& keywords) {
   output.format = lower_case(output.format);
   keywords.choice("compression", output.options.compression, kCompressions);
   keywords.count("zarr_format", output.options.zarr.version, 2, 3);
+  keywords.count("loom_version", output.options.loom.version, 2, 3);
   keywords.flag("overwrite", output.overwrite);
   keywords.flag("dry_run", output.dry_run);
   return output;

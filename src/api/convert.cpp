@@ -50,6 +50,26 @@ void note_saving(const Dataset& dataset, const Output& output, Outcome& outcome)
   outcome.output_format = output_format(output.path, output.format).name;
 }
 
+void stage(Dataset dataset, Output output, const std::vector<Path>& inputs, StagedOutputs& outputs,
+           Task& task) {
+  settle_options({}, {.output = &output}, task);
+  check_output(output, inputs);
+  follow_readings(dataset, task);
+  if (dataset.x) require_aligned(*dataset.x, dataset);
+  for (const auto& layer : dataset.layers) require_aligned(layer.value, dataset);
+  task.inputs().guard([&] {
+    const PlannedWrite plan = within({inputs.empty() ? "" : inputs.front().string(), {}}, [&] {
+      return output_format(output.path, output.format)
+          .plan(std::move(dataset), output.options, task);
+    });
+    if (output.in_place) refuse_losses(output.path, task.summary());
+    if (output.dry_run) return;
+    const Path& staged = outputs.add(destination_of(output, inputs)).path();
+    within({output.path.string(), {}}, [&] { plan(staged); });
+  });
+  if (!output.dry_run) task.inputs().forget(output.path);
+}
+
 Outcome save_converted(Dataset dataset, const Output& output, const std::vector<Path>& inputs,
                        Task& task) {
   Outcome outcome = outcome_of(dataset);
@@ -66,51 +86,36 @@ void check_output(const Output& output, const std::vector<Path>& inputs) {
 }
 
 void save(Dataset dataset, Output output, const std::vector<Path>& inputs, Task& task) {
-  settle_options({}, {.output = &output}, task);
-  check_output(output, inputs);
-  follow_readings(dataset, task);
-  if (dataset.x) require_aligned(*dataset.x, dataset);
-  for (const auto& layer : dataset.layers) require_aligned(layer.value, dataset);
-  std::optional<StagedOutput> staged;
-  task.inputs().guard([&] {
-    const PlannedWrite plan = within({inputs.empty() ? "" : inputs.front().string(), {}}, [&] {
-      return output_format(output.path, output.format)
-          .plan(std::move(dataset), output.options, task);
-    });
-    if (output.in_place) refuse_losses(output.path, task.summary());
-    if (output.dry_run) return;
-    staged.emplace(destination_of(output, inputs));
-    within({output.path.string(), {}}, [&] { plan(staged->path()); });
-    staged->sync();
-  });
-  if (!staged) return;
-  task.check_cancelled();
-  task.inputs().forget(output.path);
-  staged->commit();
+  StagedOutputs outputs;
+  stage(std::move(dataset), std::move(output), inputs, outputs, task);
+  outputs.commit(&task);
 }
 
-void save_with_provenance(Dataset dataset, const StepRecord& step, const Output& output,
-                          Task& task) {
+void stage_with_provenance(Dataset dataset, const StepRecord& step, const Output& output,
+                           StagedOutputs& outputs, Task& task) {
   require(!step.name.empty(), "a name for a step of a history");
   follow_readings(dataset, task);
   std::vector<Path> inputs = step.inputs;
   inputs.insert(inputs.end(), step.config_files.begin(), step.config_files.end());
-  if (!step.is_stage && provenance_of(dataset).is_null())
-    return save(std::move(dataset), output, inputs, task);
+  if (step.is_stage || !provenance_of(dataset).is_null()) {
+    const std::string now = iso_time(std::time(nullptr));
+    record_step(dataset, step, output.path, now, schema::builtin_registries().back().version, task);
+    // A stale sidecar is replaced, as it belongs to the output. Any other file of that name is not.
+    const Path sidecar = sidecar_path(output.path);
+    const Destination destination{sidecar, output.overwrite || is_sidecar(sidecar), false, inputs};
+    destination.check();
+    // Staged first and so committed last, so that a sidecar never describes a file that failed.
+    if (!output.dry_run)
+      outputs.add(destination).write_text(sidecar_text(dataset, output.path, now));
+  }
+  stage(std::move(dataset), output, inputs, outputs, task);
+}
 
-  const std::string now = iso_time(std::time(nullptr));
-  record_step(dataset, step, output.path, now, schema::builtin_registries().back().version, task);
-  // A stale sidecar is replaced, as it belongs to the output. Any other file of that name is not.
-  const Path sidecar = sidecar_path(output.path);
-  const Destination destination{sidecar, output.overwrite || is_sidecar(sidecar), false, inputs};
-  destination.check();
-  if (output.dry_run) return save(std::move(dataset), output, inputs, task);
-
-  // Staged first and committed last, so that a sidecar never describes a file that failed.
-  const StagedOutput staged(destination);
-  staged.write_text(sidecar_text(dataset, output.path, now));
-  save(std::move(dataset), output, inputs, task);
-  staged.commit();
+void save_with_provenance(Dataset dataset, const StepRecord& step, const Output& output,
+                          Task& task) {
+  StagedOutputs outputs;
+  stage_with_provenance(std::move(dataset), step, output, outputs, task);
+  outputs.commit(&task);
 }
 
 Resources spilling_beside(const Path& output, Resources resources) {

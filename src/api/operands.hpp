@@ -2,6 +2,7 @@
 
 #include "adata/convert.hpp"
 #include "formats/format.hpp"
+#include "io/staged_output.hpp"
 
 // What the commands share in opening and saving their files.
 namespace adata {
@@ -24,6 +25,10 @@ Dataset open_for(Input input, Output& output, Task& task);
 
 /// As far as it is known once the input is open.
 Outcome outcome_of(const Dataset& input);
+
+/// `save_with_provenance`, except that the result is put in place when `outputs` are committed.
+void stage_with_provenance(Dataset dataset, const StepRecord& step, const Output& output,
+                           StagedOutputs& outputs, Task& task);
 
 /// Saves the result of a command that reshapes, extending any history, and completes its outcome.
 Outcome save_reshaped(Dataset result, Outcome read, StepRecord step, const Output& output,

@@ -65,15 +65,19 @@ void save_parts(Partition& partition, const Parts& parts, const SplitRequest& re
   const Destination manifest{request.manifest(), output.overwrite, false, {input}};
   if (!request.no_manifest) manifest.check();
 
+  // Each holds a file open, for its lock.
+  constexpr std::size_t kPartsAtOnce = 16;
   NewFiles added;
+  StagedOutputs staged;
   for (std::size_t i = 0; i < parts.size(); ++i) {
     output.path = parts[i].path;
     added.expect(output.path);
     added.expect(sidecar_path(output.path));
-    save_with_provenance(
+    stage_with_provenance(
         within({input.string(), {}}, [&] { return partition.part(i); }),
         {.name = "split", .inputs = {input}, .argv = request.argv, .is_stage = false}, output,
-        task);
+        staged, task);
+    if (staged.size() >= kPartsAtOnce || i + 1 == parts.size()) staged.commit(&task);
   }
   if (!request.no_manifest && !output.dry_run)
     save_bytes(manifest, std::bind_front(write_manifest, parts), task);

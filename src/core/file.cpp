@@ -155,26 +155,10 @@ File::File(const Path& path, int flags, mode_t mode)
 
 File::~File() { ::close(descriptor_); }
 
-void File::read(std::uint64_t offset, ByteSpan out) const {
-  while (!out.empty()) {
-    const ssize_t got = ::pread(descriptor_, out.data(), out.size(), static_cast<off_t>(offset));
-    if (got < 0 && errno == EINTR) continue;
-    if (got < 0) throw system_failure("cannot read", errno);
-    if (got == 0) throw cut_short();
-    out = out.subspan(got);
-    offset += got;
-  }
-}
+void File::read(std::uint64_t offset, ByteSpan out) const { read_at(descriptor_, offset, out); }
 
 void File::write(std::uint64_t offset, ByteView bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t put =
-        ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    if (put < 0 && errno == EINTR) continue;
-    if (put < 0) throw system_failure("cannot write", errno);
-    bytes = bytes.subspan(put);
-    offset += put;
-  }
+  write_at(descriptor_, offset, bytes);
 }
 
 std::uint64_t File::size() const {
@@ -186,6 +170,28 @@ std::uint64_t File::size() const {
 void File::sync() const {
   // EINVAL: this file system has no such notion, as some have none for folders.
   if (::fsync(descriptor_) != 0 && errno != EINVAL) throw system_failure("cannot write", errno);
+}
+
+void read_at(int descriptor, std::uint64_t offset, ByteSpan out) {
+  while (!out.empty()) {
+    const ssize_t got = ::pread(descriptor, out.data(), out.size(), static_cast<off_t>(offset));
+    if (got < 0 && errno == EINTR) continue;
+    if (got < 0) throw system_failure("cannot read", errno);
+    if (got == 0) throw cut_short();
+    out = out.subspan(got);
+    offset += got;
+  }
+}
+
+void write_at(int descriptor, std::uint64_t offset, ByteView bytes) {
+  while (!bytes.empty()) {
+    const ssize_t put =
+        ::pwrite(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (put < 0 && errno == EINTR) continue;
+    if (put < 0) throw system_failure("cannot write", errno);
+    bytes = bytes.subspan(put);
+    offset += put;
+  }
 }
 
 void start_writeback(int descriptor) { ::sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE); }

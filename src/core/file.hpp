@@ -70,6 +70,10 @@ class File : public ByteSource {
   int descriptor_;
 };
 
+/// As those of File, for a descriptor that another library owns.
+void read_at(int descriptor, std::uint64_t offset, ByteSpan out);
+void write_at(int descriptor, std::uint64_t offset, ByteView bytes);
+
 /// Asks the kernel to begin writing a file out, so that the final sync has little left to wait for.
 void start_writeback(int descriptor);
 

@@ -11,6 +11,7 @@
 #include <cmath>
 #include <iterator>
 #include <memory>
+#include <numeric>
 #include <utility>
 
 #include "adata/named.hpp"
@@ -18,7 +19,8 @@
 namespace adata {
 
 bool escape_invalid_utf8(std::string& text) {
-  if (utf8::is_valid(text.begin(), text.end())) return false;
+  const char all_bits = std::reduce(text.begin(), text.end(), '\0', std::bit_or<char>());
+  if ((all_bits & 0x80) == 0 || utf8::is_valid(text.begin(), text.end())) return false;
   std::string escaped;
   for (auto rest = text.begin(); rest != text.end();) {
     const auto invalid = utf8::find_invalid(rest, text.end());

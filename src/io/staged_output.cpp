@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <set>
 
 namespace adata {
 namespace {
@@ -172,20 +173,13 @@ StagedOutput::~StagedOutput() {
 void StagedOutput::write_text(std::string_view text) const {
   at_output(destination_.path,
             [&] { File(staged_, O_WRONLY | O_CREAT).write(0, text_bytes(text)); });
-  sync();
 }
 
 void StagedOutput::sync() const {
-  at_output(destination_.path, [&] {
-    const File staged(staged_, O_RDONLY);
-    // One call for a folder's thousands of files: each on its own would wait for the disk.
-    if (destination_.is_folder && ::syncfs(staged.descriptor()) != 0)
-      throw system_failure("cannot write", errno);
-    staged.sync();
-  });
+  at_output(destination_.path, [&] { File(staged_, O_RDONLY).sync(); });
 }
 
-void StagedOutput::commit() const {
+void StagedOutput::move_into_place() const {
   destination_.check();
   at_output(destination_.path, [&] {
     if (!destination_.overwrite || !fs::exists(target_)) {
@@ -195,9 +189,30 @@ void StagedOutput::commit() const {
       destination_.is_folder ? replace_folder(staged_, target_) : fs::rename(staged_, target_);
     }
   });
-  // The result is in place, so a folder that cannot be synced is no reason to report a failure.
-  const int folder = ::open(target_.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
-  if (folder >= 0) ::fsync(File(folder).descriptor());
+}
+
+void StagedOutputs::commit(const Task* task) {
+  std::set<Path> folders;
+  for (const StagedOutput& output : staged_) {
+    at_output(output.destination_.path, [&] {
+      const File staged(output.staged_, O_RDONLY);
+      start_writeback(staged.descriptor());
+      // One call for a store's thousands of files: each on its own would wait for the disk.
+      if (output.destination_.is_folder && ::syncfs(staged.descriptor()) != 0)
+        throw system_failure("cannot write", errno);
+    });
+    folders.insert(output.target_.parent_path());
+  }
+  for (const StagedOutput& output : staged_) {
+    output.sync();
+    if (task != nullptr) task->check_cancelled();
+  }
+  for (; !staged_.empty(); staged_.pop_back()) staged_.back().move_into_place();
+  // The results are in place, so a folder that cannot be synced is no reason to report a failure.
+  for (const Path& path : folders) {
+    const int folder = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (folder >= 0) ::fsync(File(folder).descriptor());
+  }
 }
 
 OutputFolder::OutputFolder(Path path) : path_(std::move(path)) {

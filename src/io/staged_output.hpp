@@ -1,8 +1,10 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <vector>
 
+#include "adata/task.hpp"
 #include "core/file.hpp"
 #include "runtime/process.hpp"
 
@@ -56,21 +58,36 @@ class StagedOutput {
   /// Where to build the result. Its folder may take temporary files too.
   const Path& path() const { return staged_; }
 
-  /// Makes this text the result, and syncs it.
+  /// Makes this text the result.
   void write_text(std::string_view text) const;
 
-  /// Waits until the result is on the disk.
-  void sync() const;
-
-  /// Renames the synced result into place, giving it the permissions of what it replaces.
-  void commit() const;
-
  private:
+  friend class StagedOutputs;
+
+  void sync() const;
+  void move_into_place() const;
+
   Destination destination_;
   Path target_;
   Path staged_;
   std::optional<OutputLock> lock_;
   std::optional<TemporaryPath> staging_;
+};
+
+/// Results that are put in place together, so that they wait for the disk once and not once each.
+class StagedOutputs {
+ public:
+  const StagedOutput& add(Destination destination) {
+    return staged_.emplace_back(std::move(destination));
+  }
+  std::size_t size() const { return staged_.size(); }
+
+  /// Waits until all are on the disk. Unless the task is stopped by then, it renames each into
+  /// place, the last one first, with the permissions of what it replaces.
+  void commit(const Task* task = nullptr);
+
+ private:
+  std::deque<StagedOutput> staged_;
 };
 
 /// A folder that takes several results, locked against other runs. It is created if need be, and

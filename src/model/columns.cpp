@@ -17,10 +17,12 @@ ArrayPtr missing_mask(const Element& column) {
   if (const auto* nullable = column.as<Nullable>()) return nullable->missing;
   const auto* categorical = column.as<Categorical>();
   if (categorical == nullptr) return nullptr;
-  return mapped(cast(categorical->codes, DType::Int64), DType::Bool, [](const Values& codes) {
+  return mapped(categorical->codes, DType::Bool, [](const Values& codes) {
     Values missing(DType::Bool, codes.size());
-    std::ranges::transform(codes.as<std::int64_t>(), missing.as<std::uint8_t>().begin(),
-                           [](std::int64_t code) { return code < 0; });
+    with_real_type(codes.dtype(), [&]<class T>(T) {
+      std::ranges::transform(codes.as<T>(), missing.as<std::uint8_t>().begin(),
+                             [](T code) { return std::less<T>()(code, 0); });
+    });
     return missing;
   });
 }
@@ -43,8 +45,7 @@ ArrayPtr codes_from(const ArrayPtr& integers, Index categories, auto code_of) {
 }
 
 Values nan_mask(Values values) {
-  Values mask = Values::zeros(DType::Bool, values.size());
-  if (!is_float(values.dtype())) return mask;
+  Values mask(DType::Bool, values.size());
   const Values numbers = cast(std::move(values), DType::Float64);
   std::ranges::transform(numbers.as<double>(), mask.as<std::uint8_t>().begin(),
                          [](double x) { return std::isnan(x); });
@@ -52,7 +53,7 @@ Values nan_mask(Values values) {
 }
 
 Values blank_missing(Values values, const Values& missing) {
-  for (Index i = 0; i < values.size(); ++i) {
+  for (Index i = 0, size = values.size(); i < size; ++i) {
     if (missing.as<std::uint8_t>()[i] == 0) continue;
     if (values.dtype() == DType::String) {
       values.strings()[i].clear();
@@ -93,8 +94,11 @@ Nullable as_nullable(const Element& column) {
                           : categorical != nullptr ? looked_up(*categorical)
                                                    : *column.as<ArrayPtr>();
   ArrayPtr missing = missing_mask(column);
+  if (!missing && !is_float(values->dtype()))
+    return {values, filled(one_value(DType::Bool, 0), values->shape())};
   if (!missing) missing = mapped(values, DType::Bool, nan_mask);
-  const auto blank = [](const Values& all, const Values& mask) {
+  const auto blank = [](Values all, const Values& mask) {
+    if (all_zero(mask.bytes())) return all;
     std::vector<std::int64_t> kept(all.size());
     for (Index i = 0; i < all.size(); ++i) kept[i] = mask.as<std::uint8_t>()[i] != 0 ? -1 : i;
     return gather(all, kept);
@@ -191,13 +195,22 @@ std::string example_names(const Array& names) {
 }
 
 Index count_repeats(const Array& names) {
+  // An open table of hashes, in which 0 marks a free place.
+  std::vector<std::size_t> seen(volume(names.shape()) / 2 * 3 + 3);
+  Index repeats = 0;
   std::vector<std::size_t> hashes;
   for_each_block(names, [&](Range, Values values) {
     const Values text = to_text(std::move(values));
-    for (const std::string& name : text.strings()) hashes.push_back(std::hash<std::string>()(name));
+    hashes.resize(text.size());
+    std::ranges::transform(text.strings(), hashes.begin(), std::hash<std::string>());
+    for (const std::size_t own : hashes) {
+      const std::size_t hash = std::max<std::size_t>(own, 1);
+      std::size_t at = hash % seen.size();
+      while (seen[at] != 0 && seen[at] != hash) at = at + 1 == seen.size() ? 0 : at + 1;
+      repeats += std::exchange(seen[at], hash) == hash ? 1 : 0;
+    }
   });
-  std::ranges::sort(hashes);
-  return hashes.end() - std::unique(hashes.begin(), hashes.end());
+  return repeats;
 }
 
 ArrayPtr made_unique(const ArrayPtr& index) {

@@ -43,7 +43,7 @@ Element typed_index(const Table& table);
 /// The first three names, for a message.
 std::string example_names(const Array& names);
 
-/// How many names repeat an earlier one. Reads the array, keeping eight bytes for each name.
+/// How many names repeat an earlier one. Reads the array, keeping twelve bytes for each name.
 Index count_repeats(const Array& names);
 
 /// As anndata's var_names_make_unique: a repeat gets the first of -1, -2, ... that is free.

@@ -106,6 +106,12 @@ void append_lines(SparseBlock& block, const SparseBlock& source, Range part) {
   block.values.append(source.values, entries);
 }
 
+SparseBlock without_spare_room(SparseBlock block) {
+  if (block.indices.capacity() <= 2 * block.indices.size()) return block;
+  SparseBlock copy = block;
+  return copy;
+}
+
 void sort_lines(SparseBlock& block) {
   with_word_type(block.values.dtype(), [&]<class Word>(Word) {
     for (std::size_t i = 1; i < block.offsets.size(); ++i) {
@@ -138,23 +144,35 @@ Range slab_by_offsets(std::span<const std::int64_t> offsets, Index begin, DType 
 
 void scan(const SparseReader& reader, Index lines, Task& task,
           const std::function<OrderedQueue::Finish(SparseBlock)>& work, ScanOptions options) {
+  scan(reader, Range{0, lines}, task, work, options);
+}
+
+void scan(const SparseReader& reader, Range lines, Task& task,
+          const std::function<OrderedQueue::Finish(SparseBlock)>& work, ScanOptions options) {
   const std::size_t bytes =
       options.slab_bytes > 0 ? options.slab_bytes : task.runtime().slab_bytes();
   const Index step = options.step;
   // Lowered when a read stops short, so that later slabs fit and are read in parallel again.
-  Index most_lines = lines;
+  Index most_lines = lines.size();
+  constexpr int kSlabsBeforeGrowing = 64;
+  int slabs_that_fitted = 0;
 
   OrderedQueue queue(task);
-  for (Index begin = 0; begin < lines;) {
+  for (Index begin = lines.begin; begin < lines.end;) {
     const Index wanted = std::min(reader.slab_from(begin, bytes).size(), most_lines);
-    const Range slab{begin, std::min(begin + std::max(wanted / step * step, step), lines)};
+    const Range slab{begin, std::min(begin + std::max(wanted / step * step, step), lines.end)};
     begin = slab.end;
     queue.submit([&, slab]() -> OrderedQueue::Finish {
       SparseBlock block = step > 1 ? reader.read_all(slab) : reader.read(slab, bytes);
       const Range done = block.lines;
       return [&, slab, done, finish = work(std::move(block))]() mutable {
         if (finish) std::exchange(finish, nullptr)();
-        most_lines = done.end < slab.end ? done.size() : std::min(most_lines + 1, lines);
+        if (done.end < slab.end) {
+          most_lines = done.size();
+          slabs_that_fitted = 0;
+        } else if (++slabs_that_fitted % kSlabsBeforeGrowing == 0) {
+          most_lines = std::min(2 * most_lines, lines.size());
+        }
         for (Range rest{done.end, slab.end}; !rest.empty();) {
           task.check_cancelled();
           SparseBlock more = reader.read(rest, bytes);

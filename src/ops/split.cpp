@@ -28,19 +28,36 @@ Selection Partition::find_groups(const std::string& column, Index least_size) {
   constexpr std::size_t kMostGroups = 10'000;
   const Origin origin{{}, join_path(side_of(axis_), column)};
   const Element values = column_named(table_of(dataset_, axis_), column, side_of(axis_));
-  if (!as_plain_array(values) || shape_of(values).value().size() != 1)
+  if (shape_of(values).value_or(Shape()).size() != 1 || values.as<Records>() != nullptr)
     throw Error(Code::WrongType, origin, "is no column of labels", "Choose another");
-  const std::vector<std::string> labels = read_texts(values);
-  Named<std::vector<std::int32_t>> members;
-  for (std::int32_t i = 0; i < std::ssize(labels); ++i) {
-    std::vector<std::int32_t>* known = members.find(labels[i]);
-    (known != nullptr ? *known : members.set(labels[i], {})).push_back(i);
-  }
+  // A categorical is grouped by its codes, which spares a string for each row.
+  const auto* categorical = values.as<Categorical>();
+  const Categorical labels =
+      categorical != nullptr ? *categorical : categorical_of(read_texts(values));
+  std::vector<std::string> names = read_texts(labels.categories);
+  names.insert(names.begin(), "");
+  std::map<std::string, std::vector<std::int32_t>> members;
+  std::vector<std::string> in_order;
+  std::vector<std::vector<std::int32_t>*> positions_of(names.size());
+  for_each_block(*cast(labels.codes, DType::Int32), [&](Range rows, const Values& codes) {
+    auto row = static_cast<std::int32_t>(rows.begin);
+    for (const std::int32_t code : codes.as<std::int32_t>()) {
+      std::vector<std::int32_t>*& positions = positions_of.at(code + 1);
+      if (positions == nullptr) {
+        const auto [entry, is_new] = members.try_emplace(names[code + 1]);
+        if (is_new) in_order.push_back(entry->first);
+        positions = &entry->second;
+      }
+      positions->push_back(row++);
+    }
+  });
 
   std::vector<std::int32_t> order;
   std::vector<std::string> small;
-  for (const auto& [label, positions] : members) {
-    const std::string name = label.empty() ? members.free_name("NA") : label;
+  const auto is_label = [&](const std::string& name) { return members.contains(name); };
+  for (const std::string& label : in_order) {
+    const std::vector<std::int32_t>& positions = members.at(label);
+    const std::string name = label.empty() ? unique_name("NA", is_label) : label;
     if (std::ssize(positions) < least_size) {
       small.push_back(name);
       continue;
@@ -60,7 +77,7 @@ Selection Partition::find_groups(const std::string& column, Index least_size) {
   if (!small.empty())
     task_.summary().left_out(Code::Excluded, origin.element,
                              "groups under [[min_size]]: " + list_names(small));
-  return {std::move(order), std::ssize(labels)};
+  return {std::move(order), labels.codes->length()};
 }
 
 /// Stored so that the positions of a group are cheap to read on their own.
@@ -69,6 +86,13 @@ Element Partition::sorted(const std::string& path, const Element& element,
   if (const auto* array = element.as<ArrayPtr>(); array != nullptr && axes.front() == Axis::Columns)
     return permuted(selected(permuted(*array, {1, 0}), Axis::Rows, order_, task_), {1, 0});
   Element all = select_aligned(path, element, axes, order_, task_);
+  if (auto* table = all.as<Table>()) {
+    // Each part picks its own categories from them.
+    for (auto& member : table->columns) {
+      if (auto* column = member.value.as<Categorical>())
+        column->categories = in_memory(column->categories->read_all());
+    }
+  }
   if (auto* matrix = all.as<SparsePtr>()) *matrix = opened_once(*matrix);
   if (auto* wide = all.as<WideSparse>()) {
     wide->values = opened_once(wide->values);

@@ -48,38 +48,54 @@ void cut_raw_to(const Dataset& dataset, Raw& raw, Task& task) {
   raw = {std::move(cut.x), std::move(cut.var), std::move(cut.varm)};
 }
 
-void drop_unused_in(Table& table, Mapping& uns, Task& task) {
-  for (auto& [name, element] : table.columns) {
-    auto* column = element.as<Categorical>();
-    if (column == nullptr) continue;
-    std::vector<std::uint8_t> used(column->categories->length());
-    for_each_block(*cast(column->codes, DType::Int64), [&](Range, const Values& codes) {
-      for (const std::int64_t code : codes.as<std::int64_t>()) {
-        if (code >= 0) used.at(code) = 1;
-      }
+Selection categories_in_use(const Categorical& column) {
+  // The first flag is that of the missing value.
+  std::vector<std::uint8_t> used(column.categories->length() + 1);
+  for_each_block(*column.codes, [&](Range, const Values& codes) {
+    with_real_type(codes.dtype(), [&]<class T>(T) {
+      for (const T code : codes.as<T>()) used.at(static_cast<std::size_t>(code + 1)) = 1;
     });
-    const Selection kept = Selection::of_flags(used);
-    if (kept.is_everything()) continue;
-    std::vector<std::int64_t> old_codes(kept.size());
-    for (Index i = 0; i < kept.size(); ++i) old_codes[i] = kept[i];
-    column->codes = codes_among(column->codes, old_codes);
-    column->categories = selected(column->categories, Axis::Rows, kept, task);
+  });
+  used.erase(used.begin());
+  return Selection::of_flags(used);
+}
 
-    const std::string key = colours_key(name);
-    const auto* colours = find_as<ArrayPtr>(uns, key);
-    if (colours == nullptr || (*colours)->rank() == 0) continue;
-    if ((*colours)->length() >= kept.source_length()) {
-      const ArrayPtr own =
-          selected(*colours, Axis::Rows,
-                   Selection::of_range({0, kept.source_length()}, (*colours)->length()), task);
-      uns.set(key, selected(own, Axis::Rows, kept, task));
-    } else {
-      uns.take(key);
-      task.summary().left_out(
-          Code::PartlyKept, "uns/" + key,
-          "it has too few colours to tell which belong to the categories that remain");
-    }
+/// Also in the column's colours.
+void keep_categories(const std::string& name, Categorical& column, const Selection& kept,
+                     Mapping& uns, Task& task) {
+  std::vector<std::int64_t> old_codes(kept.size());
+  for (Index i = 0; i < kept.size(); ++i) old_codes[i] = kept[i];
+  column.codes = codes_among(column.codes, old_codes);
+  column.categories = selected(column.categories, Axis::Rows, kept, task);
+
+  const std::string key = colours_key(name);
+  const auto* colours = find_as<ArrayPtr>(uns, key);
+  if (colours == nullptr || (*colours)->rank() == 0) return;
+  if ((*colours)->length() >= kept.source_length()) {
+    const ArrayPtr own =
+        selected(*colours, Axis::Rows,
+                 Selection::of_range({0, kept.source_length()}, (*colours)->length()), task);
+    uns.set(key, selected(own, Axis::Rows, kept, task));
+  } else {
+    uns.take(key);
+    task.summary().left_out(
+        Code::PartlyKept, "uns/" + key,
+        "it has too few colours to tell which belong to the categories that remain");
   }
+}
+
+void drop_unused_in(Table& table, Mapping& uns, Task& task) {
+  OrderedQueue queue(task);
+  for (auto& member : table.columns) {
+    auto* column = member.value.as<Categorical>();
+    if (column == nullptr) continue;
+    queue.submit([&, column, name = member.name] {
+      return [&, column, name, kept = categories_in_use(*column)] {
+        if (!kept.is_everything()) keep_categories(name, *column, kept, uns, task);
+      };
+    });
+  }
+  queue.drain();
 }
 
 }  // namespace

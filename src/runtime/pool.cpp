@@ -39,8 +39,12 @@ unsigned available_cores() {
 }
 
 Pool::Pool(unsigned workers) {
-  for (unsigned i = 0; i < workers; ++i) {
-    workers_.emplace_back([this](const std::stop_token& stop) { work(stop); });
+  try {
+    while (workers_.size() < workers)
+      workers_.emplace_back([this](const std::stop_token& stop) { work(stop); });
+  } catch (const std::system_error&) {
+    // If it is address space that ran out, the work needs some of it back.
+    workers_.resize(workers_.size() / 2);
   }
 }
 

@@ -15,7 +15,10 @@ unsigned available_cores();
 /// Worker threads that start jobs in the order posted. Use it through OrderedQueue.
 class Pool {
  public:
+  /// It has fewer workers if the system refuses to start so many.
   explicit Pool(unsigned workers);
+
+  unsigned workers() const { return workers_.size(); }
 
   /// With no workers the job is dropped, so its poster must be ready to do the work itself.
   void post(std::function<void()> job);

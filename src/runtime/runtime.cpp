@@ -32,10 +32,10 @@ Path scratch_folder_for(const Resources& resources) {
 std::string version() { return ADATA_VERSION; }
 
 Runtime::Runtime(const Resources& resources)
-    : threads_(threads_for(resources)),
-      memory_(resources.memory > 0 ? resources.memory : threads_ * kDefaultMemoryPerThread),
-      scratch_(std::make_unique<Scratch>(scratch_folder_for(resources))),
-      pool_(std::make_unique<Pool>(threads_ - 1)) {}
+    : scratch_(std::make_unique<Scratch>(scratch_folder_for(resources))),
+      pool_(std::make_unique<Pool>(threads_for(resources) - 1)),
+      threads_(pool_->workers() + 1),
+      memory_(resources.memory > 0 ? resources.memory : threads_ * kDefaultMemoryPerThread) {}
 
 Runtime::~Runtime() = default;
 

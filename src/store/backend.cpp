@@ -15,6 +15,20 @@ bool is_all_fill(ByteView items, ByteView fill) {
 
 }  // namespace
 
+Codecs best_for(ByteView sample, const std::vector<Codecs>& choices) {
+  const Codecs* best = &choices.front();
+  if (choices.size() == 1 || sample.size() < kCodecSample / 4) return *best;
+  sample = sample.first(std::min(sample.size(), kCodecSample));
+  std::size_t to_beat = encode(*best, sample).size() * 19 / 20;
+  for (const Codecs& codecs : std::span(choices).subspan(1)) {
+    const std::size_t size = encode(codecs, sample).size();
+    if (size >= to_beat) continue;
+    best = &codecs;
+    to_beat = size;
+  }
+  return *best;
+}
+
 Bytes interleave(const std::vector<ByteView>& fields, Index count) {
   constexpr Index kTile = 64;  // Records that stay cached while every field is copied into them.
   std::size_t record_size = 0;
@@ -55,9 +69,17 @@ std::vector<EncodedChunk> encode_chunks(const ArraySpec& spec, const Box& block,
 }
 
 OrderedQueue::Finish putting(ArraySink& sink, std::vector<EncodedChunk> chunks) {
-  return [&sink, ready = std::move(chunks)] {
-    for (const EncodedChunk& chunk : ready) sink.put(chunk.origin, chunk.bytes);
-  };
+  if (chunks.empty()) return [] {};
+  ChunkBatch batch;
+  std::size_t total = 0;
+  for (EncodedChunk& chunk : chunks) {
+    batch.chunks.push_back({std::move(chunk.origin), chunk.bytes.size()});
+    total += chunk.bytes.size();
+  }
+  batch.bytes = std::move(chunks.front().bytes);
+  batch.bytes.reserve(total);
+  for (const EncodedChunk& chunk : std::span(chunks).subspan(1)) append(batch.bytes, chunk.bytes);
+  return [&sink, ready = std::move(batch)]() mutable { sink.put(std::move(ready)); };
 }
 
 }  // namespace adata

@@ -22,6 +22,8 @@ struct ArraySpec {
   std::optional<std::size_t> unlimited_axis;
   /// The one value that chunks never put have. Empty means zeros.
   Values fill;
+  /// HDF5 pads each string to this many bytes. 0: strings have their own lengths.
+  std::size_t text_width = 0;
 
   const Array& first_field() const { return *fields.begin()->value; }
   Shape inner_shape(const Array& field) const {
@@ -34,6 +36,16 @@ struct EncodedChunk {
   Bytes bytes;
 };
 
+/// Chunks end to end, ready for one write.
+struct ChunkBatch {
+  struct Chunk {
+    Shape origin;
+    std::size_t size;
+  };
+  std::vector<Chunk> chunks;
+  Bytes bytes;
+};
+
 /// One array being written. Chunks that are never put read as its fill value.
 class ArraySink {
  public:
@@ -43,8 +55,8 @@ class ArraySink {
   /// be called on any thread; its result writes, and runs on the store's own thread.
   virtual OrderedQueue::Finish encode(const Box& block, std::vector<Values> fields) = 0;
 
-  /// Stores a chunk that is already in the array's codecs.
-  virtual void put(const Shape& origin, ByteView bytes) = 0;
+  /// Stores chunks that are already in the array's codecs.
+  virtual void put(ChunkBatch batch) = 0;
 
   /// Completes the array, whose shape is now known.
   virtual void close(const Shape& shape) = 0;
@@ -55,7 +67,8 @@ class StoreBackend {
  public:
   virtual ~StoreBackend() = default;
 
-  virtual Codecs codecs_for(std::size_t item_size, bool shuffle_helps) const = 0;
+  /// The ways to store items of this size, the usual one first. Items of size 1 are never shuffled.
+  virtual std::vector<Codecs> codec_choices(std::size_t item_size) const = 0;
 
   /// Whether chunks in these codecs suit this store as they are.
   virtual bool keeps(const Codecs& codecs) const = 0;
@@ -79,6 +92,13 @@ class StoreBackend {
   /// Until this returns, the store is not whole.
   virtual void close() = 0;
 };
+
+/// How many bytes of an array tell what suits it.
+inline constexpr std::size_t kCodecSample = 128 * kKiB;
+
+/// The first choice, unless another makes the sample clearly smaller. Shuffling bytes helps indices
+/// and counts, but breaks up the repeats among normalised values, which it makes four times larger.
+Codecs best_for(ByteView sample, const std::vector<Codecs>& choices);
 
 /// Interleaves each field's packed values for `count` items into records without padding.
 Bytes interleave(const std::vector<ByteView>& fields, Index count);

@@ -11,7 +11,8 @@ namespace adata {
 
 /// How one value is laid out in stored bytes.
 struct ItemType {
-  enum class Form { Number, ZeroPaddedText, SpacePaddedText, Utf32Text };
+  /// A TextReference tells where in an HDF5 file the text lies.
+  enum class Form { Number, ZeroPaddedText, SpacePaddedText, Utf32Text, TextReference };
 
   DType dtype = DType::UInt8;
   std::size_t size = 1;

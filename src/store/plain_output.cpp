@@ -12,7 +12,8 @@ namespace adata {
 void save_bytes(const Destination& destination, const std::function<void(const ByteSink&)>& write,
                 Task& task) {
   const Origin origin{destination.path.string(), {}};
-  const StagedOutput staged(destination);
+  StagedOutputs outputs;
+  const StagedOutput& staged = outputs.add(destination);
   const auto file =
       within(origin, [&] { return std::make_unique<File>(staged.path(), O_WRONLY | O_CREAT); });
   const bool zipped = lower_case(destination.path.extension().string()) == ".gz";
@@ -24,6 +25,7 @@ void save_bytes(const Destination& destination, const std::function<void(const B
     const Bytes bytes = encode(zipped ? Codecs{{Codec::Kind::Gzip}} : Codecs{}, text_bytes(piece));
     within(origin, [&] { file->write(size, bytes); });
     size += bytes.size();
+    start_writeback(file->descriptor());
   };
   const auto hold = [&](std::string_view bytes) {
     held += bytes;
@@ -34,10 +36,8 @@ void save_bytes(const Destination& destination, const std::function<void(const B
   task.inputs().guard([&] {
     write(hold);
     put(held);
-    staged.sync();
   });
-  task.check_cancelled();
-  staged.commit();
+  outputs.commit(&task);
 }
 
 }  // namespace adata

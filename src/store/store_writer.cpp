@@ -13,7 +13,7 @@ std::size_t item_size_of(const ArraySpec& spec) {
   for (const auto& field : spec.fields) {
     size += size_of(field.value->dtype()) * volume(spec.inner_shape(*field.value));
   }
-  return std::max<std::size_t>(size, 1);
+  return std::max<std::size_t>({size, spec.text_width, 1});
 }
 
 OrderedQueue::Finish read_and_encode(const ArraySpec& spec, ArraySink& sink, const Box& block) {
@@ -66,6 +66,18 @@ Shape choose_chunk(const Shape& shape, std::size_t item_size, std::size_t bytes)
   return chunk;
 }
 
+/// The leading rows of a chunk from the middle.
+Values sample_of(const ArraySpec& spec) {
+  const std::size_t item_size = item_size_of(spec);
+  Box box{spec.shape, spec.chunk};
+  for (std::size_t axis = 0; axis < box.start.size(); ++axis)
+    box.start[axis] = spec.shape[axis] / spec.chunk[axis] / 2 * spec.chunk[axis];
+  box.count[0] = std::min(
+      spec.chunk[0],
+      ceil_div(spec.chunk[0] * static_cast<Index>(kCodecSample / item_size), volume(spec.chunk)));
+  return spec.first_field().read(intersect(box, whole(spec.shape)));
+}
+
 }  // namespace
 
 void StoreWriter::add_group(const std::string& path, const Attributes& attributes) {
@@ -86,41 +98,58 @@ bool StoreWriter::copies_chunks_of(const Array& array) const {
 
 void StoreWriter::add_array(const std::string& path, const ArrayPtr& array,
                             const Attributes& attributes, const StorageHints& hints) {
-  ArraySpec spec{.shape = array->shape(),
+  Pending added{path,
+                attributes,
+                {.shape = array->shape(),
                  .chunk = hints.chunk,
                  .fields = {{"", array}},
                  .unlimited_axis = hints.unlimited_axis,
-                 .fill = array->background()};
-  const bool text = array->dtype() == DType::String;
-  spec.codecs = backend_->codecs_for(text ? 1 : size_of(array->dtype()), hints.shuffle);
-  const bool copy_chunks = copies_chunks_of(*array);
-  if (copy_chunks) {
+                 .text_width = hints.text_width}};
+  if (Values fill = array->background(); !all_zero(fill.bytes())) added.spec.fill = std::move(fill);
+  added.copy_chunks = copies_chunks_of(*array);
+  if (added.copy_chunks) {
     const ChunkLayout& layout = dynamic_cast<const StoredArray&>(*array).native_chunks()->layout();
-    spec.chunk = layout.chunk;
-    spec.codecs = layout.codecs;
+    added.spec.chunk = layout.chunk;
+    added.codec_choices = {layout.codecs};
+  } else {
+    const bool shuffles = hints.shuffle && array->dtype() != DType::String;
+    added.codec_choices = backend_->codec_choices(shuffles ? size_of(array->dtype()) : 1);
   }
-  add(path, std::move(spec), attributes, copy_chunks);
+  add(std::move(added));
 }
 
 void StoreWriter::add_records(const std::string& path, const Records& records,
                               const Attributes& attributes) {
-  add(path,
-      {.shape = records.shape,
-       .fields = records.fields,
-       .compound = true,
-       .codecs = backend_->codecs_for(1, false)},
-      attributes, false);
+  add({path,
+       attributes,
+       {.shape = records.shape, .fields = records.fields, .compound = true},
+       backend_->codec_choices(1)});
 }
 
-void StoreWriter::add(const std::string& path, ArraySpec spec, const Attributes& attributes,
-                      bool copy_chunks) {
+void StoreWriter::add(Pending array) {
   constexpr std::size_t kMostOpenArrays = 128;
-  if (spec.chunk.empty()) {
+  ArraySpec& spec = array.spec;
+  if (spec.chunk.empty())
     spec.chunk = choose_chunk(spec.shape, item_size_of(spec), backend_->chunk_bytes());
-  }
-  auto sink = backend_->add_array(path, spec, attributes);
-  pending_.push_back({std::move(spec), std::move(sink), copy_chunks});
+  pending_.push_back(std::move(array));
   if (pending_.size() >= kMostOpenArrays) flush();
+}
+
+void StoreWriter::create_pending() {
+  OrderedQueue queue(task_);
+  for (Pending& array : pending_) {
+    array.spec.codecs = array.codec_choices.front();
+    if (array.codec_choices.size() == 1 ||
+        volume(array.spec.shape) * item_size_of(array.spec) < kCodecSample / 2)
+      continue;
+    queue.submit([&array] {
+      array.spec.codecs = best_for(sample_of(array.spec).bytes(), array.codec_choices);
+      return nullptr;
+    });
+  }
+  queue.drain();
+  for (Pending& array : pending_)
+    array.sink = backend_->add_array(array.path, array.spec, array.attributes);
 }
 
 Shape StoreWriter::block_of(const Pending& array) const {
@@ -142,6 +171,7 @@ void StoreWriter::flush() {
   const auto bytes_in = [](const Pending& array, const Shape& count) {
     return static_cast<double>(volume(count)) * static_cast<double>(item_size_of(array.spec));
   };
+  create_pending();
   double total = 0;
   double submitted = 0;
   for (const Pending& array : pending_) total += bytes_in(array, array.spec.shape);
@@ -152,8 +182,9 @@ void StoreWriter::flush() {
     for_each_cell(all, block_of(array), [&](const Box& cell) {
       const Box block = intersect(cell, all);
       submitted += bytes_in(array, block.count);
-      if (!array.spec.compound && array.spec.first_field().is_background(block)) return;
-      queue.submit([&array, block] {
+      queue.submit([&array, block]() -> OrderedQueue::Finish {
+        const bool has_fill = !array.spec.compound && !array.spec.shape.empty();
+        if (has_fill && array.spec.first_field().is_background(block)) return nullptr;
         if (!array.copy_chunks) return read_and_encode(array.spec, *array.sink, block);
         return verify_and_copy(dynamic_cast<const StoredArray&>(array.spec.first_field()),
                                *array.sink, block);

@@ -14,11 +14,13 @@ struct StorageHints {
   Shape chunk;
   bool shuffle = true;
   std::optional<std::size_t> unlimited_axis;
+  /// As in ArraySpec.
+  std::size_t text_width = 0;
 };
 
 /// Streams arrays into a store: reading and compressing on all threads, writing in order on one.
 ///
-/// Arrays are created at once but filled at the next flush, so that many small ones, such as the
+/// Arrays are created and filled at the next flush, so that many small ones, such as the
 /// columns of a table, are worked on together. The bytes written depend neither on the thread count
 /// nor on the memory budget.
 class StoreWriter {
@@ -48,12 +50,16 @@ class StoreWriter {
 
  private:
   struct Pending {
+    std::string path;
+    Attributes attributes;
     ArraySpec spec;
+    std::vector<Codecs> codec_choices;
+    bool copy_chunks = false;
     std::unique_ptr<ArraySink> sink;
-    bool copy_chunks;
   };
 
-  void add(const std::string& path, ArraySpec spec, const Attributes& attributes, bool copy_chunks);
+  void add(Pending array);
+  void create_pending();
   Shape block_of(const Pending& array) const;
 
   std::unique_ptr<StoreBackend> backend_;

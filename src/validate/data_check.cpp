@@ -54,7 +54,7 @@ class DataCheck {
       Index done = 0;
       for_each_box(array, array.grain(), [&](const Box& box) {
         queue.submit([&array, box]() -> OrderedQueue::Finish {
-          static_cast<void>(array.read(box));
+          if (!array.is_background(box)) static_cast<void>(array.read(box));
           return nullptr;
         });
         done += volume(box.count);

@@ -4,9 +4,10 @@
 //                        one that needs room, and a signal's number is raised
 //   ADATA_FAULT_LOG=F    lists the calls in a file, with their paths
 //   ADATA_NO_LOCKS=N     fails every lock with this errno
-//   ADATA_HDF5_CRASH=N   raises this signal when HDF5 is to read a dataset; 0 makes it loop
+//   ADATA_HDF5_CRASH=N   raises this signal when HDF5 is to open an input; 0 makes it loop
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -78,16 +79,12 @@ int mkdir(const char* path, mode_t mode) noexcept {
   return fails("mkdir", path) ? -1 : real(mkdir, "mkdir")(path, mode);
 }
 int flock(int file, int operation) noexcept {
+  const char* crash = (operation & LOCK_SH) != 0 ? std::getenv("ADATA_HDF5_CRASH") : nullptr;
+  while (crash != nullptr) static_cast<void>(::raise(std::stoi(crash)));
   const char* error = std::getenv("ADATA_NO_LOCKS");
   if (error == nullptr) return static_cast<int>(::syscall(SYS_flock, file, operation));
   errno = std::stoi(error);
   return -1;
-}
-// NOLINTNEXTLINE(readability-identifier-naming)
-int H5Dread(long dataset, long type, long memory, long selection, long transfer, void* out) {
-  const char* number = std::getenv("ADATA_HDF5_CRASH");
-  while (number != nullptr) static_cast<void>(::raise(std::stoi(number)));
-  return real(H5Dread, "H5Dread")(dataset, type, memory, selection, transfer, out);
 }
 int fsync(int file) { return fails("sync", file) ? -1 : real(fsync, "fsync")(file); }
 int syncfs(int file) noexcept { return fails("sync", file) ? -1 : real(syncfs, "syncfs")(file); }

@@ -41,8 +41,9 @@ class Guest : public testing::Test {
     output.options.compression = Compression::Lzf;
     Dataset dataset{.obs = {.index = positions_as_names(1)},
                     .var = {.index = positions_as_names(1)}};
-    // Of all text, only that within records is read through HDF5's filters.
-    dataset.uns.set("names", Records{{1000}, {{"name", positions_as_names(1000)}}});
+    // Of all text, only arrays of it within records are read through HDF5's filters.
+    const ArrayPtr names = in_memory(positions_as_names(1000)->read_all(), {1000, 1});
+    dataset.uns.set("names", Records{{1000}, {{"name", names}}});
     save(dataset, output, {}, task_);
   }
 

@@ -19,7 +19,7 @@ TEST(SparseEncoder, WidensBothIndexArraysPastTheLimit) {
   for (const Index limit : {Index{10}, Index{350'000}, kEntries - 1, kEntries}) {
     const TemporaryFolder folder;
     Task task({.threads = 1, .memory = kMiB});
-    StoreWriter store(create_hdf5(folder / "x.h5ad", Compression::Default), task);
+    StoreWriter store(create_hdf5(folder / "x.h5ad", Compression::Default, task), task);
     store.backend().add_group("X", {});
     anndata::encode_sparse("X", *matrix, store, limit);
     store.close();

@@ -87,7 +87,7 @@ void choose_columns(Sheet& sheet, const std::vector<std::string>& wanted, Task& 
   sheet.table.columns = std::move(columns);
   if (!sheet.matrix) return;
   const Selection chosen(std::move(positions), std::ssize(names));
-  sheet.matrix = selected(sheet.matrix, Axis::Columns, chosen, task);
+  sheet.matrix = selected(*sheet.matrix, Axis::Columns, chosen, task);
   sheet.matrix_columns = selected(sheet.matrix_columns, Axis::Rows, chosen, task);
 }
 
@@ -115,7 +115,7 @@ void write_csv(Sheet sheet, const ExportRequest& request, const ByteSink& sink, 
                             "it is no column of the table");
   if (sheet.matrix) {
     titles = read_texts(sheet.matrix_columns);
-    parts.push_back(as_nullable(sheet.matrix));
+    parts.push_back(as_nullable(dense_array(*sheet.matrix, sheet.path, task)));
   }
   std::string header = writer.field_of(sheet.table.index_name);
   for (const std::string& title : titles) (header += writer.separator()) += writer.field_of(title);

@@ -32,7 +32,7 @@ const Table* axis_of_columns(const Dataset& dataset, const std::vector<std::stri
 }
 
 /// A dataframe, or a column or matrix with the names of the axes that it lies along.
-Sheet sheet_at(const Dataset& dataset, const std::string& path, Task& task) {
+Sheet sheet_at(const Dataset& dataset, const std::string& path) {
   Element element = element_at(dataset, path);
   if (const auto* table = element.as<Table>()) return {path, *table};
   const Shape shape = shape_of(element).value_or(Shape());
@@ -53,7 +53,7 @@ Sheet sheet_at(const Dataset& dataset, const std::string& path, Task& task) {
     sheet.table.columns.set(parts.back(), std::move(element));
   } else {
     const Table* columns = axis_of_columns(dataset, parts);
-    sheet.matrix = dense_array(element, path, task);
+    sheet.matrix = std::move(element);
     sheet.matrix_columns = columns != nullptr ? columns->index : positions_as_names(shape[1]);
   }
   return sheet;
@@ -75,7 +75,7 @@ void pass_on_notes(const Summary& reading, const std::string& path,
 void write_element(const Dataset& dataset, const ExportRequest& request, const ByteSink& sink,
                    Task& task) {
   if (request.form == ExportForm::Dataframe)
-    return write_csv(sheet_at(dataset, request.element, task), request, sink, task);
+    return write_csv(sheet_at(dataset, request.element), request, sink, task);
   Element head = element_at(dataset, request.element);
   if (const Shape shape = shape_of(head).value_or(Shape());
       !shape.empty() && request.head < shape[0])

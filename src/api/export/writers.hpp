@@ -11,7 +11,8 @@ namespace adata {
 struct Sheet {
   std::string path;
   Table table;
-  ArrayPtr matrix;
+  /// Dense or sparse.
+  std::optional<Element> matrix;
   ArrayPtr matrix_columns;
 };
 

@@ -50,7 +50,7 @@ PlannedWrite plan_h5ad(Dataset dataset, const WriteOptions& options, Task& task)
   check_hdf5_compression(options.compression);
   return plan_store(
       std::move(dataset), {.name_for = hdf5_name_for, .limited_records = true},
-      [=](const Path& path) { return create_hdf5(path, options.compression); }, task);
+      [=, &task](const Path& path) { return create_hdf5(path, options.compression, task); }, task);
 }
 
 PlannedWrite plan_zarr(Dataset dataset, const WriteOptions& options, Task& task) {

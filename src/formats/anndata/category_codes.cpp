@@ -22,6 +22,19 @@ Values plain_codes(Values stored) {
   return codes;
 }
 
+bool are_codes(const Values& numbers, Index categories) {
+  return with_real_type(numbers.dtype(), [&]<class T>(T) {
+    T least = 0;
+    T most = std::numeric_limits<T>::lowest();
+    for (const T code : numbers.as<T>()) {
+      least = std::min(least, code);
+      most = std::max(most, code);
+    }
+    return static_cast<double>(least) >= -1 &&
+           static_cast<double>(most) < static_cast<double>(categories);
+  });
+}
+
 }  // namespace
 
 Categorical make_categorical(const ArrayPtr& codes, ArrayPtr categories, bool ordered,
@@ -33,6 +46,7 @@ Categorical make_categorical(const ArrayPtr& codes, ArrayPtr categories, bool or
   const Index count = categories->length();
   const DType dtype = is_signed(codes->dtype()) ? codes->dtype() : signed_type_for(count);
   const auto check = [origin, count, dtype](Values stored) {
+    if (stored.dtype() == dtype && are_codes(stored, count)) return stored;
     Values numbers = plain_codes(std::move(stored));
     for (const std::int64_t code : numbers.as<std::int64_t>()) {
       if (code < -1 || code >= count) {

@@ -18,12 +18,12 @@ ArrayPtr stream_lists(const std::vector<Appender::Target>& targets, const Sparse
   std::vector<std::int64_t> offsets{0};
   Appender appender(store, targets);
   scan(reader, lines, task, [&](SparseBlock read) -> OrderedQueue::Finish {
-    return [&, block = std::move(read)] {
-      if (block.entries() > most_entries - offsets.back()) throw TooManyEntries();
-      append_offsets(offsets, block.offsets);
-      appender.append({block.values.bytes(), std::as_bytes(std::span(block.indices))},
-                      block.entries());
-      task.progress().step_reached(static_cast<double>(block.lines.end) /
+    return [&, block = std::make_shared<const SparseBlock>(without_spare_room(std::move(read)))] {
+      if (block->entries() > most_entries - offsets.back()) throw TooManyEntries();
+      append_offsets(offsets, block->offsets);
+      appender.append(block, {block->values.bytes(), std::as_bytes(std::span(block->indices))},
+                      block->entries());
+      task.progress().step_reached(static_cast<double>(block->lines.end) /
                                    static_cast<double>(lines));
     };
   });

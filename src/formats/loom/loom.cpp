@@ -20,7 +20,8 @@ constexpr std::array<FormatOption<ReadOptions>, 3> kReadingOptions{{
     kGeneNamesOption,
 }};
 
-constexpr std::array<FormatOption<WriteOptions>, 3> kWritingOptions{{
+constexpr std::array<FormatOption<WriteOptions>, 4> kWritingOptions{{
+    {"loom_version", [](const WriteOptions& write) { return write.loom.version.has_value(); }},
     {"layer", [](const WriteOptions& write) { return !write.loom.layer.empty(); }},
     {"force", [](const WriteOptions& write) { return write.loom.force; },
      "Leave it out; [[overwrite]] replaces an output"},

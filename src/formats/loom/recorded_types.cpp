@@ -39,9 +39,8 @@ void record_empty_text(const Element& column, Attributes& record) {
     record.set(kEmptyTextMark, in_memory(Values::of(DType::Int64, positions)));
 }
 
-/// A stored list with its NaN or its empty text as missing.
-Nullable with_missing(const ArrayPtr& stored, const Node& dataset) {
-  if (stored->dtype() != DType::String) return as_nullable(stored);
+/// Tells whether a stored text, at its position, stands for a missing value.
+auto missing_text_test(const Node& dataset) {
   std::vector<std::int64_t> values_at;
   if (const ArrayPtr list = dataset.array_attribute(kEmptyTextMark);
       list && is_integer(list->dtype())) {
@@ -49,13 +48,20 @@ Nullable with_missing(const ArrayPtr& stored, const Node& dataset) {
     values_at.assign(positions.as<std::int64_t>().begin(), positions.as<std::int64_t>().end());
     std::ranges::sort(values_at);
   }
-  const auto find_missing = [stored, values_at](const Box& box) {
+  return [values_at](const std::string& text, Index position) {
+    return text.empty() && !std::ranges::binary_search(values_at, position);
+  };
+}
+
+/// A stored list with its NaN or its empty text as missing.
+Nullable with_missing(const ArrayPtr& stored, const Node& dataset) {
+  if (stored->dtype() != DType::String) return as_nullable(stored);
+  const auto find_missing = [stored, is_missing = missing_text_test(dataset)](const Box& box) {
     const Values text = stored->read(box);
     Values missing(DType::Bool, text.size());
-    for (Index i = 0; i < text.size(); ++i) {
-      missing.as<std::uint8_t>()[i] = static_cast<std::uint8_t>(
-          text.strings()[i].empty() && !std::ranges::binary_search(values_at, box.start[0] + i));
-    }
+    for (Index i = 0; i < box.count[0]; ++i)
+      missing.as<std::uint8_t>()[i] =
+          static_cast<std::uint8_t>(is_missing(text.strings()[i], box.start[0] + i));
     return missing;
   };
   return {stored, computed(DType::Bool, stored->shape(), stored->grain(), find_missing)};
@@ -120,7 +126,7 @@ Element TypeRestorer::restored(const Element& values, const Node& dataset,
   const std::optional<std::string> shown_as = dataset.text_attribute(kNullableMark);
   std::optional<Element> result;
   if (categorical) {
-    if (is_list) result = as_categorical(with_missing(*plain, dataset), dataset);
+    if (is_list) result = as_categorical(*plain, dataset);
   } else if (is_list && (shown_as || dtype == DType::String)) {
     Nullable column = with_missing(*plain, dataset);
     column.values = as_dtype(column.values, *dtype);
@@ -146,30 +152,33 @@ ArrayPtr TypeRestorer::as_dtype(const ArrayPtr& stored, DType dtype) const {
 }
 
 /// By value and not by position, so that it is still right after the cells were reordered in place.
-std::optional<Element> TypeRestorer::as_categorical(const Nullable& stored,
+std::optional<Element> TypeRestorer::as_categorical(const ArrayPtr& stored,
                                                     const Node& dataset) const {
   constexpr std::int64_t kUnknown = -2;
   const ArrayPtr categories = dataset.array_attribute(kCategoriesMark);
   if (!categories || categories->rank() != 1) return std::nullopt;
-  const DType dtype = stored.values->dtype();
+  const DType dtype = stored->dtype();
   const bool converted = has_arithmetic(dtype) && is_real(categories->dtype());
   std::unordered_map<std::string, std::int64_t> known;
   for (const std::string& name : read_texts(converted ? cast(categories, dtype) : categories)) {
     if (!known.emplace(name, std::ssize(known)).second) return std::nullopt;
   }
-  const auto encode = [known = std::move(known)](const Values& names, const Values& missing) {
-    Values codes(DType::Int64, names.size());
-    for (Index i = 0; i < names.size(); ++i) {
-      const auto found = known.find(names.strings()[i]);
-      codes.as<std::int64_t>()[i] = missing.as<std::uint8_t>()[i] != 0 ? -1
-                                    : found != known.end()             ? found->second
-                                                                       : kUnknown;
+  const auto encode = [stored, known = std::move(known),
+                       is_missing = missing_text_test(dataset)](const Box& box) {
+    const Values names = to_text(stored->read(box));
+    const bool has_nan = is_float(stored->dtype());
+    Values codes(DType::Int64, box.count[0]);
+    for (Index i = 0; i < box.count[0]; ++i) {
+      const std::string& name = names.strings()[i];
+      const auto found = known.find(name);
+      const bool missing = has_nan ? name.ends_with("nan") : is_missing(name, box.start[0] + i);
+      codes.as<std::int64_t>()[i] = missing ? -1 : found != known.end() ? found->second : kUnknown;
     }
     return codes;
   };
   // Spilled, so that checking them does not mean reading the text twice.
   const ArrayPtr codes =
-      spilled(cast(mapped(to_text(stored.values), stored.missing, DType::Int64, encode),
+      spilled(cast(computed(DType::Int64, stored->shape(), stored->grain(), encode),
                    signed_type_for(categories->length())),
               task_);
   if (!trusting_ && any_value<std::int64_t>(*codes, DType::Int64,

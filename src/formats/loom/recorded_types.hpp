@@ -29,7 +29,7 @@ class TypeRestorer {
 
  private:
   ArrayPtr as_dtype(const ArrayPtr& stored, DType dtype) const;
-  std::optional<Element> as_categorical(const Nullable& stored, const Node& dataset) const;
+  std::optional<Element> as_categorical(const ArrayPtr& stored, const Node& dataset) const;
 
   bool trusting_;
   Task& task_;

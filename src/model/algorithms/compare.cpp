@@ -82,9 +82,12 @@ OrderedQueue::Finish reporting(Shape position, const Values& a, const Values& b,
 }
 
 void compare_dense(const Array& a, const Array& b, Tolerance tolerance, Task& task) {
+  const bool backgrounds_agree = a.background().size() > 0 && b.background().size() > 0 &&
+                                 !first_mismatch(a.background(), b.background(), tolerance);
   OrderedQueue queue(task);
   for_each_box(a, b.grain(), [&](const Box& box) {
     queue.submit([&, box]() -> OrderedQueue::Finish {
+      if (backgrounds_agree && a.is_background(box) && b.is_background(box)) return nullptr;
       const Values left = a.read(box);
       const Values right = b.read(box);
       const auto at = first_mismatch(left, right, tolerance);

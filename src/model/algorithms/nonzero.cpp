@@ -4,7 +4,9 @@
 #include <bit>
 #include <limits>
 
-// Highway compiles the kernel once per instruction set and picks one at run time.
+#include "core/simd.hpp"
+
+// Highway compiles the kernel once per instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "model/algorithms/nonzero.cpp"
 #include <hwy/foreach_target.h>
@@ -86,13 +88,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace adata {
 
-HWY_EXPORT(find_nonzero_values);
-
 void find_nonzero(const Values& values, Buffer<std::uint32_t>& positions) {
   // A group writes no more positions than it has values, so this is room enough.
   positions.clear();
   positions.resize(values.size());
-  positions.resize(HWY_DYNAMIC_DISPATCH(find_nonzero_values)(values, positions.data()));
+  positions.resize(ADATA_DISPATCH(find_nonzero_values)(values, positions.data()));
 }
 
 }  // namespace adata

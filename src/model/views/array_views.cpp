@@ -45,6 +45,23 @@ class ConfinedArray : public Array {
   Values background_;
 };
 
+class CastArray : public Array {
+ public:
+  CastArray(const ArrayPtr& source, DType dtype)
+      : Array(dtype, source->shape(), source->grain()), source_(source) {}
+
+  Values values_in(const Box& box) const override { return cast(source_->read(box), dtype()); }
+
+  Values background() const override {
+    Values own = source_->background();
+    return own.size() > 0 ? cast(std::move(own), dtype()) : Values();
+  }
+  bool is_background(const Box& box) const override { return source_->is_background(box); }
+
+ private:
+  ArrayPtr source_;
+};
+
 Shape swapped(const Shape& pair) { return {pair[1], pair[0]}; }
 
 class TransposedArray : public Array {
@@ -58,6 +75,11 @@ class TransposedArray : public Array {
   Values values_in(const Box& box) const override {
     return transpose(source_->read({swapped(box.start), swapped(box.count)}), box.count[1],
                      box.count[0]);
+  }
+
+  Values background() const override { return source_->background(); }
+  bool is_background(const Box& box) const override {
+    return source_->is_background({swapped(box.start), swapped(box.count)});
   }
 
  private:
@@ -127,7 +149,7 @@ ArrayPtr mapped(const ArrayPtr& first, const ArrayPtr& second, DType dtype,
 
 ArrayPtr cast(const ArrayPtr& array, DType dtype) {
   if (array->dtype() == dtype) return array;
-  return mapped(array, dtype, [dtype](Values values) { return cast(std::move(values), dtype); });
+  return std::make_shared<CastArray>(array, dtype);
 }
 
 ArrayPtr to_text(const ArrayPtr& array) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "core/text.hpp"
 #include "model/columns.hpp"
@@ -38,27 +39,35 @@ Element select_array(const ArrayPtr& array, Axis axis, const Selection& selectio
   return selected(widened(array, wide), axis, selection, task, one_value(wide, NAN));
 }
 
-std::pair<Selection, Selection> in_two_steps(const Selection& all) {
-  std::vector<std::int32_t> rank(all.source_length(), Selection::kGap);
+std::pair<Selection, Selection> in_two_steps(const Selection& all, Index pile) {
+  constexpr std::int32_t kUnplaced = -2;
+  std::vector<std::int32_t> place(all.source_length(), Selection::kGap);
+  std::vector<std::int32_t> next(ceil_div(all.source_length(), pile) + 1);
   for (Index i = 0; i < all.size(); ++i) {
-    if (all[i] != Selection::kGap) rank[all[i]] = 0;
+    if (all[i] != Selection::kGap && std::exchange(place[all[i]], kUnplaced) != kUnplaced)
+      ++next[all[i] / pile];
   }
-  std::vector<std::int32_t> sorted;
-  for (std::int32_t position = 0; position < all.source_length(); ++position) {
-    if (rank[position] == Selection::kGap) continue;
-    rank[position] = static_cast<std::int32_t>(sorted.size());
-    sorted.push_back(position);
+  std::exclusive_scan(next.begin(), next.end(), next.begin(), 0);
+
+  std::vector<std::int32_t> distinct(next.back());
+  std::vector<std::int32_t> order(all.size(), Selection::kGap);
+  for (Index i = 0; i < all.size(); ++i) {
+    if (all[i] == Selection::kGap) continue;
+    std::int32_t& own = place[all[i]];
+    if (own == kUnplaced) own = next[all[i] / pile]++;
+    distinct[own] = all[i];
+    order[i] = own;
   }
-  std::vector<std::int32_t> order(all.size());
-  for (Index i = 0; i < all.size(); ++i)
-    order[i] = all[i] == Selection::kGap ? Selection::kGap : rank[all[i]];
-  const Index distinct = std::ssize(sorted);
-  return {Selection(std::move(sorted), all.source_length()), Selection(std::move(order), distinct)};
+  return {Selection(std::move(distinct), all.source_length()),
+          Selection(std::move(order), next.back())};
 }
 
 }  // namespace
 
-struct Selection::TwoSteps : Once<std::pair<Selection, Selection>> {};
+struct Selection::TwoSteps {
+  Once<std::pair<Selection, Selection>> sorted;
+  Once<std::pair<Selection, Selection>> piled;
+};
 
 Selection::Selection(std::vector<std::int32_t> positions, Index source_length)
     : two_steps_(std::make_shared<TwoSteps>()), source_length_(source_length) {
@@ -92,7 +101,11 @@ Selection Selection::of_flags(const std::vector<std::uint8_t>& keep) {
 }
 
 std::pair<Selection, Selection> Selection::sorted_then_ordered() const {
-  return two_steps_->get([this] { return in_two_steps(*this); });
+  return two_steps_->sorted.get([this] { return in_two_steps(*this, 1); });
+}
+
+std::pair<Selection, Selection> Selection::piled_then_ordered() const {
+  return two_steps_->piled.get([this] { return in_two_steps(*this, kPile); });
 }
 
 Table selected(const Table& table, const Selection& rows, Task& task) {

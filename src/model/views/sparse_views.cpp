@@ -83,13 +83,13 @@ class Densified : public Array {
     const Range lines = box.along(by_rows ? 0 : 1);
     const Range wanted = box.along(by_rows ? 1 : 0);
     Values dense = Values::zeros(dtype(), volume(box.count));
-    for (Index begin = lines.begin; begin < lines.end;) {
-      const std::size_t bytes = task_->runtime().slab_bytes();
-      const Index end = std::min(reader().slab_from(begin, bytes).end, lines.end);
-      const SparseBlock block = reader().read({begin, end}, bytes);
-      scatter(block, wanted, dense, (begin - lines.begin) * wanted.size());
-      begin = block.lines.end;
-    }
+    // Few columns of many rows are a long read, so it is shared out.
+    scan(reader(), lines, *task_,
+         [&](const SparseBlock& block) {
+           scatter(block, wanted, dense, (block.lines.begin - lines.begin) * wanted.size());
+           return nullptr;
+         },
+         {.slab_bytes = task_->runtime().slab_bytes() / 2});
     return by_rows ? dense : transpose(dense, lines.size(), wanted.size());
   }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "adata/selection.hpp"
 #include "adata/views.hpp"
@@ -67,10 +68,12 @@ class Stretches {
     }
   }
 
-  SparseBlock joined() const {
-    SparseBlock block{lines_, {0}, Buffer<std::int32_t>(entries_), Values(dtype_, entries_)};
+  Index entries() const { return entries_; }
+
+  /// Adds these lines to a block that has room for their entries.
+  void join_onto(SparseBlock& block) const {
     const std::size_t width = size_of(dtype_);
-    Index at = 0;
+    Index at = block.entries();
     for (Index line = 0; line < lines_.size(); ++line) {
       for (const SparseBlock& part : parts_) {
         const Index first = part.offsets[line];
@@ -82,7 +85,7 @@ class Stretches {
       }
       block.offsets.push_back(at);
     }
-    return block;
+    block.lines.end = lines_.end;
   }
 
  private:
@@ -103,6 +106,7 @@ class DenseScan : public SparseReader {
         major_(major),
         line_axis_(major == Axis::Rows ? 0 : 1),
         line_length_(array_->shape()[1 - line_axis_]),
+        has_zero_background_(array_->background() == Values::zeros(array_->dtype(), 1)),
         task_(task.kept()) {
     // Short lines are taken several grains at a time, to make a band worth a job.
     constexpr Index kLeastBandValues = Index{1} << 20;
@@ -111,32 +115,49 @@ class DenseScan : public SparseReader {
         grain * std::max<Index>(kLeastBandValues / (grain * std::max<Index>(line_length_, 1)), 1);
   }
 
-  Range slab_from(Index begin, std::size_t /*bytes*/) const override {
-    return {begin, std::min((begin / band_ + 1) * band_, array_->shape()[line_axis_])};
+  Range slab_from(Index begin, std::size_t bytes) const override {
+    // Neighbouring bands share pages of the file and of its index. The guess is a byte a value.
+    constexpr std::size_t kMostBands = 4;
+    const auto bands = static_cast<Index>(
+        std::clamp<std::size_t>(bytes / (band_ * std::max<Index>(line_length_, 1)), 1, kMostBands));
+    return {begin, std::min((begin / band_ + bands) * band_, array_->shape()[line_axis_])};
   }
 
   SparseBlock read(Range lines, std::size_t bytes) const override {
     const DType dtype = array_->dtype();
-    const Index step = piece_length(lines.size());
-    Stretches stretches(lines, dtype);
+    std::vector<Stretches> bands;
+    for (Index begin = lines.begin; begin < lines.end; begin = bands.back().lines().end)
+      bands.emplace_back(Range{begin, std::min((begin / band_ + 1) * band_, lines.end)}, dtype);
+    const auto total = [&](auto size_of_band) {
+      return std::transform_reduce(bands.begin(), bands.end(), std::size_t{0}, std::plus(),
+                                   std::mem_fn(size_of_band));
+    };
+    const Index step = piece_length(std::min(lines.size(), band_));
     Buffer<std::uint32_t> positions;
     Entries entries(dtype);
-
     for (Index begin = 0; begin < line_length_; begin += step) {
       task_->check_cancelled();
       Box box{{begin, begin}, Shape(2, std::min(step, line_length_ - begin))};
-      box.start[line_axis_] = lines.begin;
-      box.count[line_axis_] = stretches.lines().size();
-      const Values piece = array_->read(box);
-      find_nonzero(piece, positions);
-      with_word_type(dtype, [&]<class Word>(Word) {
-        pick_entries<Word>(piece, box, positions, major_, entries);
-      });
-      stretches.add(entries);
+      for (Stretches& band : bands) {
+        box.start[line_axis_] = band.lines().begin;
+        box.count[line_axis_] = band.lines().size();
+        if (has_zero_background_ && array_->is_background(box)) continue;
+        const Values piece = array_->read(box);
+        find_nonzero(piece, positions);
+        with_word_type(dtype, [&]<class Word>(Word) {
+          pick_entries<Word>(piece, box, positions, major_, entries);
+        });
+        band.add(entries);
+      }
       // Denser than the budget allows: carry on with fewer lines, and leave the rest for later.
-      while (stretches.bytes() > bytes && stretches.lines().size() > 1) stretches.drop_later_half();
+      while (total(&Stretches::bytes) > bytes && bands.back().lines().end > lines.begin + 1)
+        bands.size() > 1 ? bands.pop_back() : bands.back().drop_later_half();
     }
-    return stretches.joined();
+    const auto count = static_cast<Index>(total(&Stretches::entries));
+    SparseBlock block{
+        {lines.begin, lines.begin}, {0}, Buffer<std::int32_t>(count), Values(dtype, count)};
+    for (Stretches& band : bands) std::exchange(band, {{}, dtype}).join_onto(block);
+    return block;
   }
 
   ReaderPtr with_indices(const Selection& indices) const override {
@@ -159,6 +180,7 @@ class DenseScan : public SparseReader {
   Axis major_;
   std::size_t line_axis_;
   Index line_length_;
+  bool has_zero_background_;
   Index band_;
   std::shared_ptr<Task> task_;
 };

@@ -27,8 +27,8 @@ class Once {
 /// Numbers of rank 1 or more that lie row-major and unencoded in `bytes`.
 ArrayPtr array_in(Extent bytes, DType dtype, Shape shape);
 
-/// The same array, read once when it is first needed, after which any of its rows is cheap. Numbers
-/// go to scratch space, unless they are few, and text stays in memory.
+/// The same array, read once when it is first needed, after which any of its rows is cheap. It
+/// goes to scratch space, unless it is small or is text of more than one axis.
 ArrayPtr spilled(const ArrayPtr& array, Task& task);
 
 }  // namespace adata

@@ -48,7 +48,9 @@ class StackedArray : public Array {
         parts_(std::move(parts)),
         seams_(std::move(seams)) {
     for (const ArrayPtr& part : parts_) {
-      if (background_.size() == 0) background_ = part->background();
+      // Zeros cost a store least in any case, so any other value is the better choice.
+      const Values own = part->background();
+      if (all_zero(background_.bytes()) && own.size() > 0) background_ = own;
     }
   }
 

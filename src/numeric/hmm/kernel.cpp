@@ -2,7 +2,9 @@
 
 #include <cmath>
 
-// Highway compiles the kernel once per instruction set and picks one at run time.
+#include "core/simd.hpp"
+
+// Highway compiles the kernel once per instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "numeric/hmm/kernel.cpp"
 #include <hwy/foreach_target.h>
@@ -146,8 +148,6 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace adata::numeric::lanes {
 
-HWY_EXPORT(smooth_steps);
-
 void Models::set(std::size_t lane, const HmmModel& model) {
   start[lane] = model.start_accessible;
   leave_accessible[lane] = model.leave_accessible;
@@ -164,7 +164,7 @@ void smooth(std::span<const Column> steps, const Models& models, Buffer<Numbers>
             Counts* counts) {
   posterior.clear();
   posterior.resize(steps.size());
-  HWY_DYNAMIC_DISPATCH(smooth_steps)(steps, models, posterior.data(), counts);
+  ADATA_DISPATCH(smooth_steps)(steps, models, posterior.data(), counts);
 }
 
 }  // namespace adata::numeric::lanes

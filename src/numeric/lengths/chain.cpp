@@ -4,7 +4,9 @@
 #include <cmath>
 #include <memory>
 
-// Highway compiles the kernel once per instruction set and picks one at run time.
+#include "core/simd.hpp"
+
+// Highway compiles the kernel once per instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "numeric/lengths/chain.cpp"
 #include <hwy/foreach_target.h>
@@ -418,11 +420,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace adata::numeric::chain {
 
-HWY_EXPORT(smooth_lanes);
-
 void smooth(std::span<const Lane> lanes, std::span<const AccessibleBases> ratios,
             std::span<Posterior> posteriors, Counts* counts) {
-  HWY_DYNAMIC_DISPATCH(smooth_lanes)(lanes, ratios, posteriors, counts);
+  ADATA_DISPATCH(smooth_lanes)(lanes, ratios, posteriors, counts);
 }
 
 }  // namespace adata::numeric::chain

@@ -108,8 +108,9 @@ void Ledger::save() const {
     std::filesystem::remove(path, left_behind);
     return;
   }
-  const StagedOutput staged({path, /*overwrite=*/true});
-  staged.write_text(json_text({{kLedgerMark, 1}, {"steps", entries_}}, 1) + "\n");
+  StagedOutputs staged;
+  staged.add({path, /*overwrite=*/true})
+      .write_text(json_text({{kLedgerMark, 1}, {"steps", entries_}}, 1) + "\n");
   staged.commit();
 }
 

@@ -18,21 +18,29 @@ class Appender {
 
   Appender(StoreWriter& store, std::vector<Target> targets);
 
-  /// Takes `count` more values for each target.
-  void append(const std::vector<ByteView>& values, Index count);
+  /// Takes `count` more values for each target, which `owner` keeps alive. They are copied later,
+  /// on whichever thread encodes them.
+  void append(const std::shared_ptr<const void>& owner, const std::vector<ByteView>& values,
+              Index count);
   void finish();
 
  private:
-  DType stored_type(std::size_t i) const {
-    return targets_[i].stored_as.value_or(targets_[i].dtype);
-  }
+  /// A stretch of the values for each target.
+  struct Piece {
+    std::shared_ptr<const void> owner;
+    std::vector<ByteView> values;
+  };
+
+  static Values joined(const std::vector<Piece>& pieces, std::size_t i, const Target& target);
+  void create_arrays();
   void submit_staged();
 
   StoreWriter& store_;
   std::vector<Target> targets_;
   Index chunk_length_;
   Index submitted_ = 0;
-  std::vector<Values> staged_;
+  std::vector<Piece> staged_;
+  Index staged_length_ = 0;
   std::vector<std::unique_ptr<ArraySink>> sinks_;
   OrderedQueue queue_;
 };

@@ -51,11 +51,11 @@ class ChunkedItems::BoxReader {
 
   void fill(const Box& part) const {
     for_each_run(part, part, box_, [&](Index /*from*/, Index to, Index length) {
-      if (layout_.fill.empty()) {
-        std::ranges::fill(out_at(to, length), std::byte{0});
-        return;
-      }
-      for (Index i = 0; i < length; ++i) copy_bytes(layout_.fill, out_at(to + i, 1).data());
+      const ByteSpan run = out_at(to, length);
+      if (layout_.fill.empty()) return void(std::ranges::fill(run, std::byte{0}));
+      copy_bytes(layout_.fill, run.data());
+      for (std::size_t done = layout_.item_size; done < run.size(); done *= 2)
+        copy_bytes(run.first(std::min(done, run.size() - done)), &run[done]);
     });
   }
 
@@ -121,6 +121,13 @@ Shape ChunkedItems::grain() const {
   Shape rows = layout_.chunk;
   if (!rows.empty()) rows[0] = 1;
   return rows;
+}
+
+bool ChunkedItems::stores_none_of(const Box& box) const {
+  bool none = true;
+  for_each_cell(box, layout_.chunk,
+                [&](const Box& chunk) { none = none && !locate_(chunk.start); });
+  return none;
 }
 
 void ChunkedItems::read(const Box& box, ByteSpan out) const {

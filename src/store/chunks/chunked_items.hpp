@@ -53,6 +53,9 @@ class ChunkedItems {
 
   std::optional<StoredChunk> locate(const Shape& origin) const { return locate_(origin); }
 
+  /// Whether no chunk that the box touches was ever written.
+  bool stores_none_of(const Box& box) const;
+
   void read(const Box& box, ByteSpan out) const;
 
  private:

@@ -82,9 +82,10 @@ class Tiler {
              [=](Index line, std::uint32_t index) { return index % reach * width + line; });
       }
     };
-    // As a constant, the usual reach costs a shift instead of a division.
-    chunk_reach_ == 128 ? sort_for(std::integral_constant<std::uint32_t, 128>())
-                        : sort_for(chunk_reach_);
+    // As constants, the usual reaches cost a shift instead of a division.
+    chunk_reach_ == 128   ? sort_for(std::integral_constant<std::uint32_t, 128>())
+    : chunk_reach_ == 256 ? sort_for(std::integral_constant<std::uint32_t, 256>())
+                          : sort_for(chunk_reach_);
     return band;
   }
 
@@ -144,7 +145,7 @@ void add_as_dense(StoreWriter& store, const std::string& path, const SparseMatri
   ArraySpec spec{.shape = matrix.shape(),
                  .chunk = hints.chunk,
                  .fields = {{"", in_memory(Values(matrix.dtype(), 0), {0, 0})}},
-                 .codecs = store.backend().codecs_for(size_of(matrix.dtype()), false),
+                 .codecs = store.backend().codec_choices(1).front(),
                  .unlimited_axis = hints.unlimited_axis};
   Index& band = spec.chunk[matrix.major() == Axis::Rows ? 0 : 1];
   band = affordable_band(*reader, matrix.lines(), band);

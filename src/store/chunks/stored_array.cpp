@@ -39,19 +39,13 @@ void StoredArray::write_values_in(const Box& box, ByteSpan out) const {
 }
 
 Values StoredArray::background() const {
-  const bool usable = native_chunks() != nullptr && is_real(dtype()) && dtype() != DType::Float16;
-  return usable && !items_->layout().fill.empty() ? decode_items(type_, items_->layout().fill)
-                                                  : Values();
+  if (!inner_.empty() || !is_real(dtype()) || dtype() == DType::Float16) return {};
+  const Bytes& fill = items_->layout().fill;
+  return fill.empty() ? Values::zeros(dtype(), 1) : decode_items(type_, fill);
 }
 
 bool StoredArray::is_background(const Box& box) const {
-  bool unwritten = background().size() > 0;
-  if (!unwritten) return false;
-  within(origin_, [&] {
-    for_each_cell(box, items_->layout().chunk,
-                  [&](const Box& chunk) { unwritten = unwritten && !items_->locate(chunk.start); });
-  });
-  return unwritten;
+  return background().size() > 0 && within(origin_, [&] { return items_->stores_none_of(box); });
 }
 
 const ChunkedItems* StoredArray::native_chunks() const {
@@ -73,11 +67,15 @@ Values StoredArray::read_items(const Box& box) const {
 
 Stored stored_content(const std::shared_ptr<const ChunkedItems>& items,
                       const std::vector<FieldType>& fields, Stored::Kind kind, const Origin& origin,
-                      Task& task) {
+                      Task& task, const TextFinder& find_texts) {
   const auto field_items =
       kind == Stored::Kind::Compound ? split_fields(items, fields, task) : std::vector{items};
   Stored stored{kind, items->layout().shape, {}};
   for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (fields[i].item.form == ItemType::Form::TextReference) {
+      stored.fields.push_back({fields[i].name, find_texts(field_items[i])});
+      continue;
+    }
     stored.fields.push_back(
         {fields[i].name, std::make_shared<StoredArray>(field_items[i], fields[i], origin, task),
          fields[i].labels,

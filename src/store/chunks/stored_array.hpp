@@ -33,11 +33,13 @@ class StoredArray : public Array {
   std::shared_ptr<Task> task_;
 };
 
+using TextFinder = std::function<ArrayPtr(const std::shared_ptr<const ChunkedItems>& references)>;
+
 /// Describes chunked items of the given fields. Each field of a compound becomes an array, and
 /// however many of them are read, the compound itself is read only once.
 Stored stored_content(const std::shared_ptr<const ChunkedItems>& items,
                       const std::vector<FieldType>& fields, Stored::Kind kind, const Origin& origin,
-                      Task& task);
+                      Task& task, const TextFinder& find_texts = {});
 
 /// "chunks 64 x 64, shuffle, gzip".
 std::string describe_storage(const Shape& chunk, const Codecs& codecs);

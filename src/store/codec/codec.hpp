@@ -24,6 +24,8 @@ struct Codec {
   Kind kind;
   /// The item size, for Shuffle and for encoding with Blosc.
   std::size_t width = 0;
+  /// For encoding with Blosc: zstd inside it, rather than LZ4.
+  bool with_zstd = false;
 
   bool is_checksum() const { return kind == Kind::Fletcher32 || kind == Kind::Crc32c; }
   bool operator==(const Codec&) const = default;

@@ -16,6 +16,8 @@ extern "C" {
 #include <lzf.h>
 }
 
+#include "store/codec/short_inflate.hpp"
+
 namespace adata {
 namespace {
 
@@ -38,7 +40,7 @@ std::size_t deflate_blocks(ByteView plain, int framing, bool last, ByteSpan out)
   thread_local const auto deflater = std::make_unique<Deflater>();
   isal_zstream& stream = deflater->stream;
   isal_deflate_stateless_init(&stream);
-  stream.level = kStatedLevel;
+  stream.level = kDeflateLevel;
   stream.level_buf = deflater->work.data();
   stream.level_buf_size = deflater->work.size();
   stream.gzip_flag = framing;
@@ -106,6 +108,9 @@ std::size_t deflate_chunk(Codec::Kind framing, ByteView plain, std::size_t plane
 
 // libdeflate inflates faster than ISA-L, which in turn deflates three times faster.
 std::optional<std::size_t> inflate_chunk(Codec::Kind kind, ByteView stored, ByteSpan out) {
+  if (kind == Codec::Kind::Zlib) {
+    if (const auto size = inflate_if_short(stored, out)) return size;
+  }
   thread_local const auto state =
       owned(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
   const auto run =
@@ -120,7 +125,7 @@ std::optional<std::size_t> inflate_chunk(Codec::Kind kind, ByteView stored, Byte
 
 std::size_t compress_zstd(ByteView plain, ByteSpan out) {
   thread_local const auto state = owned(ZSTD_createCCtx(), ZSTD_freeCCtx);
-  ZSTD_CCtx_setParameter(state.get(), ZSTD_c_compressionLevel, kStatedLevel);
+  ZSTD_CCtx_setParameter(state.get(), ZSTD_c_compressionLevel, kZstdLevel);
   ZSTD_CCtx_setParameter(state.get(), ZSTD_c_checksumFlag, 1);
   const std::size_t size =
       ZSTD_compress2(state.get(), out.data(), out.size(), plain.data(), plain.size());
@@ -136,9 +141,12 @@ std::optional<std::size_t> decompress_zstd(ByteView stored, ByteSpan out) {
   throw undecodable(Codec::Kind::Zstd);
 }
 
-std::size_t compress_blosc(std::size_t width, ByteView plain, ByteSpan out) {
-  const int size = blosc_compress_ctx(kBloscLevel, BLOSC_SHUFFLE, width, plain.size(), plain.data(),
-                                      out.data(), out.size(), "lz4", 0, 1);
+std::size_t compress_blosc(const Codec& codec, ByteView plain, ByteSpan out) {
+  // Left to itself, Blosc would give zstd blocks too short to tell one plane from the next.
+  const std::size_t block = codec.with_zstd ? plain.size() : 0;
+  const int size =
+      blosc_compress_ctx(blosc_level(codec), BLOSC_SHUFFLE, codec.width, plain.size(), plain.data(),
+                         out.data(), out.size(), blosc_compressor(codec), block, 1);
   return std::max(size, 0);
 }
 
@@ -176,7 +184,7 @@ Bytes compress(const Codec& codec, ByteView plain, std::size_t planes) {
     case Codec::Kind::Zlib:
     case Codec::Kind::Gzip: size = deflate_chunk(codec.kind, plain, planes, room); break;
     case Codec::Kind::Zstd: size = compress_zstd(plain, room); break;
-    case Codec::Kind::Blosc: size = compress_blosc(codec.width, plain, room); break;
+    case Codec::Kind::Blosc: size = compress_blosc(codec, plain, room); break;
     case Codec::Kind::Lzf:
       size = lzf_compress(plain.data(), plain.size(), room.data(), room.size());
       break;

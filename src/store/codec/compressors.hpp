@@ -9,9 +9,12 @@
 // The compression libraries behind one pair of thread-safe calls.
 namespace adata {
 
-/// The level that metadata states. Each library runs at its fastest useful setting.
-inline constexpr int kStatedLevel = 1;
-inline constexpr int kBloscLevel = 5;
+/// The levels that are used, and that metadata states. Deflate runs at its fastest useful setting,
+/// and the others as zarr-python has them.
+inline constexpr int kDeflateLevel = 1;
+inline constexpr int kZstdLevel = 3;
+inline int blosc_level(const Codec& codec) { return codec.with_zstd ? 1 : 5; }
+inline const char* blosc_compressor(const Codec& codec) { return codec.with_zstd ? "zstd" : "lz4"; }
 
 /// The start of a zlib stream: deflate with a 32 KiB window, at the fastest level.
 inline constexpr std::array kZlibHeader{std::byte{0x78}, std::byte{0x01}};

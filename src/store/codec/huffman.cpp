@@ -71,7 +71,7 @@ std::vector<Bits> huffman_code(std::vector<std::uint64_t> counts, unsigned longe
   }
   std::vector<unsigned> lengths = tree_depths(counts);
   while (std::ranges::max(lengths) > longest) {
-    for (std::uint64_t& count : counts) count = (count + 1) / 2;
+    for (std::uint64_t& count : counts) count = (count + 3) / 4;
     lengths = tree_depths(counts);
   }
 
@@ -86,28 +86,26 @@ std::vector<Bits> huffman_code(std::vector<std::uint64_t> counts, unsigned longe
 }
 
 std::vector<Bits> dynamic_block_header(std::span<const Bits> literals_and_lengths) {
-  constexpr std::array<unsigned, 19> kOrder{16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
-                                            11, 4,  12, 3, 13, 2, 14, 1, 15};
   constexpr unsigned kLongestLengthCode = 7;
   std::vector<unsigned> lengths;
   for (const Bits bits : literals_and_lengths) lengths.push_back(bits.count);
   lengths.insert(lengths.end(), {1, 1});  // Two distance codes, as some readers reject one alone.
 
   const std::vector<LengthSymbol> symbols = with_zero_runs(lengths);
-  std::vector<std::uint64_t> counts(kOrder.size(), 0);
+  std::vector<std::uint64_t> counts(kLengthCodeOrder.size(), 0);
   for (const LengthSymbol& item : symbols) ++counts[item.symbol];
   const std::vector<Bits> code = huffman_code(counts, kLongestLengthCode);
 
   std::vector<Bits> header{{}};
   const auto add = [&](Bits bits) {
-    if (header.back().count + bits.count > 56) header.emplace_back();
+    if (header.back().count + bits.count > Bits::kMost) header.emplace_back();
     header.back() = header.back().then(bits);
   };
-  add({0b101, 3});  // Final, with dynamic codes.
+  add({kFinalDynamicBlock, 3});
   add({literals_and_lengths.size() - 257, 5});
   add({2 - 1, 5});
-  add({kOrder.size() - 4, 4});
-  for (const unsigned symbol : kOrder) add({code[symbol].count, 3});
+  add({kLengthCodeOrder.size() - 4, 4});
+  for (const unsigned symbol : kLengthCodeOrder) add({code[symbol].count, 3});
   for (const LengthSymbol& item : symbols) add(code[item.symbol].then(item.extra));
   return header;
 }

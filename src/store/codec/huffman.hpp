@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -9,8 +10,17 @@
 // The bit-level parts of deflate (RFC 1951).
 namespace adata {
 
-/// Up to 56 bits, the first in the lowest place.
+/// The first three bits of such a block.
+inline constexpr unsigned kFinalDynamicBlock = 0b101;
+
+/// The order in which a header gives the code for the lengths of the other codes.
+inline constexpr std::array<unsigned, 19> kLengthCodeOrder{16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
+                                                           11, 4,  12, 3, 13, 2, 14, 1, 15};
+
+/// The first bit is in the lowest place.
 struct Bits {
+  static constexpr unsigned kMost = 56;
+
   std::uint64_t value = 0;
   unsigned count = 0;
 

@@ -1,5 +1,6 @@
 #include "store/codec/sparse_deflate.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -13,6 +14,8 @@ constexpr unsigned kEndOfBlock = 256;
 constexpr unsigned kLongestMatchSymbol = 285;
 constexpr unsigned kShortestMatch = 3;
 constexpr unsigned kLongestMatch = 258;
+/// So that three zeros and a symbol can be put at once.
+constexpr unsigned kLongestCode = Bits::kMost / 4;
 
 using Tokens = std::span<const std::uint32_t>;
 
@@ -36,57 +39,86 @@ void spell_zeros(unsigned zeros, Emit emit) {
 
 /// A gap is spelled as up to 258 zeros, and then whole matches of 258.
 struct Gap {
+  unsigned matches;
   unsigned zeros;
-  unsigned matches = 0;
 
-  explicit Gap(unsigned length) : zeros(length) {
-    if (length <= kLongestMatch) return;
-    matches = (length - 1) / kLongestMatch;
-    zeros -= matches * kLongestMatch;
-  }
+  explicit Gap(unsigned length)
+      : matches((std::max(length, 1U) - 1) / kLongestMatch),
+        zeros(length - matches * kLongestMatch) {}
 };
+
+/// Shorter gaps are counted and spelled by table.
+constexpr unsigned kLongGap = 2048;
+
+/// Visits the length of each gap, with the symbol that ends it.
+template <class Visit>
+void for_each_gap(Tokens tokens, std::uint32_t chunk_bytes, Visit visit) {
+  std::uint32_t next = 0;
+  for (const std::uint32_t token : tokens) {
+    visit(position_of(token) - next, byte_of(token));
+    next = position_of(token) + 1;
+  }
+  visit(chunk_bytes - next, kEndOfBlock);
+}
+
+/// Zeros add nothing to its sums but their count.
+std::uint32_t adler32_of(Tokens tokens, std::uint32_t chunk_bytes) {
+  constexpr std::uint64_t kModulus = 65521;
+  std::uint32_t sum = 1;
+  std::uint64_t sum_of_sums = chunk_bytes;
+  for (const std::uint32_t token : tokens) {
+    sum += byte_of(token);
+    sum_of_sums += std::uint64_t{byte_of(token)} * (chunk_bytes - position_of(token));
+  }
+  return (sum_of_sums % kModulus) << 16 | sum % kModulus;
+}
 
 class Tally {
  public:
   void add_chunk(Tokens tokens, std::uint32_t chunk_bytes) {
-    std::uint32_t next = 0;
-    for (const std::uint32_t token : tokens) {
-      add_gap(Gap(position_of(token) - next));
-      ++symbols_[byte_of(token)];
-      next = position_of(token) + 1;
-    }
-    add_gap(Gap(chunk_bytes - next));
-    ++symbols_[kEndOfBlock];
+    for_each_gap(tokens, chunk_bytes, [this](unsigned length, unsigned symbol) {
+      ++symbols_[symbol];
+      if (length >= kLongGap) {
+        const Gap gap(length);
+        symbols_[kLongestMatchSymbol] += gap.matches;
+        length = gap.zeros;
+      }
+      ++gaps_[length];
+    });
   }
 
   std::vector<std::uint64_t> symbol_counts() const {
     std::vector<std::uint64_t> counts(symbols_.begin(), symbols_.end());
-    counts[kLongestMatchSymbol] = matches_;
-    for (unsigned zeros = 0; zeros <= kLongestMatch; ++zeros) {
-      spell_zeros(zeros, [&](unsigned symbol, Bits) { counts[symbol] += gaps_[zeros]; });
+    for (unsigned length = 0; length < kLongGap; ++length) {
+      const Gap gap(length);
+      counts[kLongestMatchSymbol] += gap.matches * gaps_[length];
+      spell_zeros(gap.zeros, [&](unsigned symbol, Bits) { counts[symbol] += gaps_[length]; });
     }
     return counts;
   }
 
  private:
-  void add_gap(Gap gap) {
-    ++gaps_[gap.zeros];
-    matches_ += gap.matches;
-  }
-
   std::array<std::uint64_t, kLongestMatchSymbol + 1> symbols_{};
-  std::array<std::uint64_t, kLongestMatch + 1> gaps_{};
-  std::uint64_t matches_ = 0;
+  std::array<std::uint64_t, kLongGap> gaps_{};
 };
 
 class ChunkCoder {
  public:
   explicit ChunkCoder(const Tally& tally)
-      : symbols_(huffman_code(tally.symbol_counts(), 15)), header_(dynamic_block_header(symbols_)) {
+      : symbols_(huffman_code(tally.symbol_counts(), kLongestCode)),
+        header_(dynamic_block_header(symbols_)),
+        longest_match_(symbols_[kLongestMatchSymbol].then({0, 1})) {
+    gaps_.reserve(kLongGap);
     for (unsigned zeros = 0; zeros <= kLongestMatch; ++zeros) {
+      Bits& bits = gaps_.emplace_back();
       spell_zeros(zeros, [&](unsigned symbol, Bits after) {
-        gaps_[zeros] = gaps_[zeros].then(symbols_[symbol]).then(after);
+        bits = bits.then(symbols_[symbol]).then(after);
       });
+    }
+    while (gaps_.size() < kLongGap) {
+      const Bits shorter = gaps_[gaps_.size() - kLongestMatch];
+      if (shorter.count + longest_match_.count + kLongestCode > Bits::kMost) break;
+      gaps_.push_back(shorter.then(longest_match_));
     }
   }
 
@@ -96,29 +128,19 @@ class ChunkCoder {
     copy_bytes(kZlibHeader, room_.data());
     BitWriter out(room_.data() + kZlibHeader.size());
     for (const Bits bits : header_) out.put(bits);
+    for_each_gap(tokens, chunk_bytes,
+                 [&out, symbols = symbols_.data(), gaps = std::span(gaps_), match = longest_match_](
+                     unsigned length, unsigned symbol) {
+                   if (length >= gaps.size()) [[unlikely]] {
+                     const Gap gap(length);
+                     out.put(gaps[gap.zeros]);
+                     for (unsigned i = 0; i < gap.matches; ++i) out.put(match);
+                     length = 0;
+                   }
+                   out.put(gaps[length].then(symbols[symbol]));
+                 });
 
-    const Bits* symbols = symbols_.data();
-    const Bits longest_match = symbols[kLongestMatchSymbol].then({0, 1});
-    const auto put_gap = [&](Gap gap) {
-      out.put(gaps_[gap.zeros]);
-      for (unsigned i = 0; i < gap.matches; ++i) out.put(longest_match);
-    };
-    // Zeros add nothing to Adler-32's sums but their count.
-    std::uint64_t sum = 1;
-    std::uint64_t sum_of_sums = chunk_bytes;
-    std::uint32_t next = 0;
-    for (const std::uint32_t token : tokens) {
-      put_gap(Gap(position_of(token) - next));
-      out.put(symbols[byte_of(token)]);
-      next = position_of(token) + 1;
-      sum += byte_of(token);
-      sum_of_sums += std::uint64_t{byte_of(token)} * (chunk_bytes - position_of(token));
-    }
-    put_gap(Gap(chunk_bytes - next));
-    out.put(symbols[kEndOfBlock]);
-
-    constexpr std::uint64_t kModulus = 65521;
-    const std::uint32_t adler = __builtin_bswap32((sum_of_sums % kModulus) << 16 | sum % kModulus);
+    const std::uint32_t adler = __builtin_bswap32(adler32_of(tokens, chunk_bytes));
     std::byte* end = out.finish();
     copy_bytes(bytes_of(adler), end);
     Bytes stream;
@@ -129,7 +151,9 @@ class ChunkCoder {
  private:
   std::vector<Bits> symbols_;
   std::vector<Bits> header_;
-  std::array<Bits, kLongestMatch + 1> gaps_{};
+  Bits longest_match_;
+  /// By length, for as long as a gap and a symbol can be put at once.
+  std::vector<Bits> gaps_;
   Bytes room_;
 };
 

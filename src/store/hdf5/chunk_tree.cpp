@@ -16,7 +16,7 @@ namespace {
 constexpr std::uint64_t kNoAddress = ~std::uint64_t{0};
 
 template <class T>
-T read_at(const Extent& extent, std::uint64_t offset) {
+T value_at(const Extent& extent, std::uint64_t offset) {
   T value;
   extent.read(offset, std::as_writable_bytes(std::span(&value, 1)));
   return value;
@@ -28,10 +28,10 @@ class ObjectHeader {
   ObjectHeader(const Extent& file, std::uint64_t address) : file_(file) {
     version_2_ = as_text(file.part(address, 4).read_all()) == "OHDR";
     if (!version_2_) {
-      blocks_.push_back(file.part(address + 16, read_at<std::uint32_t>(file, address + 8)));
+      blocks_.push_back(file.part(address + 16, value_at<std::uint32_t>(file, address + 8)));
       return;
     }
-    const auto flags = read_at<std::uint8_t>(file, address + 5);
+    const auto flags = value_at<std::uint8_t>(file, address + 5);
     const bool has_times = (flags & 0x20) != 0;
     const bool has_phase_change = (flags & 0x10) != 0;
     const bool has_creation_order = (flags & 0x04) != 0;
@@ -50,8 +50,8 @@ class ObjectHeader {
       const Extent block = blocks_.front();
       for (std::uint64_t at = 0; at + prefix_size_ <= block.size;) {
         const unsigned type =
-            version_2_ ? read_at<std::uint8_t>(block, at) : read_at<std::uint16_t>(block, at);
-        const auto size = read_at<std::uint16_t>(block, at + (version_2_ ? 1 : 2));
+            version_2_ ? value_at<std::uint8_t>(block, at) : value_at<std::uint16_t>(block, at);
+        const auto size = value_at<std::uint16_t>(block, at + (version_2_ ? 1 : 2));
         const Extent body = block.part(at + prefix_size_, size);
         if (type == wanted) return body;
         if (type == kContinuation) add_block(body);
@@ -63,8 +63,8 @@ class ObjectHeader {
 
  private:
   void add_block(const Extent& continuation) {
-    const Extent block = file_.part(read_at<std::uint64_t>(continuation, 0),
-                                    read_at<std::uint64_t>(continuation, 8));
+    const Extent block = file_.part(value_at<std::uint64_t>(continuation, 0),
+                                    value_at<std::uint64_t>(continuation, 8));
     // Version 2 puts a signature before the messages and a checksum after.
     blocks_.push_back(version_2_ ? block.part(4, block.size - 8) : block);
   }
@@ -216,16 +216,21 @@ class ChunkTree {
 
 }  // namespace
 
-ChunkLocator locator_from_tree(const Extent& file, std::uint64_t header_address, const Shape& shape,
-                               const Shape& chunk) {
+std::optional<std::uint64_t> tree_root(const Extent& file, std::uint64_t header_address) {
   constexpr unsigned kLayoutMessage = 0x08;
   constexpr std::uint8_t kLayoutWithTree = 3;
   const auto layout = ObjectHeader(file, header_address).find_message(kLayoutMessage);
-  if (!layout || chunk.empty() || read_at<std::uint8_t>(*layout, 0) != kLayoutWithTree)
-    return nullptr;
+  if (!layout || value_at<std::uint8_t>(*layout, 0) != kLayoutWithTree) return std::nullopt;
+  return value_at<std::uint64_t>(*layout, 3);
+}
+
+ChunkLocator locator_from_tree(const Extent& file, std::uint64_t header_address, const Shape& shape,
+                               const Shape& chunk) {
+  const auto root = chunk.empty() ? std::nullopt : tree_root(file, header_address);
+  if (!root) return nullptr;
   ChunkKeys keys(chunk);
   if (!keys.can_cover(shape)) return nullptr;
-  return ChunkTree(file, read_at<std::uint64_t>(*layout, 3), std::move(keys));
+  return ChunkTree(file, *root, std::move(keys));
 }
 
 }  // namespace adata::hdf5

@@ -5,6 +5,9 @@
 
 namespace adata::hdf5 {
 
+/// Where a chunked dataset's version 1 B-tree begins; nothing if it has another kind of index.
+std::optional<std::uint64_t> tree_root(const Extent& file, std::uint64_t header_address);
+
 /// Finds the chunks of the dataset with this object header by reading its version 1 B-tree, the
 /// index that HDF5 writes unless asked for its 1.10 format. Empty if it has another kind of index.
 ///

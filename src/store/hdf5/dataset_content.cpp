@@ -12,20 +12,6 @@
 namespace adata::hdf5 {
 namespace {
 
-std::uint64_t header_address(hid_t object) {
-#if H5_VERSION_GE(1, 12, 0)
-  H5O_info2_t info;
-  haddr_t address = 0;
-  checked(H5Oget_info3(object, &info, H5O_INFO_BASIC));
-  checked(H5VLnative_token_to_addr(object, info.token, &address));
-  return address;
-#else
-  H5O_info_t info;
-  checked(H5Oget_info2(object, &info, H5O_INFO_BASIC));
-  return info.addr;
-#endif
-}
-
 /// Another program's filter may trust its input, so we decode each chunk before it does.
 void check_chunks(hid_t dataset, const Box& box, const Shape& chunk, const Codecs& codecs) {
   Decoder decoder;
@@ -35,13 +21,35 @@ void check_chunks(hid_t dataset, const Box& box, const Shape& chunk, const Codec
   });
 }
 
+/// The fields and the size of an item in the file. HDF5 describes it as it would lie in memory,
+/// where a string is a pointer and not a reference.
+std::pair<std::vector<FieldType>, std::size_t> fields_on_disk(const StoredType& type,
+                                                              std::size_t size) {
+  constexpr std::size_t kGrowth = kTextReferenceSize - sizeof(char*);
+  std::vector<std::size_t> pointers;
+  for (const Leaf& leaf : type.leaves) {
+    if (leaf.variable_text) pointers.push_back(leaf.field.offset);
+  }
+  std::ranges::sort(pointers);
+  std::vector<FieldType> fields;
+  fields.reserve(type.leaves.size());
+  for (const Leaf& leaf : type.leaves) {
+    FieldType& field = fields.emplace_back(leaf.field);
+    field.offset += kGrowth * (std::ranges::lower_bound(pointers, field.offset) - pointers.begin());
+    if (leaf.variable_text)
+      field.item = {DType::String, kTextReferenceSize, ItemType::Form::TextReference};
+  }
+  return {std::move(fields), size + kGrowth * pointers.size()};
+}
+
 class DatasetFacts {
  public:
-  DatasetFacts(std::shared_ptr<const OpenFile> file, std::string address, Origin origin)
+  DatasetFacts(std::shared_ptr<const OpenFile> file, std::string address, hid_t dataset,
+               Origin origin)
       : file_(std::move(file)),
         address_(std::move(address)),
         origin_(std::move(origin)),
-        dataset_(file_->open(address_)),
+        dataset_(dataset),
         type_(H5Dget_type(dataset_)),
         creation_(H5Dget_create_plist(dataset_)),
         storage_(H5Pget_layout(creation_)) {
@@ -70,20 +78,16 @@ class DatasetFacts {
  private:
   std::optional<Stored> decoded_by_us(const Shape& shape, const StoredType& type,
                                       const Codecs& codecs) const {
-    if (H5Tis_variable_str(type_) > 0 && H5Tget_class(type_) == H5T_STRING) {
-      const auto references = file_->has_usual_addresses() && !has_own_fill()
-                                  ? direct_items(shape, codecs, kTextReferenceSize)
-                                  : nullptr;
-      if (!references) return std::nullopt;
-      return Stored{type.kind, shape, {{type.leaves.front().field.name, heap_texts(references)}}};
-    }
-    if (!std::ranges::all_of(type.leaves, &Leaf::as_stored)) return std::nullopt;
-    const auto items = direct_items(shape, codecs, H5Tget_size(type_));
+    const auto is_ours = [&](const Leaf& leaf) {
+      return leaf.as_stored || (leaf.variable_text && leaf.field.inner.empty() &&
+                                file_->has_usual_addresses() && !has_own_fill());
+    };
+    if (!std::ranges::all_of(type.leaves, is_ours)) return std::nullopt;
+    const auto [fields, item_size] = fields_on_disk(type, H5Tget_size(type_));
+    const auto items = direct_items(shape, codecs, item_size);
     if (!items) return std::nullopt;
-    std::vector<FieldType> fields;
-    fields.reserve(type.leaves.size());
-    for (const Leaf& leaf : type.leaves) fields.push_back(leaf.field);
-    return stored_content(items, fields, type.kind, origin_, file_->task());
+    return stored_content(items, fields, type.kind, origin_, file_->task(),
+                          [this](const auto& references) { return heap_texts(references); });
   }
 
   ArrayPtr heap_texts(const std::shared_ptr<const ChunkedItems>& items) const {
@@ -146,7 +150,12 @@ class DatasetFacts {
                                                    std::size_t item_size) const {
     if (storage_ == H5D_CONTIGUOUS && file_->has_usual_addresses()) {
       const haddr_t offset = H5Dget_offset(dataset_);
-      if (offset == HADDR_UNDEF) return nullptr;
+      if (offset == HADDR_UNDEF) {
+        if (volume(shape) == 0 || H5Dget_storage_size(dataset_) > 0) return nullptr;
+        return std::make_shared<ChunkedItems>(
+            ChunkLayout{shape, shape, item_size, {}, fill_item()},
+            [](const Shape&) { return std::nullopt; }, file_->task());
+      }
       return contiguous_items(file_->bytes().part(offset, volume(shape) * item_size), shape,
                               item_size, file_->task());
     }
@@ -199,7 +208,7 @@ class DatasetFacts {
   std::shared_ptr<const OpenFile> file_;
   std::string address_;
   Origin origin_;
-  Handle dataset_;
+  hid_t dataset_;
   Handle type_;
   Handle creation_;
   H5D_layout_t storage_;
@@ -217,8 +226,8 @@ std::optional<Shape> shape_of_space(hid_t space) {
 }
 
 Stored dataset_content(const std::shared_ptr<const OpenFile>& file, const std::string& address,
-                       const Origin& origin) {
-  return DatasetFacts(file, address, origin).content();
+                       hid_t dataset, const Origin& origin) {
+  return DatasetFacts(file, address, dataset, origin).content();
 }
 
 std::optional<StoredChunk> read_stored_chunk(hid_t dataset, const Shape& origin) {

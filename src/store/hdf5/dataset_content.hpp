@@ -15,6 +15,6 @@ std::optional<StoredChunk> read_stored_chunk(hid_t dataset, const Shape& origin)
 /// Describes a dataset, choosing the fastest way that reads it correctly: our own chunk decoding
 /// where the type and filters allow, else H5Dread. The caller holds the Lock.
 Stored dataset_content(const std::shared_ptr<const OpenFile>& file, const std::string& address,
-                       const Origin& origin);
+                       hid_t dataset, const Origin& origin);
 
 }  // namespace adata::hdf5

@@ -141,7 +141,7 @@ void set_filters(hid_t creation_properties, const Codecs& codecs) {
   lend_filters(codecs);
   for (const Codec& codec : codecs) {
     if (codec.kind == Codec::Kind::Zlib) {
-      checked(H5Pset_deflate(creation_properties, kStatedLevel));
+      checked(H5Pset_deflate(creation_properties, kDeflateLevel));
     } else {
       checked(H5Pset_filter(creation_properties, filter_for(codec.kind).id, H5Z_FLAG_OPTIONAL, 0,
                             nullptr));

@@ -28,6 +28,6 @@ void check_hdf5_compression(Compression compression);
 
 /// Creates a file in the format of HDF5 1.8, which every reader opens and which has room for long
 /// attributes.
-std::unique_ptr<StoreBackend> create_hdf5(const Path& path, Compression compression);
+std::unique_ptr<StoreBackend> create_hdf5(const Path& path, Compression compression, Task& task);
 
 }  // namespace adata

@@ -137,6 +137,20 @@ Handle select_box(hid_t dataset, const Box& box) {
   return space;
 }
 
+std::uint64_t header_address(hid_t object) {
+#if H5_VERSION_GE(1, 12, 0)
+  H5O_info2_t info;
+  haddr_t address = 0;
+  checked(H5Oget_info3(object, &info, H5O_INFO_BASIC));
+  checked(H5VLnative_token_to_addr(object, info.token, &address));
+  return address;
+#else
+  H5O_info_t info;
+  checked(H5Oget_info2(object, &info, H5O_INFO_BASIC));
+  return info.addr;
+#endif
+}
+
 Handle file_access() {
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
   // The cache counts chunk index nodes at their size on disk, a seventh of their size in memory,

@@ -52,6 +52,12 @@ class Handle {
   }
   ~Handle();
 
+  /// A further owner of what another Handle owns.
+  static Handle sharing(hid_t id) {
+    checked(H5Iinc_ref(id));
+    return Handle(id);
+  }
+
   // NOLINTNEXTLINE(google-explicit-constructor): handles are passed straight to the C API.
   operator hid_t() const { return id_; }
 
@@ -69,6 +75,8 @@ Handle make_space(const Shape& shape);
 
 /// A dataset's dataspace with `box` selected.
 Handle select_box(hid_t dataset, const Box& box);
+
+std::uint64_t header_address(hid_t object);
 
 /// File access with a small metadata cache.
 Handle file_access();

@@ -66,23 +66,28 @@ class Hdf5Node : public Node {
     const auto stored = children_.find(name);
     if (stored == children_.end()) return nullptr;
     const Origin child_origin{origin().file, join_path(path(), name)};
-    return within(child_origin, [&] {
-      check_link(stored->second);
-      return std::make_shared<Hdf5Node>(file_, address_ + "/" + stored->second, child_origin);
-    });
+    if (last_child_ && last_child_->path() == child_origin.element) return last_child_;
+    return last_child_ = within(child_origin, [&] {
+             check_link(stored->second);
+             return std::make_shared<Hdf5Node>(file_, address_ + "/" + stored->second,
+                                               child_origin);
+           });
   }
 
   Stored attribute(const std::string& name) const override {
     const auto stored = attributes_.find(name);
     if (stored == attributes_.end()) return {};
-    return within(origin(), [&] { return read_attribute(stored->second); });
+    if (const auto known = attributes_read_.find(name); known != attributes_read_.end())
+      return known->second;
+    return attributes_read_[name] =
+               within(origin(), [&] { return read_attribute(stored->second); });
   }
 
   Stored content() const override {
     return within(origin(), [&] {
       if (kind_ != H5I_DATASET) throw Unsupported("is a named HDF5 type, which holds no values");
       const ReadLock lock(*file_);
-      return dataset_content(file_, address_, origin());
+      return dataset_content(file_, address_, object_, origin());
     });
   }
 
@@ -133,6 +138,9 @@ class Hdf5Node : public Node {
   H5I_type_t kind_;
   StoredNames children_;
   StoredNames attributes_;
+  mutable std::map<std::string, Stored> attributes_read_;
+  /// Readers often ask for the same member twice in a row.
+  mutable NodePtr last_child_;
 };
 
 }  // namespace

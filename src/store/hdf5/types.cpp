@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/text.hpp"
+#include "store/hdf5/text_heap.hpp"
 
 namespace adata::hdf5 {
 namespace {
@@ -218,12 +219,16 @@ Handle type_for(DType dtype) {
   return text_type();
 }
 
+Handle padded_text_type(std::size_t width) {
+  Handle type(H5Tcopy(H5T_C_S1));
+  checked(H5Tset_size(type, width));
+  checked(H5Tset_strpad(type, H5T_STR_NULLPAD));
+  return type;
+}
+
 MemoryImage::MemoryImage(const Values& values) : numbers_(values.bytes()) {
   for (const std::string& text : values.strings()) {
-    if (text.find('\0') != std::string::npos) {
-      throw Error(Code::WouldLose, "has text with a NUL character, which HDF5 cannot store",
-                  "Remove the character, or write Zarr");
-    }
+    check_storable(text);
     strings_.push_back(text.c_str());
   }
 }

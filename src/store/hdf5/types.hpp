@@ -32,6 +32,7 @@ Values read_leaf(const Leaf& leaf, Index count,
 
 /// The type that h5py would use, on disk and in memory alike.
 Handle type_for(DType dtype);
+Handle padded_text_type(std::size_t width);
 
 /// Values as HDF5 takes them in `type_for` their dtype. It views them, and must not outlive them.
 class MemoryImage {

@@ -39,10 +39,14 @@ Values as_fixed_items(Values values, const ItemType& item) {
 }
 
 Json codec_settings(const Codec& codec, std::size_t item_size, int version) {
-  if (codec.kind == Codec::Kind::Zstd && version == 3)
-    return {{"level", kStatedLevel}, {"checksum", true}};
-  if (codec.kind != Codec::Kind::Blosc) return {{"level", kStatedLevel}};
-  Json settings{{"cname", "lz4"}, {"clevel", kBloscLevel}, {"blocksize", 0}, {"shuffle", 1}};
+  if (codec.kind == Codec::Kind::Zstd)
+    return version == 3 ? Json{{"level", kZstdLevel}, {"checksum", true}}
+                        : Json{{"level", kZstdLevel}};
+  if (codec.kind != Codec::Kind::Blosc) return {{"level", kDeflateLevel}};
+  Json settings{{"cname", blosc_compressor(codec)},
+                {"clevel", blosc_level(codec)},
+                {"blocksize", 0},
+                {"shuffle", 1}};
   if (version == 3) settings.update({{"shuffle", "shuffle"}, {"typesize", item_size}});
   return settings;
 }
@@ -80,14 +84,12 @@ class ZarrSink : public ArraySink {
     return putting(*this, encode_chunks(spec_, block, interleave(columns, volume(block.count))));
   }
 
-  void put(const Shape& origin, ByteView bytes) override {
-    const ChunkPlace place = place_of(origin, spec_.chunk, file_shape_);
-    if (!sharded()) return write_file(place.file, 0, bytes);
-    Shard& shard = shards_[place.file];
-    shard.index.resize(2 * (volume(file_shape_) / volume(spec_.chunk)), kAbsent);
-    shard.index[2 * place.slot] = shard.size;
-    shard.index[2 * place.slot + 1] = bytes.size();
-    write_file(place.file, std::exchange(shard.size, shard.size + bytes.size()), bytes);
+  void put(ChunkBatch batch) override {
+    ByteView rest = batch.bytes;
+    for (const auto& [origin, size] : batch.chunks) {
+      put_chunk(origin, rest.first(size));
+      rest = rest.subspan(size);
+    }
   }
 
   void close(const Shape& shape) override {
@@ -105,6 +107,16 @@ class ZarrSink : public ArraySink {
   };
 
   bool sharded() const { return file_shape_ != spec_.chunk; }
+
+  void put_chunk(const Shape& origin, ByteView bytes) {
+    const ChunkPlace place = place_of(origin, spec_.chunk, file_shape_);
+    if (!sharded()) return write_file(place.file, 0, bytes);
+    Shard& shard = shards_[place.file];
+    shard.index.resize(2 * (volume(file_shape_) / volume(spec_.chunk)), kAbsent);
+    shard.index[2 * place.slot] = shard.size;
+    shard.index[2 * place.slot + 1] = bytes.size();
+    write_file(place.file, std::exchange(shard.size, shard.size + bytes.size()), bytes);
+  }
 
   Shape shard_shape() const {
     constexpr Index kShardBytes = 512 * kMiB;
@@ -168,7 +180,9 @@ class ZarrSink : public ArraySink {
         Json::array({fields_.empty() ? named("vlen-utf8", Json::object()) : little_endian});
     const std::size_t item_size = spec_.compound || fields_.empty() ? 1 : record_size(fields_);
     for (const Codec& codec : spec_.codecs) {
-      codecs.push_back(named(name_of(codec.kind), codec_settings(codec, item_size, 3)));
+      codecs.push_back(codec.is_checksum()
+                           ? Json{{"name", name_of(codec.kind)}}
+                           : named(name_of(codec.kind), codec_settings(codec, item_size, 3)));
     }
     if (sharded()) {
       codecs = Json::array({named(

@@ -29,9 +29,13 @@ class ZarrBackend : public StoreBackend {
     make_folder("");
   }
 
-  Codecs codecs_for(std::size_t item_size, bool /*shuffle_helps*/) const override {
-    if (compression_ == Compression::None) return {};
-    return {{compressor(), item_size}};
+  std::vector<Codecs> codec_choices(std::size_t item_size) const override {
+    if (compression_ == Compression::None) return {Codecs()};
+    std::vector<Codecs> choices{{{compressor(), item_size}}};
+    // Blosc is the one way to shuffle that every reader of v3 has. It lacks zstd's checksum.
+    if (compression_ == Compression::Default && version_ == 3 && item_size > 1)
+      choices.push_back({{Codec::Kind::Blosc, item_size, true}, {Codec::Kind::Crc32c}});
+    return choices;
   }
 
   /// Only shards make up for a source's small chunks, so v2 always writes its own.

@@ -9,6 +9,7 @@
 #include "formats/loom/recorded_types.hpp"
 #include "formats/loom/references.hpp"
 #include "formats/loom/typed_values.hpp"
+#include "formats/loom/write/text_layout.hpp"
 #include "model/columns.hpp"
 #include "runtime/progress.hpp"
 #include "store/chunks/appender.hpp"
@@ -37,7 +38,8 @@ ArrayPtr as_stored(const ArrayPtr& array) {
 
 class LoomWriter {
  public:
-  LoomWriter(StoreWriter& store, const LoomFile& loom) : store_(store), loom_(loom) {}
+  LoomWriter(StoreWriter& store, const LoomFile& loom, const TextLayout& text)
+      : store_(store), loom_(loom), text_(text) {}
 
   void write() {
     double work = work_in(loom_.matrix) + work_in(loom_.layers);
@@ -54,25 +56,37 @@ class LoomWriter {
 
     progress().begin_step("attrs", 0);
     Mapping globals = loom_.globals;
-    globals.set("LOOM_SPEC_VERSION", text_scalar("3.0.0"));
+    globals.set("LOOM_SPEC_VERSION", text_scalar(text_.spec_version));
     write_tree("attrs", globals);
+    if (text_.spec_version != TextLayout().spec_version) repeat_on_the_root(globals);
     for (const auto& [name, extra] : loom_.extras) write_tree(name, extra);
   }
 
  private:
   Progress& progress() { return store_.task().progress(); }
 
+  /// Where readers of the older spec look for them. loompy and we prefer /attrs in any version.
+  void repeat_on_the_root(const Mapping& globals) {
+    Attributes attributes;
+    for (const auto& [name, value] : globals) {
+      if (const ArrayPtr array = as_plain_array(value)) attributes.set(name, as_stored(array));
+    }
+    store_.add_group("", attributes);
+  }
+
   void write_matrix(const std::string& path, const Element& matrix, const Origin& source) {
-    // With loompy's 64, HDF5's bookkeeping takes most of the time and a third of the file.
-    constexpr Index kChunkSide = 128;
+    // With loompy's 64 x 64, HDF5's bookkeeping takes most of the time and a third of the file.
+    // Viewers read a gene at a time, which costs no more in a chunk of more cells.
+    constexpr Index kChunkGenes = 128;
+    constexpr Index kChunkCells = 256;
     progress().begin_step(path, work_in(matrix));
     const std::string& first_path = written_.emplace(identity_of(matrix), path).first->second;
     if (first_path != path) return store_.copy(first_path, path);
 
     // The unlimited axis lets loompy add cells later.
     const Shape shape = shape_of(matrix).value();
-    const StorageHints hints{.chunk = {std::clamp<Index>(shape[1], 1, kChunkSide),
-                                       std::clamp<Index>(shape[0], 1, kChunkSide)},
+    const StorageHints hints{.chunk = {std::clamp<Index>(shape[1], 1, kChunkGenes),
+                                       std::clamp<Index>(shape[0], 1, kChunkCells)},
                              .shuffle = false,
                              .unlimited_axis = 1};
     const DType dtype = stored_type(dtype_of(matrix).value());
@@ -110,7 +124,9 @@ class LoomWriter {
     const ArrayPtr array = as_plain_array(value);
     Attributes marks = marks_for(value, array->dtype());
     if (keeps_shape) record_shape(marks);
-    store_.add_array(path, as_stored(array), marks);
+    const auto width = text_.widths.find(path);
+    store_.add_array(path, as_stored(array), marks,
+                     {.text_width = width != text_.widths.end() ? width->second : 0});
   }
 
   void write_tree(const std::string& path, const Element& value) {
@@ -134,10 +150,13 @@ class LoomWriter {
                      weight == graph->dtype() ? Attributes() : record_dtype(graph->dtype())}});
     Task& task = store_.task();
     scan(*cast(graph, weight)->open(task), graph->lines(), task, [&](SparseBlock read) {
-      Buffer<std::int32_t> line_of_each = lines_of_entries(read);
-      return [&edges, lines = std::move(line_of_each), block = std::move(read)] {
-        edges.append({std::as_bytes(std::span(lines)), std::as_bytes(std::span(block.indices)),
-                      block.values.bytes()},
+      Buffer<std::int32_t> lines = lines_of_entries(read);
+      return [&edges, held = std::make_shared<const std::pair<Buffer<std::int32_t>, SparseBlock>>(
+                          std::move(lines), without_spare_room(std::move(read)))] {
+        const SparseBlock& block = held->second;
+        edges.append(held,
+                     {std::as_bytes(std::span(held->first)),
+                      std::as_bytes(std::span(block.indices)), block.values.bytes()},
                      block.entries());
       };
     });
@@ -147,6 +166,7 @@ class LoomWriter {
 
   StoreWriter& store_;
   const LoomFile& loom_;
+  const TextLayout& text_;
   std::map<const void*, std::string> written_;
 };
 
@@ -154,9 +174,11 @@ class LoomWriter {
 
 PlannedWrite plan_loom_file(LoomFile loom, const WriteOptions& options, Task& task) {
   check_hdf5_compression(options.compression);
-  return [planned = std::move(loom), compression = options.compression, &task](const Path& path) {
-    StoreWriter store(create_hdf5(path, compression), task);
-    LoomWriter(store, planned).write();
+  TextLayout layout = plan_text_layout(loom, options, task);
+  return [planned = std::move(loom), text = std::move(layout), compression = options.compression,
+          &task](const Path& path) {
+    StoreWriter store(create_hdf5(path, compression, task), task);
+    LoomWriter(store, planned, text).write();
     store.close();
   };
 }

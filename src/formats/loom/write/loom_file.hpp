@@ -28,7 +28,7 @@ struct LoomFile {
   Mapping extras;
 };
 
-/// Writes spec 3.0.0, with text as ASCII and character references.
+/// Writes text as ASCII and character references.
 PlannedWrite plan_loom_file(LoomFile loom, const WriteOptions& options, Task& task);
 
 /// Plans everything but the two axes: the matrices, the globals, and what a loom has no place for.
