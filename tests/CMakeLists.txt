@@ -10,7 +10,7 @@ if(ADATA_FOOTPRINTING)
   target_sources(unit_tests PRIVATE ${sources} fuzz/targets.cpp fuzz/replay_test.cpp)
   target_compile_definitions(unit_tests PRIVATE
     ADATA_FOOTPRINTING ADATA_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")
-  target_link_libraries(unit_tests PRIVATE adata::smf PkgConfig::htslib)
+  target_link_libraries(unit_tests PRIVATE adata::smf PkgConfig::htslib PkgConfig::libdeflate)
 endif()
 # The tests' own code needs no speed, and this way compiles several times faster.
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
@@ -29,7 +29,7 @@ target_link_libraries(faults PRIVATE ${CMAKE_DL_LIBS})
 add_library(fuzzer_main OBJECT fuzz/main.cpp)
 if(ADATA_FUZZER)
   add_executable(fuzzer fuzz/targets.cpp)
-  target_link_libraries(fuzzer PRIVATE fuzzer_main adata::smf ZLIB::ZLIB -fsanitize=fuzzer)
+  target_link_libraries(fuzzer PRIVATE fuzzer_main adata::smf PkgConfig::libdeflate ZLIB::ZLIB -fsanitize=fuzzer)
   adata_internals(fuzzer)
 endif()
 

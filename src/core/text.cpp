@@ -11,16 +11,23 @@
 #include <cmath>
 #include <iterator>
 #include <memory>
-#include <numeric>
 #include <utility>
 
+#include "adata/bytes.hpp"
 #include "adata/named.hpp"
 
 namespace adata {
 
+bool is_ascii(std::string_view text) {
+  std::uint64_t bits = 0;
+  for (; text.size() >= sizeof bits; text.remove_prefix(sizeof bits))
+    bits |= load<std::uint64_t>(text_bytes(text).data());
+  for (const char c : text) bits |= static_cast<unsigned char>(c);
+  return (bits & 0x8080808080808080) == 0;
+}
+
 bool escape_invalid_utf8(std::string& text) {
-  const char all_bits = std::reduce(text.begin(), text.end(), '\0', std::bit_or<char>());
-  if ((all_bits & 0x80) == 0 || utf8::is_valid(text.begin(), text.end())) return false;
+  if (is_ascii(text) || utf8::is_valid(text.begin(), text.end())) return false;
   std::string escaped;
   for (auto rest = text.begin(); rest != text.end();) {
     const auto invalid = utf8::find_invalid(rest, text.end());

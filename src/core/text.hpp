@@ -10,6 +10,8 @@
 
 namespace adata {
 
+bool is_ascii(std::string_view text);
+
 /// Spells each byte that is not valid UTF-8 as \xNN. Returns whether there were any.
 bool escape_invalid_utf8(std::string& text);
 

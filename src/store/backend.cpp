@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "store/chunks/field_splitter.hpp"
+#include "store/chunks/copying.hpp"
 
 namespace adata {
 namespace {
@@ -57,9 +57,7 @@ std::vector<EncodedChunk> encode_chunks(const ArraySpec& spec, const Box& block,
       const Box part = intersect(chunk, block);
       gathered.resize(volume(chunk.count) * item_size);
       if (part != chunk) std::ranges::fill(gathered, std::byte{0});
-      for_each_run(part, block, chunk, [&](Index from, Index to, Index length) {
-        std::memcpy(&gathered[to * item_size], &items[from * item_size], length * item_size);
-      });
+      copy_part(part, block, items.data(), chunk, gathered.data(), item_size);
       plain = gathered;
     }
     if (!is_all_fill(plain, spec.fill.bytes()))

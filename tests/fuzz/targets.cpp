@@ -1,5 +1,6 @@
 #include "targets.hpp"
 
+#include <libdeflate.h>
 #include <zlib.h>
 
 #include <fstream>
@@ -19,6 +20,7 @@
 #include "smf/input/sample_sheet.hpp"
 #include "smf/options/record.hpp"
 #include "smf/raw/base_mods.hpp"
+#include "store/codec/short_inflate.hpp"
 #include "store/codec/sparse_deflate.hpp"
 #include "store/hdf5/chunk_tree.hpp"
 #include "store/hdf5/text_heap.hpp"
@@ -205,13 +207,46 @@ void fuzz_deflate(std::string_view input, Task& /*task*/) {
   require(inflated == dense && size == dense.size());
 }
 
+/// The input is a deflate stream, which is given the checksum that libdeflate finds, so that ours
+/// cannot hide behind it. Whatever ours accepts, libdeflate must accept with the same result.
+void fuzz_inflate(std::string_view input, Task& /*task*/) {
+  if (input.empty()) return;
+  const std::size_t room = 1 + 130 * std::size_t{static_cast<unsigned char>(input[0])};
+  input.remove_prefix(1);
+  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> reference(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  std::vector<std::byte> theirs(room);
+  std::vector<std::byte> ours(room);
+  std::size_t size = 0;
+  const bool sound =
+      libdeflate_deflate_decompress(reference.get(), input.data(), input.size(), theirs.data(),
+                                    room, &size) == LIBDEFLATE_SUCCESS;
+  const auto inflate = [&](ByteView expected) {
+    const std::uint32_t checksum =
+        __builtin_bswap32(libdeflate_adler32(1, expected.data(), expected.size()));
+    return inflate_if_short(
+        text_bytes(std::string("\x78\x01").append(input).append(as_text(bytes_of(checksum)))),
+        ours);
+  };
+  const std::optional<std::size_t> accepted = inflate(ByteView(theirs).first(sound ? size : 0));
+  if (accepted)
+    require(sound && accepted == size &&
+            std::equal(ours.begin(), ours.begin() + static_cast<Index>(size), theirs.begin()));
+  // Nor may ours get to the end of the stream with another result.
+  if (!accepted)
+    require(!inflate(std::vector(ours)) &&
+            !inflate(ByteView(std::vector(ours)).first(sound ? size : 0)));
+}
+
 }  // namespace
 
 void fuzz(std::string_view target, std::string_view input) {
   static const std::map<std::string_view, void (*)(std::string_view, Task&)> targets{
-      {"base_mods", fuzz_base_mods}, {"chunk_index", fuzz_chunk_index}, {"config", fuzz_config},
-      {"deflate", fuzz_deflate},     {"metadata", fuzz_metadata},       {"mtx", fuzz_mtx},
-      {"query", fuzz_query},         {"text_heap", fuzz_text_heap},     {"zarr", fuzz_zarr}};
+      {"base_mods", fuzz_base_mods}, {"chunk_index", fuzz_chunk_index},
+      {"config", fuzz_config},       {"deflate", fuzz_deflate},
+      {"metadata", fuzz_metadata},   {"mtx", fuzz_mtx},
+      {"inflate", fuzz_inflate},     {"query", fuzz_query},
+      {"text_heap", fuzz_text_heap}, {"zarr", fuzz_zarr}};
   Task task({.threads = 1, .memory = 64 * kKiB});
   may_refuse([&] { targets.at(target)(input, task); });
 }

@@ -6,6 +6,7 @@
 #include "store/chunks/chunked_items.hpp"
 #include "store/chunks/unpack.hpp"
 #include "store/codec/checksum.hpp"
+#include "store/codec/short_inflate.hpp"
 #include "support.hpp"
 
 namespace adata::test {
@@ -67,6 +68,32 @@ RC_GTEST_PROP(Codecs, ZlibItselfReadsDeflateByPlanes, ()) {
   Bytes decoded(size);
   unshuffle(planes, width, decoded.data());
   RC_ASSERT(as_text(decoded) == as_text(items));
+}
+
+RC_GTEST_PROP(ShortInflate, TakesWhatZlibMakesOfSparseChunks, ()) {
+  std::mt19937 random(pick(0, 1'000'000));
+  const std::size_t width = std::size_t{1} << pick(0, 3);
+  std::vector<std::byte> items(4096 * width);
+  for (int i = 0; i < 150; ++i) items[random() % 4096 * width] = std::byte(1 + random() % 3);
+  // A pattern that repeats at any distance, up to the very end.
+  const std::size_t period = pick(1, 70);
+  const std::size_t start = items.size() - pick(100, 900);
+  for (std::size_t at = start; at < items.size(); ++at)
+    items[at] = at < start + period ? std::byte(random() % 2) : items[at - period];
+
+  Bytes stored(compressBound(items.size()));
+  uLongf size = stored.size();
+  RC_ASSERT(compress2(reinterpret_cast<Bytef*>(stored.data()), &size,
+                      reinterpret_cast<const Bytef*>(items.data()), items.size(),
+                      static_cast<int>(pick(1, 9))) == Z_OK);
+  stored.resize(size);
+  std::vector<std::byte> out(items.size());
+  RC_ASSERT(inflate_if_short(stored, out).value_or(0) == items.size());
+  RC_ASSERT(as_text(out) == as_text(items));
+  RC_ASSERT(!inflate_if_short(stored, ByteSpan(out).first(out.size() - 1)));
+  RC_ASSERT(!inflate_if_short(ByteView(stored).first(size - pick(1, 20)), out));
+  stored.back() ^= std::byte{1};
+  RC_ASSERT(!inflate_if_short(stored, out));
 }
 
 TEST(Checksum, GivesTheStandardCrc32c) {

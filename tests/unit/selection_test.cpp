@@ -106,6 +106,40 @@ RC_GTEST_PROP(Selected, AnyChainAgreesWithPlainIndexing, ()) {
   check_against(model, *dense, sparse, task);
 }
 
+// Long enough for several piles, and for reads in several pieces.
+TEST(Selected, LongListsAndWideMatricesInAnyGrain) {
+  Task task({.threads = 2});
+  std::mt19937 random(1);
+  const auto expect_positions = [&](const Shape& shape, const Shape& grain, Axis axis, Index count,
+                                    bool text) {
+    const std::size_t along = axis == Axis::Rows ? 0 : 1;
+    const ArrayPtr held = in_memory(row_numbers(volume(shape))->read_all(), shape);
+    const ArrayPtr source =
+        computed(DType::Int64, shape, grain, [held](const Box& box) { return held->read(box); });
+    std::vector<std::int32_t> positions(count);
+    for (std::int32_t& position : positions)
+      position = static_cast<std::int32_t>(random() % shape[along]);
+    const ArrayPtr result =
+        selected(text ? to_text(source) : source, axis, {positions, shape[along]}, task);
+
+    const Index width = volume(shape) / shape[0];
+    const Index own_width = volume(result->shape()) / result->length();
+    std::vector<Index> expected(volume(result->shape()));
+    for (Index i = 0; i < std::ssize(expected); ++i) {
+      expected[i] = along == 0 ? positions[i / own_width] * width + i % own_width
+                               : i / own_width * width + positions[i % own_width];
+    }
+    const Values numbers = Values::of(DType::Int64, expected);
+    EXPECT_TRUE(result->read_all() == (text ? to_text(numbers) : numbers)) << describe(grain);
+  };
+  expect_positions({400'000}, {70'001}, Axis::Rows, 300'000, false);
+  expect_positions({150'000}, {1}, Axis::Rows, 100'000, true);
+  expect_positions({150'000, 3}, {1000, 1}, Axis::Rows, 900, false);
+  expect_positions({900, 700}, {1, 700}, Axis::Columns, 5, false);
+  expect_positions({900, 700}, {900, 3}, Axis::Columns, 300, false);
+  expect_positions({900, 700}, {37, 41}, Axis::Rows, 1000, false);
+}
+
 RC_GTEST_PROP(Stacked, HoldsEachPartInTurn, ()) {
   Task task(pick_resources());
   const DType dtype = pick_real_dtype();

@@ -35,4 +35,22 @@ TEST(SparseEncoder, WidensBothIndexArraysPastTheLimit) {
   }
 }
 
+TEST(SparseEncoder, ReusesTheRoomOfWhatItStartsAgain) {
+  const SparsePtr matrix = sparsified(
+      in_memory(repeated(one_value(DType::UInt8, 1), 3'000'000), {3000, 1000}), Axis::Rows);
+  const auto size_with = [&](Index limit) {
+    const TemporaryFolder folder;
+    Task task({.threads = 2, .memory = 16 * kMiB});
+    StoreWriter store(create_hdf5(folder / "x.h5ad", Compression::None, task), task);
+    store.backend().add_group("X", {});
+    anndata::encode_sparse("X", *matrix, store, limit);
+    store.close();
+    const ArrayPtr indices = open_hdf5(folder / "x.h5ad", task)->require("X/indices")->array();
+    EXPECT_EQ(to_vector<Index>(indices->read_rows({2'000'998, 2'001'001})),
+              (std::vector<Index>{998, 999, 0}));
+    return std::filesystem::file_size(folder / "x.h5ad");
+  };
+  EXPECT_LT(size_with(2'999'999), size_with(10) + 4 * kMiB);
+}
+
 }  // namespace adata::test

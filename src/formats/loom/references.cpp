@@ -86,7 +86,7 @@ std::string decode_references(std::string text) {
 }
 
 std::string encode_references(std::string text) {
-  if (std::ranges::none_of(text, [](char c) { return c == '&' || (c & 0x80) != 0; })) return text;
+  if (is_ascii(text) && text.find('&') == std::string::npos) return text;
   std::string escaped;
   for (std::string_view rest = text; !rest.empty(); rest.remove_prefix(1)) {
     escaped += rest.front();

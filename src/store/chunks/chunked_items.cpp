@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "adata/error.hpp"
+#include "store/chunks/copying.hpp"
 #include "store/chunks/unpack.hpp"
 
 namespace adata {
@@ -12,6 +13,18 @@ namespace {
 
 /// Chunks up to this size are decoded as often as asked: that costs less than keeping track.
 constexpr std::uint64_t kSmallChunk = 64 * kKiB;
+
+/// Where `part` begins in a row-major box, unless its items lie apart there.
+std::optional<Index> offset_if_one_run(const Box& part, const Box& box) {
+  Index offset = 0;
+  bool spans_rows = false;
+  for (std::size_t axis = 0; axis < part.count.size(); ++axis) {
+    if (spans_rows && part.count[axis] != box.count[axis]) return std::nullopt;
+    spans_rows |= part.count[axis] > 1;
+    offset = offset * box.count[axis] + part.start[axis] - box.start[axis];
+  }
+  return offset;
+}
 
 }  // namespace
 
@@ -30,18 +43,12 @@ class ChunkedItems::BoxReader {
     stored_.clear();
     stored_.resize(stored->bytes.size);
     stored->bytes.read_into(stored_.data());
-    bool decoded = false;
-    for_each_run(part, chunk, box_, [&](Index from, Index to, Index length) {
-      const ByteSpan target = out_at(to, length);
-      if (target.size() == layout_.chunk_bytes()) {
-        return decoder_.decode(layout_.codecs, stored->skipped, stored_, target);
-      }
-      if (!std::exchange(decoded, true)) {
-        plain_.resize(layout_.chunk_bytes());
-        decoder_.decode(layout_.codecs, stored->skipped, stored_, plain_);
-      }
-      std::memcpy(target.data(), plain_.data() + from * layout_.item_size, target.size());
-    });
+    if (const auto at = part == chunk ? offset_if_one_run(chunk, box_) : std::nullopt)
+      return decoder_.decode(layout_.codecs, stored->skipped, stored_,
+                             out_at(*at, volume(chunk.count)));
+    plain_.resize(layout_.chunk_bytes());
+    decoder_.decode(layout_.codecs, stored->skipped, stored_, plain_);
+    copy_part(part, chunk, plain_.data(), box_, out_.data(), layout_.item_size);
   }
 
  private:

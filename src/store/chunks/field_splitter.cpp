@@ -4,6 +4,7 @@
 #include <condition_variable>
 
 #include "runtime/scratch.hpp"
+#include "store/chunks/copying.hpp"
 
 namespace adata {
 namespace {
@@ -134,14 +135,6 @@ std::vector<std::shared_ptr<const ChunkedItems>> split_fields(
     arrays.push_back(contiguous_items(bytes, compound->layout().shape, fields[i].size(), task));
   }
   return arrays;
-}
-
-void copy_strided(const std::byte* from, std::size_t from_step, std::byte* to, std::size_t to_step,
-                  std::size_t size, std::size_t count) {
-  with_constant_width(size, [=](auto bytes) {
-    for (std::size_t i = 0; i < count; ++i)
-      std::memcpy(to + i * to_step, from + i * from_step, bytes);
-  });
 }
 
 }  // namespace adata

@@ -13,8 +13,4 @@ std::vector<std::shared_ptr<const ChunkedItems>> split_fields(
     const std::shared_ptr<const ChunkedItems>& compound, const std::vector<FieldType>& fields,
     Task& task);
 
-/// Copies `count` runs of `size` bytes, which start `from_step` and `to_step` bytes apart.
-void copy_strided(const std::byte* from, std::size_t from_step, std::byte* to, std::size_t to_step,
-                  std::size_t size, std::size_t count);
-
 }  // namespace adata

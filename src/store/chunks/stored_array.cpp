@@ -70,10 +70,17 @@ Stored stored_content(const std::shared_ptr<const ChunkedItems>& items,
                       Task& task, const TextFinder& find_texts) {
   const auto field_items =
       kind == Stored::Kind::Compound ? split_fields(items, fields, task) : std::vector{items};
+  std::vector<std::shared_ptr<const ChunkedItems>> references;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (fields[i].item.form == ItemType::Form::TextReference) references.push_back(field_items[i]);
+  }
+  const std::vector<ArrayPtr> texts =
+      references.empty() ? std::vector<ArrayPtr>() : find_texts(references);
+  auto next_text = texts.begin();
   Stored stored{kind, items->layout().shape, {}};
   for (std::size_t i = 0; i < fields.size(); ++i) {
     if (fields[i].item.form == ItemType::Form::TextReference) {
-      stored.fields.push_back({fields[i].name, find_texts(field_items[i])});
+      stored.fields.push_back({fields[i].name, *next_text++});
       continue;
     }
     stored.fields.push_back(

@@ -33,7 +33,9 @@ class StoredArray : public Array {
   std::shared_ptr<Task> task_;
 };
 
-using TextFinder = std::function<ArrayPtr(const std::shared_ptr<const ChunkedItems>& references)>;
+/// Gives the text of each field that holds references to it.
+using TextFinder =
+    std::function<std::vector<ArrayPtr>(const std::vector<std::shared_ptr<const ChunkedItems>>&)>;
 
 /// Describes chunked items of the given fields. Each field of a compound becomes an array, and
 /// however many of them are read, the compound itself is read only once.

@@ -6,6 +6,7 @@
 #include "store/chunks/stored_array.hpp"
 #include "store/hdf5/chunk_tree.hpp"
 #include "store/hdf5/filters.hpp"
+#include "store/hdf5/text_arrays.hpp"
 #include "store/hdf5/text_heap.hpp"
 #include "store/hdf5/types.hpp"
 
@@ -86,21 +87,9 @@ class DatasetFacts {
     const auto [fields, item_size] = fields_on_disk(type, H5Tget_size(type_));
     const auto items = direct_items(shape, codecs, item_size);
     if (!items) return std::nullopt;
-    return stored_content(items, fields, type.kind, origin_, file_->task(),
-                          [this](const auto& references) { return heap_texts(references); });
-  }
-
-  ArrayPtr heap_texts(const std::shared_ptr<const ChunkedItems>& items) const {
-    const auto read = [items, file = file_, origin = origin_](const Box& box) {
-      Values texts = within(origin, [&] {
-        Bytes references(volume(box.count) * kTextReferenceSize);
-        items->read(box, references);
-        return read_heap_texts(file->bytes(), references);
-      });
-      ensure_utf8(texts, origin, file->task().summary());
-      return texts;
-    };
-    return computed(DType::String, items->layout().shape, items->grain(), read);
+    return stored_content(
+        items, fields, type.kind, origin_, file_->task(),
+        [this](const auto& references) { return text_arrays(file_, references, origin_); });
   }
 
   Stored decoded_by_library(const Shape& shape, StoredType type, const Filters& filters) const {
