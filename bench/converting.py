@@ -1,5 +1,6 @@
 """Conversion and inspection."""
 
+import statistics
 import subprocess
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from measure import (
     run_once,
     script,
 )
+from serial_share import serial_share
 
 
 def velocyto_loom(cells: int = 10_000, genes: int = 33_538) -> Path:
@@ -33,15 +35,31 @@ def convert(source: Path, target: Path, *flags: str, runs: int = 3) -> Cost:
     return measure([ADATA, "convert", source, "-o", target, "--quiet", *flags], target, runs)
 
 
-def beside_peer(job: str, peer: str, function: str, source: Path, suffix: str, *flags: str) -> None:
+def beside_peer(job: str, peer: str, function: str, source: Path, suffix: str, *flags: str) -> Cost:
     theirs_path, ours_path = DATA / f"peer{suffix}", DATA / f"out{suffix}"
     theirs = peer_cost(function, source, output=theirs_path)
     ours = convert(source, ours_path, *flags)
     compare(job, peer, theirs, ours)
+    return ours
+
+
+def main_job(job: str, peer: str, function: str, source: Path, suffix: str) -> None:
+    ours = beside_peer(job, peer, function, source, suffix)
+    target = DATA / f"out{suffix}"
+    command: list[str | Path] = [ADATA, "convert", source, "-o", target, "--quiet"]
+    serial = statistics.median(serial_share(command, target) for _ in range(3))
+    on_16 = (serial + (1 - serial) / 2) / (serial + (1 - serial) / 16)
+    estimate = f"{serial:.1%} serial, so {on_16:.1f}x faster on 16 cores than on two, by estimate"
+    report(f"{job}, one thread", "adata", convert(source, target, "--threads", "1"), estimate)
+    copy = DATA / f"copy{suffix}"
+    floor = measure(
+        ["/usr/bin/dd", f"if={target}", f"of={copy}", "bs=4M", "conv=fsync", "status=none"], copy, 3
+    )
+    report(f"{job}, only writing the output", "dd", floor, f"{floor.wall / ours.wall:.0%} of ours")
 
 
 def loom_to_h5ad() -> None:
-    beside_peer("loom to h5ad", "anndata", "loom_to_h5ad", velocyto_loom(), ".h5ad")
+    main_job("loom to h5ad", "anndata", "loom_to_h5ad", velocyto_loom(), ".h5ad")
 
 
 def loom_scaling() -> None:

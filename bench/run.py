@@ -11,6 +11,7 @@ import hmm
 import lengths
 import reshaping
 import shapes
+import stopping
 from measure import HEADER
 
 # Those of hmm come last, as they load NumPy, and a child's peak memory starts from its parent's.
@@ -32,6 +33,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
         reshaping.subset,
         reshaping.mtx_import,
         shapes.shapes,
+        stopping.stopping,
         footprinting.pipeline,
         footprinting.first_stages,
         footprinting.duplicates,

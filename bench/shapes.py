@@ -91,16 +91,25 @@ def paths_of(name: str) -> list[Path]:
     return [path] if path.suffix else sorted(path.iterdir())
 
 
-def by_program(job: Job, inputs: list[Path], output: Path | None) -> Cost:
-    words: list[str | Path] = [ADATA, job.command, *inputs, "--quiet"]
+def files_of(job: Job) -> tuple[list[Path], Path | None]:
+    inputs = [path for name in job.inputs for path in paths_of(name)]
+    return inputs, None if job.suffix is None else DATA / f"out-shape{job.suffix}"
+
+
+def command_of(job: Job) -> tuple[list[str | Path], Path | None]:
+    inputs, output = files_of(job)
+    words: list[str | Path] = [ADATA, job.command, *inputs]
     if job.command == "export":
         words[2:3] = ["dataframe", inputs[0], "X" if job.options else "obs"]
     for name, value in job.options.items():
-        words += [
-            f"--{name.replace('_', '-')}",
-            value if isinstance(value, str) else ",".join(value),
-        ]
-    return measure([*words, "-o", output] if output else words, output, runs=3)
+        text = value if isinstance(value, str) else ",".join(value)
+        words += [f"--{name.replace('_', '-')}", text]
+    return [*words, "-o", output] if output else words, output
+
+
+def by_program(job: Job) -> Cost:
+    command, output = command_of(job)
+    return measure([*command, "--quiet"], output, runs=3)
 
 
 def in_python(side: str, job: Job, inputs: list[Path], output: Path | None) -> tuple[Cost, float]:
@@ -111,10 +120,9 @@ def in_python(side: str, job: Job, inputs: list[Path], output: Path | None) -> t
 
 
 def row_of(job: Job) -> str:
-    inputs = [path for name in job.inputs for path in paths_of(name)]
-    output = None if job.suffix is None else DATA / f"out-shape{job.suffix}"
+    inputs, output = files_of(job)
     if not job.has_peer:
-        ours = by_program(job, inputs, output)
+        ours = by_program(job)
         return f"| {job.title} | | {ours.wall:.3g} | | | {ours.peak_mb:,.0f} | |"
     peer, peer_call = in_python("anndata", job, inputs, output)
     package = ""
@@ -123,7 +131,7 @@ def row_of(job: Job) -> str:
         package = f"{peer_call / call:.1f}x"
     if job.command == "read":
         return f"| {job.title} | {peer_call:.3g} | {call:.3g} | | {package} | | |"
-    ours = by_program(job, inputs, output)
+    ours = by_program(job)
     sizes = f"{ours.output_mb:,.1f} ({peer.output_mb:,.1f})" if output else ""
     return (
         f"| {job.title} | {peer.wall:.3g} | {ours.wall:.3g} | {peer.wall / ours.wall:.1f}x "

@@ -66,6 +66,14 @@ std::vector<EncodedChunk> encode_chunks(const ArraySpec& spec, const Box& block,
   return chunks;
 }
 
+OrderedQueue::Finish in_turn(std::vector<OrderedQueue::Finish> writes) {
+  return [all = std::move(writes)] {
+    for (const OrderedQueue::Finish& write : all) {
+      if (write) write();
+    }
+  };
+}
+
 OrderedQueue::Finish putting(ArraySink& sink, std::vector<EncodedChunk> chunks) {
   if (chunks.empty()) return [] {};
   ChunkBatch batch;

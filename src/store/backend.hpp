@@ -107,6 +107,9 @@ Bytes interleave(const std::vector<ByteView>& fields, Index count);
 /// value.
 std::vector<EncodedChunk> encode_chunks(const ArraySpec& spec, const Box& block, ByteView items);
 
+/// The ordered halves of several calls of `ArraySink::encode`, as one.
+OrderedQueue::Finish in_turn(std::vector<OrderedQueue::Finish> writes);
+
 /// The ordered half of `ArraySink::encode` for chunks that are ready.
 OrderedQueue::Finish putting(ArraySink& sink, std::vector<EncodedChunk> chunks);
 

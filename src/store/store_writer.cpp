@@ -167,6 +167,13 @@ Shape StoreWriter::block_of(const Pending& array) const {
                        items_in(spec.compound ? kMostBytes : kUsualBytes));
 }
 
+OrderedQueue::Finish StoreWriter::Pending::encode(const Box& block) const {
+  const Array& source = spec.first_field();
+  if (!spec.compound && !spec.shape.empty() && source.is_background(block)) return nullptr;
+  return copy_chunks ? verify_and_copy(dynamic_cast<const StoredArray&>(source), *sink, block)
+                     : read_and_encode(spec, *sink, block);
+}
+
 void StoreWriter::flush() {
   const auto bytes_in = [](const Pending& array, const Shape& count) {
     return static_cast<double>(volume(count)) * static_cast<double>(item_size_of(array.spec));
@@ -176,22 +183,30 @@ void StoreWriter::flush() {
   double submitted = 0;
   for (const Pending& array : pending_) total += bytes_in(array, array.spec.shape);
 
+  // Small blocks share a job, as waking a thread takes longer than they do.
+  constexpr double kLeastJob = 128 * kKiB;
+  std::vector<std::pair<const Pending*, Box>> blocks;
+  double waiting = 0;
   OrderedQueue queue(task_);
+  const auto submit = [&] {
+    queue.submit([own = std::exchange(blocks, {})] {
+      std::vector<OrderedQueue::Finish> writes;
+      writes.reserve(own.size());
+      for (const auto& [array, block] : own) writes.push_back(array->encode(block));
+      return in_turn(std::move(writes));
+    });
+    submitted += std::exchange(waiting, 0);
+    task_.progress().step_reached(submitted / total);
+  };
   for (const Pending& array : pending_) {
     const Box all = whole(array.spec.shape);
     for_each_cell(all, block_of(array), [&](const Box& cell) {
-      const Box block = intersect(cell, all);
-      submitted += bytes_in(array, block.count);
-      queue.submit([&array, block]() -> OrderedQueue::Finish {
-        const bool has_fill = !array.spec.compound && !array.spec.shape.empty();
-        if (has_fill && array.spec.first_field().is_background(block)) return nullptr;
-        if (!array.copy_chunks) return read_and_encode(array.spec, *array.sink, block);
-        return verify_and_copy(dynamic_cast<const StoredArray&>(array.spec.first_field()),
-                               *array.sink, block);
-      });
-      task_.progress().step_reached(submitted / total);
+      blocks.emplace_back(&array, intersect(cell, all));
+      waiting += bytes_in(array, blocks.back().second.count);
+      if (waiting >= kLeastJob) submit();
     });
   }
+  if (!blocks.empty()) submit();
   queue.drain();
   for (const Pending& array : pending_) array.sink->close(array.spec.shape);
   pending_.clear();

@@ -56,6 +56,8 @@ class StoreWriter {
     std::vector<Codecs> codec_choices;
     bool copy_chunks = false;
     std::unique_ptr<ArraySink> sink;
+
+    OrderedQueue::Finish encode(const Box& block) const;
   };
 
   void add(Pending array);

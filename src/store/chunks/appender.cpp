@@ -76,9 +76,7 @@ void Appender::submit_staged() {
       fields.push_back(joined(pieces, i, targets_[i]));
       writes[i] = sinks_[i]->encode(block, std::move(fields));
     }
-    return [all = std::move(writes)] {
-      for (const OrderedQueue::Finish& write : all) write();
-    };
+    return in_turn(std::move(writes));
   });
 }
 

@@ -142,7 +142,8 @@ void DatasetSink::write_by_library(const Box& block, const std::vector<Values>& 
     const Lock lock;
     const Handle memory = make_space(block.count);
     const Handle selection = select_box(dataset_, block);
-    checked(H5Dwrite(dataset_, type_, memory, selection, H5P_DEFAULT, items.data()), Action::Write);
+    const hid_t transfer = spec_.compound ? H5P_DEFAULT : file_.small_transfer();
+    checked(H5Dwrite(dataset_, type_, memory, selection, transfer, items.data()), Action::Write);
   });
 }
 

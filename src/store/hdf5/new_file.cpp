@@ -31,7 +31,9 @@ NewFile::NewFile(const Path& path, Task& task)
       group_creation_(timeless(H5P_GROUP_CREATE)),
       plain_storage_(timeless(H5P_DATASET_CREATE)),
       dataset_access_(H5Pcreate(H5P_DATASET_ACCESS)),
+      small_transfer_(H5Pcreate(H5P_DATASET_XFER)),
       writes_(task) {
+  checked(H5Pset_buffer(small_transfer_, 4 * kKiB, nullptr, nullptr));
   checked(H5Pset_chunk_cache(dataset_access_, 0, 0, 1));  // Only whole chunks are written.
   const Handle access = file_access();
   checked(H5Pset_fapl_sec2(access));

@@ -20,6 +20,8 @@ class NewFile {
   void write_attributes(hid_t object, const Attributes& attributes);
 
   hid_t plain_storage() const { return plain_storage_; }
+  /// For writing a few values. By default, HDF5 clears a megabyte in which to convert them.
+  hid_t small_transfer() const { return small_transfer_; }
   /// `type_for` a dtype, which is made only once.
   hid_t type(DType dtype);
 
@@ -55,6 +57,7 @@ class NewFile {
   Handle group_creation_;
   Handle plain_storage_;
   Handle dataset_access_;
+  Handle small_transfer_;
   OrderedQueue writes_;
 };
 

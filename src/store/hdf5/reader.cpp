@@ -43,12 +43,15 @@ Stored referenced_path(hid_t attribute) {
 
 class Hdf5Node : public Node {
  public:
-  Hdf5Node(std::shared_ptr<const OpenFile> file, std::string address, const Origin& origin)
-      : Node(origin), file_(std::move(file)), address_(std::move(address)) {
+  Hdf5Node(std::shared_ptr<const OpenFile> file, std::string address, Handle object,
+           const Origin& origin)
+      : Node(origin),
+        file_(std::move(file)),
+        address_(std::move(address)),
+        object_(std::move(object)) {
     check_depth(origin);
     file_->count_visit();
     const ReadLock lock(*file_);
-    object_ = file_->open(address_);
     kind_ = H5Iget_type(object_);
     if (kind_ == H5I_GROUP) {
       checked(H5Literate(object_, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect_name<H5L_info_t>,
@@ -68,9 +71,8 @@ class Hdf5Node : public Node {
     const Origin child_origin{origin().file, join_path(path(), name)};
     if (last_child_ && last_child_->path() == child_origin.element) return last_child_;
     return last_child_ = within(child_origin, [&] {
-             check_link(stored->second);
              return std::make_shared<Hdf5Node>(file_, address_ + "/" + stored->second,
-                                               child_origin);
+                                               open_member(stored->second), child_origin);
            });
   }
 
@@ -92,18 +94,18 @@ class Hdf5Node : public Node {
   }
 
  private:
-  void check_link(const std::string& name) const {
+  Handle open_member(const std::string& name) const {
     const ReadLock lock(*file_);
     H5L_info_t link;
     checked(H5Lget_info(object_, name.c_str(), &link, file_->link_access()));
-    if (link.type == H5L_TYPE_HARD) return;
-    if (link.type != H5L_TYPE_SOFT) {
+    if (link.type != H5L_TYPE_HARD && link.type != H5L_TYPE_SOFT) {
       throw Unsupported("is a link to another file, and those are never followed",
                         "Copy its target into this file");
     }
-    if (H5Oexists_by_name(object_, name.c_str(), file_->link_access()) <= 0) {
+    if (link.type == H5L_TYPE_SOFT &&
+        H5Oexists_by_name(object_, name.c_str(), file_->link_access()) <= 0)
       throw BrokenLink("is a link to nothing in this file", "Mend or remove the link");
-    }
+    return Handle(H5Oopen(object_, name.c_str(), file_->link_access()), Action::Open);
   }
 
   Stored read_attribute(const std::string& name) const {
@@ -166,8 +168,9 @@ NodePtr open_hdf5(const Path& path, Task& task) {
   const Origin origin{path.string(), {}};
   task.inputs().add(path);
   return within(origin, [&] {
-    return std::make_shared<hdf5::Hdf5Node>(std::make_shared<hdf5::OpenFile>(path, task), "/",
-                                            origin);
+    const auto file = std::make_shared<hdf5::OpenFile>(path, task);
+    const hdf5::ReadLock lock(*file);
+    return std::make_shared<hdf5::Hdf5Node>(file, "/", file->open("/"), origin);
   });
 }
 

@@ -76,6 +76,8 @@ std::vector<ArrayPtr> text_arrays(const std::shared_ptr<const OpenFile>& file,
   for (const auto& items : fields) {
     arrays.push_back(texts_of(file, origin, shape, items->grain(),
                               [items](const Box& box, ByteSpan out) { items->read(box, out); }));
+    // A history has hundreds of single strings, and is consulted again and again.
+    if (shape.empty()) arrays.back() = spilled(arrays.back(), file->task());
   }
   return arrays;
 }
