@@ -35,31 +35,27 @@ def convert(source: Path, target: Path, *flags: str, runs: int = 3) -> Cost:
     return measure([ADATA, "convert", source, "-o", target, "--quiet", *flags], target, runs)
 
 
-def beside_peer(job: str, peer: str, function: str, source: Path, suffix: str, *flags: str) -> Cost:
-    theirs_path, ours_path = DATA / f"peer{suffix}", DATA / f"out{suffix}"
-    theirs = peer_cost(function, source, output=theirs_path)
-    ours = convert(source, ours_path, *flags)
-    compare(job, peer, theirs, ours)
-    return ours
+def beside_peer(
+    job: str, peer: str, function: str, source: Path, suffix: str, *flags: str, floor: int = 3
+) -> None:
+    theirs = peer_cost(function, source, output=DATA / f"peer{suffix}")
+    compare(job, peer, theirs, convert(source, DATA / f"out{suffix}", *flags), floor)
 
 
-def main_job(job: str, peer: str, function: str, source: Path, suffix: str) -> None:
-    ours = beside_peer(job, peer, function, source, suffix)
-    target = DATA / f"out{suffix}"
+def main_job(job: str, peer: str, function: str, source: Path, suffix: str, floor: int) -> None:
+    beside_peer(job, peer, function, source, suffix, floor=floor)
+    target, copy = DATA / f"out{suffix}", DATA / f"copy{suffix}"
     command: list[str | Path] = [ADATA, "convert", source, "-o", target, "--quiet"]
     serial = statistics.median(serial_share(command, target) for _ in range(3))
-    on_16 = (serial + (1 - serial) / 2) / (serial + (1 - serial) / 16)
-    estimate = f"{serial:.1%} serial, so {on_16:.1f}x faster on 16 cores than on two, by estimate"
-    report(f"{job}, one thread", "adata", convert(source, target, "--threads", "1"), estimate)
-    copy = DATA / f"copy{suffix}"
-    floor = measure(
-        ["/usr/bin/dd", f"if={target}", f"of={copy}", "bs=4M", "conv=fsync", "status=none"], copy, 3
-    )
-    report(f"{job}, only writing the output", "dd", floor, f"{floor.wall / ours.wall:.0%} of ours")
+    on_16_cores = 1 / (serial + (1 - serial) / 16)
+    estimate = f"{serial:.1%} is serial, so 16 cores might be {on_16_cores:.0f}x as fast"
+    report(f"{job}, on one thread", "adata", convert(source, target, "--threads", "1"), estimate)
+    command = ["/bin/dd", f"if={target}", f"of={copy}", "bs=4M", "conv=fsync", "status=none"]
+    report(f"{job}, only writing the output", "dd", measure(command, copy, runs=3))
 
 
 def loom_to_h5ad() -> None:
-    main_job("loom to h5ad", "anndata", "loom_to_h5ad", velocyto_loom(), ".h5ad")
+    main_job("loom to h5ad", "anndata", "loom_to_h5ad", velocyto_loom(), ".h5ad", floor=40)
 
 
 def loom_scaling() -> None:
@@ -81,15 +77,17 @@ def many_entries() -> None:
 
 
 def h5ad_to_loom() -> None:
-    beside_peer("h5ad to loom", "anndata + loompy", "h5ad_to_loom", velocyto_as(".h5ad"), ".loom")
+    main_job("h5ad to loom", "anndata + loompy", "h5ad_to_loom", velocyto_as(".h5ad"), ".loom", 30)
 
 
 def h5ad_to_zarr() -> None:
-    beside_peer("gzip h5ad to zstd Zarr", "anndata", "h5ad_to_zarr", velocyto_as(".h5ad"), ".zarr")
+    beside_peer(
+        "gzip h5ad to Zarr", "anndata", "h5ad_to_zarr", velocyto_as(".h5ad"), ".zarr", floor=4
+    )
 
 
 def zarr_to_h5ad() -> None:
-    beside_peer("zstd Zarr to gzip h5ad", "anndata", "zarr_to_h5ad", velocyto_as(".zarr"), ".h5ad")
+    beside_peer("Zarr to gzip h5ad", "anndata", "zarr_to_h5ad", velocyto_as(".zarr"), ".h5ad")
 
 
 def h5ad_copy() -> None:
@@ -117,6 +115,7 @@ def python_package() -> None:
 
 def inspection() -> None:
     loom, h5ad = velocyto_loom(), velocyto_as(".h5ad")
+    report("--version", "adata", measure([ADATA, "--version"], None, runs=51))
     theirs = measure(script("peers.py", "view", h5ad), None, runs=3)
     report("view h5ad", "anndata, backed", theirs)
     for path in (h5ad, velocyto_as(".zarr"), loom, *scope_files()):

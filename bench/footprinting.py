@@ -68,6 +68,16 @@ def duplicates() -> None:
     )
 
 
+def few_reads() -> None:
+    """With so few reads, most of the time goes to the hundreds of small datasets of a history."""
+    inputs = simulated_reads("direct", 20)
+    for stage in ("raw", "preprocess", "spatial", "hmm"):
+        target = DATA / f"few-{stage}.h5ad"
+        cost = measure([ADATA, "smf", stage, *inputs, "--quiet", "-o", target], target, runs=9)
+        report(f"smf {stage}, 20 reads", "adata", cost)
+        inputs = [target]
+
+
 def pipeline() -> None:
     def cost(reads: int, runs: int) -> Cost:
         inputs, folder = simulated_reads("direct", reads), DATA / "results"

@@ -15,6 +15,9 @@ import numpy as np
 import pandas as pd
 import scipy.sparse
 
+import make_velocity_study
+import make_velocyto_loom
+
 rng = np.random.default_rng(0)
 
 
@@ -175,6 +178,8 @@ FILES: dict[str, Callable[[Path], None]] = {
     "by_cell": partial(loom, (15_000, 1)),
     "contiguous": partial(loom, None),
     "unstored": unstored,
+    "small_loom": lambda path: make_velocyto_loom.main(str(path), 300, 2000),
+    "small_study": lambda path: make_velocity_study.main(str(path), 300, 2000),
 }
 
 

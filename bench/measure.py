@@ -96,9 +96,10 @@ def report(job: str, program: str, cost: Cost, ratio: str = "") -> None:
     print(f"| {job} | {program} | {figures} | {ratio} |", flush=True)
 
 
-def compare(job: str, peer: str, theirs: Cost, ours: Cost) -> None:
+def compare(job: str, peer: str, theirs: Cost, ours: Cost, floor: int = 3) -> None:
+    """`floor` is the least ratio that we accept."""
     report(job, peer, theirs)
-    report(job, "adata", ours, f"**{theirs.wall / ours.wall:.1f}x** faster")
+    report(job, "adata", ours, f"**{theirs.wall / ours.wall:.1f}x** faster; floor {floor}x")
 
 
 def report_growth(job: str, tenfold: Cost, base: Cost) -> None:

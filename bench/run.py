@@ -35,6 +35,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
         shapes.shapes,
         stopping.stopping,
         footprinting.pipeline,
+        footprinting.few_reads,
         footprinting.first_stages,
         footprinting.duplicates,
         duplicate_flags.false_duplicates,

@@ -12,11 +12,13 @@ from pathlib import Path
 from typing import Any
 
 import anndata
+import numpy as np
 import pandas as pd
+import scipy.io
 import scipy.sparse
 
 from measure import remove
-from peers import create_loom
+from peers import attach, create_loom
 
 
 def read(path: str) -> anndata.AnnData:
@@ -35,9 +37,16 @@ def write(data: anndata.AnnData, path: str) -> None:
 
 
 def with_anndata(command: str, inputs: list[str], output: str, options: dict[str, Any]) -> object:
+    if command == "attach":
+        attach(inputs[0], inputs[1], inputs[2], output)
+        return None
     objects = [read(path) for path in inputs]
     data = objects[0]
-    if command == "export":
+    if output and output.endswith(".mtx"):
+        scipy.io.mmwrite(output, data.X)
+    elif output and output.endswith(".npy"):
+        np.save(output, data.X)
+    elif command == "export":
         (data[:, options["columns"]].to_df() if options else data.obs).to_csv(output)
     elif command == "subset":
         cells = data.obs.eval(options["obs_query"]) if "obs_query" in options else slice(None)
@@ -61,7 +70,8 @@ def with_anndata(command: str, inputs: list[str], output: str, options: dict[str
 
 def with_adatakit(command: str, inputs: list[str], output: str, options: dict[str, Any]) -> object:
     function = getattr(sys.modules["adatakit"], command)
-    sources = [inputs] if command == "concat" else inputs
+    listed: dict[str, list[Any]] = {"concat": [inputs], "attach": [inputs[0], inputs[1:]]}
+    sources = listed.get(command, inputs)
     return function(*sources, *([output] if output else []), **options)
 
 

@@ -30,6 +30,9 @@ TEN_GENES = [f"g{i}" for i in range(7, 20_000, 2000)]
 JOBS = [
     Job("export ten genes", "export", ["counts.h5ad"], ".csv", {"columns": TEN_GENES}),
     Job("export the atlas's obs", "export", ["atlas.h5ad"], ".csv"),
+    Job("export Matrix Market", "export", ["counts.h5ad"], ".mtx"),
+    Job("export an array", "export", ["dense.h5ad"], ".npy"),
+    Job("attach, small", "attach", ["small_study"], options={"sample_column": "sample"}),
     Job("subset five genes, dense", "subset", ["dense.h5ad"], options={"var_query": "j < 5"}),
     Job("subset a tenth, CSC", "subset", ["csc.h5ad"], options={"obs_query": "i < 2000"}),
     Job("subset the atlas", "subset", ["atlas.h5ad"], options={"obs_query": "i0 < 5000"}),
@@ -38,6 +41,8 @@ JOBS = [
     Job("concat 200 small files", "concat", ["small_files"], options={"join": "outer"}),
     Job("concat two atlases", "concat", ["atlas.h5ad"] * 2, options={"index_unique": "-"}),
     Job("concat along genes", "concat", ["counts.h5ad"] * 2, options={"axis": "var"}),
+    Job("concat, small", "concat", ["small.h5ad", "panel.h5ad"]),
+    Job("split, small", "split", ["small.h5ad"], "", {"by": "s"}),
     Job("split 100 columns", "split", ["many_columns.h5ad"], "", {"by": "five"}),
     Job("split into 500 parts", "split", ["counts.h5ad"], "", {"by": "many"}),
     Job("split the atlas into 500 parts", "split", ["atlas.h5ad"], "", {"by": "sample"}),
@@ -66,6 +71,11 @@ JOBS = [
     converting("loom in chunks of a gene", "by_gene.loom"),
     converting("loom in chunks of a cell", "by_cell.loom"),
     converting("loom without chunks", "contiguous.loom"),
+    converting("a small loom", "small_loom.loom"),
+    converting("to loom, small", "small.h5ad", ".loom"),
+    converting("to Zarr, small", "small.h5ad", ".zarr"),
+    Job("validate, small", "validate", ["small-gzip.h5ad"], None),
+    Job("diff, small", "diff", ["small.h5ad", "small-gzip.h5ad"], None),
     Job("validate the atlas", "validate", ["atlas-gzip.h5ad"], None),
     Job("diff two layouts", "diff", ["counts-gzip.h5ad", "csc.h5ad"], None),
     Job("validate 40 GB never stored", "validate", ["unstored.h5ad"], None, has_peer=False),
@@ -100,7 +110,8 @@ def command_of(job: Job) -> tuple[list[str | Path], Path | None]:
     inputs, output = files_of(job)
     words: list[str | Path] = [ADATA, job.command, *inputs]
     if job.command == "export":
-        words[2:3] = ["dataframe", inputs[0], "X" if job.options else "obs"]
+        form = {".csv": "dataframe", ".mtx": "sparse", ".npy": "array"}[str(job.suffix)]
+        words[2:3] = [form, inputs[0], "X" if job.options or form != "dataframe" else "obs"]
     for name, value in job.options.items():
         text = value if isinstance(value, str) else ",".join(value)
         words += [f"--{name.replace('_', '-')}", text]

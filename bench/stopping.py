@@ -29,9 +29,10 @@ def seconds_to_stop(command: list[str | Path], output: Path | None, after: float
 def stopping() -> None:
     jobs = {job.title: shapes.command_of(job) for job in shapes.JOBS if job.command != "read"}
     for source, suffix in ((velocyto_loom(), ".h5ad"), (velocyto_as(".h5ad"), ".loom")):
-        output = DATA / f"out{suffix}"
-        jobs[f"velocyto to {suffix}"] = [ADATA, "convert", source, "-o", output], output
-    jobs["smf run"] = footprinting.pipeline_command()
+        target = DATA / f"out{suffix}"
+        jobs[f"velocyto to {suffix}"] = [ADATA, "convert", source, "-o", target], target
+    reads, folder = footprinting.simulated_reads("direct", 5_000), DATA / "results"
+    jobs["smf run"] = [ADATA, "smf", "run", *reads, "-o", folder], folder
 
     slowest = []
     for title, (command, output) in jobs.items():
