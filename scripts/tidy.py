@@ -15,6 +15,8 @@ from pathlib import Path
 
 BUILD, CACHE = map(Path, sys.argv[1:])
 TIDY = ["clang-tidy", "--quiet", "-p", str(BUILD), "--extra-arg=-Wno-unknown-warning-option"]
+# Python 3.13's headers do not find out by themselves that clang 14 has them.
+TIDY += ["--extra-arg=-D_Py_USE_GCC_BUILTIN_ATOMICS=1"]
 SETTINGS = subprocess.check_output([*TIDY, "--version"]) + Path(".clang-tidy").read_bytes()
 
 

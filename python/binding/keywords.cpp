@@ -23,7 +23,7 @@ void Keywords::exclusive(const char* first, const char* second) const {
 }
 
 void Keywords::finish() const {
-  if (rest_.size() == 0) return;
+  if (nb::len(rest_) == 0) return;
   const nb::str name = nb::repr((*rest_.begin()).first);
   throw nb::type_error(fmt::format("unexpected keyword argument {}", name.c_str()).c_str());
 }

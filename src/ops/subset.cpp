@@ -53,7 +53,7 @@ Selection categories_in_use(const Categorical& column) {
   std::vector<std::uint8_t> used(column.categories->length() + 1);
   for_each_block(*column.codes, [&](Range, const Values& codes) {
     with_real_type(codes.dtype(), [&]<class T>(T) {
-      for (const T code : codes.as<T>()) used.at(static_cast<std::size_t>(code + 1)) = 1;
+      for (const T code : codes.as<T>()) used.at(static_cast<Index>(code) + 1) = 1;
     });
   });
   used.erase(used.begin());
