@@ -29,6 +29,10 @@ ArrayPtr row_numbers(Index length);
 /// "0", "1", ...: the names of an axis that has none.
 ArrayPtr positions_as_names(Index length);
 
+/// The same array, known to hold only `background` in the boxes that pass the test.
+ArrayPtr with_background(const ArrayPtr& array, Values background,
+                         std::function<bool(const Box&)> is_background);
+
 /// The same array, known to hold only `background` outside the boxes. They must follow each other
 /// along the first axis.
 ArrayPtr confined_to(const ArrayPtr& array, std::vector<Box> occupied, Values background);

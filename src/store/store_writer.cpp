@@ -66,6 +66,20 @@ Shape choose_chunk(const Shape& shape, std::size_t item_size, std::size_t bytes)
   return chunk;
 }
 
+/// The background as a fill value, unless it is zero or of a type whose fill not every store has.
+Values fill_value_of(const Array& array) {
+  const Values value = array.background();
+  const bool usable = is_real(array.dtype()) && array.dtype() != DType::Float16;
+  return usable && !all_zero(value.bytes()) ? value : Values();
+}
+
+/// Whether a block of nothing but the background reads the same if it is left unwritten.
+bool can_skip_background(const ArraySpec& spec) {
+  const Array& array = spec.first_field();
+  return !spec.compound && !spec.shape.empty() && array.dtype() != DType::String &&
+         (spec.fill.size() > 0 || all_zero(array.background().bytes()));
+}
+
 /// The leading rows of a chunk from the middle.
 Values sample_of(const ArraySpec& spec) {
   const std::size_t item_size = item_size_of(spec);
@@ -92,7 +106,7 @@ bool StoreWriter::copies_chunks_of(const Array& array) const {
   const bool shuffled_by_item = std::ranges::all_of(layout.codecs, [&](const Codec& codec) {
     return codec.kind != Codec::Kind::Shuffle || codec.width == layout.item_size;
   });
-  return array.rank() > 0 && (layout.fill.empty() || array.background().size() > 0) &&
+  return array.rank() > 0 && (layout.fill.empty() || fill_value_of(array).size() > 0) &&
          shuffled_by_item && backend_->keeps(layout.codecs);
 }
 
@@ -105,7 +119,7 @@ void StoreWriter::add_array(const std::string& path, const ArrayPtr& array,
                  .fields = {{"", array}},
                  .unlimited_axis = hints.unlimited_axis,
                  .text_width = hints.text_width}};
-  if (Values fill = array->background(); !all_zero(fill.bytes())) added.spec.fill = std::move(fill);
+  added.spec.fill = fill_value_of(*array);
   added.copy_chunks = copies_chunks_of(*array);
   if (added.copy_chunks) {
     const ChunkLayout& layout = dynamic_cast<const StoredArray&>(*array).native_chunks()->layout();
@@ -169,7 +183,7 @@ Shape StoreWriter::block_of(const Pending& array) const {
 
 OrderedQueue::Finish StoreWriter::Pending::encode(const Box& block) const {
   const Array& source = spec.first_field();
-  if (!spec.compound && !spec.shape.empty() && source.is_background(block)) return nullptr;
+  if (can_skip_background(spec) && source.is_background(block)) return nullptr;
   return copy_chunks ? verify_and_copy(dynamic_cast<const StoredArray&>(source), *sink, block)
                      : read_and_encode(spec, *sink, block);
 }

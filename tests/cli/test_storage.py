@@ -142,7 +142,13 @@ CHUNKED = {"chunks": (500, 1000), "compression": "gzip"}
 
 @pytest.mark.release
 @pytest.mark.parametrize(
-    "storage", [CHUNKED | {"fillvalue": np.nan}, CHUNKED, CHUNKED | {"dtype": ">i2"}, {}]
+    "storage",
+    [
+        CHUNKED | {"fillvalue": np.nan},
+        CHUNKED,
+        *(CHUNKED | {"dtype": dtype} for dtype in (">i2", "f2", "c8")),
+        {},
+    ],
 )
 def test_what_was_never_stored_is_never_filled_in(storage):
     """Filling 160 GB would take minutes, and the system ends a process after 20 s of them."""
@@ -160,6 +166,17 @@ def test_what_was_never_stored_is_never_filled_in(storage):
     with h5py.File("out.h5ad", "r+") as file:
         file["X"][199_999, 5] = 2
     assert "199999" in limited("diff", "in.h5ad", "out.h5ad", status=1).stdout.replace(",", "")
+
+
+@pytest.mark.parametrize("dtype, fill", [("f2", 1.5), ("c8", 2j), (">f4", 3), ("S3", b"abc")])
+@pytest.mark.parametrize("target", ["out.h5ad", "out.zarr"])
+def test_any_fill_value_is_kept(dtype, fill, target):
+    with h5py.File(saved(np.ones((2, 2), "f4")), "r+") as file:
+        fill = np.array(fill, dtype)
+        file.create_dataset("uns/x", (9,), dtype, chunks=(2,), compression="gzip", fillvalue=fill)
+    convert("in.h5ad", target)
+    convert(target, "back.h5ad")
+    assert read("back.h5ad").uns["x"].astype(dtype).tolist() == [fill.item()] * 9
 
 
 def test_different_fill_values_differ():

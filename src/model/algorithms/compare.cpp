@@ -83,6 +83,7 @@ OrderedQueue::Finish reporting(Shape position, const Values& a, const Values& b,
 
 void compare_dense(const Array& a, const Array& b, Tolerance tolerance, Task& task) {
   const bool backgrounds_agree = a.background().size() > 0 && b.background().size() > 0 &&
+                                 (a.dtype() == DType::String) == (b.dtype() == DType::String) &&
                                  !first_mismatch(a.background(), b.background(), tolerance);
   OrderedQueue queue(task);
   for_each_box(a, b.grain(), [&](const Box& box) {

@@ -19,30 +19,23 @@ class ComputedArray : public Array {
   std::function<Values(const Box&)> read_;
 };
 
-class ConfinedArray : public Array {
+class ArrayWithBackground : public Array {
  public:
-  ConfinedArray(const ArrayPtr& source, std::vector<Box> occupied, Values background)
+  ArrayWithBackground(const ArrayPtr& source, Values background,
+                      std::function<bool(const Box&)> test)
       : Array(source->dtype(), source->shape(), source->grain()),
         source_(source),
-        occupied_(std::move(occupied)),
-        background_(std::move(background)) {}
+        background_(std::move(background)),
+        test_(std::move(test)) {}
 
   Values values_in(const Box& box) const override { return source_->read(box); }
   Values background() const override { return background_; }
-
-  bool is_background(const Box& box) const override {
-    auto next = std::ranges::upper_bound(occupied_, box.start[0], {},
-                                         [](const Box& own) { return own.along(0).end; });
-    for (; next != occupied_.end() && next->start[0] < box.along(0).end; ++next) {
-      if (volume(intersect(*next, box).count) > 0) return false;
-    }
-    return true;
-  }
+  bool is_background(const Box& box) const override { return test_(box); }
 
  private:
   ArrayPtr source_;
-  std::vector<Box> occupied_;
   Values background_;
+  std::function<bool(const Box&)> test_;
 };
 
 class CastArray : public Array {
@@ -128,8 +121,22 @@ ArrayPtr row_numbers(Index length) {
 
 ArrayPtr positions_as_names(Index length) { return to_text(row_numbers(length)); }
 
+ArrayPtr with_background(const ArrayPtr& array, Values background,
+                         std::function<bool(const Box&)> is_background) {
+  return std::make_shared<ArrayWithBackground>(array, std::move(background),
+                                               std::move(is_background));
+}
+
 ArrayPtr confined_to(const ArrayPtr& array, std::vector<Box> occupied, Values background) {
-  return std::make_shared<ConfinedArray>(array, std::move(occupied), std::move(background));
+  return with_background(
+      array, std::move(background), [boxes = std::move(occupied)](const Box& box) {
+        auto next = std::ranges::upper_bound(boxes, box.start[0], {},
+                                             [](const Box& own) { return own.along(0).end; });
+        for (; next != boxes.end() && next->start[0] < box.along(0).end; ++next) {
+          if (volume(intersect(*next, box).count) > 0) return false;
+        }
+        return true;
+      });
 }
 
 ArrayPtr mapped(const ArrayPtr& array, DType dtype, std::function<Values(Values)> transform) {

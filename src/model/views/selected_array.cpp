@@ -93,7 +93,7 @@ class SelectedArray : public Array {
 
   Values background() const override {
     const Values own = source_->background();
-    const bool same = fill_.size() == 0 ? all_zero(own.bytes()) : own == fill_;
+    const bool same = own == (fill_.size() == 0 ? Values::zeros(dtype(), 1) : fill_);
     return !selection_.has_gaps() || same ? own : Values();
   }
 
@@ -112,10 +112,8 @@ class SelectedArray : public Array {
   std::vector<Move> moves_in(const Box& box) const {
     std::vector<Move> moves(box.count[axis_]);
     const Index first = box.start[axis_];
-    for (std::int32_t i = 0; Move & move : moves) {
-      move = {selection_[first + i], i};
-      ++i;
-    }
+    for (Index i = 0, count = box.count[axis_]; i < count; ++i)
+      moves[i] = {selection_[first + i], static_cast<std::int32_t>(i)};
     if (selection_.has_gaps())
       std::erase_if(moves, [](Move move) { return move.from == Selection::kGap; });
     return moves;

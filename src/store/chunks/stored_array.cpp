@@ -39,7 +39,7 @@ void StoredArray::write_values_in(const Box& box, ByteSpan out) const {
 }
 
 Values StoredArray::background() const {
-  if (!inner_.empty() || !is_real(dtype()) || dtype() == DType::Float16) return {};
+  if (!inner_.empty()) return {};
   const Bytes& fill = items_->layout().fill;
   return fill.empty() ? Values::zeros(dtype(), 1) : decode_items(type_, fill);
 }

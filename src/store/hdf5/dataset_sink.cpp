@@ -40,8 +40,8 @@ DatasetSink::DatasetSink(NewFile& file, const std::string& path, ArraySpec spec,
     const Handle space = make_space(extent_);
     dataset_ = is_chunked_ ? file_.create_dataset(path, type_, space, chunked_storage(space, type_))
                            : file_.create_dataset(path, type_, space, file_.plain_storage());
-    file_.write_attributes(dataset_, attributes);
   });
+  within(origin_, [&] { file_.write_attributes(dataset_, attributes); });
 }
 
 Handle DatasetSink::item_type() {

@@ -47,6 +47,7 @@ NewFile::NewFile(const Path& path, Task& task)
 }
 
 Handle NewFile::create_group(const std::string& path) const {
+  const Lock lock;
   return Handle(H5Gcreate2(file_, path.c_str(), link_naming_, group_creation_, H5P_DEFAULT),
                 Action::Write);
 }
@@ -61,6 +62,7 @@ Handle NewFile::create_dataset(const std::string& path, hid_t type, hid_t space,
 void NewFile::write_attributes(hid_t object, const Attributes& attributes) {
   for (const auto& [name, array] : attributes) {
     const Values values = array->read_all();
+    const Lock lock;
     const hid_t stored = type(array->dtype());
     const Handle space = make_space(array->shape());
     Handle attribute(

@@ -7,7 +7,7 @@
 
 namespace adata::hdf5 {
 
-/// An HDF5 file that is being written. Callers hold the Lock for whatever has to do with a handle.
+/// An HDF5 file that is being written. Callers hold the Lock to construct it, and to use a handle.
 class NewFile {
  public:
   NewFile(const Path& path, Task& task);
@@ -17,6 +17,7 @@ class NewFile {
   Handle create_group(const std::string& path) const;
   /// `creation` is a copy of `plain_storage`, or that itself.
   Handle create_dataset(const std::string& path, hid_t type, hid_t space, hid_t creation) const;
+  /// Not under the Lock, since reading the values may wait for threads that need it.
   void write_attributes(hid_t object, const Attributes& attributes);
 
   hid_t plain_storage() const { return plain_storage_; }

@@ -74,10 +74,15 @@ std::vector<ArrayPtr> text_arrays(const std::shared_ptr<const OpenFile>& file,
   std::vector<ArrayPtr> arrays;
   arrays.reserve(fields.size());
   for (const auto& items : fields) {
-    arrays.push_back(texts_of(file, origin, shape, items->grain(),
-                              [items](const Box& box, ByteSpan out) { items->read(box, out); }));
+    const ArrayPtr texts =
+        texts_of(file, origin, shape, items->grain(),
+                 [items](const Box& box, ByteSpan out) { items->read(box, out); });
+    const auto is_empty = [items, origin](const Box& box) {
+      return within(origin, [&] { return items->stores_none_of(box); });
+    };
     // A history has hundreds of single strings, and is consulted again and again.
-    if (shape.empty()) arrays.back() = spilled(arrays.back(), file->task());
+    arrays.push_back(shape.empty() ? spilled(texts, file->task())
+                                   : with_background(texts, Values(DType::String, 1), is_empty));
   }
   return arrays;
 }

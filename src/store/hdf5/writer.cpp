@@ -30,7 +30,6 @@ class Hdf5Backend : public StoreBackend {
   std::size_t chunk_bytes() const override { return kMiB; }
 
   void add_group(const std::string& path, const Attributes& attributes) override {
-    const Lock lock;
     if (path.empty()) return file_.write_attributes(file_.id(), attributes);
     written_[path] = {attributes};
     within({{}, path}, [&] {
@@ -49,9 +48,11 @@ class Hdf5Backend : public StoreBackend {
 
   void add_none(const std::string& path, const Attributes& attributes) override {
     within({{}, path}, [&] {
-      const Lock lock;
-      const Handle nothing(H5Screate(H5S_NULL));
-      Handle dataset = file_.create_dataset(path, H5T_IEEE_F32LE, nothing, file_.plain_storage());
+      Handle dataset = [&] {
+        const Lock lock;
+        return file_.create_dataset(path, H5T_IEEE_F32LE, Handle(H5Screate(H5S_NULL)),
+                                    file_.plain_storage());
+      }();
       file_.write_attributes(dataset, attributes);
       dataset.close();
     });
