@@ -1,5 +1,5 @@
 adata_library(libadata adata adata core runtime io model store formats provenance ops validate api)
-target_link_libraries(libadata PRIVATE Threads::Threads Iconv::Iconv OpenSSL::Crypto ZLIB::ZLIB
+target_link_libraries(libadata PRIVATE ${CMAKE_DL_LIBS} Threads::Threads Iconv::Iconv OpenSSL::Crypto ZLIB::ZLIB
   PkgConfig::blosc PkgConfig::gumbo PkgConfig::hdf5 PkgConfig::libdeflate PkgConfig::libhwy
   PkgConfig::libisal PkgConfig::liblzf PkgConfig::libzip PkgConfig::libzstd PkgConfig::yaml-cpp)
 target_compile_definitions(libadata PRIVATE ADATA_VERSION="${PROJECT_VERSION}")

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <string>
@@ -25,6 +26,9 @@ class Array {
 
   /// The natural block. Reading part of one costs about as much as reading all of it.
   const Shape& grain() const { return grain_; }
+
+  /// About how many bytes one value takes in memory. For text, the first call reads a sample.
+  std::size_t item_bytes() const;
 
   /// Row-major values of a box that lies within the shape.
   Values read(const Box& box) const;
@@ -53,6 +57,7 @@ class Array {
   DType dtype_;
   Shape shape_;
   Shape grain_;
+  mutable std::atomic<std::size_t> text_bytes_ = 0;
 };
 
 using ArrayPtr = std::shared_ptr<const Array>;

@@ -60,6 +60,8 @@ def choose(positions: Positions, key: Any, names: Callable[[], pd.Index], side: 
             stop = _by_name([stop], names(), side)[0] + 1
         return positions[start : stop : key.step]
 
+    if hasattr(key, "toarray"):  # A comparison of a sparse column.
+        key = key.toarray()
     values = key if hasattr(key, "dtype") and np.ndim(key) == 1 else np.atleast_1d(key)
     if values.ndim == 2 and 1 in values.shape:
         values = np.asarray(values).ravel()

@@ -124,5 +124,10 @@ def slots_of(loaded: _core.Dataset) -> dict[str, Any]:
     return slots
 
 
-def anndata_of(loaded: _core.Dataset) -> anndata.AnnData:
-    return new_anndata(slots_of(loaded))
+def anndata_of(loaded: _core.Dataset, **replaced: Any) -> anndata.AnnData:
+    slots = slots_of(loaded) | replaced
+    if "raw" in slots and "X" not in slots["raw"]:
+        del slots["raw"]
+        reason = "without an X of its own, anndata would fill it with the main X and its genes"
+        tell([Note("left_out", "raw", reason, "no_place", "")])
+    return new_anndata(slots)

@@ -12,11 +12,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from adatakit import _core
-from adatakit._anndata_versions import new_anndata
 from adatakit._arguments import keywords_of, path_of
 from adatakit._indexing import Positions, as_array, choose
 from adatakit._source import Source
-from adatakit._to_python import slots_of
+from adatakit._to_python import anndata_of, slots_of
 from adatakit.errors import UsageError
 from adatakit.options import Elements, PathLike, ReadOptions, documented
 
@@ -62,20 +61,24 @@ class LazyAnnData:
     @property
     def obs(self) -> pd.DataFrame:
         """The cells' table, read when first used. Changing it changes nothing else."""
-        return self._obs.copy(deep=False)
+        return _apart(self._obs)
 
     @property
     def var(self) -> pd.DataFrame:
         """The genes' table, read when first used. Changing it changes nothing else."""
-        return self._var_once().copy(deep=False)
+        return _apart(self._var_once())
+
+    @property
+    def obs_names(self) -> pd.Index:
+        return self._obs_names.view()
 
     @functools.cached_property
-    def obs_names(self) -> pd.Index:
+    def _obs_names(self) -> pd.Index:
         return self[:, :0]._slots([])["obs"].index
 
     @property
     def var_names(self) -> pd.Index:
-        return self._var_once().index
+        return self._var_once().index.view()
 
     @functools.cached_property
     def _obs(self) -> pd.DataFrame:
@@ -123,7 +126,9 @@ class LazyAnnData:
     ) -> Iterator[anndata.AnnData]:
         """Yield every cell once, in AnnData objects of `size` cells. The last may be smaller.
 
-        Every block has all categories, so their codes can serve as labels. Sparse matrices are CSR.
+        Every block has all of the file's categories, so their codes can serve as labels, even among
+        different parts of the file. Sparse matrices are CSR.
+
         With `shuffle`, runs of neighbouring cells are drawn at random until `buffer` cells are in
         memory, and those are yielded in random order. The same `seed` gives the same order.
 
@@ -134,7 +139,8 @@ class LazyAnnData:
             raise UsageError("size= and buffer= must be at least 1.", "usage")
         elements = keywords_of(options)
         whole = self._source.run(
-            lambda call: self._dataset(call, elements).kept_ready(call, True), elements
+            lambda call: self._dataset(call, elements, all_categories=True).kept_ready(call, True),
+            elements,
         )
         if shuffle:
             pools = _shuffled_pools(self.n_obs, max(buffer // size, 1) * size, seed)
@@ -235,14 +241,18 @@ class LazyAnnData:
             hint = f"Read it with load({name!r}) or to_memory()." if name in _SLOTS_ON_DISK else ""
             raise AttributeError(f"A LazyAnnData has no attribute {name!r}. {hint}".strip())
 
-    def _dataset(self, call: _core.Call, elements: dict[str, Any] | None = None) -> _core.Dataset:
+    def _dataset(
+        self, call: _core.Call, elements: dict[str, Any] | None = None, all_categories: bool = False
+    ) -> _core.Dataset:
         elements = dict(elements or {})
         cast = {name: elements.pop(name) for name in ("dtype", "force") if name in elements}
         dataset = self._source.dataset(call).chosen(call, elements)
         # Genes first, since only then can a loom pass over those that are not wanted.
         for axis, positions in ((1, self._genes), (0, self._cells)):
             if not isinstance(positions, range) or positions != range(dataset.shape[axis]):
-                dataset = dataset.selected(call, axis, as_array(positions), False)
+                dataset = dataset.selected(
+                    call, axis, as_array(positions), all_categories and axis == 0
+                )
         return dataset.chosen(call, cast if "dtype" in cast else self._source.cast | cast)
 
     def _anndata(self, make: _Make, elements: dict[str, Any]) -> anndata.AnnData:
@@ -253,12 +263,19 @@ class LazyAnnData:
         loaded, columns = self._source.run(load, elements)
         var = self._var_once()
         kept = var if len(columns) == var.shape[1] else var[columns]
-        return new_anndata(slots_of(loaded) | {"var": kept.copy()})
+        return anndata_of(loaded, var=kept.copy())
 
     def _slots(self, only: list[str]) -> dict[str, Any]:
         elements = {"only": only}
         make = functools.partial(self._dataset, elements=elements)
         return slots_of(self._source.run(functools.partial(_loaded, make), elements))
+
+
+def _apart(table: pd.DataFrame) -> pd.DataFrame:
+    """The same values, under names that can be changed."""
+    copy = table.copy(deep=False)
+    copy.index = table.index.view()
+    return copy
 
 
 def _loaded(make: _Make, call: _core.Call) -> _core.Dataset:

@@ -1,6 +1,7 @@
 #include "adata/array.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "adata/error.hpp"
 
@@ -12,6 +13,24 @@ Array::Array(DType dtype, Shape shape, Shape grain)
   for (std::size_t axis = 0; axis < rank(); ++axis) {
     grain_[axis] = std::clamp<Index>(grain_[axis], 1, std::max<Index>(shape_[axis], 1));
   }
+}
+
+std::size_t Array::item_bytes() const {
+  constexpr Index kSampleRows = 16;
+  const std::size_t usual = size_of(dtype_);
+  if (dtype_ != DType::String || length() <= 4 * kSampleRows) return usual;
+  if (text_bytes_ > 0) return text_bytes_;
+  std::size_t bytes = 0;
+  std::size_t count = 0;
+  for (const Index first : {Index{0}, length() / 2, length() - kSampleRows}) {
+    Box corner = intersect(whole(shape_), whole(Shape(rank(), kSampleRows)));
+    corner.start[0] = first;
+    const Values sample = read(corner);
+    for (const std::string& text : sample.strings()) bytes += text.size();
+    count += sample.size();
+  }
+  const std::size_t mean = bytes / std::max<std::size_t>(count, 1);
+  return text_bytes_ = mean < 2 * usual ? usual : std::bit_ceil(mean);
 }
 
 void Array::check(const Box& box) const {
@@ -40,7 +59,7 @@ void Array::write_values_in(const Box& box, ByteSpan out) const {
 void for_each_box(const Array& array, const Shape& other_grain,
                   const std::function<void(const Box&)>& visit) {
   const auto items_in = [&](std::size_t bytes) {
-    return static_cast<Index>(bytes / size_of(array.dtype()));
+    return static_cast<Index>(bytes / array.item_bytes());
   };
   // A list of small numbers may be a view of text, which takes far more room while it is read.
   const Index usual_items = std::min<Index>(items_in(kMiB), array.rank() == 1 ? 1 << 16 : kMiB);
@@ -54,8 +73,7 @@ void for_each_block(const Array& array, const std::function<void(Range, Values)>
   constexpr std::size_t kBlockBytes = 4 * kMiB;
   if (volume(array.shape()) == 0) return;
   const Index row_items = volume(array.shape()) / array.length();
-  Index rows =
-      std::max<Index>(static_cast<Index>(kBlockBytes / size_of(array.dtype())) / row_items, 1);
+  Index rows = std::max<Index>(static_cast<Index>(kBlockBytes / array.item_bytes()) / row_items, 1);
   if (array.rank() > 0 && rows > array.grain()[0]) rows -= rows % array.grain()[0];
 
   for (Index begin = 0; begin < array.length(); begin += rows) {

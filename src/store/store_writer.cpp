@@ -11,7 +11,8 @@ namespace {
 std::size_t item_size_of(const ArraySpec& spec) {
   std::size_t size = 0;
   for (const auto& field : spec.fields) {
-    size += size_of(field.value->dtype()) * volume(spec.inner_shape(*field.value));
+    size += (spec.text_width > 0 ? size_of(DType::String) : field.value->item_bytes()) *
+            volume(spec.inner_shape(*field.value));
   }
   return std::max<std::size_t>({size, spec.text_width, 1});
 }

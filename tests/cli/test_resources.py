@@ -138,6 +138,26 @@ def test_any_command_on_any_layout_stays_within_the_budget(inputs, seed):
     shutil.rmtree(Path.cwd())  # Together, the outputs would take gigabytes.
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "convert in.h5ad -o out.h5ad",
+        "convert in.h5ad -o out.zarr",
+        "convert in.h5ad -o out.loom",
+        "split in.h5ad --by group -o parts",
+        "export dataframe in.h5ad obs -o out.csv",
+        "diff in.h5ad in.h5ad",
+    ],
+)
+def test_long_text_stays_within_the_budget(command):
+    reads = np.array([f"{i:05}" * 2000 for i in range(15_000)], object)
+    obs = pd.DataFrame({"read": reads, "group": np.arange(len(reads)) % 3})
+    obs.index = names("c", range(len(obs)))
+    anndata.AnnData(np.ones((len(obs), 1), "f4"), obs).write_h5ad("in.h5ad", compression="gzip")
+    assert peak_megabytes(*command.split(), "--memory", f"{BUDGET}M", "--threads", 2) < ALLOWED
+    shutil.rmtree(Path.cwd())
+
+
 def test_a_larger_budget_does_show(inputs):
     command = ["convert", inputs["csr"], "--layout", "csc", "-o", "out.h5ad"]
     assert peak_megabytes(*command, "--memory", "1G", "--threads", 2) > ALLOWED

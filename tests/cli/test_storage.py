@@ -2,6 +2,7 @@
 codecs, and chunks that were never stored."""
 
 import json
+import os
 import resource
 from pathlib import Path
 
@@ -22,7 +23,9 @@ def named(prefix, count):
 
 def saved(x, **slots):
     slots = {"obs": named("c", x.shape[0]), "var": named("g", x.shape[1])} | slots
-    anndata.AnnData(x, **slots).write_h5ad("in.h5ad")
+    data = anndata.AnnData(**slots)
+    data.X = x  # The constructor of anndata 0.8 would cast it.
+    data.write_h5ad("in.h5ad")
     return "in.h5ad"
 
 
@@ -137,19 +140,24 @@ def test_zarr_is_no_larger_than_anndatas():
     assert codecs_of("plain.zarr/X/indices") == ["bytes", "zstd"]
 
 
+@pytest.mark.newest
+@pytest.mark.release
+def test_a_filter_plugin_is_loaded():
+    import hdf5plugin
+
+    with with_x("in.h5ad", (200, 50), **hdf5plugin.LZ4()) as file:
+        file["X"][:] = 7
+    plugins = os.environ | {"HDF5_PLUGIN_PATH": hdf5plugin.PLUGIN_PATH}
+    run("convert", "in.h5ad", "-o", "out.h5ad", env=plugins)
+    assert_same(read("out.h5ad").X, np.full((200, 50), 7, "f4"))
+
+
 CHUNKED = {"chunks": (500, 1000), "compression": "gzip"}
+OTHER_TYPES = [CHUNKED | {"dtype": dtype} for dtype in (">i2", "f2", "c8")]
 
 
 @pytest.mark.release
-@pytest.mark.parametrize(
-    "storage",
-    [
-        CHUNKED | {"fillvalue": np.nan},
-        CHUNKED,
-        *(CHUNKED | {"dtype": dtype} for dtype in (">i2", "f2", "c8")),
-        {},
-    ],
-)
+@pytest.mark.parametrize("storage", [CHUNKED | {"fillvalue": np.nan}, CHUNKED, *OTHER_TYPES, {}])
 def test_what_was_never_stored_is_never_filled_in(storage):
     """Filling 160 GB would take minutes, and the system ends a process after 20 s of them."""
 
@@ -199,12 +207,13 @@ def test_a_loom_of_mostly_text_is_of_the_version_that_compresses_it():
     obs = labelled_cells(50_000, 21)
     source = saved(np.ones((len(obs), 2), "f4"), obs=obs, uns={"title": "é", "sure": True})
     summary = convert(source, "out.loom")
-    assert "--loom-version 3" in elements(summary, "notes")["attrs/LOOM_SPEC_VERSION"]
+    assert "--loom-version 3" in elements(summary, "notes")["LOOM_SPEC_VERSION"]
     with loompy.connect("out.loom", "r") as loom:
         assert (loom.attrs["LOOM_SPEC_VERSION"], loom.attrs["title"]) == ("2.0.1", "é")
         assert loom.ca.type3.tolist() == obs.type3.astype(object).fillna("").tolist()
     with h5py.File("out.loom") as file:
-        assert file.attrs["title"] == "&#233;"
+        assert file.attrs["title"] == b"&#233;"
+        assert "attrs" not in file
     assert findings("out.loom") == ({}, {})
 
     convert(source, "newer.loom", "--loom-version", "3")
@@ -215,6 +224,11 @@ def test_a_loom_of_mostly_text_is_of_the_version_that_compresses_it():
         back.uns["loom"]["attrs"]["sure"] is np.True_ or back.uns["loom"]["attrs"]["sure"] is True
     )
     assert not summary["warnings"] + summary["left_out"]
+    assert back.uns["loom"]["attrs"]["title"] == "é"
+
+    with loompy.connect("out.loom") as loom:
+        del loom.attrs.title
+    assert "title" not in converted("out.loom")[0].uns["loom"]["attrs"]
 
 
 def test_one_long_text_keeps_a_loom_at_version_3():

@@ -134,6 +134,37 @@ def test_blocks_yield_each_cell_once_with_its_own_label(kind, shuffle):
     assert getattr(blocks[0].X, "format", "csr") == "csr"
 
 
+def test_parts_for_different_workers_share_their_codes():
+    obs = pd.DataFrame({"type": pd.Categorical(list("BBNNTT"))}, index=list("abcdef"))
+    anndata.AnnData(np.ones((6, 2), "f4"), obs).write_h5ad("in.h5ad")
+    parts = [ak.open("in.h5ad")[start : start + 2] for start in (0, 2, 4)]
+    codes = [next(part.blocks()).obs["type"].cat.codes.tolist() for part in parts]
+    assert codes == [[0, 0], [1, 1], [2, 2]]
+
+
+@pytest.mark.parametrize("choice", [{"exclude": "raw/X"}, {"only": ["X", "raw/var"]}])
+def test_raw_without_its_x_is_not_filled_from_the_main_x(choice):
+    data = anndata.AnnData(np.ones((3, 2), "f4"))
+    data.raw = anndata.AnnData(np.full((3, 4), 100, "f4"))
+    data.write_h5ad("in.h5ad")
+    opened = ak.open("in.h5ad")
+    for load in (lambda: ak.read("in.h5ad", **choice), lambda: opened.to_memory(**choice)):
+        with pytest.warns(ak.LeftOutWarning, match="raw"):
+            assert load().raw is None
+    assert len(opened.load("raw/var")) == 4
+
+
+def test_a_sparse_mask_and_names_that_stay_as_they_are():
+    data, name = stored("csr plain")
+    opened = ak.open(name)
+    for index in (opened.obs_names, opened.var_names, opened.obs.index, opened.var.index):
+        index.name = "changed"
+    mask = data.X[:, 0] > 0
+    part = opened[mask].to_memory()
+    assert part.obs_names.tolist() == data.obs_names[dense(mask).ravel()].tolist()
+    assert "changed" not in (part.var_names.name, opened.obs_names.name, opened.obs.index.name)
+
+
 def test_codes_mean_the_same_in_every_block_and_a_seed_fixes_the_order():
     data, name = stored("csr gzip")
 

@@ -123,8 +123,10 @@ void write_csv(Sheet sheet, const ExportRequest& request, const ByteSink& sink, 
 
   constexpr std::size_t kBytesOfAField = 64;
   const Index rows = std::min<Index>(sheet.table.length(), request.head);
-  const Index at_once = std::max<Index>(
-      static_cast<Index>(task.runtime().slab_bytes() / kBytesOfAField / (titles.size() + 1)), 1);
+  std::size_t row_bytes = kBytesOfAField * (titles.size() + 1);
+  for (const Nullable& part : parts) row_bytes += part.values->item_bytes();
+  const auto at_once =
+      std::max<Index>(static_cast<Index>(task.runtime().slab_bytes() / row_bytes), 1);
   OrderedQueue queue(task);
   for (Index begin = 0; begin < rows; begin += at_once) {
     queue.submit([&, range = Range{begin, std::min(begin + at_once, rows)}] {

@@ -4,6 +4,7 @@
 #include "adata/held.hpp"
 #include "adata/ordered_queue.hpp"
 #include "adata/selection.hpp"
+#include "adata/views.hpp"
 #include "model/views/spilled.hpp"
 
 namespace adata {
@@ -131,7 +132,8 @@ class SelectedArray : public Array {
 
   /// A few chosen positions may lie all over a large source, so it is read in pieces, in parallel.
   void read_moves(std::vector<Move> moves, Values& result, const Box& box) const {
-    const std::size_t position_bytes = result.size() / box.count[axis_] * size_of(dtype());
+    const std::size_t item_bytes = source_->item_bytes();
+    const std::size_t position_bytes = result.size() / box.count[axis_] * item_bytes;
     const Box all = hull_of(box, moves);
     if (const std::size_t bytes = all.count[axis_] * position_bytes;
         bytes <= std::min(kMostRead, 64 * moves.size())) {
@@ -150,9 +152,8 @@ class SelectedArray : public Array {
           first_piece(rest, cell_bits, static_cast<Index>(kMostRead / position_bytes));
       rest = rest.subspan(piece.size());
       const Box hull = hull_of(box, piece);
-      const Shape part =
-          grown_towards(with_length(source_->grain(), axis_, hull.count[axis_]), hull.count,
-                        static_cast<Index>(kMostRead / size_of(dtype())));
+      const Shape part = grown_towards(with_length(source_->grain(), axis_, hull.count[axis_]),
+                                       hull.count, static_cast<Index>(kMostRead / item_bytes));
       for_each_cell(with_start(hull, 0), part, [&](const Box& cell) {
         const Box own = with_start(intersect(cell, with_start(hull, 0)), hull.start[axis_]);
         const auto copy = [&, own, piece] {
@@ -160,7 +161,7 @@ class SelectedArray : public Array {
           copy_moves(values.bytes(), values.strings(), own, piece, result, box);
           return OrderedQueue::Finish();
         };
-        volume(own.count) * size_of(dtype()) < kMostRead / 8 ? void(copy()) : queue.submit(copy);
+        volume(own.count) * item_bytes < kMostRead / 8 ? void(copy()) : queue.submit(copy);
       });
     }
     queue.drain();
@@ -218,6 +219,22 @@ Index chosen_among(Index positions, const Selection& selection) {
   return ceil_div(positions * selection.size(), std::max<Index>(selection.source_length(), 1));
 }
 
+/// Every block of the result would otherwise decode every chunk of the source. From scratch space,
+/// long rows are fetched one by one, and short ones a run at a time.
+ArrayPtr reordered_in_scratch(const ArrayPtr& array, const Selection& rows, const Values& fill,
+                              Task& task) {
+  constexpr std::size_t kShortRow = 64;
+  const bool in_piles =
+      volume(rows_of(array->shape(), {0, 1}).count) * array->item_bytes() <= kShortRow;
+  const auto [distinct, order] = in_piles ? rows.piled_then_ordered() : rows.sorted_then_ordered();
+  const Index grain = array->grain()[0];
+  const Index step = in_piles ? chosen_among(round_up(grain, Selection::kPile), distinct) : grain;
+  const ArrayPtr kept = distinct.is_everything() ? array
+                                                 : std::make_shared<SelectedArray>(
+                                                       array, 0, distinct, step, Values(), task);
+  return std::make_shared<SelectedArray>(spilled(kept, task), 0, order, 1, fill, task);
+}
+
 }  // namespace
 
 ArrayPtr selected(const ArrayPtr& array, Axis axis, const Selection& selection, Task& task,
@@ -226,26 +243,21 @@ ArrayPtr selected(const ArrayPtr& array, Axis axis, const Selection& selection, 
   require(along < array->rank() && selection.source_length() == array->shape()[along],
           "a selection from as many positions as the axis has");
   if (selection.is_everything()) return array;
-  const auto view = [&](const ArrayPtr& source, const Selection& positions, Index step,
-                        const Values& in_gaps) {
-    return std::make_shared<SelectedArray>(source, along, positions, step, in_gaps, task);
-  };
-  const Index grain = array->grain()[along];
   if (selection.ascends() || dynamic_cast<const HeldArray*>(array.get()) != nullptr)
-    return view(array, selection, grain, fill);
+    return std::make_shared<SelectedArray>(array, along, selection, array->grain()[along], fill,
+                                           task);
   // Columns in any order come from all over a row, so rows are best read whole.
-  if (axis == Axis::Columns) return view(array, selection, selection.size(), fill);
+  if (axis == Axis::Columns)
+    return std::make_shared<SelectedArray>(array, along, selection, selection.size(), fill, task);
+  if (array->dtype() != DType::String) return reordered_in_scratch(array, selection, fill, task);
 
-  // Every block of the result would otherwise decode every chunk of the source. Long rows are then
-  // fetched one by one, and short ones a run at a time.
-  constexpr std::size_t kShortRow = 64;
-  const bool in_piles =
-      volume(rows_of(array->shape(), {0, 1}).count) * size_of(array->dtype()) <= kShortRow;
-  const auto [distinct, order] =
-      in_piles ? selection.piled_then_ordered() : selection.sorted_then_ordered();
-  const Index step = in_piles ? chosen_among(round_up(grain, Selection::kPile), distinct) : grain;
-  return view(spilled(distinct.is_everything() ? array : view(array, distinct, step, {}), task),
-              order, 1, fill);
+  // How long its rows are is known only from reading some, which must wait.
+  return computed(
+      DType::String, with_length(array->shape(), 0, selection.size()), {},
+      [=, view = std::make_shared<Once<ArrayPtr>>(), kept = task.kept()](const Box& box) {
+        return view->get([&] { return reordered_in_scratch(array, selection, fill, *kept); })
+            ->read(box);
+      });
 }
 
 }  // namespace adata

@@ -7,20 +7,6 @@
 #include "store/hdf5/types.hpp"
 
 namespace adata::hdf5 {
-namespace {
-
-Values padded_to(std::size_t width, const Values& texts) {
-  Values items = Values::zeros(DType::UInt8, texts.size() * static_cast<Index>(width));
-  std::byte* out = items.bytes().data();
-  for (const std::string& text : texts.strings()) {
-    check_storable(text);
-    if (text.size() > width) throw changed_while_read();
-    copy_bytes(text_bytes(text), std::exchange(out, out + width));
-  }
-  return items;
-}
-
-}  // namespace
 
 DatasetSink::DatasetSink(NewFile& file, const std::string& path, ArraySpec spec,
                          const Attributes& attributes)

@@ -1,5 +1,6 @@
 #include "store/hdf5/filters.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -76,6 +77,14 @@ bool is_still_ours(H5Z_filter_t id) {
   return name.data() == kNameWhileLent;
 }
 
+/// A plugin from conda brings its own HDF5 and that its own curl, which fails to load beside the
+/// system's older OpenSSL. With the system's curl loaded first, as a shared HDF5 does, it uses
+/// that.
+bool is_available(H5Z_filter_t id) {
+  if (process_owner() != nullptr) ::dlopen("libcurl.so.4", RTLD_LAZY);
+  return H5Zfilter_avail(id) > 0;
+}
+
 }  // namespace
 
 void install_filters() {
@@ -124,14 +133,15 @@ Filters filters_of(hid_t creation_properties, std::size_t item_size) {
       codecs.push_back({known->kind, known->kind == Codec::Kind::Shuffle ? first_parameter
                                      : known->kind == Codec::Kind::Blosc ? item_size
                                                                          : 0});
-    } else if (H5Zfilter_avail(id) > 0) {
+    } else if (is_available(id)) {
       all_ours = false;
     } else {
       const std::string_view label = name.data();
       throw Error(Code::Unsupported,
                   fmt::format("uses the unknown HDF5 filter {} ({})", id,
                               label.empty() ? "unnamed" : label.substr(0, label.find(';'))),
-                  "Set HDF5_PLUGIN_PATH to a folder with that filter, or save the file with gzip");
+                  "Set HDF5_PLUGIN_PATH to a folder with a build of that filter that loads on this "
+                  "system, or save the file with gzip");
     }
   }
   return {codecs, all_ours};

@@ -28,6 +28,8 @@ void check_hdf5_compression(Compression compression);
 
 /// Creates a file in the format of HDF5 1.8, which every reader opens and which has room for long
 /// attributes.
-std::unique_ptr<StoreBackend> create_hdf5(const Path& path, Compression compression, Task& task);
+/// With `pads_root_text`, the text of the root's attributes has a fixed width.
+std::unique_ptr<StoreBackend> create_hdf5(const Path& path, Compression compression, Task& task,
+                                          bool pads_root_text = false);
 
 }  // namespace adata

@@ -59,11 +59,18 @@ Handle NewFile::create_dataset(const std::string& path, hid_t type, hid_t space,
       Action::Write);
 }
 
-void NewFile::write_attributes(hid_t object, const Attributes& attributes) {
+void NewFile::write_attributes(hid_t object, const Attributes& attributes, bool pads_text) {
   for (const auto& [name, array] : attributes) {
-    const Values values = array->read_all();
+    Values values = array->read_all();
+    std::size_t width = 0;
+    if (pads_text && values.dtype() == DType::String) {
+      width = 1;
+      for (const std::string& text : values.strings()) width = std::max(width, text.size());
+      values = padded_to(width, values);
+    }
     const Lock lock;
-    const hid_t stored = type(array->dtype());
+    const Handle stored =
+        width > 0 ? padded_text_type(width) : Handle::sharing(type(array->dtype()));
     const Handle space = make_space(array->shape());
     Handle attribute(
         H5Acreate2(object, name.c_str(), stored, space, attribute_naming_, H5P_DEFAULT),

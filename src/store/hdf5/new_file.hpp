@@ -18,7 +18,7 @@ class NewFile {
   /// `creation` is a copy of `plain_storage`, or that itself.
   Handle create_dataset(const std::string& path, hid_t type, hid_t space, hid_t creation) const;
   /// Not under the Lock, since reading the values may wait for threads that need it.
-  void write_attributes(hid_t object, const Attributes& attributes);
+  void write_attributes(hid_t object, const Attributes& attributes, bool pads_text = false);
 
   hid_t plain_storage() const { return plain_storage_; }
   /// For writing a few values. By default, HDF5 clears a megabyte in which to convert them.

@@ -23,6 +23,14 @@ ArrayPtr texts_of(const std::shared_ptr<const OpenFile>& file, const Origin& ori
   });
 }
 
+/// A chunk holds only references, and is quick to decode again, but its strings may be long.
+Shape grain_of_texts(const ChunkedItems& references) {
+  constexpr Index kMostRows = 64;
+  Shape grain = references.grain();
+  if (!grain.empty()) grain[0] = std::min(grain[0], kMostRows);
+  return grain;
+}
+
 /// The strings of a record lie together in the heap, so reading each field by itself would read the
 /// whole heap for each. They are read once instead, to scratch space, as one list that has a run of
 /// rows of each field in turn.
@@ -75,7 +83,7 @@ std::vector<ArrayPtr> text_arrays(const std::shared_ptr<const OpenFile>& file,
   arrays.reserve(fields.size());
   for (const auto& items : fields) {
     const ArrayPtr texts =
-        texts_of(file, origin, shape, items->grain(),
+        texts_of(file, origin, shape, grain_of_texts(*items),
                  [items](const Box& box, ByteSpan out) { items->read(box, out); });
     const auto is_empty = [items, origin](const Box& box) {
       return within(origin, [&] { return items->stores_none_of(box); });

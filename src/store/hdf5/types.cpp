@@ -226,6 +226,17 @@ Handle padded_text_type(std::size_t width) {
   return type;
 }
 
+Values padded_to(std::size_t width, const Values& texts) {
+  Values items = Values::zeros(DType::UInt8, texts.size() * static_cast<Index>(width));
+  std::byte* out = items.bytes().data();
+  for (const std::string& text : texts.strings()) {
+    check_storable(text);
+    if (text.size() > width) throw changed_while_read();
+    copy_bytes(text_bytes(text), std::exchange(out, out + width));
+  }
+  return items;
+}
+
 MemoryImage::MemoryImage(const Values& values) : numbers_(values.bytes()) {
   for (const std::string& text : values.strings()) {
     check_storable(text);

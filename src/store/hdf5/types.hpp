@@ -32,7 +32,10 @@ Values read_leaf(const Leaf& leaf, Index count,
 
 /// The type that h5py would use, on disk and in memory alike.
 Handle type_for(DType dtype);
+
+/// Text of a fixed width: its type, and strings as its bytes. The second needs no Lock.
 Handle padded_text_type(std::size_t width);
+Values padded_to(std::size_t width, const Values& texts);
 
 /// Values as HDF5 takes them in `type_for` their dtype. It views them, and must not outlive them.
 class MemoryImage {

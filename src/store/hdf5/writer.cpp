@@ -11,8 +11,8 @@ namespace {
 
 class Hdf5Backend : public StoreBackend {
  public:
-  Hdf5Backend(const Path& path, Compression compression, Task& task)
-      : compression_(compression), file_(path, task) {}
+  Hdf5Backend(const Path& path, Compression compression, Task& task, bool pads_root_text)
+      : compression_(compression), pads_root_text_(pads_root_text), file_(path, task) {}
 
   std::vector<Codecs> codec_choices(std::size_t item_size) const override {
     if (compression_ == Compression::None) return {Codecs()};
@@ -30,7 +30,7 @@ class Hdf5Backend : public StoreBackend {
   std::size_t chunk_bytes() const override { return kMiB; }
 
   void add_group(const std::string& path, const Attributes& attributes) override {
-    if (path.empty()) return file_.write_attributes(file_.id(), attributes);
+    if (path.empty()) return file_.write_attributes(file_.id(), attributes, pads_root_text_);
     written_[path] = {attributes};
     within({{}, path}, [&] {
       Handle group = file_.create_group(path);
@@ -103,6 +103,7 @@ class Hdf5Backend : public StoreBackend {
   }
 
   Compression compression_;
+  bool pads_root_text_;
   NewFile file_;
   std::map<std::string, Written> written_;
 };
@@ -147,9 +148,10 @@ void check_hdf5_compression(Compression compression) {
   }
 }
 
-std::unique_ptr<StoreBackend> create_hdf5(const Path& path, Compression compression, Task& task) {
+std::unique_ptr<StoreBackend> create_hdf5(const Path& path, Compression compression, Task& task,
+                                          bool pads_root_text) {
   const hdf5::Lock lock;
-  return std::make_unique<hdf5::Hdf5Backend>(path, compression, task);
+  return std::make_unique<hdf5::Hdf5Backend>(path, compression, task, pads_root_text);
 }
 
 }  // namespace adata

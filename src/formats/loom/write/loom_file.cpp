@@ -56,20 +56,20 @@ class LoomWriter {
 
     progress().begin_step("attrs", 0);
     Mapping globals = loom_.globals;
-    globals.set("LOOM_SPEC_VERSION", text_scalar(text_.spec_version));
-    write_tree("attrs", globals);
-    if (text_.spec_version != TextLayout().spec_version) repeat_on_the_root(globals);
+    globals.set("LOOM_SPEC_VERSION", text_scalar(text_.version_2 ? "2.0.1" : "3.0.0"));
+    text_.version_2 ? write_on_the_root(globals) : write_tree("attrs", globals);
     for (const auto& [name, extra] : loom_.extras) write_tree(name, extra);
   }
 
  private:
   Progress& progress() { return store_.task().progress(); }
 
-  /// Where readers of the older spec look for them. loompy and we prefer /attrs in any version.
-  void repeat_on_the_root(const Mapping& globals) {
+  void write_on_the_root(const Mapping& globals) {
     Attributes attributes;
     for (const auto& [name, value] : globals) {
-      if (const ArrayPtr array = as_plain_array(value)) attributes.set(name, as_stored(array));
+      // An attribute can have no mark of its type, but here loompy accepts HDF5's booleans.
+      const ArrayPtr array = std::get<ArrayPtr>(value);
+      attributes.set(name, array->dtype() == DType::Bool ? array : as_stored(array));
     }
     store_.add_group("", attributes);
   }
@@ -177,7 +177,7 @@ PlannedWrite plan_loom_file(LoomFile loom, const WriteOptions& options, Task& ta
   TextLayout layout = plan_text_layout(loom, options, task);
   return [planned = std::move(loom), text = std::move(layout), compression = options.compression,
           &task](const Path& path) {
-    StoreWriter store(create_hdf5(path, compression, task), task);
+    StoreWriter store(create_hdf5(path, compression, task, text.version_2), task);
     LoomWriter(store, planned, text).write();
     store.close();
   };

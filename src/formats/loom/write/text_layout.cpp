@@ -1,5 +1,7 @@
 #include "formats/loom/write/text_layout.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/text.hpp"
@@ -79,22 +81,41 @@ bool is_much_of(const LoomFile& loom, const std::vector<TextAttribute>& attribut
   return strings > kManyStrings && strings * kValuesToAString > values;
 }
 
+void note_lists_of_one(const Mapping& globals, Summary& summary) {
+  for (const auto& [name, value] : globals) {
+    if (shape_of(value) == Shape{1})
+      summary.warn(Code::Retyped, join_path("attrs", name),
+                   "is a list of one, which in spec 2.0.1 reads back as a single value");
+  }
+}
+
 }  // namespace
 
 TextLayout plan_text_layout(const LoomFile& loom, const WriteOptions& options, Task& task) {
   const std::optional<int> wanted = options.loom.version;
   if (wanted == 3 || (!wanted && options.scope.enabled)) return {};
+  const auto unfit = std::ranges::find(loom.globals, nullptr, [](const auto& global) {
+    return global.value.template as<ArrayPtr>();
+  });
+  if (unfit != loom.globals.end()) {
+    if (!wanted) return {};
+    throw Error(Code::WouldLose, {{}, join_path("attrs", unfit->name)},
+                fmt::format("is {}, which a global attribute of spec 2.0.1 cannot be",
+                            describe_kind(unfit->value)),
+                "Pass [[loom_version=3]]");
+  }
   std::vector<TextAttribute> attributes = text_attributes(loom);
   if (!wanted && !is_much_of(loom, attributes)) return {};
   measure(attributes, task);
   if (!wanted && !std::ranges::all_of(attributes, &TextAttribute::pads_well)) return {};
 
-  TextLayout layout{"2.0.1"};
+  note_lists_of_one(loom.globals, task.summary());
+  TextLayout layout{.version_2 = true};
   for (const TextAttribute& attribute : attributes)
     layout.widths[attribute.path] = attribute.longest;
   if (!wanted) {
     task.summary().info(
-        Code::Large, "attrs/LOOM_SPEC_VERSION",
+        Code::Large, "LOOM_SPEC_VERSION",
         "is 2.0.1, in which so much text can be compressed; [[loom_version=3]] writes 3.0.0");
   }
   return layout;

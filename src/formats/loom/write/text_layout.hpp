@@ -10,7 +10,7 @@ namespace adata::loom {
 /// In 3.0.0 each string takes at least 32 bytes that HDF5 cannot compress, even if it is one of two
 /// labels. In 2.0.1 the strings of an attribute are padded to one width, and compress well.
 struct TextLayout {
-  std::string spec_version = "3.0.0";
+  bool version_2 = false;
   /// By the path of the attribute. Empty in 3.0.0.
   std::map<std::string, std::size_t> widths;
 };
