@@ -90,8 +90,8 @@ def main(side: str, job: str, timing: str) -> None:
     __import__(side)
     call = with_anndata if side == "anndata" else with_adatakit
     first = seconds_of(call, json.loads(job))
-    # A quick call is repeated, so that its time is not that of imports on first use.
-    again = [seconds_of(call, json.loads(job)) for _ in range(4 * (first < 0.1))]
+    # All but the slowest calls are repeated, as a first call also pays for imports and fresh pages.
+    again = [seconds_of(call, json.loads(job)) for _ in range(2 * (first < 5) + 2 * (first < 0.1))]
     Path(timing).write_text(str(sorted([first, *again])[len(again) // 2]))
 
 

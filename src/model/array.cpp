@@ -61,11 +61,9 @@ void for_each_box(const Array& array, const Shape& other_grain,
   const auto items_in = [&](std::size_t bytes) {
     return static_cast<Index>(bytes / array.item_bytes());
   };
-  // A list of small numbers may be a view of text, which takes far more room while it is read.
-  const Index usual_items = std::min<Index>(items_in(kMiB), array.rank() == 1 ? 1 << 16 : kMiB);
   const Shape both_grains = grown_towards(array.grain(), other_grain, items_in(4 * kMiB));
   const Box all = whole(array.shape());
-  for_each_cell(all, grown_towards(both_grains, array.shape(), usual_items),
+  for_each_cell(all, grown_towards(both_grains, array.shape(), items_in(kMiB)),
                 [&](const Box& cell) { visit(intersect(cell, all)); });
 }
 

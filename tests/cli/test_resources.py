@@ -144,6 +144,7 @@ def test_any_command_on_any_layout_stays_within_the_budget(inputs, seed):
         "convert in.h5ad -o out.h5ad",
         "convert in.h5ad -o out.zarr",
         "convert in.h5ad -o out.loom",
+        pytest.param("convert in.loom -o out.h5ad", marks=pytest.mark.newest),
         "split in.h5ad --by group -o parts",
         "export dataframe in.h5ad obs -o out.csv",
         "diff in.h5ad in.h5ad",
@@ -154,6 +155,11 @@ def test_long_text_stays_within_the_budget(command):
     obs = pd.DataFrame({"read": reads, "group": np.arange(len(reads)) % 3})
     obs.index = names("c", range(len(obs)))
     anndata.AnnData(np.ones((len(obs), 1), "f4"), obs).write_h5ad("in.h5ad", compression="gzip")
+    if "in.loom" in command:
+        data = anndata.read_h5ad("in.h5ad")
+        data.obs["read"] = data.obs["read"].astype("string")
+        data.write_h5ad("in.h5ad", convert_strings_to_categoricals=False)
+        run("convert", "in.h5ad", "-o", "in.loom")
     assert peak_megabytes(*command.split(), "--memory", f"{BUDGET}M", "--threads", 2) < ALLOWED
     shutil.rmtree(Path.cwd())
 

@@ -6,6 +6,7 @@
 #include "adata/views.hpp"
 #include "model/algorithms/compare.hpp"
 #include "model/columns.hpp"
+#include "model/views/piecewise.hpp"
 #include "model/views/spilled.hpp"
 
 namespace adata::loom {
@@ -64,7 +65,7 @@ Nullable with_missing(const ArrayPtr& stored, const Node& dataset) {
           static_cast<std::uint8_t>(is_missing(text.strings()[i], box.start[0] + i));
     return missing;
   };
-  return {stored, computed(DType::Bool, stored->shape(), stored->grain(), find_missing)};
+  return {stored, computed_from(stored, DType::Bool, find_missing)};
 }
 
 std::optional<DType> recorded_dtype(const Node& dataset, const std::string& field) {
@@ -177,10 +178,9 @@ std::optional<Element> TypeRestorer::as_categorical(const ArrayPtr& stored,
     return codes;
   };
   // Spilled, so that checking them does not mean reading the text twice.
-  const ArrayPtr codes =
-      spilled(cast(computed(DType::Int64, stored->shape(), stored->grain(), encode),
-                   signed_type_for(categories->length())),
-              task_);
+  const ArrayPtr codes = spilled(
+      cast(computed_from(stored, DType::Int64, encode), signed_type_for(categories->length())),
+      task_);
   if (!trusting_ && any_value<std::int64_t>(*codes, DType::Int64,
                                             [](std::int64_t code) { return code == kUnknown; }))
     return std::nullopt;

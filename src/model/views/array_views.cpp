@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "adata/held.hpp"
+#include "model/views/piecewise.hpp"
 
 namespace adata {
 namespace {
@@ -139,19 +140,35 @@ ArrayPtr confined_to(const ArrayPtr& array, std::vector<Box> occupied, Values ba
       });
 }
 
-ArrayPtr mapped(const ArrayPtr& array, DType dtype, std::function<Values(Values)> transform) {
+ArrayPtr computed_from(const ArrayPtr& source, DType dtype,
+                       std::function<Values(const Box&)> read) {
+  if (source->dtype() != DType::String || source->rank() != 1 || dtype == DType::String)
+    return computed(dtype, source->shape(), source->grain(), std::move(read));
   return computed(
-      dtype, array->shape(), array->grain(),
-      [array, apply = std::move(transform)](const Box& box) { return apply(array->read(box)); });
+      dtype, source->shape(), source->grain(),
+      [source, dtype, read_piece = std::move(read)](const Box& box) {
+        const Shape piece = grown_towards(source->grain(), source->shape(),
+                                          static_cast<Index>(2 * kMiB / source->item_bytes()));
+        Values values(dtype, 0);
+        values.reserve(box.count[0]);
+        for_each_cell(box, piece,
+                      [&](const Box& cell) { values.append(read_piece(intersect(cell, box))); });
+        return values;
+      });
+}
+
+ArrayPtr mapped(const ArrayPtr& array, DType dtype, std::function<Values(Values)> transform) {
+  return computed_from(array, dtype, [array, apply = std::move(transform)](const Box& box) {
+    return apply(array->read(box));
+  });
 }
 
 ArrayPtr mapped(const ArrayPtr& first, const ArrayPtr& second, DType dtype,
                 std::function<Values(Values, Values)> transform) {
   require(first->shape() == second->shape(), "two arrays of one shape");
-  return computed(dtype, first->shape(), first->grain(),
-                  [first, second, apply = std::move(transform)](const Box& box) {
-                    return apply(first->read(box), second->read(box));
-                  });
+  return computed_from(first, dtype, [first, second, apply = std::move(transform)](const Box& box) {
+    return apply(first->read(box), second->read(box));
+  });
 }
 
 ArrayPtr cast(const ArrayPtr& array, DType dtype) {
