@@ -1,9 +1,13 @@
-"""Runs one job of shapes.py with anndata or with adatakit, and writes how long the call took.
+"""Runs one job of shapes.py with anndata or with adatakit, and writes down what it cost.
+
+That is the median seconds of a call, and the clock and the peak megabytes after the first call.
 
 usage: shape_calls.py anndata|adatakit JOB_AS_JSON TIMING_FILE
 """
 
 import json
+import resource
+import statistics
 import sys
 import time
 import warnings
@@ -90,9 +94,10 @@ def main(side: str, job: str, timing: str) -> None:
     __import__(side)
     call = with_anndata if side == "anndata" else with_adatakit
     first = seconds_of(call, json.loads(job))
+    so_far = time.time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
     # All but the slowest calls are repeated, as a first call also pays for imports and fresh pages.
     again = [seconds_of(call, json.loads(job)) for _ in range(2 * (first < 5) + 2 * (first < 0.1))]
-    Path(timing).write_text(str(sorted([first, *again])[len(again) // 2]))
+    Path(timing).write_text(json.dumps([statistics.median([first, *again]), *so_far]))
 
 
 if __name__ == "__main__":

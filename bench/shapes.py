@@ -4,12 +4,14 @@ usage: shapes.py [WORD]...   Runs the jobs that have one of the words in their t
 """
 
 import json
+import os
 import sys
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from measure import ADATA, DATA, Cost, generated, measure, run_once, script
+from measure import ADATA, DATA, Cost, generated, measure, remove, run_once, script, size_mb
 
 
 @dataclass(frozen=True)
@@ -124,10 +126,16 @@ def by_program(job: Job) -> Cost:
 
 
 def in_python(side: str, job: Job, inputs: list[Path], output: Path | None) -> tuple[Cost, float]:
-    """The cost of the whole process, and the seconds of the call alone."""
+    """The cost of a process that makes the call once, and the seconds of the call alone."""
     timing = DATA / "seconds"
     call = json.dumps([job.command, list(map(str, inputs)), output and str(output), job.options])
-    return run_once(script("shape_calls.py", side, call, timing), output), float(timing.read_text())
+    if output:
+        remove(output)
+    os.sync()
+    started = time.time()
+    cost = run_once(script("shape_calls.py", side, call, timing), None)
+    seconds, ended, peak_mb = json.loads(timing.read_text())
+    return Cost(ended - started, cost.cpu, peak_mb, size_mb(output) if output else 0), seconds
 
 
 def row_of(job: Job) -> str:
