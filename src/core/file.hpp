@@ -77,4 +77,7 @@ void write_at(int descriptor, std::uint64_t offset, ByteView bytes);
 /// Asks the kernel to begin writing a file out, so that the final sync has little left to wait for.
 void start_writeback(int descriptor);
 
+/// Thousands of smaller files are quicker to write out together, and to remove if the work stops.
+inline constexpr std::size_t kWorthWriteback = 32 * kKiB;
+
 }  // namespace adata

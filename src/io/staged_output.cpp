@@ -205,7 +205,8 @@ void StagedOutputs::commit(const Task* task) {
   }
   for (const StagedOutput& output : staged_) {
     output.sync();
-    if (task != nullptr) task->check_cancelled();
+    // A store that is on the disk takes far longer to remove than to put in place.
+    if (task != nullptr && !output.destination_.is_folder) task->check_cancelled();
   }
   for (; !staged_.empty(); staged_.pop_back()) staged_.back().move_into_place();
   // The results are in place, so a folder that cannot be synced is no reason to report a failure.

@@ -82,8 +82,8 @@ class StagedOutputs {
   }
   std::size_t size() const { return staged_.size(); }
 
-  /// Waits until all are on the disk. Unless the task is stopped by then, it renames each into
-  /// place, the last one first, with the permissions of what it replaces.
+  /// Waits until all are on the disk. Unless the task is stopped while a file is waited for, it
+  /// renames each into place, the last one first, with the permissions of what it replaces.
   void commit(const Task* task = nullptr);
 
  private:

@@ -61,9 +61,13 @@ void for_each_box(const Array& array, const Shape& other_grain,
   const auto items_in = [&](std::size_t bytes) {
     return static_cast<Index>(bytes / array.item_bytes());
   };
+  // A list may be made of text, which takes far longer than its size suggests.
+  constexpr Index kMostOfAList = Index{1} << 16;
+  const Index usual_items =
+      array.rank() == 1 ? std::min(items_in(kMiB), kMostOfAList) : items_in(kMiB);
   const Shape both_grains = grown_towards(array.grain(), other_grain, items_in(4 * kMiB));
   const Box all = whole(array.shape());
-  for_each_cell(all, grown_towards(both_grains, array.shape(), items_in(kMiB)),
+  for_each_cell(all, grown_towards(both_grains, array.shape(), usual_items),
                 [&](const Box& cell) { visit(intersect(cell, all)); });
 }
 

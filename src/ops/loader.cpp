@@ -12,8 +12,9 @@
 namespace adata {
 namespace {
 
-/// Smaller arrays are not worth a mapping of their own.
-constexpr std::size_t kLeastMapped = 2 * kMiB;
+/// Smaller arrays come from malloc, which has pages at hand that need not be cleared first.
+constexpr std::size_t kLeastMapped = 16 * kMiB;
+constexpr std::size_t kJobBytes = 2 * kMiB;
 
 struct Room {
   ByteSpan bytes;
@@ -33,7 +34,7 @@ Room room_for(std::size_t size) {
 /// Visits boxes of whole grains that cover an array.
 void for_each_job(const Array& array, const std::function<void(const Box&)>& visit) {
   const Box all = whole(array.shape());
-  const auto items = static_cast<Index>(kLeastMapped / size_of(array.dtype()));
+  const auto items = static_cast<Index>(kJobBytes / size_of(array.dtype()));
   for_each_cell(all, grown_towards(array.grain(), array.shape(), items),
                 [&](const Box& cell) { visit(intersect(cell, all)); });
 }
@@ -73,7 +74,7 @@ class GrowingList {
 
   ArrayPtr array() const {
     Room room{pages_->bytes(), pages_};
-    if (room.bytes.size() < kLeastMapped) {
+    if (room.bytes.size() < kJobBytes) {
       room = room_for(room.bytes.size());
       copy_bytes(pages_->bytes(), room.bytes.data());
     }
@@ -187,7 +188,7 @@ CompressedMatrix::Parts Loader::gather(const SparseReader& reader, const SparseM
     const Index at = offsets.back();
     append_offsets(offsets, block->offsets);
     if (offsets.back() > values.capacity())
-      resize(round_up(offsets.back() + offsets.back() / 4, kLeastMapped));
+      resize(round_up(offsets.back() + offsets.back() / 4, kJobBytes));
     copies.submit([&, at, block] {
       values.write(at, block->values.bytes());
       indices.write(at, std::as_bytes(std::span(block->indices)));

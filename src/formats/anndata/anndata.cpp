@@ -63,7 +63,10 @@ PlannedWrite plan_zarr(Dataset dataset, const WriteOptions& options, Task& task)
        .flat_record_fields = true,
        .names_are_files = true,
        .keeps_none = version == 3},
-      [=](const Path& path) { return create_zarr(path, version, options.compression); }, task);
+      [=, &task](const Path& path) {
+        return create_zarr(path, version, options.compression, task);
+      },
+      task);
 }
 
 PlannedWrite plan_zarr_zip(Dataset dataset, const WriteOptions& options, Task& task) {

@@ -146,7 +146,7 @@ class ZarrSink : public ArraySink {
       if (failure) throw system_failure("cannot write", failure.value());
       const File file(path, O_WRONLY | O_CREAT);
       file.write(offset, bytes);
-      start_writeback(file.descriptor());
+      if (bytes.size() >= kWorthWriteback) start_writeback(file.descriptor());
     });
   }
 

@@ -24,8 +24,8 @@ Json attributes_json(const Attributes& attributes) {
 
 class ZarrBackend : public StoreBackend {
  public:
-  ZarrBackend(Path root, int version, Compression compression)
-      : root_(std::move(root)), version_(version), compression_(compression) {
+  ZarrBackend(Path root, int version, Compression compression, const Task& task)
+      : root_(std::move(root)), version_(version), compression_(compression), task_(task) {
     make_folder("");
   }
 
@@ -111,13 +111,14 @@ class ZarrBackend : public StoreBackend {
   }
 
   void write_key(const std::string& key, const Extent& content) const {
+    task_.check_cancelled();
     within({{}, key}, [&] {
       const File file(root_ / key, O_WRONLY | O_CREAT | O_EXCL);
       std::uint64_t at = 0;
       for_each_piece(content, [&](ByteView piece) {
         file.write(std::exchange(at, at + piece.size()), piece);
       });
-      start_writeback(file.descriptor());
+      if (content.size >= kWorthWriteback) start_writeback(file.descriptor());
     });
   }
 
@@ -164,6 +165,7 @@ class ZarrBackend : public StoreBackend {
   Path root_;
   int version_;
   Compression compression_;
+  const Task& task_;
   std::map<std::string, NodeMetadata> nodes_;
 };
 
@@ -192,9 +194,9 @@ void check_zarr_compression(Compression compression) {
   }
 }
 
-std::unique_ptr<StoreBackend> create_zarr(const Path& folder, int version,
-                                          Compression compression) {
-  return std::make_unique<zarr::ZarrBackend>(folder, version, compression);
+std::unique_ptr<StoreBackend> create_zarr(const Path& folder, int version, Compression compression,
+                                          const Task& task) {
+  return std::make_unique<zarr::ZarrBackend>(folder, version, compression, task);
 }
 
 }  // namespace adata

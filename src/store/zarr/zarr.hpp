@@ -25,7 +25,8 @@ std::string zarr_name_for(const std::string& name);
 void check_zarr_compression(Compression compression);
 
 /// Creates a folder. Record fields may not have axes of their own.
-std::unique_ptr<StoreBackend> create_zarr(const Path& folder, int version, Compression compression);
+std::unique_ptr<StoreBackend> create_zarr(const Path& folder, int version, Compression compression,
+                                          const Task& task);
 
 /// Packs a finished store into a zip without compressing it again, so that it can be read in place.
 void pack_zarr(const Path& folder, const Path& zip, Task& task);
