@@ -116,10 +116,10 @@ class DenseScan : public SparseReader {
   }
 
   Range slab_from(Index begin, std::size_t bytes) const override {
-    // Neighbouring bands share pages of the file and of its index. The guess is a byte a value.
-    constexpr std::size_t kMostBands = 4;
-    const auto bands = static_cast<Index>(
-        std::clamp<std::size_t>(bytes / (band_ * std::max<Index>(line_length_, 1)), 1, kMostBands));
+    // Thin bands share pages of the file and of its index. The guess is a byte for each value.
+    constexpr Index kEnoughLines = 256;
+    const auto fitting = static_cast<Index>(bytes / (band_ * std::max<Index>(line_length_, 1)));
+    const Index bands = std::max<Index>(std::min(fitting, kEnoughLines / band_), 1);
     return {begin, std::min((begin / band_ + bands) * band_, array_->shape()[line_axis_])};
   }
 
