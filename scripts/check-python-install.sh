@@ -67,12 +67,7 @@ check_sdist() {
 }
 
 (($# > 0)) || set -- "${all_ways[@]}"
-for way in "$@"; do
-  if ! declare -F "check_$way" >/dev/null; then
-    echo "There is no way '$way'. Choose from: ${all_ways[*]}" >&2
-    exit 2
-  fi
-done
+require_checks way "${all_ways[*]}" "$@"
 install_packages ccache git python3-h5py samtools
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

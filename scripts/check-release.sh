@@ -75,12 +75,7 @@ check_threads() {
 check_fuzz() { scripts/fuzz.sh 30; }
 
 (($# > 0)) || set -- "${all_parts[@]}"
-for part in "$@"; do
-  if ! declare -F "check_$part" >/dev/null; then
-    echo "There is no part '$part'. Choose from: ${all_parts[*]}" >&2
-    exit 2
-  fi
-done
+require_checks part "${all_parts[*]}" "$@"
 install_packages "${test_packages[@]}"
 install_references
 for part in "$@"; do

@@ -32,6 +32,17 @@ test_packages=(chromium fonts-liberation minimap2 samtools snakemake time)
 
 stage() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
 
+# require_checks NOUN CHOICES NAME... refuses a name that has no function check_NAME.
+require_checks() {
+  local name
+  for name in "${@:3}"; do
+    if ! declare -F "check_$name" >/dev/null; then
+      echo "There is no $1 '$name'. Choose from: $2" >&2
+      exit 2
+    fi
+  done
+}
+
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
