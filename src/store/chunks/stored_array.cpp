@@ -45,7 +45,7 @@ Values StoredArray::background() const {
 }
 
 bool StoredArray::is_background(const Box& box) const {
-  return background().size() > 0 && within(origin_, [&] { return items_->stores_none_of(box); });
+  return inner_.empty() && within(origin_, [&] { return items_->stores_none_of(box); });
 }
 
 const ChunkedItems* StoredArray::native_chunks() const {
