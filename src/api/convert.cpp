@@ -8,7 +8,7 @@
 #include "provenance/input_record.hpp"
 #include "provenance/sidecar.hpp"
 #include "runtime/input_watch.hpp"
-#include "validate/registry.hpp"
+#include "validate/stage_check.hpp"
 
 namespace adata {
 namespace {
@@ -99,7 +99,8 @@ void stage_with_provenance(Dataset dataset, const StepRecord& step, const Output
   inputs.insert(inputs.end(), step.config_files.begin(), step.config_files.end());
   if (step.is_stage || !provenance_of(dataset).is_null()) {
     const std::string now = iso_time(std::time(nullptr));
-    record_step(dataset, step, output.path, now, schema::builtin_registries().back().version, task);
+    record_step(dataset, step, output.path, now, schema::oldest_version_for(dataset, step.name),
+                task);
     // A stale sidecar is replaced, as it belongs to the output. Any other file of that name is not.
     const Path sidecar = sidecar_path(output.path);
     const Destination destination{sidecar, output.overwrite || is_sidecar(sidecar), false, inputs};

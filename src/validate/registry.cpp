@@ -33,14 +33,15 @@ std::vector<std::string> Registry::stages_up_to(const std::string& stage) const 
 
 Registry load_registry(const Path& path) {
   if (path.empty()) return builtin_registries().back();
-  return parse_registry(read_text_file(path, {4, "a registry"}), path.string());
+  return parse_registry(read_text_file(path, {4, "a registry"}), path.string(),
+                        builtin_registries());
 }
 
 const std::vector<Registry>& builtin_registries() {
   static const std::vector<Registry> registries = [] {
     std::vector<Registry> parsed;
     for (const std::string_view text : builtin_registry_texts()) {
-      parsed.push_back(parse_registry(std::string(text), "the built-in registry"));
+      parsed.push_back(parse_registry(std::string(text), "the built-in registry", parsed));
     }
     return parsed;
   }();

@@ -52,8 +52,9 @@ struct Registry {
   std::vector<std::string> stages_up_to(const std::string& stage) const;
 };
 
-/// Throws an Error that gives the line of the first mistake.
-Registry parse_registry(const std::string& yaml, const std::string& file_name);
+/// Throws an Error that gives the line of the first mistake. It may extend one of `known`.
+Registry parse_registry(const std::string& yaml, const std::string& file_name,
+                        std::span<const Registry> known = {});
 
 /// The registry in a file or, for an empty path, the newest built-in one.
 Registry load_registry(const Path& path);

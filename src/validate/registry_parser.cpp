@@ -15,13 +15,17 @@ using Fields = Named<YAML::Node>;
 
 class RegistryParser {
  public:
-  explicit RegistryParser(std::string file_name) : file_name_(std::move(file_name)) {}
+  RegistryParser(std::string file_name, std::span<const Registry> known)
+      : file_name_(std::move(file_name)), known_(known) {}
 
   Registry parse(const YAML::Node& root) {
     // The last two let a sidecar serve as a registry.
-    const Fields fields = fields_of(root, {"schema_version", "description", "external_inputs",
-                                           "stages", "generated_at", "output_path"});
-    Registry registry{text(field(fields, "schema_version")), text(field(fields, "description"))};
+    const Fields fields =
+        fields_of(root, {"schema_version", "description", "extends", "external_inputs", "stages",
+                         "generated_at", "output_path"});
+    Registry registry = extended(field(fields, "extends"));
+    registry.version = text(field(fields, "schema_version"));
+    registry.description = text(field(fields, "description"));
     for (const auto& [name, meaning] : entries_of(field(fields, "external_inputs"))) {
       registry.external_inputs.set(name, text(meaning));
     }
@@ -31,8 +35,11 @@ class RegistryParser {
       throw mistake(root.Mark(), "a registry needs from 1 to 1,000 stages",
                     "List them under 'stages:'");
     }
+    for (const auto& [name, node] : stages) {
+      if (!registry.stages.contains(name)) registry.stages.set(name, {.step = name});
+    }
     for (const auto& [name, node] : stages)
-      registry.stages.set(name, parse_stage(name, node, stages));
+      parse_stage(node, registry.stages, *registry.stages.find(name));
     for (const auto& [name, node] : stages) {
       for (const std::string& earlier : registry.stages.find(name)->needs) {
         if (!leads_to(registry, earlier, name)) continue;
@@ -53,6 +60,14 @@ class RegistryParser {
   }
 
  private:
+  Registry extended(const YAML::Node& version) {
+    if (version.IsNull()) return {};
+    const auto found = std::ranges::find(known_, text(version), &Registry::version);
+    if (found != known_.end()) return *found;
+    throw mistake(version.Mark(), fmt::format("there is no built-in version '{}'", text(version)),
+                  "See adata schema show");
+  }
+
   static bool leads_to(const Registry& registry, const std::string& from, const std::string& to) {
     return std::ranges::count(registry.stages_up_to(from), to) > 0;
   }
@@ -174,18 +189,21 @@ class RegistryParser {
     return key;
   }
 
-  Stage parse_stage(const std::string& name, const YAML::Node& node, const Fields& all_stages) {
+  /// What the node gives replaces that of `stage`, field by field and key by key.
+  void parse_stage(const YAML::Node& node, const Named<Stage>& all_stages, Stage& stage) {
     std::vector<std::string> known{"command", "step", "stage_requires", "description"};
     known.insert(known.end(), kSlots.begin(), kSlots.end());
     const Fields fields = fields_of(node, known);
     const YAML::Node needs = field(fields, "stage_requires");
-    Stage stage{text(field(fields, "command")), text(field(fields, "step")), texts(needs)};
-    if (stage.step.empty()) stage.step = name;
+    if (fields.contains("command")) stage.command = text(field(fields, "command"));
+    if (const std::string step = text(field(fields, "step")); !step.empty()) stage.step = step;
+    if (!needs.IsNull()) stage.needs = texts(needs);
     for (const std::string& earlier : stage.needs) {
       if (all_stages.contains(earlier)) continue;
       throw mistake(needs.Mark(), fmt::format("there is no stage '{}'", earlier),
                     "Choose from " + list_names(all_stages.names()));
     }
+    const std::size_t inherited_count = stage.keys.size();
     for (const std::string_view slot : kSlots) {
       const Fields keys = entries_of(field(fields, slot));
       // An empty value has no place of its own in the file.
@@ -194,21 +212,25 @@ class RegistryParser {
           throw mistake(entry.first.Mark(), fmt::format("'{}' has no dtype", text(entry.first)),
                         "Add one below it");
       }
-      for (const auto& [key, value] : keys) {
-        stage.keys.push_back(parse_key(std::string(slot), key, value));
+      for (const auto& [name, value] : keys) {
+        Key key = parse_key(std::string(slot), name, value);
+        const auto inherited = std::span(stage.keys).first(inherited_count);
+        const auto same = std::ranges::find(inherited, key.id(), &Key::id);
+        (same != inherited.end() ? *same : stage.keys.emplace_back()) = std::move(key);
       }
     }
-    return stage;
   }
 
   std::string file_name_;
+  std::span<const Registry> known_;
   int items_ = 0;
 };
 
 }  // namespace
 
-Registry parse_registry(const std::string& yaml, const std::string& file_name) {
-  RegistryParser parser(file_name);
+Registry parse_registry(const std::string& yaml, const std::string& file_name,
+                        std::span<const Registry> known) {
+  RegistryParser parser(file_name, known);
   try {
     const std::vector<YAML::Node> documents = YAML::LoadAll(yaml);
     if (documents.size() > 1 && !documents[1].IsNull()) {

@@ -105,4 +105,18 @@ void check_stage(const Dataset& dataset, const Registry& registry, const std::st
   }
 }
 
+std::string oldest_version_for(const Dataset& dataset, const std::string& step) {
+  for (const Registry& registry : builtin_registries()) {
+    const Json history{{"history", Json::array({{{"step", step}}})}};
+    const std::optional<std::string> stage = recorded_stage(history, registry);
+    if (!stage) continue;
+    Dataset recorded = dataset;
+    recorded.uns.set("smftools", Mapping{});
+    Summary findings;
+    check_stage(recorded, registry, *stage, findings);
+    if (findings.notes().empty()) return registry.version;
+  }
+  return builtin_registries().back().version;
+}
+
 }  // namespace adata::schema

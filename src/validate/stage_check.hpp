@@ -14,4 +14,8 @@ std::optional<std::string> recorded_stage(const Json& provenance, const Registry
 void check_stage(const Dataset& dataset, const Registry& registry, const std::string& stage,
                  Summary& summary);
 
+/// The version for a file whose history begins with this step: the oldest that has such a stage
+/// and whose keys the file holds, so that programs which know no later one still take it.
+std::string oldest_version_for(const Dataset& dataset, const std::string& step);
+
 }  // namespace adata::schema

@@ -43,13 +43,24 @@ def test_manual_page_is_current():
 def test_formats_agree_and_load_again():
     as_json = json.loads(shown("--format", "json"))
     assert yaml.safe_load(shown("--format", "yaml")) == as_json
-    assert list(as_json["stages"]) == ["raw", "preprocess", "spatial", "hmm"]
+    assert list(as_json["stages"]) == ["raw", "preprocess", "spatial", "hmm", "sites"]
     for form in ("json", "yaml"):
         Path("copy").write_text(shown("--format", form))
         assert json.loads(shown("--registry", "copy", "--format", "json")) == as_json
     assert "obs.leiden" in shown("--stage", "spatial")
     assert "obs.Barcode" not in shown("--stage", "spatial")
     assert "raw, preprocess" in refusal("schema", "show", "--stage", "cooked", status=2)
+
+
+def test_a_registry_adds_to_a_built_in_one_and_replaces_its_keys():
+    keys = "{Barcode: {dtype: string}, donor: {dtype: category}}"
+    Path("lab.yaml").write_text(f"extends: '1'\nstages: {{raw: {{obs: {keys}}}}}")
+    stages = json.loads(shown("--registry", "lab.yaml", "--format", "json"))["stages"]
+    assert list(stages) == ["raw", "preprocess", "spatial", "hmm"]
+    dtypes = [stages["raw"]["obs"][key]["dtype"] for key in ("Barcode", "donor", "read_length")]
+    assert dtypes == ["string", "category", "float"]
+    Path("lab.yaml").write_text("stages: {raw: {}}\nextends: 9")
+    assert "line 2" in refusal("schema", "show", "--registry", "lab.yaml")
 
 
 @pytest.mark.corpus
