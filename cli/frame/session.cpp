@@ -30,6 +30,28 @@ int run_saving(const Path& input, const Output& output, const RunArguments& argu
   return 0;
 }
 
+int run_writing(const Path& input, const Path& output, const RunArguments& arguments,
+                const std::function<std::vector<Path>(Task&)>& write) {
+  const bool is_printed = output.empty() || output == "-";
+  if (arguments.style.json && is_printed)
+    throw UsageError("--json needs standard output for itself", "Name an output with -o");
+  const bool quiet = arguments.style.quiet || output.empty();
+  Session session(arguments.resources, quiet, is_printed ? Path() : output);
+  const std::vector<Path> files = write(session.task());
+  session.end_progress();
+  const Summary& summary = session.task().summary();
+  if (arguments.style.json) {
+    Json result{{"input", input.string()}, {"output", output.string()}};
+    if (files.size() > 1) result["outputs"] = std::vector<std::string>(files.begin(), files.end());
+    print_json(with_summary(std::move(result), summary));
+    return 0;
+  }
+  if (!quiet) print_message("Read " + input.string());
+  print_facts_and_notes(summary, quiet);
+  if (!quiet && !is_printed) print_message("Wrote " + list_names({files.begin(), files.end()}));
+  return 0;
+}
+
 void writes_file(Command& command, const Path& input, FileOutput& output,
                  const std::function<void(Task&)>& write, bool optional_output) {
   const std::string help = "Where to write, gzipped if it ends in .gz";
@@ -40,21 +62,10 @@ void writes_file(Command& command, const Path& input, FileOutput& output,
   command.runs(
       [&input, &path = output.path, write, optional_output, &run = add_run_options(command)] {
         if (optional_output && path == "-") path.clear();
-        if (run.style.json && path.empty())
-          throw UsageError("--json needs standard output for itself", "Name an output with -o");
-        const bool quiet = run.style.quiet || path.empty();
-        Session session(run.resources, quiet, path);
-        write(session.task());
-        session.end_progress();
-        const Summary& summary = session.task().summary();
-        if (run.style.json) {
-          print_json(with_summary({{"input", input.string()}, {"output", path.string()}}, summary));
-          return 0;
-        }
-        if (!quiet) print_message("Read " + input.string());
-        print_facts_and_notes(summary, quiet);
-        if (!quiet) print_message("Wrote " + path.string());
-        return 0;
+        return run_writing(input, path, run, [&](Task& task) {
+          write(task);
+          return std::vector{path};
+        });
       });
 }
 

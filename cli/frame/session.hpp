@@ -37,6 +37,10 @@ RunArguments& add_run_options(Command& command);
 int run_saving(const Path& input, const Output& output, const RunArguments& arguments,
                const std::function<Outcome(Task&)>& call);
 
+/// The same for a command that writes plain files, and returns their paths.
+int run_writing(const Path& input, const Path& output, const RunArguments& arguments,
+                const std::function<std::vector<Path>(Task&)>& write);
+
 /// Completes a command whose result is one plain file, such as a table or a page: adds -o,
 /// --overwrite and the run's options, and has it call `write` and print the summary. With
 /// `optional_output`, the result may go to standard output.

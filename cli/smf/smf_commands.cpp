@@ -149,6 +149,53 @@ void add_smf_run(Command& parent) {
   command.runs([&, &run = add_run_options(command)] { return run_all_stages(arguments, run); });
 }
 
+using WriteFiles = std::function<std::vector<Path>(smf::StreamRequest, Task&)>;
+
+/// Adds the settings and -o, and has the command call `write`.
+void streams(Command& command, StageArguments& arguments, const std::string& output_help,
+             const WriteFiles& write) {
+  add_setting_options(command, arguments);
+  auto& output = command.keep<FileOutput>();
+  command.heading("Output");
+  command.required_path("-o,--output", output.path, output_help);
+  command.flag("--overwrite", output.overwrite, "Replace an existing output");
+  command.runs([&arguments, &output, write, &run = add_run_options(command)] {
+    return run_writing(
+        arguments.inputs.empty() ? Path() : arguments.inputs.front(), output.path, run,
+        [&](Task& task) {
+          return write({arguments.inputs, options_from(arguments, task), output, arguments.argv},
+                       task);
+        });
+  });
+}
+
+void add_genome_commands(Command& parent) {
+  Command call =
+      parent.subcommand("call", "Tag each read of a genome with its nucleosomes and footprints",
+                        "adata smf call reads.bam --modality direct -o called.bam");
+  auto& reads = call.keep(StageArguments{smf::Stages::Calling, {Path()}});
+  call.required_path("input", reads.inputs.front(), "A BAM, CRAM or SAM file, or a pipe");
+  streams(call, reads, "The BAM file, or - for standard output",
+          [](const smf::StreamRequest& request, Task& task) {
+            smf::write_called_reads(request, task);
+            return std::vector{request.output.path};
+          });
+
+  Command pileup =
+      parent.subcommand("pileup", "Write the share of molecules that are accessible, as a track",
+                        "adata smf pileup called.bam -o accessible.bw");
+  auto& piled = pileup.keep(StageArguments{smf::Stages::Pileup});
+  pileup.paths("inputs", piled.inputs, "Alignments with fibertools' tags, or stage files");
+  streams(pileup, piled, "The track: .bw, .bedgraph or .bedgraph.gz", smf::write_pileup);
+
+  Command sites =
+      parent.subcommand("sites", "Centre molecules on motifs, and find how often each is bound",
+                        "adata smf sites called.bam --bed motifs.bed -o sites.h5ad");
+  auto& centred = sites.keep(StageArguments{smf::Stages::Sites});
+  sites.paths("inputs", centred.inputs, "BAM, CRAM or SAM files, folders of them, or pipes");
+  runs_stage(sites, centred, smf::run_sites);
+}
+
 void add_reference(Command& parent) {
   Command command = parent.subcommand(
       "reference", "Write the converted FASTA that conversion reads are aligned to",
@@ -211,6 +258,7 @@ void add_smf(Command& parent) {
                   smf::Stages::Spatial, smf::run_spatial);
   add_later_stage(group, "spatial", "hmm", "Add each base's state, footprints and peaks",
                   smf::Stages::Hmm, smf::run_hmm);
+  add_genome_commands(group);
   add_report(group);
   add_bed(group);
 }

@@ -69,6 +69,27 @@ struct Milestone {
 void run_pipeline(const PipelineRequest& request, const Task& task,
                   const std::function<void(const Milestone&)>& on_milestone);
 
+struct StreamRequest {
+  std::vector<Path> inputs;
+  Options options;
+  FileOutput output;
+  /// The command line, for the header of a BAM file.
+  std::vector<std::string> argv;
+};
+
+/// Copies the records of one file of alignments to a BAM file, in order, and gives each the tags of
+/// its nucleosomes, accessible patches and footprints. A sorted file gets an index. The output may
+/// be `-`, for standard output.
+void write_called_reads(StreamRequest request, Task& task);
+
+/// Writes the share of molecules with a feature at each position, and their number, as bedGraph or
+/// bigWig by the output's extension. The inputs are alignments or stage files. Returns the files
+/// written, of which the first is the output itself.
+std::vector<Path> write_pileup(StreamRequest request, Task& task);
+
+/// Alignments to one row for each molecule at each motif, and one column for each offset from it.
+Outcome run_sites(StageRequest request, Task& task);
+
 /// Writes one self-contained HTML page with the figures that a file has the data for, at any stage
 /// from raw on.
 void write_report(const Path& input, const FileOutput& output, Task& task);

@@ -51,6 +51,11 @@ enum class FeatureGroup { Footprint, Accessible, CpG };
 inline constexpr std::array<std::string_view, 3> kFeatureGroupNames{"footprint", "accessible",
                                                                     "cpg"};
 
+/// What a track counts molecules with.
+enum class TrackFeature { Accessible, Nucleosome, Footprint, Modified };
+inline constexpr std::array<std::string_view, 4> kTrackFeatureNames{"accessible", "nucleosome",
+                                                                    "footprint", "modified"};
+
 /// Typed as "none".
 inline constexpr double kNoLimit = std::numeric_limits<double>::infinity();
 
@@ -217,7 +222,8 @@ struct HmmOptions {
   Defaulted<Index> min_fit_reads{20};
   /// One model is fitted to at most this many reads.
   Defaulted<Index> max_fit_reads{1000};
-  /// An hmm stage whose models are applied, without fitting.
+  /// An hmm stage whose models are applied, without fitting. `call` and `sites` also take a BAM
+  /// file that `call` wrote.
   Path models;
   /// Each state's chance of a 1 before fitting. The two must differ.
   Defaulted<std::array<double, 2>> init_emissions{{0.8, 0.2}};
@@ -276,6 +282,34 @@ struct RunOptions {
   bool split_regions = false;
 };
 
+struct CallOptions {
+  /// Without it, reads that have any of the tags that are written are refused.
+  bool replace_tags = false;
+  /// Write only the header with the fitted models, for `models`.
+  bool fit_only = false;
+};
+
+struct PileupOptions {
+  TrackFeature feature = TrackFeature::Accessible;
+  /// Sample, Barcode, a tag such as HP, or a column of the sample sheet. Each value gets a track.
+  std::string by;
+  /// A position with fewer molecules gets no value.
+  Index min_depth = 1;
+};
+
+struct MotifOptions {
+  /// The motifs, with their names and strands.
+  Path bed;
+  /// The bases on either side of a motif's middle that get a column.
+  Index flank = 500;
+  /// With fewer calls in the motif, a molecule's state is unknown.
+  Index min_calls = 2;
+  /// Sites whose middles are at most this far apart are tested as a pair.
+  Index pair_distance = 2000;
+  /// Empty, or two samples, haplotypes or other labels whose difference is tested at each site.
+  std::vector<std::string> compare;
+};
+
 /// Each stage reads its own part and the shared ones. The report has no options.
 struct Options {
   /// Raw needs it. If preprocess is given one, it must be the input's.
@@ -288,6 +322,9 @@ struct Options {
   ControlOptions controls;
   SampleOptions samples;
   RunOptions run;
+  CallOptions call;
+  PileupOptions pileup;
+  MotifOptions motifs;
 
   /// What `set_option` and `load_config` were given, which the history quotes. It changes no
   /// result, and a text is ignored once its field has another value.
@@ -299,8 +336,9 @@ struct Options {
 void check(const Options& options);
 
 /// Whose options are meant. `All` are those of `run`.
-enum class Stages { Raw, Preprocess, Spatial, Hmm, All };
-inline constexpr std::array<std::string_view, 4> kStageNames{"raw", "preprocess", "spatial", "hmm"};
+enum class Stages { Raw, Preprocess, Spatial, Hmm, All, Calling, Pileup, Sites };
+inline constexpr std::array<std::string_view, 8> kStageNames{
+    "raw", "preprocess", "spatial", "hmm", "run", "call", "pileup", "sites"};
 
 /// What a front end needs to offer an option.
 struct OptionInfo {

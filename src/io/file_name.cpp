@@ -8,6 +8,21 @@
 
 namespace adata {
 
+SplitName::SplitName(const Path& path) : stem(path) {
+  if (lower_case(stem.extension().string()) == ".gz") {
+    gzip = stem.extension();
+    stem.replace_extension();
+  }
+  extension = stem.extension();
+  stem.replace_extension();
+}
+
+std::string SplitName::kind() const { return lower_case(extension); }
+
+Path SplitName::with(std::string_view part) const {
+  return stem.string() + "." + std::string(part) + extension + gzip;
+}
+
 std::string FileNames::next(std::string_view label) {
   constexpr std::size_t kLongestName = 120;
   std::string valid(label);

@@ -4,7 +4,24 @@
 #include <string>
 #include <string_view>
 
+#include "adata/error.hpp"
+
 namespace adata {
+
+/// A path, cut before its extension and any .gz after that.
+struct SplitName {
+  explicit SplitName(const Path& path);
+
+  /// The extension in lower case, such as ".bed" for loci.BED.gz.
+  std::string kind() const;
+  bool is_gzipped() const { return !gzip.empty(); }
+  /// With ".`part`" before the extension.
+  Path with(std::string_view part) const;
+
+  Path stem;
+  std::string extension;
+  std::string gzip;
+};
 
 /// Turns labels into names for the files of one folder.
 class FileNames {

@@ -69,12 +69,21 @@ void fit_doses(ContextRates& rates, const std::vector<Pooled>& groups, double pr
 }  // namespace
 
 std::uint16_t context_at(std::string_view sequence, std::size_t at) {
-  const bool is_bottom = sequence[at] == 'T' || sequence[at] == 'G';
+  // For each strand, a letter's digit.
+  static constexpr auto kDigits = [] {
+    std::array<std::array<std::uint8_t, 256>, 2> digits{};
+    for (std::uint8_t base = 0; base < 4; ++base) {
+      digits[0][kBases[base]] = base;
+      digits[1][kBases[base]] = 3 - base;
+    }
+    return digits;
+  }();
+  const std::size_t bottom = kDigits[0][static_cast<unsigned char>(sequence[at])] / 2;
   std::size_t context = 0;
   for (const int place : kPlaces) {
-    const std::size_t there = at + (is_bottom ? -place : place);
-    const std::size_t base = there < sequence.size() ? kBases.find(sequence[there]) : kBases.npos;
-    context = 4 * context + (base == kBases.npos ? 0 : is_bottom ? 3 - base : base);
+    const std::size_t there = at + place * (1 - 2 * bottom);
+    const char base = there < sequence.size() ? sequence[there] : 'N';
+    context = 4 * context + kDigits[bottom][static_cast<unsigned char>(base)];
   }
   return static_cast<std::uint16_t>(context);
 }

@@ -40,6 +40,22 @@ void add_windows(const LengthCase& read, std::size_t number, int level,
 /// The chances of each accessible kind, at each base from a read's first call.
 using KindChances = std::array<std::vector<float>, kAccessibleKinds.size()>;
 
+void take_lane(std::span<const chain::Posterior> posteriors, Range steps, std::size_t lane,
+               const Window& window, KindChances& kinds, std::span<float> short_protected) {
+  const Index end = std::min(steps.end + window.first_step, window.trusted.end);
+  for (Index own = std::max(steps.begin + window.first_step, window.trusted.begin); own < end;
+       ++own) {
+    const chain::Posterior& posterior = posteriors[own - window.first_step];
+    for (const RunKind kind : kAccessibleKinds) {
+      std::array<float, kStepBases> bases{};
+      std::ranges::transform(posterior.accessible[kind], bases.begin(),
+                             [=](const chain::Lanes& base) { return base[lane]; });
+      std::ranges::copy(bases, &kinds[kind][own * kStepBases]);
+    }
+    short_protected[own] = posterior.short_protected[lane];
+  }
+}
+
 void smooth_windows(std::vector<Window> windows, std::vector<KindChances>& kinds,
                     std::vector<LengthPosterior>& results) {
   std::ranges::sort(windows, std::greater(), [](const Window& one) { return one.piece.steps(); });
@@ -49,18 +65,11 @@ void smooth_windows(std::vector<Window> windows, std::vector<KindChances>& kinds
     std::vector<Piece> pieces;
     for (const Window& window : batch) pieces.push_back(window.piece);
     const Buffer<chain::Posterior> posteriors = smooth_pieces(pieces, nullptr);
-    // Step by step, since the lanes of one step lie together in memory.
-    for (Index step = 0; step < std::ssize(posteriors); ++step) {
+    for (Index step = 0; step < std::ssize(posteriors); step += kStepsInCache) {
       for (std::size_t lane = 0; lane < batch.size(); ++lane) {
-        const Window& window = batch[lane];
-        const Index own = window.first_step + step;
-        if (own < window.trusted.begin || own >= window.trusted.end) continue;
-        for (Index i = 0; i < 2 * kStepBases; ++i) {
-          kinds[window.read][i / kStepBases][own * kStepBases + i % kStepBases] =
-              posteriors[step].accessible[i / kStepBases][i % kStepBases][lane];
-        }
-        results[window.read].short_protected[own] =
-            std::clamp(posteriors[step].short_protected[lane], 0.0F, 1.0F);
+        const std::size_t read = batch[lane].read;
+        take_lane(posteriors, {step, step + kStepsInCache}, lane, batch[lane], kinds[read],
+                  results[read].short_protected);
       }
     }
   }
@@ -104,7 +113,8 @@ std::vector<LengthPosterior> length_posteriors(std::span<const LengthCase> reads
   std::vector<KindChances> kinds;
   for (const LengthCase& read : reads) {
     const Index steps = ceil_div(bases_of(read.calls).size(), kStepBases);
-    results.push_back({.short_protected = std::vector<float>(steps)});
+    results.push_back({.short_protected = std::vector<float>(steps),
+                       .level = read.tables->likely_level(read.calls)});
     kinds.push_back(
         {std::vector<float>(steps * kStepBases), std::vector<float>(steps * kStepBases)});
   }
@@ -127,6 +137,8 @@ std::vector<LengthPosterior> length_posteriors(std::span<const LengthCase> reads
   }
   for (std::size_t i = 0; i < reads.size(); ++i) {
     results[i].log_ratios = log_ratios(reads[i], kinds[i], results[i].level);
+    for (float& chance : results[i].short_protected)
+      chance = std::min(std::max(chance, 0.0F), 1.0F);
     std::vector<float>& accessible = results[i].accessible = std::move(kinds[i][kLinker]);
     accessible.resize(bases_of(reads[i].calls).size());
     std::ranges::transform(accessible, kinds[i][kOpen], accessible.begin(),

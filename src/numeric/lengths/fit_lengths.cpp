@@ -79,7 +79,7 @@ Expected expect(std::span<const Piece> reads, std::span<ActivityEstimate> activi
       float covered = 1;
       for (const RunKind kind : kAccessibleKinds) {
         const float chance = posteriors[step].accessible[kind][base][lane];
-        const LengthTables::Evidence& evidence = read.tables->if_accessible(call, kind, read.level);
+        const LengthTables::Evidence evidence = read.tables->if_accessible(call, kind, read.level);
         activities[lane].add(call, kind, chance);
         sums.add(kAccessible, call, chance, read.weight, evidence);
         sums.kinds.add(kind, chance, evidence.slope);

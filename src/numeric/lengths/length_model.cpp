@@ -1,28 +1,32 @@
 #include "numeric/lengths/length_model.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace adata::numeric {
 namespace {
 
-/// Adds a row of evidence: for each context, of an unmodified call and of a modified one.
-void add_evidence(const ContextRates& doses, double log_factor,
-                  std::vector<LengthTables::Evidence>& table) {
-  const double factor = std::exp(log_factor);
-  for (const double usual : doses) {
-    const auto dose = static_cast<float>(
-        std::clamp(usual * factor, -std::log1p(-kLeastRate), -std::log1p(-kMostRate)));
-    const float rate = -std::expm1(-dose);
-    table.push_back({1 - rate, -dose, -rate, -dose});
-    table.push_back({rate, std::log(rate), 1 - rate, dose * (1 - rate) / rate});
-  }
-}
-
 template <std::size_t kSize>
 void add_scaled(std::array<double, kSize>& sums, const std::array<double, kSize>& values,
                 double weight) {
   for (std::size_t i = 0; i < kSize; ++i) sums[i] += weight * values[i];
+}
+
+/// Fills in a piece's calls from the `first` on, as far as `ratios` reaches. Returns their number.
+std::size_t put_ratios(const Piece piece, std::size_t first,
+                       std::span<chain::AccessibleBases> ratios, std::size_t lane) {
+  std::size_t count = 0;
+  for (const ContextCall& call : piece.calls.subspan(first)) {
+    const auto [step, base] = piece.place_of(call);
+    if (step >= ratios.size()) break;
+    const float divisor = 1 / piece.tables->if_protected(call).likelihood;
+    for (const RunKind kind : kAccessibleKinds)
+      ratios[step][kind][base][lane] =
+          piece.tables->if_accessible(call, kind, piece.level).likelihood * divisor;
+    ++count;
+  }
+  return count;
 }
 
 }  // namespace
@@ -50,12 +54,35 @@ LengthModel mean_of(std::span<const std::pair<const LengthModel*, double>> model
 
 void find_neighbourhoods(ContextCalls& calls) {
   constexpr int kReach = 6;
-  std::array<int, 2> near{};
-  auto first = calls.begin();
+  // For some bits, how many are set, up to two.
+  static constexpr auto kFew = [] {
+    std::array<std::uint8_t, 1 << kReach> few{};
+    for (unsigned bits = 0; bits < few.size(); ++bits) few[bits] = std::min(std::popcount(bits), 2);
+    return few;
+  }();
+  // A bit for each base, from the latest call's backwards.
+  unsigned modified = 0;
+  unsigned unmodified = 0;
+  std::int32_t latest = calls.empty() ? 0 : calls.front().position;
   for (ContextCall& call : calls) {
-    for (; first->position < call.position - kReach; ++first) --near[first->modified];
-    call.neighbourhood = static_cast<std::uint8_t>(3 * std::min(near[1], 2) + std::min(near[0], 2));
-    ++near[call.modified];
+    const int moved = std::min(call.position - std::exchange(latest, call.position), kReach + 1);
+    modified = modified << moved | static_cast<unsigned>(call.modified);
+    unmodified = unmodified << moved | static_cast<unsigned>(!call.modified);
+    call.neighbourhood = 3 * kFew[modified / 2 % kFew.size()] + kFew[unmodified / 2 % kFew.size()];
+  }
+}
+
+void LengthTables::EvidenceTable::add_row(const ContextRates& doses, double log_factor) {
+  const auto add = [&](const std::array<float, 4>& evidence) {
+    for (std::size_t i = 0; i < members.size(); ++i) members[i].push_back(evidence[i]);
+  };
+  const double factor = std::exp(log_factor);
+  for (const double usual : doses) {
+    const auto dose = static_cast<float>(
+        std::clamp(usual * factor, -std::log1p(-kLeastRate), -std::log1p(-kMostRate)));
+    const float rate = -std::expm1(-dose);
+    add({1 - rate, -dose, -rate, -dose});
+    add({rate, std::log(rate), 1 - rate, dose * (1 - rate) / rate});
   }
 }
 
@@ -76,13 +103,55 @@ LengthTables::LengthTables(const LengthModel& model) : model_(model) {
     for (double& rate : own) rate = -std::log1p(-rate);
   }
   for (int level = -kTopLevel; level <= kTopLevel; ++level)
-    add_evidence(doses[kAccessible], level * kLogPerLevel, accessible_);
+    accessible_.add_row(doses[kAccessible], level * kLogPerLevel);
+  for (const RunKind kind : kRunKinds)
+    base_shares_[kind] = model_.runs.share(kind) * model_.runs.lengths[kind].mean_steps() /
+                         model_.runs.mean_cycle_steps();
   for (int i = 0; i < kNeighbourhoods; ++i) {
     for (const RunKind kind : kAccessibleKinds)
       shifts_[kind][i] =
           settle(model_.kind_effects[kind]) + settle(model_.neighbour_effects[kAccessible][i]);
-    add_evidence(doses[kProtected], model.neighbour_effects[kProtected][i], protected_);
+    protected_.add_row(doses[kProtected], model.neighbour_effects[kProtected][i]);
   }
+}
+
+int LengthTables::likely_level(const ContextCalls& calls) const {
+  // A shorter read may be so open, or so closed, that its share of modified calls misleads.
+  constexpr Index kShortest = 2000;
+  constexpr int kRounds = 2;
+  // One modified call, and one that is not.
+  constexpr std::uint8_t kUsualNeighbourhood = 4;
+  if (bases_of(calls).size() < kShortest) return 0;
+  std::array<std::int32_t, kContexts> of_context{};
+  Index modified = 0;
+  for (const ContextCall& call : calls) {
+    ++of_context[call.context];
+    modified += static_cast<Index>(call.modified);
+  }
+  // The share that is accessible varies from read to read too, by less the longer they are.
+  const double spread = model_.activity_spread * model_.activity_spread;
+  const double trust = spread / (spread + 200.0 / static_cast<double>(bases_of(calls).size()));
+  double logarithm = 0;
+  for (int round = 0; round < kRounds; ++round) {
+    const int level = level_nearest(logarithm);
+    double expected = 0;
+    double slope = 0;
+    for (std::uint16_t context = 0; context < kContexts; ++context) {
+      if (of_context[context] == 0) continue;
+      const ContextCall one{0, context, /*modified=*/true, kUsualNeighbourhood};
+      for (const RunKind kind : kAccessibleKinds) {
+        const Evidence open = if_accessible(one, kind, level);
+        expected += of_context[context] * base_shares_[kind] * open.likelihood;
+        slope += of_context[context] * base_shares_[kind] * open.likelihood * open.slope;
+      }
+      expected += of_context[context] *
+                  (base_shares_[kLongProtected] + base_shares_[kShortProtected]) *
+                  model_.rates[kProtected][context];
+    }
+    logarithm = level * kLogPerLevel +
+                std::clamp((static_cast<double>(modified) - expected) / slope, -1.0, 1.0);
+  }
+  return level_nearest(trust * logarithm);
 }
 
 double ActivityEstimate::variance() const {
@@ -95,20 +164,21 @@ double ActivityEstimate::logarithm() const {
 }
 
 Buffer<chain::Posterior> smooth_pieces(std::span<const Piece> pieces, chain::Counts* counts) {
-  chain::Bases neutral;
-  for (chain::Lanes& base : neutral) base.fill(1);
-  std::vector<chain::AccessibleBases> ratios(pieces.front().steps(), {neutral, neutral});
-  std::vector<chain::Lane> lanes;
-  for (const Piece& piece : pieces) {
-    for (const ContextCall& call : piece.calls) {
-      const auto [step, base] = piece.place_of(call);
-      const float divisor = 1 / piece.tables->if_protected(call).likelihood;
-      for (const RunKind kind : kAccessibleKinds)
-        ratios[step][kind][base][lanes.size()] =
-            piece.tables->if_accessible(call, kind, piece.level).likelihood * divisor;
+  Buffer<chain::AccessibleBases> ratios(pieces.front().steps());
+  std::array<std::size_t, chain::kLanes> calls_done{};
+  for (std::size_t first = 0; first < ratios.size(); first += kStepsInCache) {
+    const std::size_t end = std::min(first + kStepsInCache, ratios.size());
+    for (chain::AccessibleBases& step : std::span(ratios).first(end).subspan(first)) {
+      for (Index i = 0; i < 2 * kStepBases; ++i) step[i / kStepBases][i % kStepBases].fill(1);
     }
-    lanes.push_back({piece.steps(), &piece.tables->model().runs, piece.weight});
+    for (std::size_t lane = 0; lane < pieces.size(); ++lane)
+      calls_done[lane] +=
+          put_ratios(pieces[lane], calls_done[lane], std::span(ratios).first(end), lane);
   }
+  std::vector<chain::Lane> lanes;
+  lanes.reserve(pieces.size());
+  for (const Piece& piece : pieces)
+    lanes.push_back({piece.steps(), &piece.tables->model().runs, piece.weight});
   Buffer<chain::Posterior> posteriors(ratios.size());
   chain::smooth(lanes, ratios, posteriors, counts);
   return posteriors;

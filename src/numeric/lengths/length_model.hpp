@@ -81,16 +81,17 @@ class LengthTables {
   /// As it is used: with floored runs, and accessible effects of whole levels.
   const LengthModel& model() const { return model_; }
 
-  const Evidence& if_accessible(const ContextCall& call, RunKind kind, int level) const {
+  /// A guess from the read's share of modified calls alone, which spares most reads a second pass.
+  int likely_level(const ContextCalls& calls) const;
+
+  Evidence if_accessible(const ContextCall& call, RunKind kind, int level) const {
     const int shifted =
         std::clamp(level + shifts_[kind][call.neighbourhood], -kTopLevel, kTopLevel);
     return accessible_[place_of(call, shifted + kTopLevel)];
   }
-
-  const Evidence& if_protected(const ContextCall& call) const {
+  Evidence if_protected(const ContextCall& call) const {
     return protected_[place_of(call, call.neighbourhood)];
   }
-
   /// The logarithm of how much likelier the call is in that kind of run than if protected.
   float log_ratio(const ContextCall& call, RunKind kind, int level) const {
     return if_accessible(call, kind, level).log_likelihood - if_protected(call).log_likelihood;
@@ -99,6 +100,17 @@ class LengthTables {
  private:
   static constexpr int kTopLevel = 20;
 
+  /// Each member lies apart, since most loops need only one and it should stay in the cache.
+  struct EvidenceTable {
+    std::array<std::vector<float>, 4> members;
+
+    Evidence operator[](int place) const {
+      return {members[0][place], members[1][place], members[2][place], members[3][place]};
+    }
+    /// For each context, that of an unmodified call and of a modified one.
+    void add_row(const ContextRates& doses, double log_factor);
+  };
+
   static int place_of(const ContextCall& call, int row) {
     return (row * kContexts + call.context) * 2 + static_cast<int>(call.modified);
   }
@@ -106,8 +118,10 @@ class LengthTables {
   LengthModel model_;
   /// The effects of each accessible kind and neighbourhood together, in levels.
   std::array<std::array<int, kNeighbourhoods>, 2> shifts_{};
-  std::vector<Evidence> accessible_;
-  std::vector<Evidence> protected_;
+  /// The share of all bases that lie in each kind of run.
+  ByKind<double> base_shares_{};
+  EvidenceTable accessible_;
+  EvidenceTable protected_;
 };
 
 /// Gathers what a read's calls say of its activity, given a posterior that assumed `level`.
@@ -156,6 +170,10 @@ struct Piece {
     return {offset / kStepBases, offset % kStepBases};
   }
 };
+
+/// The lanes of a step lie together in memory, so work that goes lane by lane takes only this many
+/// steps at a time.
+inline constexpr Index kStepsInCache = 48;
 
 /// The posteriors of up to chain::kLanes pieces, given in order of falling length.
 Buffer<chain::Posterior> smooth_pieces(std::span<const Piece> pieces, chain::Counts* counts);

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "numeric/hmm/hmm.hpp"
+#include "numeric/occupancy/mixture.hpp"
 #include "smf/model/footprints.hpp"
 
 // Calls in, segments with scores out. Nothing here knows of files, rows or samples, so reads may
@@ -14,6 +15,15 @@ using CalledSites = numeric::HmmSites;
 
 /// One read's binary calls. It refers to them and to their sites, which reads need not share.
 using CalledRead = numeric::HmmRead;
+
+/// The calls of a read that shares its sites with no other.
+struct OwnCalls {
+  CalledSites sites;
+  numeric::BinaryCalls calls;
+
+  /// It is valid while these stay where they are.
+  CalledRead read() const { return {calls, 0, sites}; }
+};
 
 /// What a decoder has learned. Only the kind of decoder that made a model can use it.
 class Model {
@@ -38,6 +48,8 @@ struct ReadToDecode {
   const Model* model;
   /// The bases between its mates, which get no state.
   Range gap;
+  /// The bases of any motifs that it is to be judged at.
+  std::span<const Range> motifs{};
 };
 
 /// A run of bases that are confidently in one state, counted as the sites' positions are.
@@ -50,6 +62,13 @@ struct Segment {
   Confidence confidence;
 };
 
+/// What one read says of one motif.
+struct MotifEvidence {
+  std::int32_t calls = 0;
+  /// The likelihood of all the read's calls in each state, up to a common factor.
+  numeric::ByMotifState likelihoods{};
+};
+
 struct DecodedRead {
   /// The bases that are more likely accessible than not, however doubtful.
   std::vector<Range> accessible;
@@ -57,6 +76,8 @@ struct DecodedRead {
   std::vector<Segment> segments;
   /// How hard the enzyme worked on it, if the model says.
   float activity = NAN;
+  /// For each of the read's motifs, if the model knows lengths.
+  std::vector<MotifEvidence> motifs;
 };
 
 /// One family of models, for the calls at some types of site. Each is fitted in its own way. Every

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "numeric/lengths/decode_lengths.hpp"
-#include "smf/decoder/segments.hpp"
+#include "smf/decoder/motif_evidence.hpp"
 
 namespace adata::smf {
 namespace {
@@ -32,8 +32,7 @@ std::vector<numeric::LengthCase> length_cases(std::span<const ReadToDecode> read
 /// with the chance that the enzyme missed a site or two.
 bool lacks_support(const Segment& segment, double least_score) {
   if (segment.accessible) return false;
-  const bool is_short =
-      !segment.touches_end && segment.bases.size() <= numeric::kLongestShort * numeric::kStepBases;
+  const bool is_short = !segment.touches_end && segment.bases.size() <= kLongestFootprint;
   return is_short ? segment.confidence.score < least_score : segment.confidence.score <= 0;
 }
 
@@ -45,6 +44,18 @@ std::optional<std::size_t> type_of_context(int context, const std::vector<SiteTy
     if (is_site(types[i], Strand::Top, bases[1], bases[2], bases[3])) return i;
   }
   return std::nullopt;
+}
+
+ContextChannels channels_of(const std::vector<SiteType>& types, bool with_gcg) {
+  ContextChannels channels;
+  for (int context = 0; context < numeric::kContexts; ++context) {
+    if (const auto type = type_of_context(context, types)) {
+      channels[context] = static_cast<std::uint8_t>(*type);
+    } else if (with_gcg && type_of_context(context, {SiteType::Ambiguous})) {
+      channels[context] = 0;
+    }
+  }
+  return channels;
 }
 
 numeric::ContextCalls context_calls(const CalledRead& read) {
@@ -66,8 +77,7 @@ LengthDecoder::LengthDecoder(std::vector<SiteType> types, const HmmOptions& opti
       least_posterior_(static_cast<float>(*options.min_posterior)),
       least_score_(*options.min_score) {}
 
-numeric::LengthModel LengthDecoder::unshaped(const numeric::HmmModel& simple,
-                                             const std::vector<SiteType>& types) {
+numeric::LengthModel LengthDecoder::unshaped(const numeric::HmmModel& simple) const {
   // Without any spread, no read could show that it differs.
   constexpr double kFirstSpread = 0.3;
   const auto lengths = [](numeric::RunKind kind, double leave) {
@@ -88,7 +98,7 @@ numeric::LengthModel LengthDecoder::unshaped(const numeric::HmmModel& simple,
   model.kind_effects[numeric::kOpen] = 0.375;
   for (int context = 0; context < numeric::kContexts; ++context) {
     const auto [accessible, covered] =
-        simple.emissions[type_of_context(context, types).value_or(0)];
+        simple.emissions[type_of_context(context, types_).value_or(0)];
     model.rates[kAccessible][context] = possible(accessible);
     model.rates[kProtected][context] = possible(covered);
   }
@@ -131,7 +141,7 @@ std::vector<DecodedRead> LengthDecoder::decode(std::span<const ReadToDecode> rea
   std::vector<numeric::LengthPosterior> found = numeric::length_posteriors(cases);
   std::vector<DecodedRead> decoded;
   for (std::size_t i = 0; i < reads.size(); ++i) {
-    CallEvidence evidence;
+    CallEvidence evidence(std::ssize(cases[i].calls));
     for (std::size_t call = 0; call < cases[i].calls.size(); ++call)
       evidence.add(cases[i].calls[call].position, found[i].log_ratios[call]);
     if (viterbi_) found[i].accessible = numeric::likeliest_runs(cases[i], found[i].level);
@@ -140,6 +150,8 @@ std::vector<DecodedRead> LengthDecoder::decode(std::span<const ReadToDecode> rea
     decoded.push_back(segments_of(reads[i], chances, evidence, least_posterior_));
     std::erase_if(decoded.back().segments,
                   [&](const Segment& one) { return lacks_support(one, least_score_); });
+    for (const Range motif : reads[i].motifs)
+      decoded.back().motifs.push_back(evidence_at(motif, reads[i].calls.span(), chances, evidence));
     decoded.back().activity = static_cast<float>(found[i].activity);
   }
   return decoded;

@@ -8,6 +8,15 @@ namespace adata::smf {
 /// The position among `types` of the first that a site with this context has, on its own strand.
 std::optional<std::size_t> type_of_context(int context, const std::vector<SiteType>& types);
 
+/// For each context, the position of its type among those that a model reads, if it reads it.
+using ContextChannels = std::array<std::optional<std::uint8_t>, numeric::kContexts>;
+
+/// `with_gcg` counts the sites in GCG as the first type's.
+ContextChannels channels_of(const std::vector<SiteType>& types, bool with_gcg);
+
+/// GCG shows access only if so few CpG calls are modified that failed conversion explains them.
+inline bool is_unmethylated(numeric::Tally cpg) { return cpg.ones <= 0.02 * cpg.calls; }
+
 /// A read's calls in the form that numeric/lengths takes. Its sites must have contexts.
 numeric::ContextCalls context_calls(const CalledRead& read);
 
@@ -18,8 +27,7 @@ class LengthDecoder : public Decoder {
   LengthDecoder(std::vector<SiteType> types, const HmmOptions& options);
 
   /// The same as a two-state model by distance, from which fitting can begin.
-  static numeric::LengthModel unshaped(const numeric::HmmModel& simple,
-                                       const std::vector<SiteType>& types);
+  numeric::LengthModel unshaped(const numeric::HmmModel& simple) const;
 
   ModelPtr model_of(const numeric::LengthFit& fit) const;
 

@@ -38,10 +38,13 @@ class SequencedPart {
  private:
   template <class Test, class Visit>
   void for_each_run(Test test, Visit visit) const {
-    for (auto at = std::ranges::find_if(chances_, test); at != chances_.end();) {
-      const auto end = std::find_if_not(at, chances_.end(), test);
-      visit(Range{at - chances_.begin(), end - chances_.begin()});
-      at = std::find_if(end, chances_.end(), test);
+    // Both the test and the search then run on whole vectors.
+    std::string passes(chances_.size(), '\0');
+    std::ranges::transform(chances_, passes.begin(), test);
+    for (std::size_t at = passes.find('\1'); at != passes.npos;) {
+      const std::size_t end = std::min(passes.find('\0', at), passes.size());
+      visit(Range{static_cast<Index>(at), static_cast<Index>(end)});
+      at = passes.find('\1', end);
     }
   }
 
@@ -77,10 +80,19 @@ class SequencedPart {
 }  // namespace
 
 double CallEvidence::within(Range bases) const {
-  const auto before = [&](Index base) {
-    return totals_[std::ranges::lower_bound(positions_, base) - positions_.begin()];
-  };
-  return before(bases.end) - before(bases.begin);
+  return totals_[calls_before(bases.end)] - totals_[calls_before(bases.begin)];
+}
+
+Index CallEvidence::calls_within(Range bases) const {
+  return calls_before(bases.end) - calls_before(bases.begin);
+}
+
+Index CallEvidence::calls_before(Index base) const {
+  // A binary search without the branch, which would be mispredicted at every other step.
+  Index before = 0;
+  for (Index left = std::ssize(positions_); left > 0; left /= 2)
+    before += static_cast<Index>(positions_[before + left / 2] < base) * (left - left / 2);
+  return before;
 }
 
 void blank_gap(const ReadToDecode& read, std::span<float> values) {

@@ -26,6 +26,11 @@ struct Chances {
 /// What each call of a read says for the accessible state, as the logarithm of a likelihood ratio.
 class CallEvidence {
  public:
+  explicit CallEvidence(Index calls) {
+    positions_.reserve(calls);
+    totals_.reserve(calls + 1);
+  }
+
   /// In order of position.
   void add(Index position, double log_ratio) {
     positions_.push_back(position);
@@ -33,8 +38,11 @@ class CallEvidence {
   }
 
   double within(Range bases) const;
+  Index calls_within(Range bases) const;
 
  private:
+  Index calls_before(Index base) const;
+
   std::vector<Index> positions_;
   std::vector<double> totals_{0};
 };

@@ -54,7 +54,7 @@ CallEvidence evidence_in(const numeric::HmmCase& one) {
     const auto [accessible, covered] = one.model->likelihood(symbol);
     log_ratios.push_back(std::log(accessible / covered));
   }
-  CallEvidence evidence;
+  CallEvidence evidence(one.read.called().size());
   for (Index site = one.read.called().begin; site < one.read.called().end; ++site) {
     if (const int symbol = one.read.symbol(site); symbol >= 0)
       evidence.add(one.read.sites().positions[site], log_ratios[symbol]);

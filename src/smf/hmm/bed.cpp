@@ -6,29 +6,17 @@
 
 #include "adata/smf.hpp"
 #include "formats/format.hpp"
+#include "io/file_name.hpp"
 #include "io/input_file.hpp"
 #include "model/columns.hpp"
 #include "runtime/scratch.hpp"
+#include "smf/layout/bed_text.hpp"
 #include "smf/layout/experiment.hpp"
 #include "smf/layout/features.hpp"
 #include "store/plain_output.hpp"
 
 namespace adata::smf {
 namespace {
-
-/// Percent-encodes all but letters, digits and `punctuation`, and a first character that would make
-/// a spreadsheet's formula or a comment.
-std::string bed_text(std::string_view name, std::string_view punctuation) {
-  const auto among = [](std::string_view set, char c) { return set.find(c) != set.npos; };
-  std::string text;
-  for (const char c : name) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool plain = (byte < 0x80 && std::isalnum(byte) != 0) ||
-                       (among(punctuation, c) && !(text.empty() && among("=+-@#", c)));
-    text += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
-  }
-  return text.empty() ? "." : text;
-}
 
 /// Gives `visit` each read that has any of the chosen features, and their positions.
 void for_each_read_with(const layout::StoredFeatures& features, const BedRequest& request,
@@ -58,7 +46,6 @@ void for_each_read_with(const layout::StoredFeatures& features, const BedRequest
 
 std::string bed_line(const std::string& contig, const std::string& read, Strand strand,
                      const std::vector<Range>& blocks) {
-  constexpr std::size_t kLongestName = 255;
   const Index start = blocks.front().begin;
   std::vector<Index> sizes;
   std::vector<Index> starts;
@@ -67,7 +54,7 @@ std::string bed_line(const std::string& contig, const std::string& read, Strand 
     starts.push_back(block.begin - start);
   }
   return fmt::format("{0}\t{1}\t{2}\t{3}\t0\t{4}\t{1}\t{2}\t0\t{5}\t{6}\t{7}\n", contig, start,
-                     blocks.back().end, bed_text(read, "_.:/-").substr(0, kLongestName),
+                     blocks.back().end, layout::bed_name(read),
                      strand == Strand::Top      ? '+'
                      : strand == Strand::Bottom ? '-'
                                                 : '.',
@@ -85,6 +72,10 @@ struct BedLine {
 
 void write_bed(const BedRequest& request, Task& task) {
   check_exists(request.input);
+  if (const std::string extension = SplitName(request.output.path).kind();
+      extension != ".bed" && extension != ".bed12")
+    throw UsageError({request.output.path.string(), {}}, "is not the name of a BED file",
+                     "End it in .bed or .bed.gz. For bigWig or bedGraph, use `adata smf pileup`");
   const Destination output = destination_of(request.output, request.input);
   output.check();
   std::vector<BedLine> lines;
@@ -96,9 +87,8 @@ void write_bed(const BedRequest& request, Task& task) {
     const auto features = layout::StoredFeatures::find(dataset, *experiment, task.summary());
     if (!features)
       throw Error(Code::Missing, "has no table of features", "Run `adata smf hmm` again");
-    // A contig keeps all that SAM allows in its name, or no browser would find it.
     for (const ReadGroup& group : experiment->groups)
-      contigs.push_back(bed_text(group.contig, "!#$%&*+./:;=?@^_|~-"));
+      contigs.push_back(layout::bed_contig(group.contig));
     const std::vector<std::string> names = read_texts(experiment->annotations.index);
 
     std::shared_ptr<Scratch::Space> space;

@@ -185,10 +185,7 @@ void note_one_state(const std::vector<std::string>& cohorts, const MarkCalls& ca
         Code::NoEvidence, element,
         "no patches are called where methylation is even along the reads: " + list_names(cohorts));
   } else {
-    summary.warn(Code::NoEvidence, element,
-                 "no footprints are called where the calls show only one state, as on naked DNA or "
-                 "without enzyme: " +
-                     list_names(cohorts));
+    summary.warn(Code::NoEvidence, element, kOneStateWarning + list_names(cohorts));
   }
 }
 

@@ -93,14 +93,12 @@ class MarkMaker {
  private:
   Origin stored_origin() const { return {options_.models.string(), layout::kModelsPath}; }
 
-  /// Whether no cohort has more modified calls than failed conversion would leave.
   static bool is_bare(const MarkCalls& calls) {
-    constexpr double kMostShare = 0.02;
-    return std::ranges::none_of(calls.experiment().cohorts, [&](const Cohort& cohort) {
+    return std::ranges::all_of(calls.experiment().cohorts, [&](const Cohort& cohort) {
       numeric::Tally all;
       for (const CalledRead& read : calls.reads(cohort.rows))
         read.for_each_call([&](Index, int, numeric::Tally call) { all += call; });
-      return all.ones > kMostShare * all.calls;
+      return is_unmethylated(all);
     });
   }
 

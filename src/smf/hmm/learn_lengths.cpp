@@ -3,7 +3,6 @@
 
 #include "numeric/hmm/evidence.hpp"
 #include "numeric/spread.hpp"
-#include "smf/decoder/length_decoder.hpp"
 #include "smf/hmm/models.hpp"
 #include "smf/model/controls.hpp"
 #include "smf/model/in_parallel.hpp"
@@ -13,11 +12,6 @@ namespace {
 
 using numeric::kAccessible;
 using numeric::kProtected;
-
-/// Some 8,000 nucleosomes. More would gain little.
-constexpr Index kTrainingBases = 1'500'000;
-/// Enough to tell whether there are two states.
-constexpr Index kTellingBases = 100'000;
 
 class LengthLearner {
  public:
@@ -45,14 +39,12 @@ class LengthLearner {
     }
     if (largest == nullptr) return {decoder_, std::move(models_)};
 
-    const numeric::LengthModel start =
-        LengthDecoder::unshaped(TwoStateDecoder::hmm_of(*largest->model), in_.calls.types());
-    prior_.rates = start.rates;
+    LengthTrainer trainer(decoder_, TwoStateDecoder::hmm_of(*largest->model), in_.options);
     for (const int state : {kAccessible, kProtected}) {
-      if (controls[state]) fix_pattern(state, *controls[state]);
+      if (controls[state]) trainer.fix_pattern(state, *controls[state]);
     }
-    const CohortModel pool = fit(all, start, FittedTo::AllReads);
-    const std::map<std::string, CohortModel> own = fit_samples(of_sample, pool);
+    const CohortModel pool = fit(all, FittedTo::AllReads, trainer);
+    const std::map<std::string, CohortModel> own = fit_samples(of_sample, pool, trainer);
     for (std::size_t i = 0; i < models_.size(); ++i) {
       if (models_[i].has_states()) models_[i] = own.at(cohorts_[i].name.sample);
     }
@@ -141,31 +133,18 @@ class LengthLearner {
     return numeric::differ_in_patches(in_blocks) ? " has footprints" : nullptr;
   }
 
-  void fix_pattern(int state, numeric::ContextCounts counts) {
-    constexpr double kPriorCalls = 20;
-    numeric::ContextRates& rates = prior_.rates[state];
-    for (int i = 0; i < numeric::kContexts; ++i)
-      counts.excess[i] = counts.modified[i] - counts.calls[i] * rates[i];
-    rates = numeric::estimate_rates(counts, rates, rates, kPriorCalls);
-    prior_.fixes_rates[state] = true;
-  }
-
-  CohortModel fit(const std::vector<Index>& rows, const numeric::LengthModel& start,
-                  FittedTo source) const {
+  CohortModel fit(const std::vector<Index>& rows, FittedTo source, LengthTrainer& trainer) const {
     const ReadSample sample = in_.picker.with_whole_reads(rows, kTrainingBases);
-    const numeric::LengthFit fitted =
-        numeric::fit_lengths(in_.picker.for_training(sample), start, prior_, task_);
-    return {{source, source == FittedTo::AllReads, std::ssize(sample.rows), fitted.log_likelihoods},
-            decoder_->model_of(fitted)};
+    const std::vector<PlacedRead> reads = in_.picker.for_training(sample);
+    const bool is_pool = source == FittedTo::AllReads;
+    const FittedModel fitted =
+        is_pool ? trainer.fit_pool(reads, task_) : trainer.fit_sample(reads, task_);
+    return {{source, is_pool, std::ssize(reads), fitted.log_likelihoods}, fitted.model};
   }
 
-  /// Each sample departs from the pool as far as its own calls bear out.
   std::map<std::string, CohortModel> fit_samples(
-      const std::map<std::string, std::vector<Index>>& rows, const CohortModel& pool) {
-    const numeric::LengthModel shared = *pool.model->parameters().learned;
-    prior_.runs = shared.runs;
-    prior_.rates = shared.rates;
-    prior_.fixes_runs = *in_.options.fit_strategy == FitStrategy::SharedTransitions;
+      const std::map<std::string, std::vector<Index>>& rows, const CohortModel& pool,
+      LengthTrainer& trainer) {
     std::map<std::string, CohortModel> models;
     std::vector<std::string> large;
     for (const auto& [sample, own] : rows) {
@@ -175,7 +154,7 @@ class LengthLearner {
     in_parallel(large.size(), task_, [&](std::size_t i) {
       CohortModel& model = models.at(large[i]);
       // The pool of a single sample is that sample's model already.
-      if (rows.size() > 1) model = fit(rows.at(large[i]), shared, FittedTo::Sample);
+      if (rows.size() > 1) model = fit(rows.at(large[i]), FittedTo::Sample, trainer);
       model.fitted_to = FittedTo::Sample;
       model.pooled = false;
     });
@@ -186,7 +165,6 @@ class LengthLearner {
   const std::vector<Cohort>& cohorts_;
   std::shared_ptr<const LengthDecoder> decoder_;
   std::vector<CohortModel> models_;
-  numeric::LengthPrior prior_;
   Task& task_;
 };
 

@@ -2,22 +2,18 @@
 
 #include <algorithm>
 
-#include "smf/decoder/length_decoder.hpp"
-
 namespace adata::smf {
 
 MarkCalls::MarkCalls(PreprocessedPtr experiment, std::vector<SiteType> types, Task& task,
                      bool with_gcg)
     : experiment_(std::move(experiment)),
       types_(std::move(types)),
+      channels_(channels_of(types_, /*with_gcg=*/false)),
       spans_(experiment_->reads.size()) {
   const SiteFlags wanted = flags_of(types_) | (with_gcg ? flag_of(SiteType::Ambiguous) : 0);
   const auto channel = [&](std::size_t type) {
     return static_cast<std::uint8_t>(type < types_.size() ? type : 0);
   };
-  for (int context = 0; context < numeric::kContexts; ++context) {
-    if (const auto type = type_of_context(context, types_)) channels_[context] = channel(*type);
-  }
   for (SiteCalls& own : calls_at(*experiment_, wanted, task)) {
     const ReadGroup& group = experiment_->groups[calls_.size()];
     calls_.push_back(std::move(own.calls));

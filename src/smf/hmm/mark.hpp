@@ -1,6 +1,6 @@
 #pragma once
 
-#include "smf/decoder/decoder.hpp"
+#include "smf/decoder/length_decoder.hpp"
 #include "smf/model/calls.hpp"
 #include "smf/model/footprints.hpp"
 
@@ -41,7 +41,7 @@ class MarkCalls {
  private:
   PreprocessedPtr experiment_;
   std::vector<SiteType> types_;
-  std::array<std::optional<std::uint8_t>, numeric::kContexts> channels_;
+  ContextChannels channels_;
   /// For each group.
   std::vector<CalledSites> sites_;
   std::vector<numeric::BinaryCalls> calls_;

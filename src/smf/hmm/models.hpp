@@ -30,9 +30,7 @@ TransitionModel stored_kind(const std::vector<ModelRecord>& stored,
                             const std::vector<SiteType>& types,
                             std::optional<TransitionModel> given);
 
-/// For each cohort, the stored model of the same sample and reference strand, or the sample's model
-/// of lengths; or else the mean of that strand's models, or of all, weighted by their reads. A
-/// cohort whose calls contradict that model gets none with states.
+/// For each cohort, what StoredModels finds for its reads.
 MarkModels reuse_models(std::vector<ModelRecord> stored, const MarkCalls& calls,
                         const HmmOptions& options, Task& task);
 
@@ -41,6 +39,10 @@ std::vector<ModelRecord> records_of(const std::vector<MarkPtr>& marks);
 
 /// Whether there are so many calls that two states would show.
 bool are_telling(std::span<const CalledRead> reads);
+
+inline constexpr const char* kOneStateWarning =
+    "no footprints are called where the calls show only one state, as on naked DNA or without "
+    "enzyme: ";
 
 /// Says that these cohorts have no features, and why.
 void note_one_state(const std::vector<std::string>& cohorts, const MarkCalls& calls,

@@ -1,18 +1,16 @@
+#include "smf/hmm/stored_models.hpp"
+
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "core/text.hpp"
-#include "smf/decoder/length_decoder.hpp"
-#include "smf/hmm/models.hpp"
 
 namespace adata::smf {
 namespace {
 
-using Records = std::vector<const ModelRecord*>;
-
 /// A model of lengths counts once, however many cohorts share it.
-ModelRecord mean_of(Records members) {
+ModelRecord mean_of(std::vector<const ModelRecord*> members) {
   std::set<const numeric::LengthModel*> seen;
   std::erase_if(members, [&](const ModelRecord* one) {
     return one->parameters.learned && !seen.insert(one->parameters.learned.get()).second;
@@ -39,55 +37,57 @@ ModelRecord mean_of(Records members) {
   return mean;
 }
 
-/// Finds the stored model for a cohort, and restores each only once.
-class StoredModels {
- public:
-  StoredModels(const std::vector<ModelRecord>& records, const Decoder& decoder)
-      : decoder_(decoder) {
-    for (const ModelRecord& one : records) {
-      // Such a record holds the starting values, which say nothing of any reads.
-      if (!one.origin.has_states()) continue;
-      exact_[one.cohort] = &one;
-      if (one.parameters.learned) of_sample_[one.cohort.sample] = &one;
-      of_strand_[one.cohort.reference_strand].push_back(&one);
-      all_.push_back(&one);
-      restored(one);
-    }
-  }
-
-  bool empty() const { return all_.empty(); }
-  bool has_own(const CohortName& name) const {
-    return exact_.contains(name) || of_sample_.contains(name.sample);
-  }
-
-  CohortModel find(const CohortName& name) {
-    if (has_own(name))
-      return restored(*(exact_.contains(name) ? exact_.at(name) : of_sample_.at(name.sample)));
-    const bool by_strand = of_sample_.empty() && of_strand_.contains(name.reference_strand);
-    const Records& members = by_strand ? of_strand_.at(name.reference_strand) : all_;
-    if (!means_.contains(&members)) means_[&members] = mean_of(members);
-    return restored(means_[&members]);
-  }
-
- private:
-  CohortModel restored(const ModelRecord& record) {
-    const void* const learned = record.parameters.learned.get();
-    ModelPtr& model = restored_[learned != nullptr ? learned : &record];
-    if (!model) model = decoder_.restore(record.parameters);
-    return {{FittedTo::Stored, record.origin.pooled, record.origin.reads}, model};
-  }
-
-  const Decoder& decoder_;
-  std::map<CohortName, const ModelRecord*> exact_;
-  /// Only models of lengths, which hold for all of a sample's regions and strands.
-  std::map<std::string, const ModelRecord*> of_sample_;
-  std::map<std::string, Records> of_strand_;
-  Records all_;
-  std::map<const Records*, ModelRecord> means_;
-  std::map<const void*, ModelPtr> restored_;
-};
-
 }  // namespace
+
+StoredModels::StoredModels(std::vector<ModelRecord> records, const std::vector<SiteType>& types,
+                           const HmmOptions& options)
+    : records_(std::move(records)) {
+  const TransitionModel kind = stored_kind(records_, types, std::nullopt);
+  std::erase_if(records_,
+                [&](const ModelRecord& one) { return one.site_types != names_of(types); });
+  decoder_ = simple_ = std::make_shared<TwoStateDecoder>(two_state_kind(kind), types, options);
+  if (kind == TransitionModel::Lengths) decoder_ = std::make_shared<LengthDecoder>(types, options);
+  for (const ModelRecord& one : records_) {
+    // Such a record holds the starting values, which say nothing of any reads.
+    if (!one.origin.has_states()) continue;
+    exact_[one.cohort] = &one;
+    if (one.parameters.learned) of_sample_[one.cohort.sample] = &one;
+    of_strand_[one.cohort.reference_strand].push_back(&one);
+    all_.push_back(&one);
+    restored(one);
+  }
+}
+
+bool StoredModels::has_own(const CohortName& name) const {
+  return exact_.contains(name) || of_sample_.contains(name.sample);
+}
+
+CohortModel StoredModels::find(const CohortName& name) {
+  if (all_.empty()) return {{}, simple_->restore(records_.front().parameters)};
+  if (has_own(name))
+    return restored(*(exact_.contains(name) ? exact_.at(name) : of_sample_.at(name.sample)));
+  const bool by_strand = of_sample_.empty() && of_strand_.contains(name.reference_strand);
+  const Records& members = by_strand ? of_strand_.at(name.reference_strand) : all_;
+  if (!means_.contains(&members)) means_[&members] = mean_of(members);
+  return restored(means_[&members]);
+}
+
+CohortModel StoredModels::find_for(const CohortName& name, std::span<const CalledRead> reads,
+                                   Task& task) {
+  CohortModel model = find(name);
+  const ModelPtr plain = simple_->restore(model.model->parameters());
+  // Names such as barcode01 recur from run to run, so enough calls can overrule even its own model.
+  const bool may_differ = !has_own(name) || are_telling(reads);
+  if (may_differ && TwoStateDecoder::contradicts(reads, *plain, task)) return {{}, plain};
+  return model;
+}
+
+CohortModel StoredModels::restored(const ModelRecord& record) {
+  const void* const learned = record.parameters.learned.get();
+  ModelPtr& model = restored_[learned != nullptr ? learned : &record];
+  if (!model) model = decoder_->restore(record.parameters);
+  return {{FittedTo::Stored, record.origin.pooled, record.origin.reads}, model};
+}
 
 std::vector<ModelRecord> records_of(const std::vector<MarkPtr>& marks) {
   std::vector<ModelRecord> records;
@@ -121,30 +121,15 @@ TransitionModel stored_kind(const std::vector<ModelRecord>& stored,
 MarkModels reuse_models(std::vector<ModelRecord> stored, const MarkCalls& calls,
                         const HmmOptions& options, Task& task) {
   constexpr Index kReadsChecked = 200;
-  constexpr Index kBasesChecked = 100'000;
-  const TransitionModel kind = stored_kind(stored, calls.types(), std::nullopt);
-  std::erase_if(stored,
-                [&](const ModelRecord& one) { return one.site_types != names_of(calls.types()); });
-  const auto simple =
-      std::make_shared<TwoStateDecoder>(two_state_kind(kind), calls.types(), options);
-  MarkModels reused{simple};
-  if (kind == TransitionModel::Lengths)
-    reused.decoder = std::make_shared<LengthDecoder>(calls.types(), options);
-
+  StoredModels known(std::move(stored), calls.types(), options);
+  MarkModels reused{known.decoder()};
   const ReadPicker picker(calls, kReadsChecked, task);
-  StoredModels known(stored, *reused.decoder);
   std::vector<std::string> unmatched;
   std::vector<std::string> one_state;
   for (const Cohort& cohort : calls.experiment().cohorts) {
-    CohortModel& model = reused.models.emplace_back(
-        known.empty() ? CohortModel{{}, simple->restore(stored.front().parameters)}
-                      : known.find(cohort.name));
-    const ModelPtr plain = simple->restore(model.model->parameters());
-    const ReadSample sample = picker.with_whole_reads(calls.with_calls(cohort.rows), kBasesChecked);
-    // Names such as barcode01 recur from run to run, so enough calls can overrule even its own
-    // model.
-    const bool may_differ = !known.has_own(cohort.name) || are_telling(sample.reads);
-    if (may_differ && TwoStateDecoder::contradicts(sample.reads, *plain, task)) model = {{}, plain};
+    const ReadSample sample = picker.with_whole_reads(calls.with_calls(cohort.rows), kTellingBases);
+    const CohortModel& model =
+        reused.models.emplace_back(known.find_for(cohort.name, sample.reads, task));
     if (!model.has_states()) one_state.push_back(cohort.name.text());
     if (model.has_states() && !known.has_own(cohort.name)) unmatched.push_back(cohort.name.text());
   }

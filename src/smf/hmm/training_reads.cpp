@@ -4,23 +4,10 @@
 #include <set>
 
 #include "model/columns.hpp"
-#include "smf/decoder/length_decoder.hpp"
 #include "smf/layout/keys.hpp"
 #include "smf/model/whole_reads.hpp"
 
 namespace adata::smf {
-namespace {
-
-/// FNV-1a and SplitMix's finish, which unlike std::hash are the same everywhere.
-std::uint64_t hash_of_name(const std::string& name) {
-  std::uint64_t hash = 0xCBF29CE484222325;
-  for (const char c : name) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3;
-  hash = (hash ^ hash >> 30) * 0xBF58476D1CE4E5B9;
-  hash = (hash ^ hash >> 27) * 0x94D049BB133111EB;
-  return hash ^ hash >> 31;
-}
-
-}  // namespace
 
 ReadPicker::ReadPicker(const MarkCalls& calls, Index most_reads, Task& task)
     : calls_(calls), most_reads_(most_reads), is_whole_(calls.experiment().reads.size()) {
@@ -63,10 +50,9 @@ CalledRead ReadPicker::read_whole(Index row, ReadSample& sample) const {
     sites.contexts.push_back(context);
     signs.push_back(chance > 512 * calls_.experiment().threshold ? 1 : -1);
   }
-  auto& whole = sample.whole_reads.emplace_back(
-      ReadSample::WholeRead{std::move(sites), {1, std::ssize(signs)}});
+  auto& whole = sample.whole_reads.emplace_back(OwnCalls{std::move(sites), {1, std::ssize(signs)}});
   for (Index site = 0; site < std::ssize(signs); ++site) whole.calls.set(0, site, signs[site]);
-  return {whole.calls, 0, whole.sites};
+  return whole.read();
 }
 
 ReadSample ReadPicker::with_whole_reads(std::vector<Index> rows, Index most_bases) const {
@@ -88,32 +74,14 @@ ReadSample ReadPicker::with_whole_reads(std::vector<Index> rows, Index most_base
   return sample;
 }
 
-std::vector<numeric::TrainingRead> ReadPicker::for_training(const ReadSample& sample) const {
-  // However deep an amplicon is, it is one locus. A protein that is always bound at a context's
-  // only site would pass for the enzyme's dislike, and the gaps between its sites for typical
-  // lengths.
-  constexpr double kMostDepth = 30;
-  const std::vector<Read>& places = calls_.experiment().reads;
-  std::vector<numeric::TrainingRead> pieces;
+std::vector<PlacedRead> ReadPicker::for_training(const ReadSample& sample) const {
+  std::vector<PlacedRead> placed;
+  placed.reserve(sample.rows.size());
   for (std::size_t i = 0; i < sample.rows.size(); ++i) {
-    const Read& own = places[sample.rows[i]];
-    const Index middle = (own.span.begin + own.span.end) / 2;
-    const auto depth = static_cast<double>(std::ranges::count_if(sample.rows, [&](Index row) {
-      return places[row].group == own.group && places[row].span.begin <= middle &&
-             middle < places[row].span.end;
-    }));
-    const numeric::ContextCalls calls = context_calls(sample.reads[i]);
-    // Pieces of like lengths keep a batch's lanes busy.
-    const Index count = ceil_div(sample.reads[i].span().size(), kWholeReadWindow);
-    const Index length = ceil_div(sample.reads[i].span().size(), count);
-    for (auto first = calls.begin(); first != calls.end();) {
-      const auto end = std::ranges::lower_bound(calls, first->position + length, {},
-                                                &numeric::ContextCall::position);
-      pieces.push_back({{first, end}, kMostDepth / std::max(depth, kMostDepth)});
-      first = end;
-    }
+    const Read& own = calls_.experiment().reads[sample.rows[i]];
+    placed.push_back({sample.reads[i], own.group, own.span});
   }
-  return pieces;
+  return placed;
 }
 
 }  // namespace adata::smf

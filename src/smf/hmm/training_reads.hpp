@@ -2,21 +2,16 @@
 
 #include <deque>
 
-#include "numeric/lengths/fit_lengths.hpp"
+#include "smf/decoder/length_trainer.hpp"
 #include "smf/hmm/mark.hpp"
 
 namespace adata::smf {
 
 /// Some reads' calls. It owns those of the whole reads among them.
 struct ReadSample {
-  struct WholeRead {
-    CalledSites sites;
-    numeric::BinaryCalls calls;
-  };
-
   std::vector<Index> rows;
   std::vector<CalledRead> reads;
-  std::deque<WholeRead> whole_reads;
+  std::deque<OwnCalls> whole_reads;
 };
 
 /// Picks the reads that models are fitted to by a hash of their names, so that neither their order
@@ -35,7 +30,7 @@ class ReadPicker {
   ReadSample with_whole_reads(std::vector<Index> rows, Index most_bases) const;
 
   /// Such a sample, in the form that a model of lengths is fitted to.
-  std::vector<numeric::TrainingRead> for_training(const ReadSample& sample) const;
+  std::vector<PlacedRead> for_training(const ReadSample& sample) const;
 
  private:
   CalledRead read_whole(Index row, ReadSample& sample) const;

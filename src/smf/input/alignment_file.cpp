@@ -7,6 +7,7 @@
 #include <htslib/kstring.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "adata/error.hpp"
 #include "core/text.hpp"
@@ -17,14 +18,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool begins_alignments(hFILE* stream) {
+  htsFormat format{};
+  return hts_detect_format(stream, &format) == 0 &&
+         (format.format == bam || format.format == cram || format.format == sam);
+}
+
 htsFile* open_without_downloads(const InputFile& input, const Origin& origin) {
   if (process_owner() != nullptr) hts_set_log_level(HTS_LOG_OFF);
   // Detected first, since htslib would follow the URLs in some formats that it opens.
   hFILE* stream = hopen(input.path.c_str(), "r");
   if (stream == nullptr) throw system_failure("cannot open", errno, origin);
-  htsFormat format{};
-  const bool aligned = hts_detect_format(stream, &format) == 0 &&
-                       (format.format == bam || format.format == cram || format.format == sam);
+  const bool aligned = begins_alignments(stream);
   htsFile* file = aligned ? hts_hopen(stream, input.path.c_str(), "r") : nullptr;
   if (file != nullptr) return file;
   hclose_abruptly(stream);
@@ -79,10 +84,6 @@ void AlignmentFile::read_header() {
   for (int i = 0; i < sam_hdr_nref(header_.get()); ++i) {
     contigs_.emplace_back(sam_hdr_tid2name(header_.get(), i), sam_hdr_tid2len(header_.get(), i));
   }
-  if (contigs_.empty())
-    throw Error(Code::WrongFormat, "names no reference, so its reads are not aligned",
-                "Align them first");
-
   kstring_t value = KS_INITIALIZE;
   const std::unique_ptr<kstring_t, decltype(&ks_free)> cleanup(&value, ks_free);
   for (int i = 0; i < sam_hdr_count_lines(header_.get(), "RG"); ++i) {
@@ -91,6 +92,27 @@ void AlignmentFile::read_header() {
     };
     read_groups_.push_back({field("ID"), field("SM"), field("LB"), field("al"), field("BC")});
   }
+}
+
+std::vector<std::string> AlignmentFile::header_lines() const {
+  const char* const text = sam_hdr_str(header_.get());
+  std::istringstream all(text != nullptr ? text : "");
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(all, line);) lines.push_back(line);
+  return lines;
+}
+
+bool AlignmentFile::claims_order() const {
+  kstring_t order = KS_INITIALIZE;
+  const std::unique_ptr<kstring_t, decltype(&ks_free)> cleanup(&order, ks_free);
+  return sam_hdr_find_tag_hd(header_.get(), "SO", &order) == 0 &&
+         std::string_view(ks_c_str(&order)) == "coordinate";
+}
+
+void AlignmentFile::require_contigs() const {
+  if (contigs_.empty())
+    throw Error(Code::WrongFormat, {path_.string(), {}},
+                "names no reference, so its reads are not aligned", "Align them first");
 }
 
 void AlignmentFile::prepare(const Fasta* fasta, const std::map<int, std::vector<Range>>& spans,
@@ -118,8 +140,9 @@ void AlignmentFile::restrict_to(const std::map<int, std::vector<Range>>& spans) 
   std::vector<std::string> regions;
   for (const auto& [contig, ranges] : spans) {
     for (const Range& span : ranges)
-      regions.push_back(
-          fmt::format("{{{}}}:{}-{}", contigs_[contig].first, span.begin + 1, span.end));
+      regions.push_back(contig < 0 ? "*"
+                                   : fmt::format("{{{}}}:{}-{}", contigs_[contig].first,
+                                                 span.begin + 1, span.end));
   }
   std::vector<char*> pointers;
   pointers.reserve(regions.size());
@@ -147,6 +170,13 @@ double AlignmentFile::fraction_read() const {
   if (file_->format.format != bam) return 0;
   return std::min(1.0, static_cast<double>(bgzf_tell(file_->fp.bgzf) >> 16) /
                            static_cast<double>(input_.bytes.size));
+}
+
+bool holds_alignments(const Path& path) {
+  if (is_pipe(path)) return true;
+  const std::unique_ptr<hFILE, decltype(&hclose_abruptly)> stream(
+      hopen(fs::absolute(path).c_str(), "r"), hclose_abruptly);
+  return stream && begins_alignments(stream.get());
 }
 
 std::string_view text_tag(const bam1_t& record, const char* tag) {

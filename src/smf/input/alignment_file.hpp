@@ -12,6 +12,7 @@
 namespace adata::smf {
 
 using Record = std::shared_ptr<bam1_t>;
+using Header = std::unique_ptr<sam_hdr_t, decltype(&sam_hdr_destroy)>;
 
 /// An @RG line. A field that it lacks is empty.
 struct ReadGroupLine {
@@ -37,9 +38,15 @@ class AlignmentFile {
   const std::vector<std::pair<std::string, Index>>& contigs() const { return contigs_; }
 
   const std::vector<ReadGroupLine>& read_groups() const { return read_groups_; }
+  /// Call before `prepare`, which takes from a CRAM's header what says where its references are.
+  std::vector<std::string> header_lines() const;
+  /// Whether the header says that the records are in order of position.
+  bool claims_order() const;
+  void require_contigs() const;
 
   /// Call once, before `next`. A CRAM needs the FASTA. If the file has an index, reading is
-  /// restricted to the spans given for each contig number, unless there are none.
+  /// restricted to the spans given for each contig number, unless there are none. The number -1
+  /// stands for the records without a position.
   void prepare(const Fasta* fasta, const std::map<int, std::vector<Range>>& spans,
                unsigned threads);
 
@@ -56,13 +63,16 @@ class AlignmentFile {
   Path path_;
   InputFile input_;
   std::unique_ptr<htsFile, decltype(&hts_close)> file_;
-  std::unique_ptr<sam_hdr_t, decltype(&sam_hdr_destroy)> header_;
+  Header header_;
   std::unique_ptr<hts_idx_t, decltype(&hts_idx_destroy)> index_;
   std::unique_ptr<hts_itr_t, decltype(&hts_itr_destroy)> iterator_;
   std::vector<std::pair<std::string, Index>> contigs_;
   std::vector<ReadGroupLine> read_groups_;
   Index records_read_ = 0;
 };
+
+/// Whether a file holds alignments, judged by its content. A pipe is taken to.
+bool holds_alignments(const Path& path);
 
 /// A tag of type Z; empty if there is none.
 std::string_view text_tag(const bam1_t& record, const char* tag);

@@ -57,31 +57,52 @@ std::optional<Region> as_bed_row(TextRow row) {
   return begin && end ? std::optional(Region{{}, row.cells[0], {*begin, *end}}) : std::nullopt;
 }
 
-std::vector<Region> read_bed(const Path& path, const Named<Index>& lengths, const Task& task) {
+/// Gives `visit` each line's place as it is written, and all of its cells.
+void for_each_bed_row(const Path& path, const Named<Index>& lengths, const Task& task,
+                      const std::function<void(const Region&, const TextRow&)>& visit) {
   const std::string separators = std::string(kSeparators) + ' ';
   const auto is_region = [](const TextRow& row) { return as_bed_row(row).has_value(); };
-  std::vector<Region> regions;
+  bool any = false;
   int number = 0;
   for (const std::string& line : split_trimmed(read_text(path, task), "\n")) {
     const Origin origin = row_origin(path, ++number);
     if (line.starts_with('#') || is_blank_line(line)) continue;
     if (const auto row = find_row(line, is_region, separators)) {
-      const Region given = as_bed_row(*row).value();
-      regions.push_back(
-          within(origin, [&] { return checked_region(given.contig, given.span, lengths); }));
+      within(origin, [&] { visit(as_bed_row(*row).value(), *row); });
+      any = true;
       continue;
     }
     // Headers, titles and track lines come first, and do not begin with a contig.
     const std::string first = split_trimmed(line, separators).front();
-    if ((!regions.empty() && first != "track" && first != "browser") || lengths.contains(first)) {
+    if ((any && first != "track" && first != "browser") || lengths.contains(first)) {
       throw Error(Code::BadValue, origin, "is not a contig, a start and an end",
                   "Write the positions as whole numbers");
     }
   }
-  if (regions.empty())
+  if (!any)
     throw Error(Code::NothingLeft, {path.string(), {}}, "has no regions",
                 "Give lines of a contig, a start and an end");
-  return regions;
+}
+
+/// Nothing unless the cell is a strand. A word processor makes a dash or a minus sign of a hyphen.
+std::optional<char> strand_in(const std::string& cell) {
+  if (cell == "+" || cell == "'+") return '+';
+  if (cell == "-" || cell == "'-" || cell == "\u2212" || cell == "\u2013") return '-';
+  return std::nullopt;
+}
+
+/// People leave out the score, or the name too, and put the strand in its place.
+void add_name_and_strand(Motif& motif, TextRow row) {
+  for (int i = 0; i < 3; ++i)
+    row.cells.erase(row.cells.begin(),
+                    std::ranges::find_if_not(row.cells, &std::string::empty) + 1);
+  if (row.cell(0) != "." && !strand_in(row.cell(0))) motif.name = row.cell(0);
+  for (std::size_t column = 0; column < 3; ++column)
+    motif.strand = strand_in(row.cell(column)).value_or(motif.strand);
+  if (const std::string sixth = row.cell(2);
+      motif.strand == '.' && !sixth.empty() && sixth != "." && sixth != "*")
+    throw Error(Code::BadValue, fmt::format("has '{}' in the strand's column", sixth),
+                "Write +, - or . in the sixth column");
 }
 
 /// htslib takes an end of 0 for no end, and 1.000, which some write for a thousand, for 1.
@@ -127,14 +148,16 @@ bool names_a_file(const std::string& wanted) {
   return std::filesystem::is_regular_file(wanted, absent) || is_pipe(wanted);
 }
 
-std::vector<Region> choose_regions(const std::string& wanted, const Named<Index>& contig_lengths,
-                                   const Task& task) {
+std::vector<Region> named_regions(const std::string& wanted, const Named<Index>& contig_lengths,
+                                  const Task& task) {
   std::vector<Region> regions;
   if (wanted.empty()) {
     for (const auto& [contig, length] : contig_lengths)
       regions.push_back({contig, contig, {0, length}});
   } else if (names_a_file(wanted)) {
-    regions = read_bed(wanted, contig_lengths, task);
+    for_each_bed_row(wanted, contig_lengths, task, [&](const Region& given, const TextRow&) {
+      regions.push_back(checked_region(given.contig, given.span, contig_lengths));
+    });
   } else {
     for (const std::string& text : split_trimmed(wanted, " ;")) {
       if (!text.empty()) regions.push_back(parse_region(text, contig_lengths));
@@ -143,13 +166,49 @@ std::vector<Region> choose_regions(const std::string& wanted, const Named<Index>
   }
   std::set<std::string> seen;
   std::erase_if(regions, [&](const Region& region) { return !seen.insert(region.label).second; });
+  return regions;
+}
+
+std::vector<Motif> read_motifs(const Path& bed, const Named<Index>& contig_lengths, Task& task) {
+  std::vector<Motif> motifs;
+  std::set<std::tuple<std::string, std::string, char>> seen;
+  std::map<std::string, Index> elsewhere;
+  for_each_bed_row(bed, contig_lengths, task, [&](const Region& given, const TextRow& row) {
+    if (!contig_lengths.contains(given.contig)) {
+      ++elsewhere[given.contig];
+      return;
+    }
+    Motif motif{checked_region(given.contig, given.span, contig_lengths)};
+    add_name_and_strand(motif, row);
+    if (seen.emplace(motif.label, motif.name, motif.strand).second)
+      motifs.push_back(std::move(motif));
+  });
+  if (elsewhere.empty()) return motifs;
+  if (motifs.empty())
+    within({bed.string(), {}},
+           [&] { checked_region(elsewhere.begin()->first, {}, contig_lengths); });
+  std::vector<std::string> contigs;
+  Index lines = 0;
+  for (const auto& [contig, count] : elsewhere) {
+    contigs.push_back(contig);
+    lines += count;
+  }
+  task.summary().warn(Code::Unmatched, bed.string(),
+                      fmt::format("has {} on contigs that the alignments lack: {}",
+                                  counted(lines, "site"), list_names(contigs)));
+  return motifs;
+}
+
+std::vector<Region> choose_regions(const std::string& wanted, const Named<Index>& contig_lengths,
+                                   const Task& task) {
+  std::vector<Region> regions = named_regions(wanted, contig_lengths, task);
 
   for (const Region& region : regions) {
     if (region.span.size() <= kLongestRegion) continue;
     throw Error(Code::Limit,
                 fmt::format("{} has {}, and a block of columns at most 1,000,000", region.label,
                             counted(region.span.size(), "position")),
-                kChooseLoci);
+                std::string(kChooseLoci) + ", or footprint a whole genome with `adata smf call`");
   }
   return regions;
 }

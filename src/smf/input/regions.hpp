@@ -27,6 +27,21 @@ struct Region {
 std::vector<Region> choose_regions(const std::string& wanted, const Named<Index>& contig_lengths,
                                    const Task& task);
 
+/// The same for work that keeps no columns, and so has no limit on a region's length.
+std::vector<Region> named_regions(const std::string& wanted, const Named<Index>& contig_lengths,
+                                  const Task& task);
+
+/// A line of a BED file. Its label is its place.
+struct Motif : Region {
+  /// Empty if the line has none.
+  std::string name;
+  /// '+', '-' or '.'.
+  char strand = '.';
+};
+
+/// Lines on other contigs are left out with a warning, unless all are. Repeated lines count once.
+std::vector<Motif> read_motifs(const Path& bed, const Named<Index>& contig_lengths, Task& task);
+
 /// Refuses more regions than one file may have columns for.
 void check_total_length(const std::vector<Region>& regions);
 

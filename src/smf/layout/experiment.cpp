@@ -213,13 +213,6 @@ void infer_unrecorded_gaps(Experiment& experiment, Task& task) {
       });
 }
 
-std::vector<SiteType> usual_sites(Modality modality, const std::string& called_bases) {
-  if (modality == Modality::Deaminase) return {SiteType::C};
-  if (modality == Modality::Direct ? called_bases != "C" : called_bases == "A")
-    return {SiteType::A};
-  return {SiteType::GpC, SiteType::CpG};
-}
-
 std::optional<std::string> setting_in(const Dataset& dataset, const char* name) {
   return recorded_setting(dataset, provenance_of(dataset), name);
 }

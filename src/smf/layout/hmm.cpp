@@ -13,7 +13,6 @@ namespace {
 
 constexpr const char* kModelsKey = "hmm_models";
 constexpr const char* kLikelihoodsKey = "hmm_log_likelihoods";
-constexpr const char* kStatesLayer = "hmm_state_calls";
 constexpr const char* kActivityColumn = "hmm_activity";
 constexpr const char* kLayersKey = "hmm_layers";
 

@@ -64,6 +64,8 @@ inline std::string called_share_column(SiteType type) {
 }
 
 inline constexpr const char* kSignsLayer = "nan0_0minus1";
+/// From hmm on, and in the sites stage.
+inline constexpr const char* kStatesLayer = "hmm_state_calls";
 /// In obsm; see smf/model/whole_reads.hpp.
 inline constexpr const char* kWholeReadsKey = "whole_read_calls";
 /// In uns.

@@ -110,6 +110,14 @@ void read_column(const StoredTable& table, const LearnedColumn& column,
   }
 }
 
+std::shared_ptr<const LengthModel> with_sound_lengths(const LengthModel& model) {
+  for (const numeric::RunLengths& lengths : model.runs.lengths) {
+    if (std::reduce(lengths.chances.begin(), lengths.chances.end()) > 1 + 1e-9)
+      throw damaged("has chances that add up to more than 1");
+  }
+  return std::make_shared<const LengthModel>(model);
+}
+
 }  // namespace
 
 void write_learned_models(Mapping& uns, const LearnedModels& models) {
@@ -150,14 +158,35 @@ LearnedModels read_learned_models(const Mapping& uns) {
     for (const LearnedColumn& column : one.columns) read_column(*table, column, *models);
   }
   LearnedModels all;
-  for (const LengthModel& model : models.value()) {
-    for (const numeric::RunLengths& lengths : model.runs.lengths) {
-      if (std::reduce(lengths.chances.begin(), lengths.chances.end()) > 1 + 1e-9)
-        throw damaged("has chances that add up to more than 1", {{}, "uns/hmm_lengths"});
-    }
-    all.push_back(std::make_shared<const LengthModel>(model));
-  }
+  for (const LengthModel& model : models.value())
+    all.push_back(within({{}, "uns/hmm_lengths"}, [&] { return with_sound_lengths(model); }));
   return all;
+}
+
+Json learned_model_as_json(LengthModel model) {
+  Json tables;
+  for (const LearnedTable& table : learned_tables()) {
+    for (const LearnedColumn& column : table.columns)
+      tables[table.key][column.name] = column.values(model);
+  }
+  return tables;
+}
+
+std::shared_ptr<const LengthModel> learned_model_from_json(const Json& tables) {
+  LengthModel model;
+  for (const LearnedTable& table : learned_tables()) {
+    for (const LearnedColumn& column : table.columns) {
+      const Json& numbers = member_of(member_of(tables, table.key), column.name);
+      const auto is_allowed = [&](const Json& one) {
+        return one.is_number() && column.allowed.contains(one.get<double>());
+      };
+      if (std::ssize(numbers) != table.rows ||
+          !std::all_of(numbers.begin(), numbers.end(), is_allowed))
+        throw damaged(std::string("has unsound numbers in ") + table.key);
+      std::copy(numbers.begin(), numbers.end(), column.values(model).begin());
+    }
+  }
+  return with_sound_lengths(model);
 }
 
 }  // namespace adata::smf::layout

@@ -76,10 +76,4 @@ void Experiment::for_each_slab(const Array& matrix, Task& task,
   in_parallel(slabs.size(), task, [&](std::size_t i) { visit(slabs[i], matrix.read(slabs[i])); });
 }
 
-std::vector<SiteType> Preprocessed::access_types() const {
-  std::vector<SiteType> types = targets;
-  if (std::ranges::count(types, SiteType::GpC) > 0) std::erase(types, SiteType::CpG);
-  return types;
-}
-
 }  // namespace adata::smf

@@ -136,8 +136,7 @@ struct Preprocessed : Experiment {
   /// Those that preprocess was given.
   ControlOptions controls;
 
-  /// Those of the targets that show access. Beside GpC, CpG is the cell's own methylation.
-  std::vector<SiteType> access_types() const;
+  std::vector<SiteType> access_types() const { return showing_access(targets); }
 };
 
 using PreprocessedPtr = std::shared_ptr<const Preprocessed>;

@@ -9,6 +9,9 @@
 
 namespace adata::smf {
 
+/// A protected run of more bases than this is no factor's, but a nucleosome.
+inline constexpr Index kLongestFootprint = numeric::kLongestShort * numeric::kStepBases;
+
 /// How far the calls bear out a stretch of one state.
 struct Confidence {
   /// The logarithm of how much likelier its own calls are in its state than in the other.

@@ -77,9 +77,19 @@ bool is_site(SiteType type, Strand strand, char before, char base, char after) {
   if (strand == Strand::Bottom) return false;
   if (type == SiteType::A) return base == 'A';
   if (base != 'C') return false;
-  const SiteType context = before == 'G' ? (after == 'G' ? SiteType::Ambiguous : SiteType::GpC)
-                                         : (after == 'G' ? SiteType::CpG : SiteType::OtherC);
-  return type == SiteType::C || type == context;
+  return type == SiteType::C || type == type_of_c(before == 'G', after == 'G');
+}
+
+std::vector<SiteType> usual_sites(Modality modality, std::string_view called_bases) {
+  if (modality == Modality::Deaminase) return {SiteType::C};
+  if (modality == Modality::Direct ? called_bases != "C" : called_bases == "A")
+    return {SiteType::A};
+  return {SiteType::GpC, SiteType::CpG};
+}
+
+std::vector<SiteType> showing_access(std::vector<SiteType> types) {
+  if (std::ranges::count(types, SiteType::GpC) > 0) std::erase(types, SiteType::CpG);
+  return types;
 }
 
 std::string reference_strand(std::string_view reference, Strand strand) {

@@ -54,6 +54,18 @@ enum class Strand { Top, Bottom, Both };
 constexpr Strand strand_of(bool bottom) { return bottom ? Strand::Bottom : Strand::Top; }
 std::string_view name_of(Strand strand);
 
+/// By its neighbours on its own strand.
+constexpr SiteType type_of_c(bool follows_g, bool precedes_g) {
+  if (follows_g) return precedes_g ? SiteType::Ambiguous : SiteType::GpC;
+  return precedes_g ? SiteType::CpG : SiteType::OtherC;
+}
+
+/// The enzyme's likely site types, from the modality and the bases that have calls: A, C or AC.
+std::vector<SiteType> usual_sites(Modality modality, std::string_view called_bases);
+
+/// Those of an enzyme's site types that show access. Beside GpC, CpG is the cell's own methylation.
+std::vector<SiteType> showing_access(std::vector<SiteType> types);
+
 /// Whether the middle of three top-strand bases is such a site on the given strand. A zero stands
 /// for what lies beyond the reference, so that its first and last base are never sites.
 bool is_site(SiteType type, Strand strand, char before, char base, char after);

@@ -150,7 +150,7 @@ Rows rows_of(HmmOptions& hmm) {
       {"max_fit_reads", "hmm_max_fit_reads", hmm.max_fit_reads,
        forms::whole(1, kAllReads, kAllReads), "Reads that one model is fitted to"},
       {"models", "hmm_models_path", hmm.models, forms::path(),
-       "An hmm stage whose models to apply, without fitting"},
+       "Apply the models of an hmm stage, or in call and sites of a called BAM, without fitting"},
       {"init_emissions", "hmm_init_emission_probs", hmm.init_emissions, forms::emissions(),
        "Each state's chance of a 1, before fitting"},
       {"init_transitions", "hmm_init_transition_probs", hmm.init_transitions,
@@ -202,6 +202,68 @@ Rows rows_of_sheet(SampleOptions& samples) {
   };
 }
 
+Rows rows_of(CallOptions& call) {
+  return {
+      {"replace_tags", "replace_tags", call.replace_tags, forms::truth(),
+       "Replace the tags of an earlier caller"},
+      {"fit_only", "fit_only", call.fit_only, forms::truth(),
+       "Write only a header with the fitted models"},
+  };
+}
+
+Rows rows_of(PileupOptions& pileup) {
+  return {
+      {"feature", "pileup_feature", pileup.feature, forms::track_feature(),
+       "accessible, nucleosome, footprint or modified"},
+      {"by", "pileup_by", pileup.by, forms::text(),
+       "Sample, a tag such as HP, or a sheet's column: each value gets a track too"},
+      {"min_depth", "pileup_min_depth", pileup.min_depth, forms::whole(1, kMaxAxisLength),
+       "A position with fewer molecules gets no value"},
+  };
+}
+
+Rows rows_of(MotifOptions& motifs) {
+  return {
+      {"bed", "motifs_bed", motifs.bed, forms::path(), "The motifs, with names and strands"},
+      {"flank", "motif_flank", motifs.flank, forms::whole(0, 50'000),
+       "Bases on either side of a motif's middle"},
+      {"min_calls", "motif_min_calls", motifs.min_calls, forms::whole(1, 60),
+       "With fewer calls in the motif, the state is unknown"},
+      {"pair_distance", "motif_pair_distance", motifs.pair_distance, forms::whole(0, 1'000'000, 0),
+       "Sites up to this far apart are tested as a pair"},
+      {"compare", "motif_compare", motifs.compare, forms::names(),
+       "Two samples, or haplotypes as in HP1,HP2, to test at each site"},
+  };
+}
+
+/// The commands that stream share these with the stages.
+Rows rows_of_stream(Stages command, Options& options) {
+  Rows rows = command == Stages::Calling  ? rows_of(options.call)
+              : command == Stages::Pileup ? rows_of(options.pileup)
+                                          : rows_of(options.motifs);
+  const Rows of_stages = options_of(Stages::All, options);
+  const auto share = [&](std::initializer_list<std::string_view> ids) {
+    for (const std::string_view id : ids)
+      rows.push_back(*std::ranges::find(of_stages, id, &Option::id));
+  };
+  share({"modality", "fasta", "mod_codes", "conversion_types", "already_demuxed", "threshold",
+         "check_conversion", "max_unconverted", "chimera_events"});
+  if (command != Stages::Sites) share({"regions"});
+  if (command != Stages::Pileup) share({"hmm_sites", "models", "min_fit_reads", "max_fit_reads"});
+  if (command == Stages::Calling) share({"min_score"});
+  if (command == Stages::Pileup) share({"sites"});
+  if (command != Stages::Calling) share({"mapping_quality", "sample_sheet", "sample_sheet_column"});
+  if (command == Stages::Sites) share({"experiment_name", "tags", "group_by"});
+  return rows;
+}
+
+Rows every_row(Options& options) {
+  Rows all = options_of(Stages::All, options);
+  for (const Rows& own : {rows_of(options.call), rows_of(options.pileup), rows_of(options.motifs)})
+    all.insert(all.end(), own.begin(), own.end());
+  return all;
+}
+
 UsageError wrong_value(const Option& option, const std::string& text) {
   return UsageError(fmt::format("[[{}]] is '{}'", option.id, text), "Give " + option.wanted);
 }
@@ -210,6 +272,7 @@ UsageError wrong_value(const Option& option, const std::string& text) {
 
 std::vector<Option> options_of(Stages stages, Options& options) {
   using enum Stages;
+  if (stages > All) return rows_of_stream(stages, options);
   Rows all;
   const auto add = [&](std::initializer_list<Stages> users, const Rows& rows) {
     if (stages == All || std::ranges::count(users, stages) > 0)
@@ -238,7 +301,7 @@ std::vector<OptionInfo> list_options(Stages stages) {
 }
 
 void set_option(Options& options, std::string_view id, const std::string& text) {
-  const Rows all = options_of(Stages::All, options);
+  const Rows all = every_row(options);
   const auto option = std::ranges::find(all, id, &Option::id);
   if (option == all.end()) throw UsageError(fmt::format("footprinting has no option '{}'", id));
   if (!option->set(text)) throw wrong_value(*option, text);
@@ -248,7 +311,7 @@ void set_option(Options& options, std::string_view id, const std::string& text) 
 void check(const Options& options) {
   // A value is sound if it could have been typed, so the limits are written only in the forms.
   Options copy = options;
-  for (const Option& option : options_of(Stages::All, copy)) {
+  for (const Option& option : every_row(copy)) {
     const std::string text = option.text();
     if (!option.holds(text)) throw wrong_value(option, text);
   }

@@ -32,6 +32,16 @@ std::vector<Index> sites_that_show_conversion(const GroupCalls& group) {
   return sites;
 }
 
+/// Whether events of the two strands, shuffled, would seldom be sorted this purely. A protected
+/// molecule has so few events that some sequencing errors at one end look like another strand.
+bool is_purer_than_chance(double top, double bottom, double purity) {
+  const Index events = std::llround(top + bottom);
+  const Index misplaced = std::llround((1 - purity) * (top + bottom));
+  return 2 * std::exp(numeric::log_ways_to_choose(events, misplaced) -
+                      numeric::log_ways_to_choose(events, std::llround(top))) <
+         0.01;
+}
+
 }  // namespace
 
 bool EnzymeWork::is_surely_outside(Bounds share) const {
@@ -93,8 +103,17 @@ std::vector<numeric::Tally> unconverted_calls(const Experiment& experiment,
   return tallies;
 }
 
-bool is_surely_unconverted(numeric::Tally calls) {
-  return is_unconverted_beyond(kOrdinaryUnconverted, calls);
+bool fails_conversion(numeric::Tally calls, const FilterOptions& options) {
+  return calls.share() > *options.max_unconverted &&
+         (options.max_unconverted.given || is_unconverted_beyond(kOrdinaryUnconverted, calls));
+}
+
+bool is_chimera(double top, double bottom, double purity, const FilterOptions& options) {
+  const auto [fewer, more] = std::minmax(top, bottom);
+  return fewer >= *options.chimera_events && purity >= *options.chimera_purity &&
+         more / (fewer + more) <= options.chimera_imbalance &&
+         (options.chimera_events.given || options.chimera_purity.given ||
+          is_purer_than_chance(fewer, more, purity));
 }
 
 std::string cause_of_few_calls(const ReadCalls& calls, const std::vector<SiteType>& targets) {

@@ -16,6 +16,11 @@ struct EnzymeWork {
   bool is_surely_outside(Bounds share) const;
 };
 
+/// The default bounds on the modified share of the enzyme's sites.
+inline Bounds usual_modified_share(Modality modality) {
+  return modality == Modality::Deaminase ? Bounds{0.01, 0.99} : FilterOptions().c_modified.fallback;
+}
+
 /// The default bounds, widened for a weak or a saturating treatment, so that they do not cut
 /// through the ordinary reads. `typical` is the modified share of the read's sample.
 Bounds with_room_for(double typical, Bounds share);
@@ -28,8 +33,12 @@ std::vector<EnzymeWork> enzyme_work(const Experiment& experiment, const ReadCall
 /// methylate some such positions, and do so in open molecules.
 std::vector<numeric::Tally> unconverted_calls(const Experiment& experiment, const ReadCalls& calls);
 
-/// Whether more of those are unconverted than chance leaves in a well converted read.
-bool is_surely_unconverted(numeric::Tally calls);
+/// Whether too many of those are unconverted. By default they must also be more than chance leaves
+/// in a well converted read.
+bool fails_conversion(numeric::Tally calls, const FilterOptions& options);
+
+/// From a deaminase read's events on each strand, and their purity.
+bool is_chimera(double top, double bottom, double purity, const FilterOptions& options);
 
 /// A sentence for the user on why nearly all reads have too few calls at the `targets`.
 std::string cause_of_few_calls(const ReadCalls& calls, const std::vector<SiteType>& targets);

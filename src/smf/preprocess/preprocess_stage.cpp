@@ -11,6 +11,7 @@
 #include "smf/model/controls.hpp"
 #include "smf/preprocess/deduplicate.hpp"
 #include "smf/preprocess/embedding.hpp"
+#include "smf/preprocess/enzyme_work.hpp"
 #include "smf/preprocess/selection_bias.hpp"
 #include "smf/stages.hpp"
 
@@ -40,7 +41,7 @@ void settle_defaults(const Experiment& experiment, Options& options, Summary& su
   auto& [sites, max_missing, thresholds, filters, duplicates] = options.preprocess;
   settle_controls(experiment, options.controls, summary);
   if (sites.empty()) sites = experiment.usual_sites;
-  if (modality == Modality::Deaminase) filters.c_modified.fallback = {0.01, 0.99};
+  if (modality == Modality::Deaminase) filters.c_modified.fallback = usual_modified_share(modality);
   settle_least_length(experiment, filters.mapped_length.fallback);
   if (duplicates.duplicate_distance.given) duplicates.duplicate_chance.fallback = kNoLimit;
   const bool asked = duplicates.no_duplicates.given || duplicates.duplicate_sites ||

@@ -37,16 +37,6 @@ RowFlags shared_indels(const Experiment& experiment, const std::vector<double>& 
   return shared;
 }
 
-/// Whether events of the two strands, shuffled, would seldom be sorted this purely. A protected
-/// molecule has so few events that some sequencing errors at one end look like another strand.
-bool is_purer_than_chance(double top, double bottom, double purity) {
-  const Index events = std::llround(top + bottom);
-  const Index misplaced = std::llround((1 - purity) * (top + bottom));
-  return 2 * std::exp(numeric::log_ways_to_choose(events, misplaced) -
-                      numeric::log_ways_to_choose(events, std::llround(top))) <
-         0.01;
-}
-
 /// A default gives a read the benefit of the doubt. A limit that the user gave is applied as it is.
 class Filters {
  public:
@@ -155,15 +145,9 @@ class Filters {
     const std::vector<double> top = experiment_.numbers(layout::kTopEventsColumn);
     const std::vector<double> bottom = experiment_.numbers(layout::kBottomEventsColumn);
     const std::vector<double> purity = experiment_.numbers(layout::kStrandPurityColumn);
-    const bool fixed = options_.chimera_events.given || options_.chimera_purity.given;
     RowFlags chimeras;
-    for (Index row = 0; row < rows_; ++row) {
-      const auto [fewer, more] = std::minmax(top[row], bottom[row]);
-      chimeras.push_back(fewer >= *options_.chimera_events &&
-                         purity[row] >= *options_.chimera_purity &&
-                         more / (fewer + more) <= options_.chimera_imbalance &&
-                         (fixed || is_purer_than_chance(fewer, more, purity[row])));
-    }
+    for (Index row = 0; row < rows_; ++row)
+      chimeras.push_back(is_chimera(top[row], bottom[row], purity[row], options_));
     dataset_.obs.columns.set("deaminase_PCR_chimera", in_memory(Values::of(DType::Bool, chimeras)));
     apply("chimera", "[[chimera_events]]",
           "The reads change from C to T in one part and from G to A in the other. Check the "
@@ -214,16 +198,12 @@ class Filters {
   }
 
   void require_conversion(const ReadCalls& calls) {
-    const double most = *options_.max_unconverted;
-    const bool fixed = options_.max_unconverted.given.has_value();
     const std::vector<numeric::Tally> unconverted = unconverted_calls(experiment_, calls);
     const char* cause =
         "The reads do not look converted. Either the reference is a converted one or the wrong "
         "one (pass the original as [[fasta]]), or the reads have another encoding ([[modality]])";
-    apply("unconverted_C", "[[max_unconverted]]", cause, [&](Index row) {
-      return !(unconverted[row].share() > most &&
-               (fixed || is_surely_unconverted(unconverted[row])));
-    });
+    apply("unconverted_C", "[[max_unconverted]]", cause,
+          [&](Index row) { return !fails_conversion(unconverted[row], options_); });
   }
 
   const Experiment& experiment_;

@@ -11,6 +11,8 @@
 namespace adata::smf {
 namespace {
 
+constexpr Index kLongestSpan = 50'000'000;
+
 std::span<const std::uint32_t> cigar_of(const bam1_t& record) {
   return {bam_get_cigar(&record), record.core.n_cigar};
 }
@@ -38,13 +40,34 @@ std::optional<std::string> expand_md(std::string_view md, std::size_t most) {
   return expanded;
 }
 
+std::string sequence_of(const bam1_t& record) {
+  static const auto kPairs = [] {
+    std::array<std::array<char, 2>, 256> pairs{};
+    for (std::size_t byte = 0; byte < pairs.size(); ++byte)
+      pairs[byte] = {seq_nt16_str[byte >> 4], seq_nt16_str[byte & 15]};
+    return pairs;
+  }();
+  std::string sequence(round_up(record.core.l_qseq, 2), 'N');
+  char* out = sequence.data();
+  for (const std::uint8_t byte : std::span(bam_get_seq(&record), sequence.size() / 2))
+    out = std::ranges::copy(kPairs[byte], out).out;
+  sequence.resize(record.core.l_qseq);
+  return sequence;
+}
+
+Index lifted(const std::vector<AlignedRead::Match>& matches, Index border,
+             Index AlignedRead::Match::*from, Index AlignedRead::Match::*to) {
+  if (matches.empty()) return 0;
+  const auto next = std::ranges::upper_bound(
+      matches, border, {}, [&](const AlignedRead::Match& one) { return one.*from + one.length; });
+  if (next == matches.end()) return matches.back().*to + matches.back().length;
+  return (*next).*to + std::max<Index>(border - (*next).*from, 0);
+}
+
 }  // namespace
 
 AlignedRead::AlignedRead(const bam1_t& source)
-    : record(source), sequence(source.core.l_qseq, 'N'), span{source.core.pos, source.core.pos} {
-  const std::uint8_t* packed = bam_get_seq(&record);
-  for (std::size_t i = 0; i < sequence.size(); ++i) sequence[i] = seq_nt16_str[bam_seqi(packed, i)];
-
+    : record(source), sequence(sequence_of(source)), span{source.core.pos, source.core.pos} {
   Index query = 0;
   sequenced.push_back(span);
   for (const std::uint32_t item : cigar_of(record)) {
@@ -62,7 +85,25 @@ AlignedRead::AlignedRead(const bam1_t& source)
     if (operation == BAM_CREF_SKIP) sequenced.push_back({span.end, span.end});
     sequenced.back().end = span.end;
   }
-  if (query != std::ssize(sequence)) throw damaged("its CIGAR and its sequence differ in length");
+  if (record.core.n_cigar > 0 && query != std::ssize(sequence))
+    throw damaged("its CIGAR and its sequence differ in length");
+  if (span.size() > kLongestSpan)
+    throw Error(Code::Limit, "spans more than the limit of 50,000,000 bases", "Filter it out");
+}
+
+Index AlignedRead::reference_at(Index query) const {
+  return lifted(matches, query, &Match::query, &Match::reference);
+}
+
+Index AlignedRead::query_at(Index reference) const {
+  return lifted(matches, reference, &Match::reference, &Match::query);
+}
+
+std::vector<AlignedRead> aligned_reads(const std::vector<Record>& records) {
+  std::vector<AlignedRead> reads;
+  reads.reserve(records.size());
+  for (const Record& record : records) reads.emplace_back(*record);
+  return reads;
 }
 
 std::optional<std::string> AlignedRead::reference_from_md() const {

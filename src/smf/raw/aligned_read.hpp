@@ -14,6 +14,11 @@ struct AlignedRead {
   /// there is no tag, or it does not fit the alignment.
   std::optional<std::string> reference_from_md() const;
 
+  /// A border between two bases of SEQ as one on the reference, and back. A border within a clip,
+  /// an insertion or a deletion moves to the next aligned base, or to the end of the last.
+  Index reference_at(Index query) const;
+  Index query_at(Index reference) const;
+
   /// A stretch of M, = or X.
   struct Match {
     Index reference;
@@ -32,6 +37,9 @@ struct AlignedRead {
   Index longest_deletion = 0;
   bool hard_clipped = false;
 };
+
+/// They refer to the records.
+std::vector<AlignedRead> aligned_reads(const std::vector<Record>& records);
 
 /// Over all bases of one read or both mates; NaN if they have no qualities.
 double median_quality(const std::vector<AlignedRead>& mates);

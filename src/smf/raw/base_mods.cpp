@@ -159,11 +159,9 @@ std::optional<BaseMods> decode_base_mods(std::string_view mm, Scores ml, std::st
       return std::nullopt;
     if (std::ranges::count(group.chosen, true) == 0) continue;
     any_chosen = true;
-    const char modified = group.modified_base();
-    mods.on_a |= modified == 'A';
-    mods.on_c |= modified == 'C';
-    mods.on_opposite_a |= group.opposite && modified == 'A';
-    mods.on_opposite_c |= group.opposite && modified == 'C';
+    const bool on_a = group.modified_base() == 'A';
+    const bool on_c = group.modified_base() == 'C';
+    mods.called |= {on_a, on_c, on_a && group.opposite, on_c && group.opposite};
   }
   if (ml && !ml->empty()) return std::nullopt;
   if (!any_chosen) mods.calls.clear();

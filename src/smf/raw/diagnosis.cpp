@@ -55,6 +55,9 @@ std::string remedy_for(SkipReason reason, const Tally& tally, const DecodingRule
   if (reason == "marked_duplicate")
     return "Reads of an amplicon all look alike to a duplicate marker: give the file from before "
            "it";
+  if (reason == "unconverted")
+    return "Check that [[fasta]] is the unconverted reference, or see [[max_unconverted]]";
+  if (reason == "chimera") return "Check the reference, or see [[chimera_events]]";
   if (reason == "failed_qc") return "An earlier tool gave them the flag 0x200: check why";
   if (reason == "duplex_parent") return "Give the file that has their duplex reads too";
   return {};
@@ -63,22 +66,39 @@ std::string remedy_for(SkipReason reason, const Tally& tally, const DecodingRule
 std::string in_words(SkipReason reason) { return replace_all(std::string(reason), '_', ' '); }
 
 NothingToAnalyse no_usable_read(const Path& file, const Tally& tally, const DecodingRules& rules) {
-  std::vector<std::string> reasons;
   std::string remedy = tally.skipped.contains("unmapped") && tally.skipped.size() == 1
                            ? "Align the reads first"
                            : "No read lies in the regions: check [[regions]] and its genome build";
   Index most = 0;
   for (const auto& [reason, count] : tally.skipped) {
-    reasons.push_back(with_commas(count) + " " + in_words(reason));
     if (std::string own = remedy_for(reason, tally, rules); !own.empty() && count > most) {
       most = count;
       remedy = std::move(own);
     }
   }
-  return {{file.string(), {}}, "no read can be used; skipped: " + list_names(reasons), remedy};
+  return {{file.string(), {}},
+          "no read can be used; skipped: " + describe_skipped(tally.skipped),
+          remedy};
 }
 
 }  // namespace
+
+void add_counts(const SkipCounts& more, SkipCounts& all) {
+  for (const auto& [reason, count] : more) all[reason] += count;
+}
+
+void summarise_skipped(const SkipCounts& skipped, Summary& summary) {
+  for (const auto& [reason, count] : skipped)
+    summary.count(fmt::format("skipped_{}", reason), count);
+}
+
+std::string describe_skipped(const SkipCounts& skipped) {
+  std::vector<std::string> reasons;
+  reasons.reserve(skipped.size());
+  for (const auto& [reason, count] : skipped)
+    reasons.push_back(with_commas(count) + " " + in_words(reason));
+  return list_names(reasons);
+}
 
 void Tally::add(const Molecule& molecule) {
   ++molecules;
@@ -94,7 +114,7 @@ void Tally::add(const Tally& other) {
   molecules += other.molecules;
   calls += other.calls;
   modified += other.modified;
-  for (const auto& [reason, count] : other.skipped) skipped[reason] += count;
+  add_counts(other.skipped, skipped);
   calls_a |= other.calls_a;
   calls_c |= other.calls_c;
   mod_groups.insert(other.mod_groups.begin(), other.mod_groups.end());
@@ -154,8 +174,8 @@ void summarise_reads(const Path& file, const Tally& tally, const DecodingRules& 
                            remedy_for_no_calls(tally, rules));
   }
   summary.count("reads", tally.molecules);
+  summarise_skipped(tally.skipped, summary);
   for (const auto& [reason, count] : tally.skipped) {
-    summary.count(fmt::format("skipped_{}", reason), count);
     const std::string remedy = remedy_for(reason, tally, rules);
     // Parents normally outnumber the duplex reads, each of which has two.
     if (count > tally.molecules && !remedy.empty() && reason != "duplex_parent")

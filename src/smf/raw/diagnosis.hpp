@@ -8,10 +8,17 @@
 // Whether the reads fit the modality and the reference, and if not, the likely cause.
 namespace adata::smf {
 
+using SkipCounts = std::map<SkipReason, Index>;
+
+void add_counts(const SkipCounts& more, SkipCounts& all);
+void summarise_skipped(const SkipCounts& skipped, Summary& summary);
+/// "3 unmapped, 5 no tags".
+std::string describe_skipped(const SkipCounts& skipped);
+
 /// What became of some reads.
 struct Tally {
   Index molecules = 0;
-  std::map<SkipReason, Index> skipped;
+  SkipCounts skipped;
   /// The molecules' calls, and those of them that are above one half.
   Index calls = 0;
   Index modified = 0;
@@ -27,6 +34,11 @@ struct Tally {
   bool ambiguity_codes = false;
   /// The tags of a bisulfite aligner.
   bool bisulfite_aligner = false;
+
+  /// "A", "C" or "AC".
+  std::string called_bases() const {
+    return std::string(calls_a ? "A" : "") + (calls_c ? "C" : "");
+  }
 
   void observe(const bam1_t& record);
   void add(const Molecule& molecule);

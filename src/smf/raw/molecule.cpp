@@ -4,7 +4,6 @@
 
 #include "adata/error.hpp"
 #include "core/text.hpp"
-#include "smf/raw/aligned_read.hpp"
 #include "smf/raw/tag_columns.hpp"
 
 namespace adata::smf {
@@ -75,18 +74,59 @@ void count_whole_read_sites(Molecule& molecule) {
     };
     if (base == 'A' || base == 'T') {
       add(SiteType::A);
-      continue;
-    }
-    for (const SiteType type : kSiteTypes) {
-      if (is_site(type, strand_of(on_bottom), reference[i - 1], base, reference[i + 1])) add(type);
+    } else if (base == 'C' || base == 'G') {
+      add(SiteType::C);
+      add(on_bottom ? type_of_c(reference[i + 1] == 'C', reference[i - 1] == 'C')
+                    : type_of_c(reference[i - 1] == 'G', reference[i + 1] == 'G'));
     }
   }
 }
 
+Strand aligned_strand(const AlignedRead& first) {
+  return strand_of(has_flag(first, BAM_FREVERSE) !=
+                   (has_flag(first, BAM_FPAIRED) && has_flag(first, BAM_FREAD2)));
+}
+
+/// Nothing if the tags are stale, and no calls if there are none to use.
+std::optional<BaseMods> mods_of(const AlignedRead& mate, const DecodingRules& rules) {
+  const bam1_t& record = mate.record;
+  const bool draft_names = text_tag(record, "MM").empty();
+  const std::string_view mm = text_tag(record, draft_names ? "Mm" : "MM");
+  if (mm.empty()) return BaseMods{};
+  // Without MN, a hard clip is the only sign that the tags describe a longer sequence.
+  const std::uint8_t* stated_length = bam_aux_get(&record, "MN");
+  if (stated_length != nullptr ? bam_aux2i(stated_length) != std::ssize(mate.sequence)
+                               : mate.hard_clipped)
+    return std::nullopt;
+
+  const std::uint8_t* ml = bam_aux_get(&record, draft_names ? "Ml" : "ML");
+  constexpr std::size_t kArrayHeader = 6;
+  Scores scores;
+  if (ml != nullptr) {
+    if (ml[0] != 'B' || (ml[1] != 'C' && bam_auxB_len(ml) > 0)) return std::nullopt;
+    scores = std::span(ml + kArrayHeader, bam_auxB_len(ml));
+  }
+  return decode_base_mods(mm, scores, mate.sequence, has_flag(mate, BAM_FREVERSE), rules.mod_codes);
+}
+
+/// Notes which bases and strands the direct calls are on, and refuses a molecule that has none.
+std::optional<SkipReason> settle_direct_strands(Molecule& molecule, const AlignedRead& first,
+                                                const CalledBases& called) {
+  const auto [on_a, on_c, both_a, both_c] = called;
+  molecule.calls_a = on_a;
+  molecule.calls_c = on_c;
+  if (both_a || both_c) molecule.facts.both_strands = !both_c ? "A" : !both_a ? "C" : "A+C";
+  // Where A is called it is the enzyme's mark, and so decides.
+  molecule.facts.strand = (on_a ? both_a : both_c) ? Strand::Both : aligned_strand(first);
+  if (std::ranges::all_of(molecule.calls, [](Call call) { return call == kNoCall; }))
+    return "no_calls";
+  return std::nullopt;
+}
+
 class MoleculeDecoder {
  public:
-  MoleculeDecoder(Mates mates, const Contig& contig, const DecodingRules& rules)
-      : mates_(std::move(mates)),
+  MoleculeDecoder(Mates& mates, const Contig& contig, const DecodingRules& rules)
+      : mates_(mates),
         contig_(contig),
         rules_(rules),
         molecule_{measure(mates_, contig)},
@@ -226,12 +266,6 @@ class MoleculeDecoder {
     return weigh_votes(votes);
   }
 
-  Strand aligned_strand() const {
-    const AlignedRead& first = mates_.front();
-    return strand_of(has_flag(first, BAM_FREVERSE) !=
-                     (has_flag(first, BAM_FPAIRED) && has_flag(first, BAM_FREAD2)));
-  }
-
   void call_deamination() {
     constexpr Conversion kDeamination{"", 'C', 'T'};
     resolve_ambiguity_codes();
@@ -243,7 +277,7 @@ class MoleculeDecoder {
     // the chromatin seem more open. It reads the same on either strand, and the orientation shares
     // them out evenly.
     constexpr Index kLeastSites = 10;
-    molecule_.facts.strand = aligned_strand();
+    molecule_.facts.strand = aligned_strand(mates_.front());
     const char site = molecule_.facts.strand == Strand::Top ? 'C' : 'G';
     if (std::ranges::count(molecule_.reference, site) >= kLeastSites)
       call_changes(kDeamination, kCertain);
@@ -277,52 +311,19 @@ class MoleculeDecoder {
     return evidence.bottom > evidence.top;
   }
 
-  /// Nothing if the tags are stale, and no calls if there are none to use.
-  std::optional<BaseMods> mods_of(const AlignedRead& mate) const {
-    const bam1_t& record = mate.record;
-    const bool draft_names = text_tag(record, "MM").empty();
-    const std::string_view mm = text_tag(record, draft_names ? "Mm" : "MM");
-    if (mm.empty()) return BaseMods{};
-    // Without MN, a hard clip is the only sign that the tags describe a longer sequence.
-    const std::uint8_t* stated_length = bam_aux_get(&record, "MN");
-    if (stated_length != nullptr ? bam_aux2i(stated_length) != std::ssize(mate.sequence)
-                                 : mate.hard_clipped)
-      return std::nullopt;
-
-    const std::uint8_t* ml = bam_aux_get(&record, draft_names ? "Ml" : "ML");
-    constexpr std::size_t kArrayHeader = 6;
-    Scores scores;
-    if (ml != nullptr) {
-      if (ml[0] != 'B' || (ml[1] != 'C' && bam_auxB_len(ml) > 0)) return std::nullopt;
-      scores = std::span(ml + kArrayHeader, bam_auxB_len(ml));
-    }
-    return decode_base_mods(mm, scores, mate.sequence, has_flag(mate, BAM_FREVERSE),
-                            rules_.mod_codes);
-  }
-
   std::optional<SkipReason> call_from_tags() {
-    molecule_.facts.strand = aligned_strand();
-    bool both_a = false;
-    bool both_c = false;
+    CalledBases called;
     for (const AlignedRead& mate : mates_) {
-      const std::optional<BaseMods> mods = mods_of(mate);
+      const std::optional<BaseMods> mods = mods_of(mate, rules_);
       if (!mods) return "stale_tags";
       if (mods->calls.empty()) continue;
       add_calls(mate, [&](Index /*at*/, Index query) { return mods->calls[query]; });
-      molecule_.calls_a |= mods->on_a;
-      molecule_.calls_c |= mods->on_c;
-      both_a |= mods->on_opposite_a;
-      both_c |= mods->on_opposite_c;
+      called |= mods->called;
     }
-    if (both_a || both_c) molecule_.facts.both_strands = !both_c ? "A" : !both_a ? "C" : "A+C";
-    // Where A is called it is the enzyme's mark, and so decides.
-    if (molecule_.calls_a ? both_a : both_c) molecule_.facts.strand = Strand::Both;
-    if (std::ranges::all_of(molecule_.calls, [](Call call) { return call == kNoCall; }))
-      return "no_calls";
-    return std::nullopt;
+    return settle_direct_strands(molecule_, mates_.front(), called);
   }
 
-  Mates mates_;
+  Mates& mates_;
   const Contig& contig_;
   const DecodingRules& rules_;
   Molecule molecule_;
@@ -331,16 +332,38 @@ class MoleculeDecoder {
 
 }  // namespace
 
-std::variant<Molecule, SkipReason> decode_molecule(const std::vector<Record>& mates,
+Modality given_modality(const Options& options) {
+  if (options.modality) return *options.modality;
+  throw UsageError("the modality is not set", "Pass [[modality=direct]], conversion or deaminase");
+}
+
+DecodingRules decoding_rules(Modality modality, const RawOptions& options, const Fasta* fasta) {
+  const std::vector<ConversionType>& types = options.conversion_types;
+  const ConversionType first = (types.empty() ? RawOptions().conversion_types : types).front();
+  return {modality,
+          options.mod_codes,
+          types.size() > 1 ? nullptr : &conversion_of(first),
+          options.already_demuxed,
+          fasta,
+          *options.tags};
+}
+
+std::variant<Molecule, SkipReason> decode_molecule(std::vector<AlignedRead>& mates,
                                                    const Contig& contig,
                                                    const DecodingRules& rules) {
-  constexpr Index kLongestSpan = 50'000'000;
-  Mates reads;
-  for (const Record& mate : mates) {
-    if (reads.emplace_back(*mate).span.size() > kLongestSpan)
-      throw Error(Code::Limit, "spans more than the limit of 50,000,000 bases", "Filter it out");
-  }
-  return MoleculeDecoder(std::move(reads), contig, rules).decode();
+  return MoleculeDecoder(mates, contig, rules).decode();
+}
+
+std::variant<Molecule, SkipReason> decode_along_read(const AlignedRead& read,
+                                                     const DecodingRules& rules) {
+  std::optional<BaseMods> mods = mods_of(read, rules);
+  if (!mods) return "stale_tags";
+  const Index length = std::ssize(read.sequence);
+  Molecule molecule{{.span = {0, length}, .unsequenced = {length, length}},
+                    std::move(mods->calls),
+                    read.sequence};
+  if (const auto reason = settle_direct_strands(molecule, read, mods->called)) return *reason;
+  return molecule;
 }
 
 }  // namespace adata::smf

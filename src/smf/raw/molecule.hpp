@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "smf/model/sites.hpp"
+#include "smf/raw/aligned_read.hpp"
 #include "smf/raw/base_mods.hpp"
 #include "smf/raw/conversions.hpp"
 #include "smf/raw/read_labels.hpp"
@@ -73,9 +74,20 @@ struct DecodingRules {
   std::vector<std::string> tags;
 };
 
-/// `mates` are one or two primary records on `contig`.
-std::variant<Molecule, SkipReason> decode_molecule(const std::vector<Record>& mates,
+/// Throws a UsageError if the options have none.
+Modality given_modality(const Options& options);
+
+DecodingRules decoding_rules(Modality modality, const RawOptions& options, const Fasta* fasta);
+
+/// `mates` are one or two records on `contig`. Their sequences get plain bases for = and for a
+/// deaminase's Y and R.
+std::variant<Molecule, SkipReason> decode_molecule(std::vector<AlignedRead>& mates,
                                                    const Contig& contig,
                                                    const DecodingRules& rules);
+
+/// Direct calls along SEQ, which stands for the reference, so that the read need not be aligned. Of
+/// the facts, it has only the span and the strands.
+std::variant<Molecule, SkipReason> decode_along_read(const AlignedRead& read,
+                                                     const DecodingRules& rules);
 
 }  // namespace adata::smf

@@ -26,17 +26,6 @@ std::vector<Path> given_alignments(const StageRequest& request) {
   return alignment_paths({request.options.raw.input_path});
 }
 
-Modality given_modality(const Options& options) {
-  if (options.modality) return *options.modality;
-  throw UsageError("the modality is not set", "Pass [[modality=direct]], conversion or deaminase");
-}
-
-/// Null if there are several, which only the names of converted records can tell apart.
-const Conversion* only_conversion(const std::vector<ConversionType>& types) {
-  if (types.size() > 1) return nullptr;
-  return &conversion_of(types.empty() ? RawOptions().conversion_types.front() : types.front());
-}
-
 }  // namespace
 
 RawStage::RawStage(StageRequest request, const Task& task)
@@ -45,9 +34,12 @@ RawStage::RawStage(StageRequest request, const Task& task)
       files_(given_alignments(request_)),
       sheet_(request_.options.samples, task) {
   within({files_.front().string(), {}}, [&] {
-    References references = read_references(files_, modality_, task);
-    cram_contigs_ = std::move(references.in_crams);
-    regions_ = choose_regions(request_.options.raw.regions, references.lengths, task);
+    for (const Path& path : files_) {
+      const AlignmentFile file(path, task);
+      file.require_contigs();
+      references_.add(file, modality_);
+    }
+    regions_ = choose_regions(request_.options.raw.regions, references_.lengths, task);
   });
 }
 
@@ -63,17 +55,10 @@ std::vector<Path> RawStage::inputs() const {
 ReadStore RawStage::collect(const std::vector<Region>& regions, Task& task) const {
   const RawOptions& options = request_.options.raw;
   for (const Path& path : inputs()) task.inputs().add(path);
-  std::set<std::string> records = cram_contigs_;
-  for (const Region& region : regions)
-    records.insert({region.contig, region.contig + std::string(kUnconvertedSuffix)});
   std::optional<Fasta> fasta;
-  if (!options.fasta.empty()) fasta.emplace(options.fasta, records, task);
-  const DecodingRules rules{modality_,
-                            options.mod_codes,
-                            only_conversion(options.conversion_types),
-                            options.already_demuxed,
-                            fasta ? &*fasta : nullptr,
-                            *options.tags};
+  if (!options.fasta.empty())
+    fasta.emplace(options.fasta, references_.fasta_records(regions), task);
+  const DecodingRules rules = decoding_rules(modality_, options, fasta ? &*fasta : nullptr);
   ReadStore reads;
   task.inputs().guard(
       [&] { reads = collect_reads(files_, regions, !options.regions.empty(), rules, task); });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "smf/input/sample_sheet.hpp"
+#include "smf/raw/contigs.hpp"
 #include "smf/raw/read_store.hpp"
 #include "smf/stages.hpp"
 
@@ -29,7 +30,7 @@ class RawStage {
   Modality modality_;
   std::vector<Path> files_;
   SampleSheet sheet_;
-  std::set<std::string> cram_contigs_;
+  References references_;
   std::vector<Region> regions_;
 };
 

@@ -33,16 +33,6 @@ struct ReadStore {
   Tally tally;
 };
 
-/// What the files' headers say.
-struct References {
-  /// By name, less any conversion suffix.
-  Named<Index> lengths;
-  /// A CRAM may need any contig of its header, whatever the regions.
-  std::set<std::string> in_crams;
-};
-
-References read_references(const std::vector<Path>& files, Modality modality, const Task& task);
-
 /// Decodes all reads, in parallel and in file order, and names their samples. Their calls go to
 /// scratch space, so memory grows only by a row of facts for each.
 ReadStore collect_reads(const std::vector<Path>& files, const std::vector<Region>& regions,

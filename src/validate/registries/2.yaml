@@ -40,6 +40,10 @@ stages:
         dtype: int
         created_by: adata smf sites
         notes: The enzyme's sites in the motif at which the molecule has a call.
+      patch_length:
+        dtype: int
+        created_by: adata smf sites
+        notes: Bases between the nucleosomes on either side of the motif, or 0 if its middle is in one.
       state:
         dtype: category
         created_by: adata smf sites
