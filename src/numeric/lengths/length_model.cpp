@@ -104,9 +104,7 @@ LengthTables::LengthTables(const LengthModel& model) : model_(model) {
   }
   for (int level = -kTopLevel; level <= kTopLevel; ++level)
     accessible_.add_row(doses[kAccessible], level * kLogPerLevel);
-  for (const RunKind kind : kRunKinds)
-    base_shares_[kind] = model_.runs.share(kind) * model_.runs.lengths[kind].mean_steps() /
-                         model_.runs.mean_cycle_steps();
+  for (const RunKind kind : kRunKinds) base_shares_[kind] = model_.runs.share_of_steps(kind);
   for (int i = 0; i < kNeighbourhoods; ++i) {
     for (const RunKind kind : kAccessibleKinds)
       shifts_[kind][i] =

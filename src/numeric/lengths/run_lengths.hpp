@@ -60,6 +60,10 @@ struct RunModel {
   /// Among the runs of its state.
   double share(RunKind kind) const;
 
+  /// Among all steps.
+  double share_of_steps(RunKind kind) const {
+    return share(kind) * lengths[kind].mean_steps() / mean_cycle_steps();
+  }
   /// Of an accessible run and a protected one together.
   double mean_cycle_steps() const;
 

@@ -151,7 +151,8 @@ std::vector<DecodedRead> LengthDecoder::decode(std::span<const ReadToDecode> rea
     std::erase_if(decoded.back().segments,
                   [&](const Segment& one) { return lacks_support(one, least_score_); });
     for (const Range motif : reads[i].motifs)
-      decoded.back().motifs.push_back(evidence_at(motif, reads[i].calls.span(), chances, evidence));
+      decoded.back().motifs.push_back(evidence_at(motif, reads[i].calls.span(), chances, evidence,
+                                                  cases[i].tables->model().runs));
     decoded.back().activity = static_cast<float>(found[i].activity);
   }
   return decoded;

@@ -9,20 +9,29 @@ namespace {
 /// A factor is told from the edge of a nucleosome only if these bases beside its motif are free.
 constexpr Index kFreeBeside = 6;
 
-// About how often each holds of a stretch of 30 bases anywhere in chromatin. Dividing a posterior
-// by these leaves a likelihood, which a site's own shares can then weigh.
-constexpr double kUsuallyFree = 0.12;
-constexpr double kUsuallyAtEdge = 0.12;
-constexpr double kUsuallyInNucleosome = 0.8;
+/// About how often a free stretch is bound, in the open chromatin where most of them lie.
 constexpr double kUsuallyBoundIfFree = 0.3;
 
 /// No model is right about more than 9,999 molecules in 10,000.
 double doubted(double posterior) { return std::clamp(posterior, 1e-4, 1 - 1e-4); }
 
+/// How often the model expects a motif that lies anywhere to be free, at an edge and in a
+/// nucleosome. Dividing a posterior by these leaves a likelihood, which a site's own shares can
+/// then weigh.
+std::array<double, 3> usual_shares(const numeric::RunModel& runs, Index motif_bases) {
+  const double covered = runs.share_of_steps(numeric::kLongProtected);
+  const double patch_bases = (1 - covered) * runs.mean_cycle_steps() * numeric::kStepBases /
+                             runs.share(numeric::kLongProtected);
+  const double far_from_edges =
+      std::exp(-static_cast<double>(motif_bases + 2 * kFreeBeside) / patch_bases);
+  return {doubted((1 - covered) * far_from_edges), doubted((1 - covered) * (1 - far_from_edges)),
+          doubted(covered)};
+}
+
 }  // namespace
 
 MotifEvidence evidence_at(Range motif, Range span, const Chances& chances,
-                          const CallEvidence& evidence) {
+                          const CallEvidence& evidence, const numeric::RunModel& runs) {
   const Index calls = evidence.calls_within(motif);
   if (calls == 0) return {};
   const auto place_of = [&](Index base) {
@@ -42,12 +51,13 @@ MotifEvidence evidence_at(Range motif, Range span, const Chances& chances,
   for (Index base = motif.begin - kFreeBeside; base < motif.end + kFreeBeside; ++base)
     crowded = std::max(crowded, nucleosome_at(base));
 
+  const auto [usually_free, usually_at_edge, usually_covered] = usual_shares(runs, motif.size());
   const double if_bound = std::exp(std::clamp(-evidence.within(motif), -20.0, 20.0));
   const double free =
-      doubted(1 - crowded) / kUsuallyFree / std::lerp(1.0, if_bound, kUsuallyBoundIfFree);
+      doubted(1 - crowded) / usually_free / std::lerp(1.0, if_bound, kUsuallyBoundIfFree);
   return {static_cast<std::int32_t>(calls),
-          {free * if_bound, free, doubted(std::min(accessible, crowded)) / kUsuallyAtEdge,
-           doubted(nucleosome) / kUsuallyInNucleosome}};
+          {free * if_bound, free, doubted(std::min(accessible, crowded)) / usually_at_edge,
+           doubted(nucleosome) / usually_covered}};
 }
 
 }  // namespace adata::smf
