@@ -7,10 +7,12 @@ from collections.abc import Callable
 import converting
 import duplicate_flags
 import footprinting
+import genome
 import hmm
 import lengths
 import reshaping
 import shapes
+import site_accuracy
 import stopping
 from measure import HEADER
 
@@ -38,6 +40,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
         footprinting.few_reads,
         footprinting.first_stages,
         footprinting.duplicates,
+        genome.whole_genome,
         duplicate_flags.false_duplicates,
         duplicate_flags.true_duplicates,
         hmm.hmm_speed,
@@ -47,6 +50,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
         lengths.lengths_factors,
         lengths.lengths_real,
         lengths.lengths_speed,
+        site_accuracy.sites_accuracy,
     )
 }
 

@@ -28,7 +28,7 @@ build_packages=(
 )
 
 # The programs that the command tests run.
-test_packages=(chromium fonts-liberation minimap2 samtools snakemake time)
+test_packages=(chromium fonts-liberation minimap2 python3-pybigwig samtools snakemake time)
 
 stage() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
 

@@ -10,7 +10,7 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("support", "looms", "datasets", "scope_viewer", "reads")
+pytest.register_assert_rewrite("support", "looms", "datasets", "scope_viewer", "reads", "genomes")
 
 # xdist already fills the cores, and the idle threads of these libraries spin.
 for library in ("NUMBA", "OMP", "OPENBLAS"):

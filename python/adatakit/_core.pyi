@@ -105,6 +105,9 @@ def smf_settings(stage: str, /) -> list[tuple[str, str, str]]: ...
 def smf_stage(
     call: Call, name: str, inputs: list[Path], output: Path, keywords: _Keywords, argv: list[str], /
 ) -> Outcome: ...
+def smf_stream(
+    call: Call, name: str, inputs: list[Path], output: Path, keywords: _Keywords, argv: list[str], /
+) -> list[Path]: ...
 def smf_run(
     call: Call, inputs: list[Path], keywords: _Keywords, argv: list[str], /
 ) -> tuple[

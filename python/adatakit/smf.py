@@ -65,6 +65,20 @@ class Run(Summary):
         return [*super()._lines(), *(step._title() for step in self.steps if step.name != "read")]
 
 
+@dataclass(frozen=True, repr=False)
+class Written(Summary):
+    """The `output`, and all `files` that were written, of which it is the first."""
+
+    output: Path
+    files: list[Path]
+
+    def __fspath__(self) -> str:
+        return str(self.output)
+
+    def _title(self) -> str:
+        return f"Wrote {', '.join(map(str, self.files))}"
+
+
 def _require_footprinting() -> None:
     if not available:
         raise UsageError(
@@ -83,14 +97,16 @@ def _settings_of(stage: str) -> dict[str, str]:
 
 def _with_settings(function: Function) -> Function:
     stage = function.__name__
-    files = {
+    replacing = {"overwrite": "Replace an existing output."}
+    rerunning = {
         "overwrite": "Also replace files that no earlier run made, or that were changed since."
     }
+    files = {"run": rerunning, "call": replacing, "pileup": replacing}
     return document(
         function,
         {"config": "An experiment config in smftools' CSV form, which other settings override."}
         | _settings_of(stage)
-        | (files if stage == "run" else help_of(Writing))
+        | files.get(stage, help_of(Writing))
         | help_of(Resources),
     )
 
@@ -158,6 +174,36 @@ def spatial(input: PathLike, output: PathLike, **options: Any) -> Result:
 def hmm(input: PathLike, output: PathLike, **options: Any) -> Result:
     """Add each base's state, footprints and peaks to a spatial stage."""
     return _stage("hmm", [path_of(input)], output, options)
+
+
+def _stream(name: str, sources: list[Path], output: PathLike, options: dict[str, Any]) -> Written:
+    target, keywords = path_of(output), _keywords(name, options)
+    argv = command_line(f"smf.{name}", [*sources, target], keywords)
+    files, summary = Engine(keywords, target).report(
+        lambda call: _core.smf_stream(call, name, sources, target, keywords, argv)
+    )
+    return Written(summary.facts, summary.notes, target, files)
+
+
+@_with_settings
+def call(input: PathLike, output: PathLike, **options: Any) -> Written:
+    """Copy alignments to a BAM file, and tag each read with its nucleosomes and footprints.
+
+    >>> called = ak.smf.call("reads.bam", "called.bam", modality="direct")
+    """
+    return _stream("call", [path_of(input)], output, options)
+
+
+@_with_settings
+def pileup(inputs: PathLike | Iterable[PathLike], output: PathLike, **options: Any) -> Written:
+    """Write the share of molecules that are accessible, and their number, as bigWig or bedGraph."""
+    return _stream("pileup", paths_of(inputs), output, options)
+
+
+@_with_settings
+def sites(inputs: PathLike | Iterable[PathLike], output: PathLike, **options: Any) -> Result:
+    """Centre molecules on the motifs of `bed`, and find how often each is bound."""
+    return _stage("sites", paths_of(inputs), output, options)
 
 
 def _plain_file(command: str, input: PathLike, output: PathLike, options: dict[str, Any]) -> Path:

@@ -9,16 +9,10 @@
 namespace adata::python {
 namespace {
 
-constexpr std::array kStages{Choice<smf::Stages>{"raw", smf::Stages::Raw},
-                             Choice<smf::Stages>{"preprocess", smf::Stages::Preprocess},
-                             Choice<smf::Stages>{"spatial", smf::Stages::Spatial},
-                             Choice<smf::Stages>{"hmm", smf::Stages::Hmm},
-                             Choice<smf::Stages>{"run", smf::Stages::All}};
-
 smf::Stages stages_named(const std::string& name) {
-  const auto* found = std::ranges::find(kStages, name, &Choice<smf::Stages>::word);
-  require(found != kStages.end(), "the name of a stage");
-  return found->value;
+  const auto* found = std::ranges::find(smf::kStageNames, name);
+  require(found != smf::kStageNames.end(), "the name of a stage");
+  return static_cast<smf::Stages>(found - smf::kStageNames.begin());
 }
 
 /// Settings come as the texts that their flags would have.
@@ -45,8 +39,26 @@ nb::tuple run_stage(Call& call, const std::string& name, const std::vector<Path>
   const smf::StageRequest request{inputs, take_settings(call, stage, keywords),
                                   take_output(output, keywords), argv};
   keywords.finish();
-  return to_outcome(call.run(
-      [&](Task& task) { return kRun.at(static_cast<std::size_t>(stage))(request, task); }));
+  const auto run =
+      stage == smf::Stages::Sites ? smf::run_sites : kRun.at(static_cast<std::size_t>(stage));
+  return to_outcome(call.run([&](Task& task) { return run(request, task); }));
+}
+
+/// Returns the files that were written.
+nb::list run_stream(Call& call, const std::string& name, const std::vector<Path>& inputs,
+                    const Path& output, const nb::dict& given,
+                    const std::vector<std::string>& argv) {
+  const smf::Stages command = stages_named(name);
+  Keywords keywords(given);
+  const smf::StreamRequest request{
+      inputs, take_settings(call, command, keywords), {output, keywords.flag("overwrite")}, argv};
+  keywords.finish();
+  const std::vector<Path> files = call.run([&](Task& task) {
+    if (command == smf::Stages::Pileup) return smf::write_pileup(request, task);
+    smf::write_called_reads(request, task);
+    return std::vector{output};
+  });
+  return to_list(files, std::identity());
 }
 
 /// A Milestone that outlives the pipeline.
@@ -120,6 +132,7 @@ nb::list settings_of(const std::string& name) {
 void bind_footprinting(nb::module_& core) {
   core.def("smf_settings", settings_of)
       .def("smf_stage", run_stage)
+      .def("smf_stream", run_stream)
       .def("smf_run", run_all)
       .def("smf_report", run_report)
       .def("smf_bed", run_bed)

@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import make_smf_genome
+from genomes import call, records, samtools, write_bam
 from looms import counts, write_loom
 from reads import simulate
 from support import ADATA, ROOT, dense, read
@@ -55,6 +57,27 @@ def test_converts_footprints_and_concatenates():
     assert cells.obs["source"].tolist() == ["01"] * 4 + ["b"] * 4
     states = read("results/samples/y/hmm.h5ad").layers["hmm_state_calls"]
     np.testing.assert_array_equal(molecules.layers["hmm_state_calls"][30:], states)
+    assert "Nothing to be done" in snakemake().stderr
+
+
+@pytest.mark.footprinting
+@pytest.mark.parametrize("modality", ["direct", "deaminase"])
+def test_a_genome_called_contig_by_contig_equals_one_called_whole(modality):
+    os.mkdir("study")
+    make_smf_genome.main("sim", modality, 30_000)
+    unplaced = ["nowhere", "4", "*", "0", "0", "*", "*", "0", "0", "ACGT", "*", "BC:Z:barcode01"]
+    write_bam("study/all.bam", "sim.bam", [*records("sim.bam"), unplaced])
+    samtools("index", "study/all.bam")
+    table = (
+        f"sample,path,modality,fasta,scope,motifs\ng,all.bam,{modality},../sim.fa,genome,../sim.bed"
+    )
+    Path("study/samples.csv").write_text(table)
+    result = snakemake()
+    assert result.returncode == 0, result.stderr
+    assert len(list(Path("results/logs/g").glob("contig*.log"))) == 4
+    call("study/all.bam", "--modality", modality, "--fasta", "sim.fa")
+    assert records("results/samples/g/called.bam") == records("called.bam")
+    assert read("results/samples/g/sites.h5ad").obs["site"].nunique() == 24
     assert "Nothing to be done" in snakemake().stderr
 
 

@@ -12,10 +12,13 @@ import numpy as np
 import pytest
 
 import adatakit as ak
+import make_smf_genome
 import reads
+from genomes import records
 from objects import atlas
 from support import dense, read, run
 
+STAGES = ("raw", "preprocess", "spatial", "hmm")
 COMMANDS = {
     "convert": ak.convert,
     "attach": ak.attach,
@@ -26,7 +29,7 @@ COMMANDS = {
     "diff": ak.diff,
 } | {
     f"smf {name}": getattr(ak.smf, name)
-    for name in ("run", "raw", "preprocess", "spatial", "hmm", "report", "bed", "reference")
+    for name in (*STAGES, "run", "call", "pileup", "sites", "report", "bed", "reference")
 }
 
 
@@ -147,6 +150,25 @@ def test_errors_have_classes_and_codes_and_pickle(data, call, classes, code, mes
     error = pickle.loads(pickle.dumps(caught.value))
     assert all(isinstance(error, one) for one in classes)
     assert (error.code, str(error)) == (code, str(caught.value))
+
+
+def test_the_commands_for_a_genome_equal_the_program():
+    make_smf_genome.main("sim", "direct", 30_000)
+    called = ak.smf.call("sim.bam", "ours.bam", modality="direct")
+    run("smf", "call", "sim.bam", "--modality", "direct", "-o", "theirs.bam")
+    assert records("ours.bam") == records("theirs.bam")
+    assert called.facts["called_reads"] == len(records("sim.bam"))
+    tracks = ak.smf.pileup(called, "ours.bedgraph", by="HP")
+    run("smf", "pileup", "theirs.bam", "--by", "HP", "-o", "theirs.bedgraph")
+    assert len(tracks.files) == 6
+    for file in tracks.files:
+        assert file.read_text() == Path(file.name.replace("ours", "theirs")).read_text()
+    sites = ak.smf.sites(called, "ours.h5ad", bed=Path("sim.bed"), compare=("HP1", "HP2"))
+    run("smf", "sites", "theirs.bam", "--bed", "sim.bed", "--compare", "1,2", "-o", "theirs.h5ad")
+    differences = ak.diff(sites, "theirs.h5ad").differences
+    assert all(
+        name.startswith(("uns/smftools", "uns/site_differences/group")) for name in differences
+    )
 
 
 def test_smf_run_equals_the_program():

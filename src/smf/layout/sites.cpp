@@ -1,9 +1,13 @@
 #include "smf/layout/sites.hpp"
 
 #include "adata/selection.hpp"
+#include "core/text.hpp"
 #include "model/columns.hpp"
+#include "provenance/history.hpp"
+#include "smf/layout/grouping.hpp"
 #include "smf/layout/keys.hpp"
 #include "smf/layout/stored_table.hpp"
+#include "validate/stage_check.hpp"
 
 namespace adata::smf::layout {
 namespace {
@@ -212,6 +216,50 @@ Dataset sites_dataset(const MoleculesPtr& molecules, const SiteResults& results,
   dataset.uns.set("site_pairs", pair_table(results, sites));
   if (!results.compared.empty()) dataset.uns.set(kDifferencesKey, difference_table(results, sites));
   return dataset;
+}
+
+std::optional<StoredSites> read_sites_stage(const Dataset& dataset) {
+  const Json provenance = provenance_of(dataset);
+  const schema::Registry& registry = schema::builtin_registries().back();
+  if (schema::recorded_stage(provenance, registry) != "sites") return std::nullopt;
+  Summary findings;
+  schema::check_stage(dataset, registry, "sites", findings);
+  for (const Note& note : findings.notes())
+    throw Error(note.code, {{}, note.element}, note.message, "Run `adata smf sites` again");
+  const auto* calls = dataset.x ? dataset.x->as<ArrayPtr>() : nullptr;
+  const auto* states = find_as<ArrayPtr>(dataset.layers, kStatesLayer);
+  const std::vector<double> offsets = StoredTable(dataset.var, "var").numbers(kMotifOffsetColumn);
+  const auto skips = [](double offset, double next) { return next != offset + 1; };
+  if (calls == nullptr || states == nullptr || offsets.empty() ||
+      !(std::abs(offsets.front()) < 1e9) ||
+      std::ranges::adjacent_find(offsets, skips) != offsets.end())
+    throw Error(Code::Mismatch, "has no dense calls and states at consecutive offsets",
+                "Run `adata smf sites` again");
+
+  const StoredTable obs(dataset.obs, "obs");
+  const auto first = static_cast<Index>(offsets.front());
+  StoredSites stored{{first, first + std::ssize(offsets)},
+                     obs.texts("read"),
+                     obs.texts(kSiteColumn),
+                     read_cohort_samples(dataset),
+                     {},
+                     obs.numbers(kBoundColumn),
+                     cast(*calls, DType::Float32),
+                     cast(*states, DType::Int8)};
+  for (const std::string& name : obs.texts(kMotifStateColumn))
+    stored.states.push_back(
+        static_cast<SiteState>(std::find(kSiteStateNames.begin(), kSiteStateNames.end() - 1, name) -
+                               kSiteStateNames.begin()));
+  if (const auto threshold =
+          recorded_setting(dataset, provenance, "binarize_on_fixed_methlyation_threshold"))
+    stored.threshold = parse_decimal(*threshold).value_or(stored.threshold);
+  const StoredTable table = table_in(dataset.uns, kOccupancyKey).value();
+  const std::vector<std::string> ids = table.texts(kSiteColumn);
+  const std::array shares{table.numbers("occupancy"), table.numbers("occupancy_low"),
+                          table.numbers("occupancy_high")};
+  for (std::size_t i = 0; i < ids.size(); ++i)
+    stored.occupancy[ids[i]] = {shares[0][i], shares[1][i], shares[2][i]};
+  return stored;
 }
 
 }  // namespace adata::smf::layout
