@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(adata VERSION 0.4.0 LANGUAGES CXX
+project(adata VERSION 0.5.0 LANGUAGES CXX
   DESCRIPTION "Convert, combine and check AnnData and loom files, and footprint single molecules")
 
 set(ADATA_FOOTPRINTING ON CACHE STRING

@@ -44,7 +44,7 @@ def on_amplicons(prefix: Path, modality: str, seed: int) -> list[float]:
 
 
 def on_genomes(prefix: Path, modality: str, seed: int) -> list[float]:
-    """Errors of occupancy, the intervals' coverage, and the share of small p-values without cause."""
+    """Errors of occupancy, the intervals' coverage, and small p-values without a cause."""
     import anndata
     import numpy as np
 
@@ -78,8 +78,8 @@ def sites_accuracy() -> None:
     """Prints the least and the greatest figure of four seeds."""
     tables = {
         on_amplicons: "Track's correlation | AUC | AUC among open molecules",
-        on_genomes: "Error where a factor binds | In open chromatin | In closed | Intervals that hold "
-        "| Differences with p < 0.05 | With q < 0.05 | Pairs with p < 0.05",
+        on_genomes: "Error where a factor binds | In open chromatin | In closed | "
+        "Intervals that hold | Differences with p < 0.05 | With q < 0.05 | Pairs with p < 0.05",
     }
     with tempfile.TemporaryDirectory() as folder:
         for score, columns in tables.items():

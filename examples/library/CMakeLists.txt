@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(adata_examples LANGUAGES CXX)
 
-find_package(adata 0.4 REQUIRED COMPONENTS smf)
+find_package(adata 0.5 REQUIRED COMPONENTS smf)
 foreach(example IN ITEMS busy_cells tour)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE adata::adata)

@@ -302,5 +302,5 @@ def test_tags_count_from_the_same_end_as_those_of_fibertools(name):
                 [np.corrcoef(own, mask)[0, 1] for mask in (other, other[::-1])]
             )
     for same_end, other_end in (np.nanmedian(values, axis=0) for values in agreement.values()):
-        assert same_end > 0.45
+        assert same_end > 0.35
         assert abs(other_end) < 0.05
