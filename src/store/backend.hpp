@@ -76,6 +76,9 @@ class StoreBackend {
   /// The size that a chunk should have before compression.
   virtual std::size_t chunk_bytes() const = 0;
 
+  /// Whether many small chunks cost little more than a few large ones.
+  virtual bool has_cheap_chunks() const { return false; }
+
   /// The empty path sets the root's attributes.
   virtual void add_group(const std::string& path, const Attributes& attributes) = 0;
   virtual std::unique_ptr<ArraySink> add_array(const std::string& path, const ArraySpec& spec,
@@ -85,6 +88,9 @@ class StoreBackend {
   virtual void add_none(const std::string& path, const Attributes& attributes) = 0;
   /// Copies a complete array, or a group of arrays, without decoding it.
   virtual void copy(const std::string& from, const std::string& to) = 0;
+
+  /// The same, but a store that can gives the one array a second name.
+  virtual void link(const std::string& from, const std::string& to) { copy(from, to); }
 
   /// Removes an array, if it exists, whose sink is gone.
   virtual void remove(const std::string& path) = 0;

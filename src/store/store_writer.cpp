@@ -1,7 +1,9 @@
 #include "store/store_writer.hpp"
 
 #include <algorithm>
+#include <bit>
 
+#include "model/views/alike_rows.hpp"
 #include "runtime/progress.hpp"
 #include "store/chunks/stored_array.hpp"
 
@@ -67,6 +69,18 @@ Shape choose_chunk(const Shape& shape, std::size_t item_size, std::size_t bytes)
   return chunk;
 }
 
+/// Deflate looks back only 32 KiB, so it finds what rows have in common only if they are short.
+Shape narrow_chunk(const Shape& shape, std::size_t item_size) {
+  constexpr Index kLeastColumns = 16;
+  constexpr auto kLeastBytes = static_cast<Index>(16 * kKiB);
+  // Whoever wants one row decodes a whole band of chunks.
+  constexpr std::uint64_t kBandItems = 1 << 21;
+  const auto band = static_cast<Index>(std::bit_floor(kBandItems / std::max<Index>(shape[1], 1)));
+  const Index rows = std::clamp<Index>(shape[0], 1, std::clamp<Index>(band, 64, 1024));
+  const Index columns = std::max(kLeastColumns, kLeastBytes / rows / static_cast<Index>(item_size));
+  return {rows, std::clamp<Index>(shape[1], 1, columns)};
+}
+
 /// The background as a fill value, unless it is zero or of a type whose fill not every store has.
 Values fill_value_of(const Array& array) {
   const Values value = array.background();
@@ -129,6 +143,12 @@ void StoreWriter::add_array(const std::string& path, const ArrayPtr& array,
   } else {
     const bool shuffles = hints.shuffle && array->dtype() != DType::String;
     added.codec_choices = backend_->codec_choices(shuffles ? size_of(array->dtype()) : 1);
+    if (hints.chunk.empty() && has_alike_rows(*array) && backend_->has_cheap_chunks()) {
+      added.spec.chunk = narrow_chunk(array->shape(), size_of(array->dtype()));
+      // Shuffling cuts the repeats into planes, so it must prove itself.
+      std::ranges::reverse(added.codec_choices);
+      for (Codecs& codecs : added.codec_choices) codecs.back().thorough = true;
+    }
   }
   add(std::move(added));
 }
@@ -230,6 +250,11 @@ void StoreWriter::flush() {
 void StoreWriter::copy(const std::string& from, const std::string& to) {
   flush();
   backend_->copy(from, to);
+}
+
+void StoreWriter::link(const std::string& from, const std::string& to) {
+  flush();
+  backend_->link(from, to);
 }
 
 void StoreWriter::close() {

@@ -43,6 +43,7 @@ class StoreWriter {
   void flush();
 
   void copy(const std::string& from, const std::string& to);
+  void link(const std::string& from, const std::string& to);
   void close();
 
   StoreBackend& backend() { return *backend_; }

@@ -42,12 +42,13 @@ class Encoder {
       store_.add_group("raw", marked("raw", "0.1.0"));
       store_.add_group("raw/varm", marked("dict", "0.1.0"));
     }
-    write_elements(elements_by_path(dataset));
+    write_elements(elements_by_path(dataset), /*links_repeats=*/dataset.uns.contains("smftools"));
   }
 
  private:
-  /// A matrix that appears twice, as X and a layer may, is encoded once and then copied.
-  void write_elements(const Mapping& elements) {
+  /// A matrix that appears twice, as X and a layer may, is encoded once and then copied. A
+  /// footprinting stage stores it once, too. Other files do not, as their users edit X in place.
+  void write_elements(const Mapping& elements, bool links_repeats) {
     std::map<const void*, std::string> first_path;
     const auto original_of = [&](const std::string& path, const Element& element) {
       const void* identity = identity_of(element);
@@ -62,7 +63,7 @@ class Encoder {
 
     for (const auto& [path, element] : elements) {
       if (const std::string original = original_of(path, element); original != path) {
-        store_.copy(original, path);
+        links_repeats ? store_.link(original, path) : store_.copy(original, path);
         continue;
       }
       progress.begin_step(path, work_in(element));

@@ -26,6 +26,8 @@ struct Codec {
   std::size_t width = 0;
   /// For encoding with Blosc: zstd inside it, rather than LZ4.
   bool with_zstd = false;
+  /// For encoding with Zlib: search for long repeats, which takes a few times as long.
+  bool thorough = false;
 
   bool is_checksum() const { return kind == Kind::Fletcher32 || kind == Kind::Crc32c; }
   bool operator==(const Codec&) const = default;

@@ -106,6 +106,15 @@ std::size_t deflate_chunk(Codec::Kind framing, ByteView plain, std::size_t plane
   return size + sizeof adler;
 }
 
+/// ISA-L takes the latest match of four bytes, which among few distinct values is seldom a long
+/// one.
+std::size_t deflate_thoroughly(ByteView plain, ByteSpan out) {
+  constexpr int kLevel = 2;
+  thread_local const auto state =
+      owned(libdeflate_alloc_compressor(kLevel), libdeflate_free_compressor);
+  return libdeflate_zlib_compress(state.get(), plain.data(), plain.size(), out.data(), out.size());
+}
+
 // libdeflate inflates faster than ISA-L, which in turn deflates three times faster.
 std::optional<std::size_t> inflate_chunk(Codec::Kind kind, ByteView stored, ByteSpan out) {
   if (kind == Codec::Kind::Zlib) {
@@ -182,6 +191,9 @@ Bytes compress(const Codec& codec, ByteView plain, std::size_t planes) {
   std::size_t size = 0;
   switch (codec.kind) {
     case Codec::Kind::Zlib:
+      size = codec.thorough ? deflate_thoroughly(plain, room)
+                            : deflate_chunk(codec.kind, plain, planes, room);
+      break;
     case Codec::Kind::Gzip: size = deflate_chunk(codec.kind, plain, planes, room); break;
     case Codec::Kind::Zstd: size = compress_zstd(plain, room); break;
     case Codec::Kind::Blosc: size = compress_blosc(codec, plain, room); break;

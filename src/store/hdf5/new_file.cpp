@@ -59,6 +59,12 @@ Handle NewFile::create_dataset(const std::string& path, hid_t type, hid_t space,
       Action::Write);
 }
 
+void NewFile::create_link(const std::string& object, const std::string& path) const {
+  const Lock lock;
+  checked(H5Lcreate_hard(file_, object.c_str(), file_, path.c_str(), link_naming_, H5P_DEFAULT),
+          Action::Write);
+}
+
 void NewFile::write_attributes(hid_t object, const Attributes& attributes, bool pads_text) {
   for (const auto& [name, array] : attributes) {
     Values values = array->read_all();

@@ -15,6 +15,7 @@ class NewFile {
   hid_t id() const { return file_; }
 
   Handle create_group(const std::string& path) const;
+  void create_link(const std::string& object, const std::string& path) const;
   /// `creation` is a copy of `plain_storage`, or that itself.
   Handle create_dataset(const std::string& path, hid_t type, hid_t space, hid_t creation) const;
   /// Not under the Lock, since reading the values may wait for threads that need it.

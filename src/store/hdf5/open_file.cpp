@@ -64,6 +64,13 @@ hid_t OpenFile::kept_open(const std::string& address) const {
   return objects.at(address);
 }
 
+ArrayPtr OpenFile::same_as_before(hid_t dataset, const ArrayPtr& array) const {
+  std::weak_ptr<const Array>& known = matrices_[header_address(dataset)];
+  if (ArrayPtr earlier = known.lock()) return earlier;
+  known = array;
+  return array;
+}
+
 ReadLock::ReadLock(const OpenFile& file) {
   if (ProcessObserver* owner = process_owner()) owner->hdf5_read_begins(file.printable_name_);
 }

@@ -28,6 +28,10 @@ class OpenFile {
 
   void count_visit() const { visits_.add(*task_); }
 
+  /// The array that was first given for this dataset, so that a matrix with two names is one.
+  /// Call it under the Lock.
+  ArrayPtr same_as_before(hid_t dataset, const ArrayPtr& array) const;
+
   const Extent& bytes() const { return bytes_; }
 
   /// Whether addresses and lengths take 8 bytes, and count from the start of the file.
@@ -49,6 +53,8 @@ class OpenFile {
   Handle link_access_;
   bool usual_addresses_;
   mutable VisitCount visits_;
+  /// By the address of their header.
+  mutable std::map<std::uint64_t, std::weak_ptr<const Array>> matrices_;
   std::shared_ptr<Task> task_;
 };
 

@@ -89,7 +89,10 @@ class Hdf5Node : public Node {
     return within(origin(), [&] {
       if (kind_ != H5I_DATASET) throw Unsupported("is a named HDF5 type, which holds no values");
       const ReadLock lock(*file_);
-      return dataset_content(file_, address_, object_, origin());
+      Stored stored = dataset_content(file_, address_, object_, origin());
+      if (stored.kind == Stored::Kind::Simple && stored.shape.size() == 2)
+        stored.fields[0].array = file_->same_as_before(object_, stored.fields[0].array);
+      return stored;
     });
   }
 

@@ -29,6 +29,8 @@ class Hdf5Backend : public StoreBackend {
 
   std::size_t chunk_bytes() const override { return kMiB; }
 
+  bool has_cheap_chunks() const override { return compression_ != Compression::None; }
+
   void add_group(const std::string& path, const Attributes& attributes) override {
     if (path.empty()) return file_.write_attributes(file_.id(), attributes, pads_root_text_);
     written_[path] = {attributes};
@@ -76,6 +78,10 @@ class Hdf5Backend : public StoreBackend {
     DatasetSink sink(file_, to, *original.spec, original.attributes);
     sink.copy_from(*original.chunks);
     sink.close(original.spec->shape);
+  }
+
+  void link(const std::string& from, const std::string& to) override {
+    within({{}, to}, [&] { file_.create_link(from, to); });
   }
 
   void remove(const std::string& path) override {
