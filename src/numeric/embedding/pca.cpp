@@ -45,14 +45,17 @@ class Scatter {
 
 /// Subspace iteration, for where Lanczos has too little room or breaks down for want of variance.
 /// It is exact at once when the subspace is the whole space or holds all of the variance.
-Eigen::MatrixXd axes_by_iteration(const Scatter& scatter, Index components) {
-  constexpr int kRounds = 8;
-  const Index width = std::min<Index>(scatter.cols(), 4 * components);
+Eigen::MatrixXd axes_by_iteration(const Scatter& scatter, Index points, Index components) {
+  // Few points vary in as few directions. Some to spare keep the random start well conditioned.
+  const Index enough_for_all = std::max(points + 4, components);
+  const Index width =
+      std::min({static_cast<Index>(scatter.cols()), 4 * components, enough_for_all});
+  const int rounds = width == enough_for_all ? 2 : 8;
   Spectra::SimpleRandom<double> random(0);
   Eigen::MatrixXd basis(scatter.cols(), width);
   Eigen::MatrixXd image(scatter.cols(), width);
   for (Index i = 0; i < width; ++i) image.col(i) = random.random_vec(scatter.cols());
-  for (int round = 0; round < kRounds; ++round) {
+  for (int round = 0; round < rounds; ++round) {
     basis = image.householderQr().householderQ() * Eigen::MatrixXd::Identity(scatter.cols(), width);
     for (Index i = 0; i < width; ++i) scatter.perform_op(basis.col(i).data(), image.col(i).data());
   }
@@ -64,7 +67,8 @@ Eigen::MatrixXd leading_axes(Scatter& scatter, Index points, Index components) {
   constexpr double kTolerance = 1e-4;
   constexpr Index kMostRestarts = 100;
   const Index room = 4 * components;
-  if (scatter.cols() <= room || points <= room) return axes_by_iteration(scatter, components);
+  if (scatter.cols() <= room || points <= room)
+    return axes_by_iteration(scatter, points, components);
   try {
     Spectra::SymEigsSolver<Scatter> solver(scatter, components, room);
     solver.init();
@@ -75,7 +79,7 @@ Eigen::MatrixXd leading_axes(Scatter& scatter, Index points, Index components) {
   } catch (const std::runtime_error&) {
     // Too few distinct points; the iteration copes.
   }
-  return axes_by_iteration(scatter, components);
+  return axes_by_iteration(scatter, points, components);
 }
 
 }  // namespace
