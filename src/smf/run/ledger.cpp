@@ -82,6 +82,12 @@ void Ledger::check_same_inputs(const Recipe& recipe, const std::vector<Path>& al
   }
 }
 
+Json Ledger::as_input(const std::string& output) const {
+  Json file = member_of(member_of(entries_, output), "output");
+  file["role"] = "input";
+  return file;
+}
+
 void Ledger::record(const Recipe& recipe, const std::function<void()>& make) {
   const Json before = entries_;
   entries_[recipe.output] = {
@@ -98,10 +104,15 @@ void Ledger::record(const Recipe& recipe, const std::function<void()>& make) {
     throw;
   }
   entries_[recipe.output]["output"] = describe_file(path_of(recipe.output), "output");
-  save();
+  is_saved_ = false;
 }
 
-void Ledger::save() const {
+void Ledger::flush() {
+  if (!is_saved_) save();
+}
+
+void Ledger::save() {
+  is_saved_ = true;
   const Path path = folder_ / kLedgerName;
   if (entries_.empty()) {
     std::error_code left_behind;

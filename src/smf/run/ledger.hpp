@@ -34,15 +34,20 @@ class Ledger {
   /// another experiment.
   void check_same_inputs(const Recipe& recipe, const std::vector<Path>& alignments) const;
 
-  /// Runs `make`, which writes the output atomically, and records it. If the process dies between
-  /// the two, the next run makes it again.
+  /// An output that is current, as the input of another recipe.
+  Json as_input(const std::string& output) const;
+
+  /// Runs `make`, which writes the output atomically, and records it. The record reaches the disk
+  /// with the next call or `flush`. If the process dies before, the next run makes it again.
   void record(const Recipe& recipe, const std::function<void()>& make);
+  void flush();
 
  private:
-  void save() const;
+  void save();
 
   Path folder_;
   bool overwrite_;
+  bool is_saved_ = true;
   Json entries_ = Json::object();
 };
 

@@ -2,13 +2,16 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <deque>
 #include <set>
 
+#include "adata/ordered_queue.hpp"
 #include "core/text.hpp"
 #include "io/file_name.hpp"
 #include "io/input_file.hpp"
 #include "io/staged_output.hpp"
 #include "provenance/input_record.hpp"
+#include "runtime/progress.hpp"
 #include "smf/options/record.hpp"
 #include "smf/raw/raw_stage.hpp"
 #include "smf/run/ledger.hpp"
@@ -17,6 +20,7 @@ namespace adata::smf {
 namespace {
 
 using Status = Milestone::Status;
+using Listener = std::function<void(const Milestone&)>;
 
 struct LaterStage {
   Stages id;
@@ -82,10 +86,37 @@ struct Target {
   Recipe raw;
 };
 
+/// Judged by its reads if they are at hand, and else by the raw stage that it has already.
+bool is_small(const Target& target, const ReadStore* reads) {
+  constexpr Index kMostValues = 2'000'000;
+  constexpr std::uintmax_t kMostBytes = 2 * kMiB;
+  if (reads != nullptr) {
+    const RegionReads& block = reads->blocks.front();
+    return std::ssize(block.rows) * block.region.span.size() <= kMostValues;
+  }
+  std::error_code absent;
+  const std::uintmax_t bytes = std::filesystem::file_size(target.ledger.path_of(kRawFile), absent);
+  return absent || bytes <= kMostBytes;
+}
+
+/// Milestones that wait for their turn, with the summaries that they refer to.
+class HeldMilestones {
+ public:
+  void add(const Milestone& one) {
+    milestones_.push_back({one.region, one.name, one.input, one.output, one.status, one.outcome,
+                           summaries_.emplace_back(one.summary)});
+  }
+
+  void tell(const Listener& listener) const { std::ranges::for_each(milestones_, listener); }
+
+ private:
+  std::deque<Summary> summaries_;
+  std::vector<Milestone> milestones_;
+};
+
 class Pipeline {
  public:
-  Pipeline(const PipelineRequest& request, const Task& task,
-           const std::function<void(const Milestone&)>& on_milestone)
+  Pipeline(const PipelineRequest& request, const Task& task, const Listener& on_milestone)
       : request_(request),
         whole_(task),
         on_milestone_(on_milestone),
@@ -94,7 +125,8 @@ class Pipeline {
   void run_together(const Path& folder) {
     within({raw_.alignments().front().string(), {}}, [&] { check_total_length(raw_.regions()); });
     Target target = target_in(folder, "", raw_recipe(options_of_raw()));
-    make_all(target, [&](Task& task) { return raw_.collect(raw_.regions(), task); });
+    make_all(
+        target, [&](Task& task) { return raw_.collect(raw_.regions(), task); }, on_milestone_);
   }
 
   void run_by_region(const Path& folder) {
@@ -114,29 +146,7 @@ class Pipeline {
     // The reads stay in this task's scratch space until every region is written.
     const auto reading = whole_.apart();
     Named<ReadStore> reads = read_regions(stale, stale.size() == targets.size(), *reading);
-    std::optional<NothingToAnalyse> first_failure;
-    bool any_finished = false;
-    for (auto& entry : targets) {
-      try {
-        const OutputFolder created(entry.value.folder);
-        make_all(entry.value, [&](Task&) {
-          if (!reads.contains(entry.name)) throw NothingToAnalyse("no read lies in it");
-          return std::move(*reads.find(entry.name));
-        });
-        any_finished = true;
-      } catch (const NothingToAnalyse& failure) {
-        if (!first_failure) first_failure = failure;
-        Summary summary;
-        summary.warn(Code::TooLittleData, entry.name, std::string("skipped: ") + failure.message());
-        if (std::error_code absent;
-            std::filesystem::exists(entry.value.folder / kReportFile, absent))
-          summary.warn(
-              Code::Stale, entry.value.folder.string(),
-              "still has the results of an earlier run, made with other settings or inputs");
-        on_milestone_({entry.name, "", {}, entry.value.folder, Status::Skipped, {}, summary});
-      }
-    }
-    if (!any_finished) throw NothingToAnalyse(first_failure.value());
+    make_regions(targets, reads);
   }
 
  private:
@@ -185,45 +195,110 @@ class Pipeline {
     return by_region;
   }
 
+  /// Small regions are made side by side, as each keeps hardly one thread busy. Their milestones
+  /// are told in order all the same.
+  void make_regions(Named<Target>& targets, Named<ReadStore>& reads) {
+    // Bounds the memory and the temporary files, however many threads there are.
+    constexpr Index kMostAtOnce = 12;
+    const bool may_exceed = static_cast<Index>(whole_.runtime().window()) > kMostAtOnce;
+    const auto task = whole_.apart();
+    std::vector<NothingToAnalyse> failures;
+    const auto keep = [&](const std::optional<NothingToAnalyse>& failure) {
+      if (failure) failures.push_back(*failure);
+    };
+    OrderedQueue queue(*task);
+    for (Index number = 0; auto& entry : targets) {
+      ReadStore* const own = reads.find(entry.name);
+      if (++number % kMostAtOnce == 0 && may_exceed) queue.drain();
+      if (!is_small(entry.value, own)) {
+        queue.drain();
+        keep(make_region(entry.value, own, on_milestone_));
+        continue;
+      }
+      queue.submit([&, own, &target = entry.value]() -> OrderedQueue::Finish {
+        const Progress::Muted muted;
+        const auto held = std::make_shared<HeldMilestones>();
+        const auto failure = make_region(target, own, std::bind_front(&HeldMilestones::add, held));
+        return [&, held, failure] {
+          held->tell(on_milestone_);
+          keep(failure);
+        };
+      });
+      task->progress().expect(static_cast<double>(targets.size()));
+      task->progress().begin_step("regions", static_cast<double>(number));
+      task->progress().step_reached(1);
+    }
+    queue.drain();
+    if (failures.size() == targets.size()) throw NothingToAnalyse(failures.front());
+  }
+
+  /// Why the region was skipped, if it was. `reads` is null if none were collected for it.
+  std::optional<NothingToAnalyse> make_region(Target& target, ReadStore* reads,
+                                              const Listener& tell) const {
+    try {
+      const OutputFolder created(target.folder);
+      const auto take_reads = [&](Task&) {
+        if (reads == nullptr) throw NothingToAnalyse("no read lies in it");
+        return std::move(*reads);
+      };
+      make_all(target, take_reads, tell);
+      return std::nullopt;
+    } catch (const NothingToAnalyse& failure) {
+      Summary summary;
+      summary.warn(Code::TooLittleData, target.region,
+                   std::string("skipped: ") + failure.message());
+      if (std::error_code absent; std::filesystem::exists(target.folder / kReportFile, absent))
+        summary.warn(Code::Stale, target.folder.string(),
+                     "still has the results of an earlier run, made with other settings or inputs");
+      tell({target.region, "", {}, target.folder, Status::Skipped, {}, summary});
+      return failure;
+    }
+  }
+
   /// `reads` is called only if the raw stage is not current.
-  void make_all(Target& target, const std::function<ReadStore(Task&)>& reads) {
+  void make_all(Target& target, const std::function<ReadStore(Task&)>& reads,
+                const Listener& tell) const {
     make_or_reuse(
-        target, "raw", raw_.alignments().front(), target.raw,
+        target, "raw", raw_.alignments().front(), target.raw, tell,
         [&](const Output& output, Task& task) { return raw_.save(reads(task), output, task); });
     Path input = target.ledger.path_of(kRawFile);
-    const auto described = [&] { return Json::array({describe_file(input, "input")}); };
+    const auto described = [&] { return Json::array({target.ledger.as_input(input.filename())}); };
     for (const LaterStage& stage : kLaterStages) {
       const Recipe recipe =
           recipe_for(stage.file(), stage.id, request_.options, described(), whole_);
-      make_or_reuse(target, name_of(stage.id), input, recipe,
+      make_or_reuse(target, name_of(stage.id), input, recipe, tell,
                     [&](const Output& output, Task& task) {
                       return stage.run({{input}, request_.options, output, request_.argv}, task);
                     });
       input = target.ledger.path_of(recipe.output);
     }
-    make_or_reuse(target, "report", input, {.output = kReportFile, .inputs = described()},
+    make_or_reuse(target, "report", input, {.output = kReportFile, .inputs = described()}, tell,
                   [&](const Output& output, Task& task) {
                     write_report(input, {output.path, output.overwrite}, task);
                     return std::nullopt;
                   });
+    target.ledger.flush();
   }
 
-  void make_or_reuse(Target& target, const std::string& name, const Path& input,
-                     const Recipe& recipe,
-                     const std::function<std::optional<Outcome>(const Output&, Task&)>& make) {
+  void make_or_reuse(
+      Target& target, const std::string& name, const Path& input, const Recipe& recipe,
+      const Listener& tell,
+      const std::function<std::optional<Outcome>(const Output&, Task&)>& make) const {
     const Output output{.path = target.ledger.path_of(recipe.output), .overwrite = true};
     const auto task = whole_.apart();
+    // A run that is stopped here must not lose the step before.
+    if (task->cancelled()) target.ledger.flush();
     task->check_cancelled();
     std::optional<Outcome> outcome;
     const bool reused = target.ledger.is_current(recipe);
     if (!reused) target.ledger.record(recipe, [&] { outcome = make(output, *task); });
-    on_milestone_({target.region, name, input, output.path, reused ? Status::Reused : Status::Made,
-                   outcome, task->summary()});
+    tell({target.region, name, input, output.path, reused ? Status::Reused : Status::Made, outcome,
+          task->summary()});
   }
 
   const PipelineRequest& request_;
   const Task& whole_;
-  const std::function<void(const Milestone&)>& on_milestone_;
+  const Listener& on_milestone_;
   RawStage raw_;
 };
 
