@@ -1,8 +1,9 @@
 """The footprinting stages, and all of them with the report."""
 
+import sys
 from pathlib import Path
 
-from measure import ADATA, DATA, Cost, measure, report, report_growth, run_once, script
+from measure import ADATA, DATA, Cost, measure, report, report_growth, run_once, script, size_mb
 
 
 def simulated_reads(modality: str, reads: int, length: int = 4000) -> list[str | Path]:
@@ -86,3 +87,44 @@ def pipeline() -> None:
     base = cost(5_000, runs=3)
     report("smf run: four stages and the report", "adata", base)
     report_growth("smf run, 50,000 reads", cost(50_000, runs=1), base)
+
+
+def reads_on_regions(regions: int) -> list[str | Path]:
+    """The same for 20 reads on each of many regions of 4 kb."""
+    prefix = DATA / f"regions-{regions}"
+    bed, fasta = prefix.with_suffix(".bed"), prefix.with_suffix(".fa")
+    if not bed.exists():
+        DATA.mkdir(parents=True, exist_ok=True)
+        run_once(script("make_region_reads.py", prefix, str(regions)), None)
+    return [prefix.with_suffix(".bam"), "--fasta", fasta, "--regions", bed, "--modality", "direct"]
+
+
+def many_regions() -> None:
+    folder = DATA / "results"
+    opening = "import anndata, sys; anndata.read_h5ad(sys.argv[1])"
+    for regions, runs in ((20, 3), (200, 3), (2000, 1)):
+        command = [ADATA, "smf", "run", *reads_on_regions(regions), "--quiet", "-o", folder]
+        cost = measure(command, folder, runs)
+        target = "; target 8 s in all" if regions == 200 else ""
+        each = f"**{1000 * cost.wall / regions:.0f} ms** a region{target}"
+        report(f"smf run, {regions:,} regions of 4 kb with 20 reads", "adata", cost, each)
+        cost = measure([sys.executable, "-c", opening, folder / "hmm.h5ad"], None, runs)
+        report("open its hmm.h5ad", "anndata", cost)
+
+    command = [ADATA, "smf", "run", *reads_on_regions(20), "--split-regions", "--quiet"]
+    cost = measure([*command, "-o", folder], folder, runs=3)
+    each = f"**{cost.wall / 20:.2f} s** a region; target 0.2 s"
+    report("smf run --split-regions, 20 regions", "adata", cost, each)
+
+
+def stage_sizes() -> None:
+    folder = DATA / "results"
+    for name, inputs, target in (
+        ("5,000 direct reads", simulated_reads("direct", 5_000), "; target 5.5x"),
+        ("200 regions", reads_on_regions(200), "; target 6.5x"),
+        ("3,000 conversion reads", simulated_reads("conversion", 3_000, 2000), ""),
+        ("3,000 deaminase reads", simulated_reads("deaminase", 3_000, 2000), ""),
+    ):
+        cost = measure([ADATA, "smf", "run", *inputs, "--quiet", "-o", folder], folder, runs=1)
+        ratio = sum(map(size_mb, folder.glob("*.h5ad"))) / size_mb(Path(inputs[0]))
+        report(f"the four stages, {name}", "adata", cost, f"**{ratio:.1f}x** the BAM{target}")

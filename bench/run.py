@@ -37,6 +37,8 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
         shapes.shapes,
         stopping.stopping,
         footprinting.pipeline,
+        footprinting.many_regions,
+        footprinting.stage_sizes,
         footprinting.few_reads,
         footprinting.first_stages,
         footprinting.duplicates,
