@@ -28,6 +28,12 @@ inline constexpr std::array<std::string_view, 6> kSiteTypeNames{
 enum class ConversionType { MethylC, MethylA };
 inline constexpr std::array<std::string_view, 2> kConversionTypeNames{"5mC", "6mA"};
 
+/// Whether each reference or region has columns of its own, or a column is an offset in any of
+/// them.
+enum class ColumnLayout { Auto, SideBySide, Shared };
+inline constexpr std::array<std::string_view, 3> kColumnLayoutNames{"auto", "side_by_side",
+                                                                    "shared"};
+
 enum class PairStatistic { Pearson, BinaryCovariance, ChiSquared, RelativeRisk };
 inline constexpr std::array<std::string_view, 4> kPairStatisticNames{
     "pearson", "binary_covariance", "chi_squared", "relative_risk"};
@@ -87,6 +93,8 @@ struct RawOptions {
   Path fasta;
   /// A BED file, or regions such as chr1:1-500, counted from 1. Empty: every reference, whole.
   std::string regions;
+  /// Auto: shared if more than four references or regions have reads.
+  ColumnLayout columns = ColumnLayout::Auto;
   /// The alignments, if the request names none.
   Path input_path;
   /// Goes into obs.Experiment_name.
@@ -182,6 +190,8 @@ struct SpatialOptions {
   /// Beyond this many sites, or reads of a sample and strand, an even spread is compared.
   Index max_sites = 500;
   Index correlation_reads = 1000;
+  /// A sample and strand with fewer used reads gets no site-by-site statistics.
+  Index min_correlation_reads = 30;
   /// Empty: the site types that show access.
   std::vector<SiteType> autocorrelation_sites;
   /// The autocorrelation's longest lag, in bases.

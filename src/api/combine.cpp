@@ -70,7 +70,11 @@ void refuse_unchosen_layer(const Input& input, const Dataset& dataset, Task& tas
 void warn_of_broken_stage(const Dataset& result, Summary& summary) {
   const Json provenance = provenance_of(result);
   if (provenance.is_null()) return;
-  const schema::Registry& registry = schema::builtin_registries().back();
+  const std::vector<schema::Registry>& known = schema::builtin_registries();
+  const auto recorded =
+      std::ranges::find(known, plain_text(member_of(provenance, "schema_registry_version")),
+                        &schema::Registry::version);
+  const schema::Registry& registry = recorded != known.end() ? *recorded : known.back();
   const auto stage = schema::recorded_stage(provenance, registry);
   if (!stage) return;
   Summary findings;

@@ -4,7 +4,9 @@
 #include "core/text.hpp"
 #include "io/input_file.hpp"
 #include "model/columns.hpp"
+#include "ops/shared_columns.hpp"
 #include "provenance/history.hpp"
+#include "smf/layout/molecules.hpp"
 #include "smf/options/record.hpp"
 #include "validate/stage_check.hpp"
 
@@ -51,8 +53,10 @@ void label_reads(Dataset& dataset, const SampleOptions& options, Summary& summar
 Outcome save_stage(Dataset dataset, Stages stage, const StageRequest& request,
                    const std::vector<Path>& inputs, const Output& output, Task& task) {
   const bool is_raw = stage == Stages::Raw;
-  Outcome outcome{is_raw ? "alignments" : dataset.source.format, dataset.shape(), "read",
-                  "position", std::string(output_format(output.path, output.format).name)};
+  const bool rows_are_reads = layout::read_molecules(dataset.obs).count() == dataset.obs.length();
+  Outcome outcome{is_raw ? "alignments" : dataset.source.format, dataset.shape(),
+                  rows_are_reads ? "read" : "row", shares_columns(dataset) ? "offset" : "position",
+                  std::string(output_format(output.path, output.format).name)};
   save_with_provenance(std::move(dataset),
                        {is_raw ? "load" : name_of(stage), recorded_params(stage, request.options),
                         inputs, request.options.config_files, request.argv},
@@ -72,11 +76,16 @@ Outcome advance_stage(const StageRequest& request, Stages making, std::vector<Pa
   const std::string before = name_of(static_cast<Stages>(static_cast<int>(making) - 1));
   Dataset dataset = within({input.string(), {}}, [&] {
     Dataset stage = open({input}, task);
+    // The history is consulted many times, and each of its hundreds of values is a read of its own.
+    if (find_as<Mapping>(stage.uns, "smftools") != nullptr)
+      stage.uns.set("smftools", uns_from_json(provenance_of(stage)));
     layout::check_stage(stage, before);
     if (stage.obs.length() == 0)
       throw NothingToAnalyse("has no reads", "Give a " + before + " stage that has some");
     warn_of_later_stages(stage, name_of(making), task.summary());
     label_reads(stage, request.options.samples, task.summary());
+    if (const Index reads = layout::read_molecules(stage.obs).count(); reads < stage.obs.length())
+      task.summary().count("reads", reads);
     work(stage);
     return stage;
   });

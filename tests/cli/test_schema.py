@@ -83,7 +83,9 @@ def test_every_key_of_the_requirements_is_there():
                 "".join(key["optional_inputs"]) or "None",
             ]
             assert [key["dtype"], key["created_by"], *lists] == cells[1:6]
-            assert ("when" in key) == ("Deaminase modality only" in cells[6])
+            assert ("smf_modality" in key.get("when", {})) == (
+                "Deaminase modality only" in cells[6]
+            )
             checked += 1
     assert checked == 36
 

@@ -305,7 +305,14 @@ def test_other_blocks_take_no_disk():
     records = [
         record(f"{name}_{i}", TOP * 400, contig=name) for name in references for i in range(64)
     ]
-    run("smf", "raw", write_sam(records, references), *RAW[3:], "deaminase")
+    run(
+        "smf",
+        "raw",
+        write_sam(records, references),
+        *RAW[3:],
+        "deaminase",
+        "--columns=side_by_side",
+    )
     with h5py.File("raw.h5ad") as file:
         x = file["X"]
         assert x.id.get_num_chunks() * np.prod(x.chunks) < x.size / 5

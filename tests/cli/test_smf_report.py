@@ -34,6 +34,7 @@ CHROMIUM = [
     *(["--no-sandbox"] if os.geteuid() == 0 else []),
 ]
 NO_CALL = 0
+ALL_GROUPS = ("--min-correlation-reads", "1")
 NAMES = [
     "</script><script>document.title='ran'</script>",
     "</style>",
@@ -125,6 +126,7 @@ def finished(tmp_path_factory):
             "sim.bam",
             raw=("--fasta", "sim.fa", "--regions", "amp:101-1000"),
             preprocess=("--mapped-length", "1250,none", "--read-quality", "26,none"),
+            spatial=ALL_GROUPS,
         )
         return path, read(path), report(path), truth
 
@@ -315,7 +317,7 @@ def test_names_stay_text_and_an_empty_sample_says_so():
     records, references = deaminase_reads(NAMES, 400, 8)
     records.append(record("short", references["amp"][:50].replace("C", "T"), tags=["BC:Z:~lost"]))
     write_sam(records, references)
-    content = report(stages("deaminase", "in.sam", raw=("--fasta", "ref.fa")))
+    content = report(stages("deaminase", "in.sam", raw=("--fasta", "ref.fa"), spatial=ALL_GROUPS))
     assert all(panel["pairs"] and panel["models"] for panel in content["panels"])
     document = browse("#sample=4&strand=0")
     assert document.find(".//title").text == "hmm.h5ad: footprinting report"
@@ -328,7 +330,7 @@ def test_names_stay_text_and_an_empty_sample_says_so():
 
 def test_96_barcodes_stay_small():
     write_sam(*deaminase_reads([f"barcode{i + 1}" for i in range(96)], 1000, 6))
-    flags = {"raw": ("--fasta", "ref.fa"), "spatial": ("--max-sites", "60")}
+    flags = {"raw": ("--fasta", "ref.fa"), "spatial": ("--max-sites", "60", *ALL_GROUPS)}
     report(stages("deaminase", "in.sam", **flags))
     assert os.path.getsize("report.html") < 1.5e6
     options = texts(browse().find(".//select[@id='sample']"), "option")

@@ -183,6 +183,7 @@ def write_haplotypes(name=lambda i: f"r{i}", barcode=lambda i: "one"):
 
 def test_group_by():
     command = ("smf", "run", write_haplotypes(), "--fasta", "ref.fa", "--modality", "direct")
+    command += ("--min-correlation-reads", "1")
     run(*command, "-o", "out", "--group-by", "HP")
     data, _ = stage("hmm", "out/spatial.h5ad")
     labels = {"one HP=1": 22, "one HP=2": 22, "one HP=none": 6}

@@ -10,6 +10,7 @@ from reads import deaminated, preprocess, raw, simulate, stage
 from support import CORPUS, elements, read, refusal, run
 
 LOOSE = ("--no-duplicates", "--mapped-length", "none", "--c-modified", "none", "--min-called", "0")
+ALL_GROUPS = ("--min-correlation-reads", "1")
 
 
 def spatial(*flags, **options):
@@ -48,22 +49,27 @@ def test_site_pairs_with_missing_calls(reads):
     pattern[:, 2] = np.where(pattern[:, 3] < 0, 1, -1)
     raw("deaminase", deaminated(pattern))
     preprocess(*LOOSE)
-    uns = spatial("--methods", "all")[0].uns
+    uns = spatial("--methods", "all", *ALL_GROUPS)[0].uns
     assert uns["positionwise_positions"]["amp_top"].tolist() == list(range(1, 29, 2))
     called = (pattern >= 0).astype(int)
     np.testing.assert_array_equal(uns["positionwise_result_n"]["one"]["amp_top"], called.T @ called)
     expected = [[pair_statistics(i, j) for j in pattern.T] for i in pattern.T]
     for method in expected[0][0]:
         values = [[pair[method] for pair in row] for row in expected]
+        rounding = 2**-21 if method == "pearson" else 0
         np.testing.assert_allclose(
-            uns["positionwise_result"][method]["one"]["amp_top"], values, 1e-6, 1e-7, err_msg=method
+            uns["positionwise_result"][method]["one"]["amp_top"],
+            values,
+            1e-6,
+            1e-7 + rounding,
+            err_msg=method,
         )
 
 
 @pytest.mark.parametrize("modality, site", [("direct", "A"), ("conversion", "GpC")])
 def test_autocorrelation_and_repeat_length(modality, site):
     simulated(modality, "--no-umap", reads=40, length=3000)
-    data, summary = spatial("--max-lag", "300", "--max-sites", "50", "--no-umap")
+    data, summary = spatial("--max-lag", "300", "--max-sites", "50", "--no-umap", *ALL_GROUPS)
     assert abs(summary[f"{site}_repeat_length"] - 191.5) < 8
     assert "50 evenly spread" in elements(summary, "notes")["amp_top"]
     assert data.uns["positionwise_result"]["pearson"]["barcode01"]["amp_top"].shape == (50, 50)
@@ -78,7 +84,9 @@ def test_autocorrelation_and_repeat_length(modality, site):
         sums = np.correlate(centred, centred, "full")[len(known) - 1 :][:301]
         np.testing.assert_array_equal(data.obsm[f"{site}_spatial_autocorr_counts"][row], pairs)
         np.testing.assert_allclose(
-            data.obsm[f"{site}_spatial_autocorr"][row], sums / pairs / np.nanvar(values), atol=1e-5
+            data.obsm[f"{site}_spatial_autocorr"][row],
+            sums / pairs / np.nanvar(values),
+            atol=1e-5 + 2**-11,
         )
         x = np.flatnonzero(known).astype(float)
         rest = values[known] - np.polynomial.Polynomial.fit(x, values[known], 2)(x)
@@ -87,6 +95,18 @@ def test_autocorrelation_and_repeat_length(modality, site):
         ours = data.obs[f"{site}_repeat_length"].iloc[row]
         best = peaks[power[peaks].argmax()]
         assert ours == periods[best] or np.isnan(ours)
+
+
+def test_small_groups_get_no_matrices():
+    simulated("direct", "--no-umap", reads=240, length=600)
+    data, summary = spatial("--no-umap")
+    sizes = data.obs[data.obs["passes_dedup"]].value_counts(["Sample", "Reference_strand"])
+    large = set(sizes.index[sizes >= 30])
+    assert 0 < len(large) < len(sizes)
+    for results in (data.uns["positionwise_result"]["pearson"], data.uns["positionwise_result_n"]):
+        assert {(sample, strand) for sample in results for strand in results[sample]} == large
+    note = elements(summary, "notes")["site-by-site statistics"]
+    assert f"none for {len(sizes) - len(large)} group" in note
 
 
 def test_noise_has_no_repeat_length():
@@ -148,7 +168,7 @@ def test_unused_reads_and_odd_sample_names():
         {"Barcode": ["barcode01", "barcode02", "barcode03"], "Sample": ["a/b", "a%2Fb", ".."]}
     ).to_csv("sheet.csv", index=False)
     preprocess("--sample-sheet", "sheet.csv", "--mapped-length", "1400,none")
-    data, summary = spatial("--zarr-format", "2", output="spatial.zarr")
+    data, summary = spatial("--zarr-format", "2", *ALL_GROUPS, output="spatial.zarr")
     assert summary["renamed"] == summary["left_out"] == []
     assert {"a%2Fb", "a%252Fb", "%2E."} < set(data.uns["positionwise_result"]["pearson"])
     unused = ~data.obs["passes_dedup"].to_numpy()
@@ -178,7 +198,7 @@ def test_smftools_values():
     simulation = folder / "simulated/sim_deaminase"
     raw("deaminase", simulation.with_suffix(".bam"), fasta=simulation.with_suffix(".fasta"))
     preprocess()
-    uns = spatial()[0].uns
+    uns = spatial(*ALL_GROUPS)[0].uns
     curves = pd.read_csv(folder / "expected/sim_deaminase.autocorrelation.tsv.gz", sep="\t")
     for (strand, sample), rows in curves.groupby(["reference", "barcode"]):
         ours = uns["autocorrelation"]["C"][sample][strand].iloc[rows["lag"]]

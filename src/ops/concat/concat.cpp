@@ -11,6 +11,7 @@
 #include "ops/concat/parts.hpp"
 #include "ops/read_features.hpp"
 #include "ops/shared.hpp"
+#include "ops/shared_columns.hpp"
 #include "provenance/history.hpp"
 
 namespace adata {
@@ -35,10 +36,12 @@ Dataset with_axes_exchanged(const Dataset& dataset) {
 /// Works as if along obs. For the other axis, the inputs come with their axes exchanged.
 class Concatenation {
  public:
+  /// `fills` has those of single layers, by path, for use unless the options give one for all.
   Concatenation(const std::vector<ConcatInput>& inputs, const ConcatOptions& options,
-                std::string prefix, Task& task)
+                const Named<double>& fills, std::string prefix, Task& task)
       : inputs_(inputs),
         options_(options),
+        fills_(fills),
         prefix_(std::move(prefix)),
         along_(join_path(prefix_, side_of(options.axis))),
         across_(join_path(prefix_, side_of(other(options.axis)))),
@@ -173,8 +176,10 @@ class Concatenation {
       shares.push_back({members[i], shared_.positions[i]});
       identities.push_back(members[i].value != nullptr ? identity_of(*members[i].value) : nullptr);
     }
+    const std::optional<double> fill =
+        !options_.fill && fills_.contains(path) ? *fills_.find(path) : options_.fill;
     if (!layers_.contains(identities))
-      layers_.emplace(identities, stack_matrices(path, shares, options_.fill, task_));
+      layers_.emplace(identities, stack_matrices(path, shares, fill, task_));
     return layers_.at(identities);
   }
 
@@ -250,6 +255,7 @@ class Concatenation {
 
   const std::vector<ConcatInput>& inputs_;
   const ConcatOptions& options_;
+  const Named<double>& fills_;
   std::string prefix_;
   std::string along_;
   std::string across_;
@@ -261,10 +267,11 @@ class Concatenation {
 };
 
 Dataset join_aligned(std::vector<ConcatInput> inputs, const ConcatOptions& options,
-                     const std::string& prefix, Task& task) {
-  if (options.axis == Axis::Rows) return Concatenation(inputs, options, prefix, task).build();
+                     const Named<double>& fills, const std::string& prefix, Task& task) {
+  if (options.axis == Axis::Rows)
+    return Concatenation(inputs, options, fills, prefix, task).build();
   for (ConcatInput& input : inputs) input.dataset = with_axes_exchanged(input.dataset);
-  return with_axes_exchanged(Concatenation(inputs, options, prefix, task).build());
+  return with_axes_exchanged(Concatenation(inputs, options, fills, prefix, task).build());
 }
 
 std::optional<Raw> join_raw(const std::vector<ConcatInput>& inputs, ConcatOptions options,
@@ -287,7 +294,7 @@ std::optional<Raw> join_raw(const std::vector<ConcatInput>& inputs, ConcatOption
     task.summary().left_out(Code::Excluded, "raw", *lacking + " lacks it");
   if (lacking) return std::nullopt;
   if (options.axis == Axis::Rows) options.label.clear();
-  Dataset joined = join_aligned(std::move(raws), options, "raw", task);
+  Dataset joined = join_aligned(std::move(raws), options, {}, "raw", task);
   return Raw{std::move(joined.x), std::move(joined.var), std::move(joined.varm)};
 }
 
@@ -335,6 +342,17 @@ Mapping take_shared_provenance(std::vector<ConcatInput>& inputs, Summary& summar
   summary.info(Code::Interpreted, "uns/smftools",
                "continues the first input's history, and names the other inputs");
   return taken.front();
+}
+
+/// A merge drops empty mappings, but a stage must have its key even where it found nothing.
+void keep_empty_results(const std::vector<const Mapping*>& inputs, Mapping& merged) {
+  for (const std::string& key : inputs.front()->names()) {
+    const auto is_empty = [&](const Mapping* uns) {
+      const auto* results = find_as<Mapping>(*uns, key);
+      return results != nullptr && results->empty();
+    };
+    if (std::ranges::all_of(inputs, is_empty)) merged.set(key, Mapping());
+  }
 }
 
 /// Colours go by position, so those that the merge kept must follow their categories. If any
@@ -386,7 +404,10 @@ Dataset concatenated(std::vector<ConcatInput> inputs, ConcatOptions options, Tas
   const Mapping provenance = take_shared_provenance(inputs, summary);
   const Merge usual = provenance.empty() ? Merge::Drop : Merge::Same;
   options.merge = options.merge.value_or(usual);
-  Dataset result = join_aligned(inputs, options, "", task);
+  const bool joins_reads = !provenance.empty() && options.axis == Axis::Rows;
+  const auto shared = joins_reads ? SharedColumnsJoin::take_from(inputs) : std::nullopt;
+  Dataset result =
+      join_aligned(inputs, options, shared ? shared->fills() : Named<double>(), "", task);
   for (const ConcatInput& input : inputs)
     std::ranges::copy(input.dataset.readings, std::back_inserter(result.readings));
   result.raw = join_raw(inputs, options, task);
@@ -404,6 +425,9 @@ Dataset concatenated(std::vector<ConcatInput> inputs, ConcatOptions options, Tas
   for (const auto& [key, element] : provenance) result.uns.set(key, element);
 
   if (features) features->put_into(result, task);
+  if (shared) shared->put_into(result);
+  if (!provenance.empty() && options.uns_merge != Merge::Drop)
+    keep_empty_results(all_uns, result.uns);
 
   if (const Index repeats = count_repeats(*table_of(result, options.axis).index); repeats > 0) {
     summary.warn(

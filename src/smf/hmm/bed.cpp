@@ -10,9 +10,11 @@
 #include "io/input_file.hpp"
 #include "model/columns.hpp"
 #include "runtime/scratch.hpp"
+#include "smf/hmm/read_intervals.hpp"
 #include "smf/layout/bed_text.hpp"
 #include "smf/layout/experiment.hpp"
 #include "smf/layout/features.hpp"
+#include "smf/layout/molecules.hpp"
 #include "store/plain_output.hpp"
 
 namespace adata::smf {
@@ -28,20 +30,22 @@ void for_each_read_with(const layout::StoredFeatures& features, const BedRequest
     throw Error(Code::Missing, "has no features called " + request.features,
                 fmt::format("Give [[features]] one of {}", fmt::join(known, ", ")));
   }
+  ReadIntervals reads(experiment, visit);
   Index row = -1;
   std::vector<Range> blocks;
   features.for_each(task, [&](const Feature& one) {
     if (one.merged != request.merged || (features.classes()[one.size_class] != request.features &&
                                          name_of(one.group) != request.features))
       return;
-    if (one.row != row && !blocks.empty()) visit(row, std::exchange(blocks, {}));
+    if (one.row != row && !blocks.empty()) reads.add(row, std::exchange(blocks, {}));
     row = one.row;
     const Range block = experiment.group_of(row).positions_of(one.offsets());
     if (!blocks.empty() && block.begin < blocks.back().end)
       throw features.unsound("has intervals that are out of order");
     blocks.push_back(block);
   });
-  if (!blocks.empty()) visit(row, blocks);
+  if (!blocks.empty()) reads.add(row, blocks);
+  reads.finish();
 }
 
 std::string bed_line(const std::string& contig, const std::string& read, Strand strand,
@@ -96,8 +100,10 @@ void write_bed(const BedRequest& request, Task& task) {
     for_each_read_with(
         *features, request, *experiment, task, [&](Index row, const std::vector<Range>& blocks) {
           const std::size_t group = experiment->reads[row].group;
+          const std::string name =
+              layout::read_name(names[row], experiment->groups[group].reference);
           const std::string line =
-              bed_line(contigs[group], names[row], experiment->groups[group].strand, blocks);
+              bed_line(contigs[group], name, experiment->groups[group].strand, blocks);
           if (!space || line.size() > space->extent().size - used) {
             space = task.runtime().scratch().allocate(std::max(line.size(), kMiB));
             used = 0;

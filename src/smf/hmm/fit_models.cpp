@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "smf/hmm/models.hpp"
+#include "smf/model/group_notes.hpp"
 #include "smf/model/in_parallel.hpp"
 
 namespace adata::smf {
@@ -18,6 +19,7 @@ class ModelFitter {
       : picker_(picker),
         decoder_(decoder),
         cohorts_(calls.experiment().cohorts),
+        molecules_(calls.experiment().molecules),
         options_(options),
         task_(task),
         own_(cohorts_.size()) {
@@ -48,7 +50,7 @@ class ModelFitter {
   }
 
   bool is_enough(const std::vector<Index>& rows) const {
-    return std::ssize(rows) >= *options_.min_fit_reads;
+    return molecules_.count_among(rows) >= *options_.min_fit_reads;
   }
 
   /// Starts afresh, unless there is a `shared` model to adapt.
@@ -58,7 +60,8 @@ class ModelFitter {
     std::optional<FittedModel> fitted = shared != nullptr ? decoder_.adapt(reads, *shared, task_)
                                                           : decoder_.fit(reads, *start_, task_);
     if (!fitted) return std::nullopt;
-    return CohortModel{{source, false, std::ssize(reads), std::move(fitted->log_likelihoods)},
+    return CohortModel{{source, false, molecules_.count_among(picker_.pick(rows)),
+                        std::move(fitted->log_likelihoods)},
                        fitted->model};
   }
 
@@ -127,6 +130,7 @@ class ModelFitter {
   const ReadPicker& picker_;
   const TwoStateDecoder& decoder_;
   const std::vector<Cohort>& cohorts_;
+  const Molecules& molecules_;
   const HmmOptions& options_;
   Task& task_;
   /// For each cohort, its own model or the finding that it has one state. The others use a pool's.
@@ -157,11 +161,11 @@ void note_on(const std::vector<CohortModel>& models, const MarkCalls& calls, Ind
     summary.info(
         Code::TooLittleData, element,
         fmt::format("pooled for {} of fewer than {} reads: {}",
-                    counted(std::ssize(few_reads), "group"), least_reads, list_names(few_reads)));
+                    counted(std::ssize(few_reads), "group"), least_reads, list_groups(few_reads)));
   }
   if (!few_calls.empty())
     summary.info(Code::TooLittleData, element,
-                 "pooled where the calls are too few to fit: " + list_names(few_calls));
+                 "pooled where the calls are too few to fit: " + list_groups(few_calls));
   note_one_state(one_state, calls, summary);
 }
 
@@ -183,9 +187,9 @@ void note_one_state(const std::vector<std::string>& cohorts, const MarkCalls& ca
   if (calls.label() == "CpG" && calls.experiment().targets.size() > 1) {
     summary.info(
         Code::NoEvidence, element,
-        "no patches are called where methylation is even along the reads: " + list_names(cohorts));
+        "no patches are called where methylation is even along the reads: " + list_groups(cohorts));
   } else {
-    summary.warn(Code::NoEvidence, element, kOneStateWarning + list_names(cohorts));
+    summary.warn(Code::NoEvidence, element, kOneStateWarning + list_groups(cohorts));
   }
 }
 

@@ -122,11 +122,11 @@ class MarkMaker {
 void summarise_footprints(const Mark& access, const HmmResults& results, Summary& summary) {
   summary.state("hmm_sites", names_of(access.types()));
   summary.state("transitions", name_of(access.decoder->kind()));
-  Index decoded = 0;
-  for (Index row = 0; row < std::ssize(access.experiment().reads); ++row)
-    decoded += access.is_decoded(row) ? 1 : 0;
+  const Molecules& molecules = access.experiment().molecules;
+  const Index decoded = molecules.count_if([&](Index row) { return access.is_decoded(row); });
+  const Index with_calls = molecules.count_if([&](Index row) { return !access.span(row).empty(); });
   summary.count("decoded_reads", decoded);
-  if (const Index others = access.reads_with_calls() - decoded; others > 0)
+  if (const Index others = with_calls - decoded; others > 0)
     summary.count("one_state_reads", others);
   // Cohorts that share a model of lengths count it once.
   const auto count_models = [&](auto test) {

@@ -52,6 +52,8 @@ class LengthLearner {
   }
 
  private:
+  const Molecules& molecules() const { return in_.calls.experiment().molecules; }
+
   CohortModel without_states() const { return {{}, in_.simple.starting_model({})}; }
 
   /// A cohort that could not be fitted alone may be too small or too short to show either one state
@@ -81,7 +83,8 @@ class LengthLearner {
                   : std::nullopt;
     if (fitted) {
       for (const std::size_t i : cohorts)
-        models_[i] = {{FittedTo::Sample, false, std::ssize(sample.rows)}, fitted->model};
+        models_[i] = {{FittedTo::Sample, false, molecules().count_among(sample.rows)},
+                      fitted->model};
       return;
     }
     const auto pooled =
@@ -139,7 +142,7 @@ class LengthLearner {
     const bool is_pool = source == FittedTo::AllReads;
     const FittedModel fitted =
         is_pool ? trainer.fit_pool(reads, task_) : trainer.fit_sample(reads, task_);
-    return {{source, is_pool, std::ssize(reads), fitted.log_likelihoods}, fitted.model};
+    return {{source, is_pool, molecules().count_among(sample.rows), fitted.log_likelihoods}, fitted.model};
   }
 
   std::map<std::string, CohortModel> fit_samples(
@@ -149,7 +152,7 @@ class LengthLearner {
     std::vector<std::string> large;
     for (const auto& [sample, own] : rows) {
       models[sample] = pool;
-      if (std::ssize(own) >= *in_.options.min_fit_reads) large.push_back(sample);
+      if (molecules().count_among(own) >= *in_.options.min_fit_reads) large.push_back(sample);
     }
     in_parallel(large.size(), task_, [&](std::size_t i) {
       CohortModel& model = models.at(large[i]);

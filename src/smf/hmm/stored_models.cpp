@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "smf/model/group_notes.hpp"
 
 namespace adata::smf {
 namespace {
@@ -136,7 +137,7 @@ MarkModels reuse_models(std::vector<ModelRecord> stored, const MarkCalls& calls,
   note_one_state(one_state, calls, task.summary());
   if (!unmatched.empty()) {
     task.summary().info(Code::TooLittleData, calls.label() + " model",
-                        "the mean of the stored ones for " + list_names(unmatched));
+                        "the mean of the stored ones for " + list_groups(unmatched));
   }
   return reused;
 }

@@ -25,13 +25,17 @@ ReadPicker::ReadPicker(const MarkCalls& calls, Index most_reads, Task& task)
   });
 }
 
-std::vector<CalledRead> ReadPicker::in_blocks(std::vector<Index> rows) const {
+std::vector<Index> ReadPicker::pick(std::vector<Index> rows) const {
   if (std::ssize(rows) > most_reads_) {
     std::ranges::nth_element(rows, rows.begin() + most_reads_, {},
                              [&](Index row) { return std::pair(hashes_[row], row); });
     rows.resize(most_reads_);
   }
-  return calls_.reads(std::move(rows));
+  return rows;
+}
+
+std::vector<CalledRead> ReadPicker::in_blocks(std::vector<Index> rows) const {
+  return calls_.reads(pick(std::move(rows)));
 }
 
 CalledRead ReadPicker::read_whole(Index row, ReadSample& sample) const {

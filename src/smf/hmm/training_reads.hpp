@@ -20,7 +20,10 @@ class ReadPicker {
  public:
   ReadPicker(const MarkCalls& calls, Index most_reads, Task& task);
 
-  /// The calls in their blocks, of those that have any.
+  /// As many of the rows as a model is fitted to.
+  std::vector<Index> pick(std::vector<Index> rows) const;
+
+  /// The calls in their blocks, of those picked that have any.
   std::vector<CalledRead> in_blocks(std::vector<Index> rows) const;
 
   /// Whether the calls beyond its block are known.

@@ -11,6 +11,7 @@
 #include "smf/input/barcodes.hpp"
 #include "smf/layout/grouping.hpp"
 #include "smf/layout/keys.hpp"
+#include "smf/layout/molecules.hpp"
 #include "validate/registry.hpp"
 
 namespace adata::smf {
@@ -145,10 +146,11 @@ void SampleSheet::apply(Table& obs, Summary& summary) const {
   for (std::size_t i = 0; i < keys.size(); ++i) {
     if (!rows[i]) unmatched.insert(keys[i]);
   }
-  const Index without_row = std::ranges::count(rows, std::optional<Index>());
+  const Index without_row =
+      layout::read_molecules(obs).count_if([&](Index row) { return !rows[row]; });
   const std::string examples = list_names(
       {unmatched.begin(), std::next(unmatched.begin(), std::min<Index>(std::ssize(unmatched), 5))});
-  if (without_row == std::ssize(keys))
+  if (std::ranges::none_of(rows, &std::optional<Index>::has_value))
     throw Error(Code::Unmatched, {path_.string(), key_column_}, "matches no read",
                 "The reads have, for example: " + examples);
   if (!unmatched.empty())
@@ -172,7 +174,11 @@ void SampleSheet::apply(Table& obs, Summary& summary) const {
 
 void state_samples(const Table& obs, Summary& summary) {
   std::map<std::string, Index> reads;
-  for (const std::string& sample : layout::read_samples(obs)) ++reads[sample];
+  const Molecules molecules = layout::read_molecules(obs);
+  for (Index row = 0; const std::string& sample : layout::read_samples(obs)) {
+    reads[sample] += molecules.first_row(row) == row ? 1 : 0;
+    ++row;
+  }
   std::vector<std::string> samples;
   samples.reserve(reads.size());
   for (const auto& [sample, count] : reads)

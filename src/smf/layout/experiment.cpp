@@ -9,9 +9,12 @@
 #include "adata/views.hpp"
 #include "core/text.hpp"
 #include "model/columns.hpp"
+#include "ops/shared_columns.hpp"
 #include "provenance/history.hpp"
+#include "smf/layout/blocks.hpp"
 #include "smf/layout/grouping.hpp"
 #include "smf/layout/keys.hpp"
+#include "smf/layout/molecules.hpp"
 #include "smf/model/calls.hpp"
 #include "smf/options/literals.hpp"
 #include "validate/stage_check.hpp"
@@ -19,77 +22,36 @@
 namespace adata::smf::layout {
 namespace {
 
-Error lacks(const std::string& what, const std::string& stage) {
-  const char* article = stage == "hmm" ? "an" : "a";
-  return Error(Code::Missing, fmt::format("is not {} {} stage: it lacks {}", article, stage, what),
-               fmt::format("Make one with `adata smf {}`", stage));
-}
-
-Named<Range> blocks_of(const Categorical& labels) {
-  const std::vector<std::string> names = read_texts(labels.categories);
-  Named<Range> blocks;
-  for_each_block(*cast(labels.codes, DType::Int64), [&](Range columns, const Values& codes) {
-    for (Index column = columns.begin; column < columns.end; ++column) {
-      const std::int64_t code = codes.as<std::int64_t>()[column - columns.begin];
-      if (code < 0) continue;
-      Range* block = blocks.find(names[code]);
-      if (block == nullptr) block = &blocks.set(names[code], {column, column});
-      if (block->end++ != column)
-        throw Error(Code::Mismatch, {{}, "var"},
-                    "the positions of " + names[code] + " are not together", "Restore their order");
-    }
-  });
-  return blocks;
-}
-
-std::vector<SiteFlags> read_sites(const Table& var, const std::string& reference, Strand strand,
-                                  Range columns) {
-  std::vector<SiteFlags> flags(columns.size());
-  for (const SiteType type : kSiteTypes) {
-    const std::string name = site_column(reference, strand, type);
-    const auto* mask = find_as<ArrayPtr>(var.columns, name);
-    if (mask == nullptr || (*mask)->dtype() != DType::Bool) throw lacks("var/" + name, "raw");
-    const Values sites = (*mask)->read_rows(columns);
-    for (Index i = 0; i < columns.size(); ++i)
-      flags[i] |= sites.as<std::uint8_t>()[i] != 0 ? flag_of(type) : 0;
-  }
-  return flags;
-}
-
 /// Offsets in a block stand for distances along the contig, so none of its columns may be missing.
-void locate(ReadGroup& group, const Table& var) {
-  const Index first = group.columns.begin;
-  group.contig =
-      to_text(as_plain_array(*var.columns.find(kContigColumn))->read_rows({first, first + 1}))
-          .strings()
-          .front();
-  const Values positions = cast(
-      as_plain_array(*var.columns.find(kPositionColumn))->read_rows(group.columns), DType::Int64);
-  const auto position = positions.as<std::int64_t>();
-  group.first_position = position.front();
-  if (group.first_position < 0 || std::ranges::adjacent_find(position, [](Index a, Index b) {
-                                    return b <= a || b - a != 1;
-                                  }) != position.end())
+void locate(ReadGroup& group, const StoredBlocks& blocks) {
+  constexpr double kFarthest = 0x1p53;
+  const std::vector<double> positions = blocks.positions_of(group);
+  const auto is_break = [](double a, double b) { return b - a != 1; };
+  if (!(positions.front() >= 0 && positions.front() < kFarthest) ||
+      std::ranges::adjacent_find(positions, is_break) != positions.end())
     throw Error(Code::Mismatch, {{}, "var"},
                 "the positions of " + group.name + " are not consecutive",
                 "Keep every position of a region, in order");
+  group.contig = blocks.contig_of(group);
+  group.first_position = static_cast<Index>(positions.front());
 }
 
-/// The masks of the two strands spell it out, and unlike uns they follow any selection of columns.
-std::string read_sequence(const Table& var, const std::string& reference, Range columns) {
-  std::string sequence(columns.size(), 'N');
+/// The sites of the two strands spell it out, and follow any selection of columns.
+std::string read_sequence(const StoredBlocks& blocks, const Block& block) {
+  std::string sequence(block.columns.size(), 'N');
   for (const Strand strand : {Strand::Top, Strand::Bottom}) {
-    const std::vector<SiteFlags> flags = read_sites(var, reference, strand, columns);
+    const std::vector<SiteFlags> flags = blocks.sites_of(block, strand);
+    const char at_a = strand == Strand::Top ? 'A' : 'T';
+    const char at_c = strand == Strand::Top ? 'C' : 'G';
     for (std::size_t i = 0; i < flags.size(); ++i) {
-      const char base = (flags[i] & flag_of(SiteType::A)) != 0 ? 'A' : 'C';
-      if (flags[i] != 0) sequence[i] = strand == Strand::Top ? base : complement(base);
+      const char base = (flags[i] & flag_of(SiteType::A)) != 0 ? at_a : at_c;
+      sequence[i] = flags[i] != 0 ? base : sequence[i];
     }
   }
   return sequence;
 }
 
-void find_groups(Experiment& experiment, const Table& var) {
-  const Named<Range> blocks = blocks_of(*find_as<Categorical>(var.columns, kBlockColumn));
+void find_groups(Experiment& experiment, const StoredBlocks& blocks) {
   const std::vector<std::string> references = experiment.texts(kBlockColumn);
   const std::vector<std::string> strands = experiment.texts(kStrandColumn);
   std::vector<ReadGroup>& groups = experiment.groups;
@@ -102,17 +64,17 @@ void find_groups(Experiment& experiment, const Table& var) {
     const Strand opposite = both ? Strand::Both : strand_of(!bottom);
     const auto [entry, is_new] = numbers.emplace(reference_strand(reference, own), groups.size());
     if (is_new) {
-      const Range* columns = blocks.find(reference);
-      if (columns == nullptr)
+      ReadGroup& group = groups.emplace_back();
+      group.reference = reference;
+      group.columns = blocks.columns_of(reference);
+      if (group.columns.empty())
         throw Error(Code::Missing, {{}, "var"}, "has no positions for the reads of " + reference,
                     "Remove those reads");
-      ReadGroup& group = groups.emplace_back();
-      group.columns = *columns;
       group.name = entry->first;
       group.strand = own;
-      group.own_sites = read_sites(var, reference, own, *columns);
-      group.opposite_sites = read_sites(var, reference, opposite, *columns);
-      group.sequence = read_sequence(var, reference, *columns);
+      group.own_sites = blocks.sites_of(group, own);
+      group.opposite_sites = blocks.sites_of(group, opposite);
+      group.sequence = read_sequence(blocks, group);
     }
     experiment.reads.push_back({entry->second, std::ssize(groups[entry->second].rows)});
     groups[entry->second].rows.push_back(row);
@@ -174,16 +136,14 @@ Range emptiest_stretch(std::span<const float> values, const std::vector<SiteFlag
 }
 
 /// Sets each read's span, and its gap if the file records that.
-void read_extents(Experiment& experiment, const Table& var) {
+void read_extents(Experiment& experiment, const StoredBlocks& blocks) {
   const bool has_gaps = records_gaps(experiment);
   const std::vector<double> starts = experiment.numbers(kStartColumn);
   const std::vector<double> ends = experiment.numbers(kEndColumn);
   const std::vector<double> gap_starts = has_gaps ? experiment.numbers(kGapStartColumn) : ends;
   const std::vector<double> gap_ends = has_gaps ? experiment.numbers(kGapEndColumn) : ends;
-  const ArrayPtr all = cast(as_plain_array(*var.columns.find(kPositionColumn)), DType::Float64);
   for (const ReadGroup& group : experiment.groups) {
-    const Values values = all->read_rows(group.columns);
-    const auto positions = values.as<double>();
+    const std::vector<double> positions = blocks.positions_of(group);
     // Among columns that were reordered, a span is no range, and the whole block stands for it.
     const bool in_order = std::ranges::is_sorted(positions);
     const auto offset = [&](double position) -> Index {
@@ -213,28 +173,43 @@ void infer_unrecorded_gaps(Experiment& experiment, Task& task) {
       });
 }
 
-std::optional<std::string> setting_in(const Dataset& dataset, const char* name) {
-  return recorded_setting(dataset, provenance_of(dataset), name);
-}
+/// What the history records, which is put together only once.
+class RecordedSettings {
+ public:
+  explicit RecordedSettings(const Dataset& dataset)
+      : dataset_(dataset), provenance_(provenance_of(dataset)) {}
 
-Experiment experiment_in(const Dataset& dataset) {
+  std::optional<std::string> operator()(const char* name) const {
+    return recorded_setting(dataset_, provenance_, name);
+  }
+
+ private:
+  const Dataset& dataset_;
+  Json provenance_;
+};
+
+Experiment experiment_in(const Dataset& dataset,
+                         const std::shared_ptr<const StoredBlocks>& blocks) {
   Experiment experiment;
-  experiment.modality = modality_named(setting_in(dataset, "smf_modality").value());
+  experiment.modality = modality_named(RecordedSettings(dataset)("smf_modality").value());
   experiment.x = cast(*dataset.x->as<ArrayPtr>(), DType::Float32);
-  experiment.column_names = dataset.var.index;
+  experiment.shares_columns = shares_columns(dataset);
+  experiment.name_of_position = std::bind_front(&StoredBlocks::name_of_position, blocks);
+  experiment.molecules = read_molecules(dataset.obs);
   experiment.annotations = dataset.obs;
   experiment.samples = experiment.texts(kSampleColumn);
   experiment.usual_sites =
       usual_sites(experiment.modality, text_at(dataset.uns, {kCalledBasesKey}).value_or(""));
-  find_groups(experiment, dataset.var);
+  find_groups(experiment, *blocks);
   find_second_strands(experiment);
-  read_extents(experiment, dataset.var);
+  read_extents(experiment, *blocks);
   return experiment;
 }
 
 Experiment located_experiment_in(const Dataset& dataset, Task& task) {
-  Experiment experiment = experiment_in(dataset);
-  for (ReadGroup& group : experiment.groups) locate(group, dataset.var);
+  const auto blocks = StoredBlocks::of(dataset);
+  Experiment experiment = experiment_in(dataset, blocks);
+  for (ReadGroup& group : experiment.groups) locate(group, *blocks);
   infer_unrecorded_gaps(experiment, task);
   return experiment;
 }
@@ -255,7 +230,8 @@ ArrayPtr signs_by_usual_threshold(const ArrayPtr& x) {
 }
 
 /// What a model of lengths needs beyond the calls in the blocks.
-void read_training_inputs(Preprocessed& experiment, const Dataset& dataset) {
+void read_training_inputs(Preprocessed& experiment, const Dataset& dataset,
+                          const RecordedSettings& setting) {
   // No threshold was fitted beyond the blocks, so calls there would not be like those that are
   // decoded.
   const bool has_fitted = std::ranges::any_of(experiment.groups, [&](const ReadGroup& group) {
@@ -264,11 +240,11 @@ void read_training_inputs(Preprocessed& experiment, const Dataset& dataset) {
   if (const auto* calls = find_as<SparsePtr>(dataset.obsm, kWholeReadsKey);
       calls != nullptr && !has_fitted)
     experiment.whole_reads = cast(merged(reoriented(*calls, Axis::Rows)), DType::Int32);
-  const auto threshold = setting_in(dataset, "binarize_on_fixed_methlyation_threshold");
+  const auto threshold = setting("binarize_on_fixed_methlyation_threshold");
   if (threshold && experiment.modality == Modality::Direct)
     experiment.threshold = parse_decimal(*threshold).value_or(experiment.threshold);
   const auto control = [&](const char* variable) {
-    const std::string name = setting_in(dataset, variable).value_or("");
+    const std::string name = setting(variable).value_or("");
     // It may have been left out since.
     const bool is_there = std::ranges::count(experiment.samples, name) > 0 ||
                           std::ranges::count(experiment.texts(kBarcodeColumn), name) > 0;
@@ -306,10 +282,11 @@ void check_stage(const Dataset& dataset, const std::string& stage) {
   for (const char* column : {kBlockColumn, kStrandColumn, kSampleColumn}) {
     if (!dataset.obs.columns.contains(column)) missing.push_back(join_path("obs", column));
   }
-  if (find_as<Categorical>(dataset.var.columns, kBlockColumn) == nullptr)
-    missing.push_back(join_path("var", kBlockColumn));
+  for (const std::string& key : StoredBlocks::missing_from(dataset)) {
+    if (std::ranges::count(missing, key) == 0) missing.push_back(key);
+  }
   if (!missing.empty()) throw lacks(list_names(missing), stage);
-  if (!setting_in(dataset, "smf_modality"))
+  if (!RecordedSettings(dataset)("smf_modality"))
     throw lacks("a history that records smf_modality", stage);
   // A sparse matrix would have lost the difference between no call and an unmodified base.
   if (!dataset.x || dataset.x->as<ArrayPtr>() == nullptr || !is_float(dtype_of(*dataset.x).value()))
@@ -317,7 +294,7 @@ void check_stage(const Dataset& dataset, const std::string& stage) {
 }
 
 std::shared_ptr<const Experiment> read_experiment(const Dataset& dataset) {
-  return std::make_shared<const Experiment>(experiment_in(dataset));
+  return std::make_shared<const Experiment>(experiment_in(dataset, StoredBlocks::of(dataset)));
 }
 
 std::shared_ptr<const Experiment> read_located_experiment(const Dataset& dataset, Task& task) {
@@ -337,12 +314,13 @@ PreprocessedPtr read_preprocessed(const Dataset& dataset, Task& task) {
 PreprocessedPtr read_any_stage(const Dataset& dataset, Task& task) {
   Experiment raw = located_experiment_in(dataset, task);
   Preprocessed experiment{std::move(raw)};
+  const RecordedSettings setting(dataset);
   experiment.filtered = experiment.has(kUsedColumn);
-  experiment.duplicates_sought = setting_in(dataset, "bypass_flag_duplicate_reads") != "true";
+  experiment.duplicates_sought = setting("bypass_flag_duplicate_reads") != "true";
   experiment.signs = stored_signs(dataset);
   if (!experiment.signs) experiment.signs = signs_by_usual_threshold(experiment.x);
   if (experiment.filtered) {
-    const auto targets = setting_in(dataset, "mod_target_bases");
+    const auto targets = setting("mod_target_bases");
     if (!targets) throw lacks("a history that records mod_target_bases", "preprocess");
     experiment.targets = site_types_named(items_of(*targets).value_or(std::vector{*targets}));
     for (const double flag : experiment.numbers(kUsedColumn))
@@ -351,7 +329,7 @@ PreprocessedPtr read_any_stage(const Dataset& dataset, Task& task) {
     experiment.targets = experiment.usual_sites;
     experiment.used.assign(experiment.reads.size(), 1);
   }
-  read_training_inputs(experiment, dataset);
+  read_training_inputs(experiment, dataset, setting);
   experiment.cohort_samples = read_cohort_samples(dataset);
   experiment.cohorts = cohorts_of(experiment);
   return std::make_shared<const Preprocessed>(std::move(experiment));

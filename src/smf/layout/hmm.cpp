@@ -145,6 +145,10 @@ void write_peaks(Dataset& dataset, const std::vector<ReadGroup>& groups,
               {"expected", cells(&Peak::expected)},
               {"score", cells(&Peak::score)},
               {"sample", cells(&Peak::sample)}}});
+}
+
+void flag_peak_columns(Dataset& dataset, const std::vector<ReadGroup>& groups,
+                       const std::vector<Peak>& peaks) {
   std::vector<std::uint8_t> covered(dataset.var.length());
   for (const Peak& one : peaks)
     std::fill_n(&covered[groups[one.group].columns.begin + one.offsets.begin], one.offsets.size(),
@@ -164,6 +168,8 @@ void write_hmm(Dataset& dataset, const std::shared_ptr<const Experiment>& experi
   dataset.uns.set(kLikelihoodsKey, likelihood_matrix(results.models));
   replace_layers(dataset, results.layers);
   write_peaks(dataset, experiment->groups, results.peaks);
+  // A shared column lies in a peak in some regions and not in others.
+  if (!experiment->shares_columns) flag_peak_columns(dataset, experiment->groups, results.peaks);
   dataset.layers.set(kStatesLayer, results.states);
   write_features(dataset, experiment, results);
   dataset.uns.set("hmm_annotated", bool_scalar(true));

@@ -7,12 +7,16 @@
 // The keys that raw and preprocess write, and that later stages or the report rely on.
 namespace adata::smf::layout {
 
-/// In obs and in var: which block a read or a position is in.
+/// In obs, and in var if the blocks lie side by side: which block a read or a position is in.
 inline constexpr const char* kBlockColumn = "Reference";
 
-// In var.
+// In var, if the blocks lie side by side.
 inline constexpr const char* kContigColumn = "reference_id";
 inline constexpr const char* kPositionColumn = "reference_position";
+
+// In obs, if they share their columns. See ops/shared_columns.hpp.
+inline constexpr const char* kRegionContigColumn = "region_contig";
+inline constexpr const char* kRegionStartColumn = "region_start";
 
 // In obs, from raw on.
 inline constexpr const char* kSampleColumn = "Sample";

@@ -7,6 +7,7 @@
 
 #include "core/text.hpp"
 #include "model/columns.hpp"
+#include "ops/shared_columns.hpp"
 #include "provenance/history.hpp"
 #include "smf/layout/stored_table.hpp"
 
@@ -82,6 +83,84 @@ Table curve_table(const LagCurve& curve) {
                       {"pairs", in_memory(Values::of(DType::Int64, curve.pairs))}}};
 }
 
+Mapping curve_tables(const std::vector<Spacing>& spacings) {
+  Mapping curves;
+  for (const Spacing& spacing : spacings) {
+    for (std::size_t i = 0; i < spacing.curves.size(); ++i) {
+      const RepeatLength& owner = spacing.medians[i];
+      set_for_cohort(mapping_at(curves, owner.sites), owner.cohort, curve_table(spacing.curves[i]));
+    }
+  }
+  return curves;
+}
+
+/// The same in one table, as thousands of small tables would be slow to write and to open. All
+/// curves have the same lags.
+Table table_of_all_curves(const std::vector<Spacing>& spacings) {
+  std::vector<RepeatLength> owners;
+  std::vector<float> means;
+  std::vector<Index> pairs;
+  for (const Spacing& spacing : spacings) {
+    std::ranges::copy(spacing.medians, std::back_inserter(owners));
+    for (const LagCurve& curve : spacing.curves) {
+      means.insert(means.end(), curve.means.begin(), curve.means.end());
+      pairs.insert(pairs.end(), curve.pairs.begin(), curve.pairs.end());
+    }
+  }
+  const Index lags = std::ssize(means) / std::max<Index>(std::ssize(owners), 1);
+  const ArrayPtr rows = row_numbers(std::ssize(means));
+  const auto by_row = [&](auto get) {
+    return mapped(rows, DType::Int64, [get](Values numbers) {
+      for (Index& number : numbers.as<Index>()) number = get(number);
+      return numbers;
+    });
+  };
+  const auto labels = [&](auto get) {
+    const Categorical own = categorical_of(read_texts(column_of(owners, get)));
+    const auto code = [lags, codes = values_as<Index>(own.codes->read_all(), DType::Int64)](
+                          Index row) { return codes[row / lags]; };
+    return Categorical{cast(by_row(code), own.codes->dtype()), own.categories};
+  };
+  return {.index = rows,
+          .columns = {{"sites", labels(&RepeatLength::sites)},
+                      {"sample", labels([](const auto& row) { return row.cohort.sample; })},
+                      {"reference_strand",
+                       labels([](const auto& row) { return row.cohort.reference_strand; })},
+                      {"lag", by_row([lags](Index row) { return row % lags; })},
+                      {"autocorrelation", in_memory(Values::of(DType::Float32, means))},
+                      {"pairs", in_memory(Values::of(DType::Int64, pairs))}}};
+}
+
+LagCurve curve_in(const StoredTable& table) {
+  return {table.numbers("autocorrelation"),
+          values_as<Index>(table.real("pairs")->read_all(), DType::Int64)};
+}
+
+/// Adds the curves that `table_of_all_curves` has for the cohorts that are there already.
+void add_curves_from(const StoredTable& table, LagCurves& curves) {
+  const std::array labels{table.categorical("sites"), table.categorical("sample"),
+                          table.categorical("reference_strand")};
+  const std::array names{read_texts(labels[0].categories), read_texts(labels[1].categories),
+                         read_texts(labels[2].categories)};
+  const auto whole_numbers = [](const ArrayPtr& column) {
+    return values_as<std::int32_t>(column->read_all(), DType::Int32);
+  };
+  const std::array codes{whole_numbers(labels[0].codes), whole_numbers(labels[1].codes),
+                         whole_numbers(labels[2].codes)};
+  const std::vector<std::int32_t> lags = whole_numbers(table.real("lag"));
+  const LagCurve all = curve_in(table);
+  for (Index first = 0, end = 0; first < table.length(); first = end) {
+    while (end < table.length() && lags[end] == end - first) ++end;
+    if (end == first || std::ranges::any_of(codes, [&](const auto& own) { return own[first] < 0; }))
+      throw table.unsound("has a curve that lacks its labels or some of its lags");
+    const auto label = [&](std::size_t i) { return names[i][codes[i][first]]; };
+    const auto wanted = curves.find({label(1), label(2)});
+    if (wanted == curves.end()) continue;
+    wanted->second.set(label(0), {{all.means.begin() + first, all.means.begin() + end},
+                                  {all.pairs.begin() + first, all.pairs.begin() + end}});
+  }
+}
+
 Table repeat_length_table(const std::vector<RepeatLength>& rows) {
   return {
       .index = positions_as_names(std::ssize(rows)),
@@ -111,7 +190,6 @@ void write_spacings(Dataset& dataset, const std::vector<Spacing>& spacings) {
     dataset.obsm.take(keys.pairs);
     dataset.obs.columns.take(keys.repeat_lengths);
   }
-  Mapping curves;
   std::vector<RepeatLength> medians;
   for (const Spacing& spacing : spacings) {
     const SpacingKeys keys(spacing.type);
@@ -119,13 +197,10 @@ void write_spacings(Dataset& dataset, const std::vector<Spacing>& spacings) {
     dataset.obsm.set(keys.pairs, spacing.pairs);
     dataset.obs.columns.set(keys.repeat_lengths,
                             in_memory(Values::of(DType::Float32, spacing.repeat_lengths)));
-    for (std::size_t i = 0; i < spacing.curves.size(); ++i) {
-      const RepeatLength& median = medians.emplace_back(spacing.medians[i]);
-      set_for_cohort(mapping_at(curves, median.sites), median.cohort,
-                     curve_table(spacing.curves[i]));
-    }
+    std::ranges::copy(spacing.medians, std::back_inserter(medians));
   }
-  dataset.uns.set(kCurvesKey, std::move(curves));
+  dataset.uns.set(kCurvesKey, shares_columns(dataset) ? Element(table_of_all_curves(spacings))
+                                                      : Element(curve_tables(spacings)));
   dataset.uns.set(kRepeatLengthsKey, repeat_length_table(medians));
 }
 
@@ -184,14 +259,14 @@ std::vector<std::string> read_clusters(const Dataset& dataset) {
   return labels != nullptr ? read_texts(*labels) : std::vector<std::string>(dataset.obs.length());
 }
 
-Named<LagCurve> read_lag_curves(const Dataset& dataset, const CohortName& cohort) {
-  Named<LagCurve> curves;
-  for (const auto& [sites, stored] : entries_for_cohort<Table>(dataset.uns, kCurvesKey, cohort)) {
-    const StoredTable table(stored, fmt::format("uns/{}/{}", kCurvesKey, sites));
-    LagCurve& curve = curves.set(sites, {});
-    curve.means = table.numbers("autocorrelation");
-    curve.pairs = values_as<Index>(table.real("pairs")->read_all(), DType::Int64);
+LagCurves read_lag_curves(const Dataset& dataset, const std::vector<CohortName>& cohorts) {
+  LagCurves curves;
+  for (const CohortName& cohort : cohorts) {
+    Named<LagCurve>& own = curves[cohort];
+    for (const auto& [sites, stored] : entries_for_cohort<Table>(dataset.uns, kCurvesKey, cohort))
+      own.set(sites, curve_in({stored, fmt::format("uns/{}/{}", kCurvesKey, sites)}));
   }
+  if (const auto table = table_in(dataset.uns, kCurvesKey)) add_curves_from(*table, curves);
   return curves;
 }
 

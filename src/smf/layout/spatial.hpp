@@ -19,8 +19,11 @@ void write_spatial(Dataset& dataset, const SpatialResults& results);
 /// For each row, its cluster's label or "".
 std::vector<std::string> read_clusters(const Dataset& dataset);
 
-/// By site type.
-Named<LagCurve> read_lag_curves(const Dataset& dataset, const CohortName& cohort);
+/// For each cohort, by site type.
+using LagCurves = std::map<CohortName, Named<LagCurve>>;
+
+/// It has an entry for each of the cohorts.
+LagCurves read_lag_curves(const Dataset& dataset, const std::vector<CohortName>& cohorts);
 
 std::vector<RepeatLength> read_repeat_lengths(const Dataset& dataset);
 

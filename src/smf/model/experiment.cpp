@@ -53,7 +53,8 @@ std::vector<Box> Experiment::occupied() const {
   std::vector<Box> boxes;
   for (Index row = 0; row < std::ssize(reads); ++row) {
     const Range columns = group_of(row).columns;
-    if (boxes.empty() || boxes.back().start[1] != columns.begin)
+    if (boxes.empty() || boxes.back().start[1] != columns.begin ||
+        boxes.back().count[1] != columns.size())
       boxes.push_back({{row, columns.begin}, {0, columns.size()}});
     ++boxes.back().count[0];
   }
@@ -63,15 +64,21 @@ std::vector<Box> Experiment::occupied() const {
 void Experiment::for_each_slab(const Array& matrix, Task& task,
                                const std::function<void(const Box&, const Values&)>& visit) const {
   constexpr Index kValuesPerJob = Index{1} << 19;
+  const auto affordable = static_cast<Index>(task.runtime().slab_bytes() / sizeof(float));
+  const Index band = matrix.grain()[0];
   std::vector<Box> slabs;
-  for (const Box& run : occupied()) {
-    const Index width = run.count[1];
-    const Index affordable =
-        std::max<Index>(static_cast<Index>(task.runtime().slab_bytes() / sizeof(float)) / width, 1);
-    const Index step = std::min(
-        round_up(std::max<Index>(kValuesPerJob / width, 1), matrix.grain()[0]), affordable);
-    for_each_cell(run, {step, x->shape()[1]},
-                  [&](const Box& cell) { slabs.push_back(intersect(cell, run)); });
+  // A slab ends between two bands of chunks if it can, so that none is decoded twice.
+  const auto has_room = [&](const Box& slab, Index row, Range columns) {
+    const Index values = (slab.count[0] + 1) * std::max(slab.count[1], columns.size());
+    return slab.start[1] == columns.begin && values <= affordable &&
+           (values <= kValuesPerJob || row % band != 0);
+  };
+  for (Index row = 0; row < std::ssize(reads); ++row) {
+    const Range columns = group_of(row).columns;
+    if (slabs.empty() || !has_room(slabs.back(), row, columns))
+      slabs.push_back({{row, columns.begin}, {0, 0}});
+    ++slabs.back().count[0];
+    slabs.back().count[1] = std::max(slabs.back().count[1], columns.size());
   }
   in_parallel(slabs.size(), task, [&](std::size_t i) { visit(slabs[i], matrix.read(slabs[i])); });
 }

@@ -2,13 +2,16 @@
 
 #include "adata/element.hpp"
 #include "adata/task.hpp"
+#include "smf/model/molecules.hpp"
 #include "smf/model/sites.hpp"
 
 // What the stages work on. layout/ reads it from a file, and nothing changes it afterwards.
 namespace adata::smf {
 
 /// The columns of one reference or region. An offset counts from the first of them.
+/// Blocks may share their columns, so only `reference` tells them apart.
 struct Block {
+  std::string reference;
   Range columns;
   /// The contig, and the first column's position on it. Unset unless positions are consecutive.
   std::string contig;
@@ -60,11 +63,15 @@ struct Experiment {
   Modality modality;
   /// Float32, reads x columns: the chance that a base is modified, or NaN without a call.
   ArrayPtr x;
-  ArrayPtr column_names;
+  /// Whether every block begins at the first column.
+  bool shares_columns = false;
+  /// For messages, as in chr1:100.
+  std::function<std::string(const Block&, Index offset)> name_of_position;
   std::vector<ReadGroup> groups;
   /// One of each for each row.
   std::vector<Read> reads;
   std::vector<std::string> samples;
+  Molecules molecules;
   /// The reads' names, and their measures and labels under the names that users know them by.
   Table annotations;
   /// The enzyme's likely site types, from the modality and the bases that have calls.
@@ -76,7 +83,7 @@ struct Experiment {
   std::vector<double> numbers(const std::string& annotation) const;
   std::vector<std::string> texts(const std::string& annotation) const;
 
-  /// Runs of rows that share a block, each with that block's columns. X has no call outside them.
+  /// Runs of rows whose blocks have the same columns, each with those. X has no call outside them.
   std::vector<Box> occupied() const;
 
   /// Reads a matrix of X's shape once, on all threads, and gives `visit` each row with the values
@@ -85,12 +92,13 @@ struct Experiment {
   void for_each_read(const Array& matrix, Task& task,
                      const std::function<void(Index row, std::span<const T> values)>& visit) const {
     for_each_slab(matrix, task, [&](const Box& box, const Values& values) {
-      for (Index i = 0; i < box.count[0]; ++i)
-        visit(box.start[0] + i, values.as<T>().subspan(i * box.count[1], box.count[1]));
+      for (Index i = 0, row = box.start[0]; i < box.count[0]; ++i, ++row)
+        visit(row, values.as<T>().subspan(i * box.count[1], group_of(row).columns.size()));
     });
   }
 
  private:
+  /// The blocks of a slab's rows all begin at its first column.
   void for_each_slab(const Array& matrix, Task& task,
                      const std::function<void(const Box&, const Values&)>& visit) const;
 };

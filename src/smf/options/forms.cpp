@@ -223,6 +223,7 @@ Form<Texts> mod_codes() {
 Form<Modality> modality() { return one_of<Modality>(kModalityNames); }
 Form<TransitionModel> transition_model() { return one_of<TransitionModel>(kTransitionModelNames); }
 Form<FitStrategy> fit_strategy() { return one_of<FitStrategy>(kFitStrategyNames); }
+Form<ColumnLayout> column_layout() { return one_of<ColumnLayout>(kColumnLayoutNames); }
 Form<TrackFeature> track_feature() { return one_of<TrackFeature>(kTrackFeatureNames); }
 
 Form<std::vector<SiteType>> site_types() { return some_of<SiteType>(kSiteTypeNames); }

@@ -54,6 +54,7 @@ Form<Modality> modality();
 Form<AutocorrelationNorm> autocorrelation_norm();
 Form<TransitionModel> transition_model();
 Form<FitStrategy> fit_strategy();
+Form<ColumnLayout> column_layout();
 Form<TrackFeature> track_feature();
 Form<std::vector<SiteType>> site_types();
 Form<std::vector<ConversionType>> conversion_types();

@@ -11,8 +11,9 @@ Element recorded_value(const Option& option, const std::string* typed) {
   const std::string own = option.text();
   if (option.kind == OptionInfo::Kind::Truth) return bool_scalar(own == "true");
   // Other programs look these up, and need one spelling.
-  const bool is_quoted = typed != nullptr && option.id != "modality" && option.id != "hmm_sites" &&
-                         option.holds(*typed);
+  const bool is_looked_up =
+      option.id == "modality" || option.id == "hmm_sites" || option.id == "columns";
+  const bool is_quoted = typed != nullptr && !is_looked_up && option.holds(*typed);
   const std::string text = is_quoted ? *typed : own;
   if (text.empty() || (is_none(text) && text != own)) return text_scalar("None");
   if (option.kind != OptionInfo::Kind::Number) return text_scalar(text);

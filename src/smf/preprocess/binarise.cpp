@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "adata/views.hpp"
+#include "model/views/alike_rows.hpp"
 #include "smf/layout/keys.hpp"
 #include "smf/model/controls.hpp"
 
@@ -149,8 +150,9 @@ void add_binary_layers(const Experiment& experiment, Dataset& dataset, Threshold
     return calls;
   };
   const ArrayPtr signs = computed(DType::Int8, x->shape(), x->grain(), read);
-  dataset.layers.set(layout::kSignsLayer,
-                     confined_to(signs, experiment.occupied(), Values::zeros(DType::Int8, 1)));
+  dataset.layers.set(
+      layout::kSignsLayer,
+      with_alike_rows(confined_to(signs, experiment.occupied(), Values::zeros(DType::Int8, 1))));
   if (experiment.modality != Modality::Direct) return;
 
   const ArrayPtr binary = mapped(signs, DType::Float32, [](const Values& calls) {
@@ -160,9 +162,9 @@ void add_binary_layers(const Experiment& experiment, Dataset& dataset, Threshold
                            [](std::int8_t sign) { return kBySign[sign + 1]; });
     return values;
   });
-  dataset.layers.set(
-      "binarized_methylation",
-      confined_to(binary, experiment.occupied(), Values::of(DType::Float32, std::vector{NAN})));
+  dataset.layers.set("binarized_methylation",
+                     with_alike_rows(confined_to(binary, experiment.occupied(),
+                                                 Values::of(DType::Float32, std::vector{NAN}))));
 }
 
 }  // namespace adata::smf

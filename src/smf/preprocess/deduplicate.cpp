@@ -12,6 +12,7 @@
 #include "runtime/progress.hpp"
 #include "smf/layout/keys.hpp"
 #include "smf/layout/stored_table.hpp"
+#include "smf/model/group_notes.hpp"
 
 namespace adata::smf {
 namespace {
@@ -20,13 +21,13 @@ namespace {
 using Cluster = std::vector<Index>;
 
 void warn_if_too_far(const numeric::BinaryCalls& calls, double distance, const std::string& where,
-                     Summary& summary) {
+                     GroupNotes& warnings) {
   // Among few reads, the typical distance is that between the copies themselves.
   constexpr Index kEnoughToTell = 20;
   const double typical = numeric::typical_distance(calls);
   if (calls.reads() < kEnoughToTell || typical >= 2 * distance) return;
-  summary.warn(
-      Code::Doubtful, where,
+  warnings.add(
+      where,
       fmt::format("unrelated reads differ by about {:.3f}, so a distance of {} may merge them",
                   typical, distance));
 }
@@ -35,13 +36,13 @@ void warn_if_too_far(const numeric::BinaryCalls& calls, double distance, const s
 /// them. `where` names them in a warning.
 numeric::Copies copies_among(const GroupCalls& group, const std::vector<Index>& reads,
                              SiteFlags site_types, const DuplicateOptions& options,
-                             const std::string& where, Task& task) {
+                             const std::string& where, GroupNotes& warnings, Task& task) {
   const numeric::Closeness closeness{*options.duplicate_distance,
                                      static_cast<Index>(options.duplicate_overlap)};
   const std::vector<Index> sites = group.valid_sites(site_types);
   const numeric::BinaryCalls calls = group.calls.subset(reads, sites);
   if (*options.duplicate_chance == kNoLimit) {
-    warn_if_too_far(calls, closeness.distance, where, task.summary());
+    warn_if_too_far(calls, closeness.distance, where, warnings);
     return {numeric::link_close_reads(calls, closeness, task)};
   }
   std::vector<numeric::SitePlace> places;
@@ -63,24 +64,27 @@ std::vector<Cluster> find_clusters(const Experiment& experiment, const ReadCalls
     if (site_types != 0) cohorts[{read.group, experiment.samples[row]}].push_back(read.number);
   }
   std::vector<std::string> undecided;
+  GroupNotes warnings(Note::Kind::Warning, Code::Doubtful);
   for (const auto& [key, reads] : cohorts) {
     const auto& [number, sample] = key;
     const ReadGroup& group = experiment.groups[number];
     task.progress().step_reached(static_cast<double>(number) /
                                  static_cast<double>(experiment.groups.size()));
-    const numeric::Copies copies = copies_among(calls.groups[number], reads, site_types, options,
-                                                fmt::format("{}, {}", sample, group.name), task);
+    const numeric::Copies copies =
+        copies_among(calls.groups[number], reads, site_types, options,
+                     fmt::format("{}, {}", sample, group.name), warnings, task);
     if (copies.undecidable) undecided.push_back(fmt::format("{} on {}", sample, group.name));
     std::map<Index, Cluster> by_keeper;
     for (std::size_t i = 0; i < reads.size(); ++i)
       by_keeper[copies.keepers[i]].push_back(group.rows[reads[i]]);
     for (auto& entry : by_keeper) clusters.push_back(std::move(entry.second));
   }
+  warnings.put_into(task.summary());
   if (!undecided.empty()) {
     task.summary().info(
         Code::TooLittleData, "duplicates",
         "none flagged where the reads have too few patterns to tell copies from look-alikes: " +
-            list_names(undecided));
+            list_groups(undecided));
   }
   return clusters;
 }
@@ -169,8 +173,11 @@ RowFlags flag_duplicates(const Experiment& experiment, Dataset& dataset, const R
   dataset.uns.set("duplicate_read_groups", Mapping{{"id", integers(group_ids)},
                                                    {"keeper", text_list(keepers)},
                                                    {"size", integers(group_sizes)}});
-  task.summary().count("duplicates", std::ranges::count(duplicate, 1));
-  task.summary().count("passes_dedup", std::ssize(clusters));
+  const auto reads_with = [&](const RowFlags& flags) {
+    return experiment.molecules.count_if([&](Index row) { return flags[row] != 0; });
+  };
+  task.summary().count("duplicates", reads_with(passes_qc) - reads_with(kept));
+  task.summary().count("passes_dedup", reads_with(kept));
   return kept;
 }
 

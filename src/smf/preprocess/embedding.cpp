@@ -9,6 +9,7 @@
 #include "numeric/embedding/umap.hpp"
 #include "numeric/spread.hpp"
 #include "runtime/progress.hpp"
+#include "smf/model/group_notes.hpp"
 
 namespace adata::smf {
 namespace {
@@ -86,7 +87,8 @@ Embedding embed_reads(const Experiment& experiment, const std::vector<GroupCalls
   std::ranges::fill(out.components.values, NAN);
   std::ranges::fill(out.layout.values, NAN);
 
-  Summary& summary = task.summary();
+  GroupNotes too_small(Note::Kind::Info, Code::TooLittleData);
+  GroupNotes thinned(Note::Kind::Info, Code::Sampled);
   OrderedQueue queue(task);
   for (std::size_t i = 0; i < experiment.groups.size() && !options.no_umap; ++i) {
     const ReadGroup& group = experiment.groups[i];
@@ -99,13 +101,12 @@ Embedding embed_reads(const Experiment& experiment, const std::vector<GroupCalls
         reads.push_back(read);
     }
     if (std::ssize(reads) < kLeastReads) {
-      summary.info(Code::TooLittleData, group.name,
-                   "is not embedded, as it has under 3 usable reads or no valid site");
+      too_small.add(group.name, "is not embedded, as it has under 3 usable reads or no valid site");
       continue;
     }
     if (std::ssize(valid) > kMostEmbeddedSites)
-      summary.info(Code::Sampled, group.name,
-                   "is embedded on 4,096 evenly spread sites of " + with_commas(std::ssize(valid)));
+      thinned.add(group.name,
+                  "is embedded on 4,096 evenly spread sites of " + with_commas(std::ssize(valid)));
     queue.submit([&, i, reads, chosen]() -> OrderedQueue::Finish {
       embed_group(experiment.groups[i], calls[i].calls, reads, chosen, umap, out, task);
       return [&, i] {
@@ -115,6 +116,8 @@ Embedding embed_reads(const Experiment& experiment, const std::vector<GroupCalls
     });
   }
   queue.drain();
+  too_small.put_into(task.summary());
+  thinned.put_into(task.summary());
   return out;
 }
 

@@ -19,10 +19,10 @@ namespace {
 /// longest indel within a tenth of its own. Such an indel is an allele rather than an error.
 RowFlags shared_indels(const Experiment& experiment, const std::vector<double>& longest) {
   const std::vector<std::string>& samples = experiment.samples;
-  std::map<std::pair<std::string, Index>, std::vector<Index>> peers;
+  std::map<std::pair<std::string_view, std::string_view>, std::vector<Index>> peers;
   for (Index row = 0; row < std::ssize(longest); ++row) {
-    const Range block = experiment.group_of(row).columns;
-    if (!std::isnan(longest[row])) peers[{samples[row], block.begin}].push_back(row);
+    if (!std::isnan(longest[row]))
+      peers[{samples[row], experiment.group_of(row).reference}].push_back(row);
   }
   const auto length = [&](Index row) { return longest[row]; };
   RowFlags shared(longest.size());
@@ -35,6 +35,11 @@ RowFlags shared_indels(const Experiment& experiment, const std::vector<double>& 
     }
   }
   return shared;
+}
+
+/// A read in several regions fails only if it does in all of them.
+Index reads_failing(const RowFlags& passes, const Molecules& molecules) {
+  return molecules.count() - molecules.count_if([&](Index row) { return passes[row] != 0; });
 }
 
 /// A default gives a read the benefit of the doubt. A limit that the user gave is applied as it is.
@@ -97,11 +102,15 @@ class Filters {
       filter.passes[row] = passes(row);
       passes_[row] &= filter.passes[row];
     }
-    const Index failed = std::ranges::count(filter.passes, 0);
+    const Index failed = reads_failing(filter.passes, experiment_.molecules);
     summary_.count("failed_" + name, failed);
-    if (2 * failed > rows_)
+    if (fails_most(filter))
       summary_.warn(Code::Doubtful, name, "this filter fails most reads. " + filter.likely_cause);
     applied.push_back(std::move(filter));
+  }
+
+  bool fails_most(const Filter& filter) const {
+    return 2 * reads_failing(filter.passes, experiment_.molecules) > experiment_.molecules.count();
   }
 
   /// As in "The reads' median is 36, and [[mapped_length]] is 100,none".
@@ -191,8 +200,7 @@ class Filters {
                          with_room_for(of_sample.at(samples[row]).share(), bounds));
     });
     // No short read can show that the treatment failed, but all of them together do.
-    if (all.calls > 0 && !bounds.contains(all.share()) &&
-        2 * std::ranges::count(applied.back().passes, 0) <= rows_)
+    if (all.calls > 0 && !bounds.contains(all.share()) && !fails_most(applied.back()))
       summary_.warn(Code::Doubtful, name,
                     "most reads pass, but the treatment is in doubt. " + cause);
   }
@@ -227,12 +235,12 @@ Categorical first_failed(const std::vector<Filter>& filters, Index rows) {
   return {in_memory(Values::of(DType::Int8, codes)), text_list(names)};
 }
 
-NothingToAnalyse none_passed(const std::vector<Filter>& filters) {
-  const auto failed = [](const Filter& filter) { return std::ranges::count(filter.passes, 0); };
+NothingToAnalyse none_passed(const std::vector<Filter>& filters, const Molecules& molecules) {
+  const auto failed = [&](const Filter& filter) { return reads_failing(filter.passes, molecules); };
   const Filter& worst = *std::ranges::max_element(filters, {}, failed);
   return {{{}, worst.name},
           fmt::format("no read passes QC; this filter alone fails {} of {}",
-                      with_commas(failed(worst)), with_commas(std::ssize(worst.passes))),
+                      with_commas(failed(worst)), with_commas(molecules.count())),
           worst.likely_cause};
 }
 
@@ -246,8 +254,8 @@ Quality check_quality(const Experiment& experiment, Dataset& dataset, const Read
   const RowFlags as_calls = filters.of_modifications(calls, targets);
   RowFlags both(as_reads.size());
   std::ranges::transform(as_reads, as_calls, both.begin(), std::bit_and<>());
-  const Index passing = std::ranges::count(both, 1);
-  if (passing == 0) throw none_passed(filters.applied);
+  const Index passing = experiment.molecules.count_if([&](Index row) { return both[row] != 0; });
+  if (passing == 0) throw none_passed(filters.applied, experiment.molecules);
   summary.count("passes_qc", passing);
 
   Mapping& columns = dataset.obs.columns;

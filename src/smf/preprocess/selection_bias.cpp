@@ -96,8 +96,7 @@ struct SelectionCheck {
     own_shifts.reserve(filters.size());
     for (const Filter& filter : filters)
       own_shifts.push_back(splits(some, {&filter, 1})[at].shift() * all[at].shift());
-    const Index column = group.columns.begin + calls.offsets[sites[at]];
-    const Values name = to_text(experiment.column_names->read_rows({column, column + 1}));
+    const std::string name = experiment.name_of_position(group, calls.offsets[sites[at]]);
     const double used = all[at].used.share();
     found[&filters[std::ranges::max_element(own_shifts) - own_shifts.begin()]].push_back(
         {size, fmt::format("in {} on {}, {} is modified in {:.0f}% of the used reads, but in "
@@ -105,8 +104,7 @@ struct SelectionCheck {
                            "call there",
                            some.size() == 1 ? some.begin()->first
                                             : counted(std::ssize(some), "sample") + " together",
-                           group.name, name.strings().front(), 100 * used,
-                           100 * (used - all[at].shift()))});
+                           group.name, name, 100 * used, 100 * (used - all[at].shift()))});
     return true;
   }
 };

@@ -9,8 +9,11 @@
 #include "adata/views.hpp"
 #include "core/text.hpp"
 #include "model/columns.hpp"
+#include "model/views/alike_rows.hpp"
 #include "numeric/significance.hpp"
+#include "ops/shared_columns.hpp"
 #include "smf/layout/keys.hpp"
+#include "smf/layout/molecules.hpp"
 #include "smf/raw/tag_columns.hpp"
 #include "smf/raw/whole_read_calls.hpp"
 
@@ -20,14 +23,16 @@ namespace {
 /// The blocks with their places in the matrix.
 struct PlacedBlocks {
   std::vector<RegionReads> blocks;
-  /// One more of each than there are blocks.
+  /// One more than there are blocks.
   std::vector<Index> first_rows{0};
-  std::vector<Index> first_columns{0};
+  std::vector<Index> first_columns;
+  Index width = 0;
 
-  explicit PlacedBlocks(std::vector<RegionReads> all) : blocks(std::move(all)) {
+  PlacedBlocks(std::vector<RegionReads> all, bool shared) : blocks(std::move(all)) {
     for (const RegionReads& block : blocks) {
       first_rows.push_back(first_rows.back() + std::ssize(block.rows));
-      first_columns.push_back(first_columns.back() + block.region.span.size());
+      first_columns.push_back(shared ? 0 : width);
+      width = std::max(width, first_columns.back() + block.region.span.size());
     }
   }
 
@@ -62,10 +67,11 @@ ArrayPtr per_row(const Placed& placed, DType dtype, Value value) {
   });
 }
 
-/// The same for each position, with `value(block number, offset in the block)`.
+/// The same for each position of blocks side by side, with `value(block number, offset in the
+/// block)`.
 template <class Value>
 ArrayPtr per_column(const Placed& placed, DType dtype, Value value) {
-  return computed(dtype, {placed->first_columns.back()}, {}, [=](const Box& box) {
+  return computed(dtype, {placed->width}, {}, [=](const Box& box) {
     std::vector<decltype(value(0, 0))> items;
     for (Index column = box.along(0).begin; column < box.along(0).end; ++column) {
       const std::size_t i = PlacedBlocks::block_at(placed->first_columns, column);
@@ -111,13 +117,13 @@ ArrayPtr calls_matrix(const Placed& placed) {
         {{placed->first_rows[i], placed->first_columns[i]},
          {std::ssize(placed->blocks[i].rows), placed->blocks[i].region.span.size()}});
   }
-  return confined_to(
-      computed(DType::Float32, {placed->first_rows.back(), placed->first_columns.back()}, {}, read),
-      std::move(occupied), Values::of(DType::Float32, std::vector{NAN}));
+  return with_alike_rows(
+      confined_to(computed(DType::Float32, {placed->first_rows.back(), placed->width}, {}, read),
+                  std::move(occupied), Values::of(DType::Float32, std::vector{NAN})));
 }
 
 /// A read that reaches into several regions has a row in each, told apart by the region.
-ArrayPtr row_names(const Placed& placed, Summary& summary) {
+ArrayPtr row_names(const Placed& placed) {
   std::set<std::string> shared;
   if (placed->blocks.size() > 1) {
     std::map<std::string_view, const RegionReads*> first_seen;
@@ -128,14 +134,9 @@ ArrayPtr row_names(const Placed& placed, Summary& summary) {
       }
     }
   }
-  if (!shared.empty()) {
-    summary.info(Code::Interpreted, "obs",
-                 counted(std::ssize(shared), "read") +
-                     " in several regions got a row in each, named READ@REGION");
-  }
   return per_row(placed, DType::String, [shared](const RegionReads& block, const ReadRow& row) {
     const std::string& name = row.facts.name;
-    return shared.contains(name) ? name + "@" + block.region.label : name;
+    return shared.contains(name) ? layout::row_name(name, block.region.label) : name;
   });
 }
 
@@ -294,25 +295,79 @@ Table var_table(const Placed& placed) {
   return var;
 }
 
-}  // namespace
-
-Dataset raw_dataset(ReadStore reads, Modality modality, const std::string& experiment,
-                    const std::vector<std::string>& tags, Summary& summary) {
-  const Placed placed = std::make_shared<PlacedBlocks>(std::move(reads.blocks));
-  Dataset dataset{.x = calls_matrix(placed),
-                  .obs = {.index = row_names(placed, summary),
-                          .columns = label_columns(placed, reads.origins, modality, experiment)},
-                  .var = var_table(placed)};
-  add_number_columns(placed, modality, dataset.obs.columns);
-  add_tag_columns(placed, tags, dataset.obs.columns);
-  if (const SparsePtr calls = whole_read_matrix(placed->blocks))
-    dataset.obsm.set(layout::kWholeReadsKey, calls);
-  dataset.layers.set("raw_mods", *dataset.x);
+void describe_side_by_side(const Placed& placed, Dataset& dataset) {
+  dataset.var = var_table(placed);
   for (const RegionReads& block : placed->blocks) {
     mapping_at(dataset.uns, "References")
         .set(block.region.label + "_FASTA_sequence",
              text_scalar(block.sequence.substr(1, block.region.span.size())));
   }
+}
+
+void describe_shared_columns(const Placed& placed, Dataset& dataset, Summary& summary) {
+  dataset.var = offsets_table(placed->width);
+  const ArrayPtr contigs =
+      per_row(placed, DType::String,
+              [](const RegionReads& block, const ReadRow&) { return block.region.contig; });
+  dataset.obs.columns.set(layout::kRegionContigColumn,
+                          categorical_of(contigs->read_all().strings()));
+  dataset.obs.columns.set(
+      layout::kRegionStartColumn,
+      per_row(placed, DType::Int64,
+              [](const RegionReads& block, const ReadRow&) { return block.region.span.begin; }));
+  StoredRegions regions;
+  Index in_regions = 0;
+  for (const RegionReads& block : placed->blocks) {
+    regions.set(block.region.label, {block.region.contig, block.region.span.begin, block.sequence});
+    in_regions += std::ssize(block.rows) * block.region.span.size();
+  }
+  write_regions(dataset, regions);
+  summary.state("columns", "shared by " + counted(std::ssize(regions), "region"));
+  constexpr Index kMostPadding = 10;
+  if (placed->first_rows.back() * placed->width > kMostPadding * in_regions) {
+    summary.info(
+        Code::Filled, "X",
+        fmt::format("every row is as wide as the longest region ({}), so most of it is NaN, "
+                    "which takes memory when it is loaded; run long regions apart",
+                    counted(placed->width, "base")));
+  }
+}
+
+void note_reads_in_several_regions(const Table& obs, Summary& summary) {
+  const Molecules molecules = layout::read_molecules(obs);
+  const Index several =
+      molecules.count_if([&](Index row) { return molecules.first_row(row) != row; });
+  if (several == 0) return;
+  summary.info(
+      Code::Interpreted, "obs",
+      counted(several, "read") + " in several regions got a row in each, named READ@REGION");
+}
+
+}  // namespace
+
+ColumnLayout settled_layout(ColumnLayout wanted, std::size_t blocks) {
+  // Side by side, both X and the site masks grow with the square of their number.
+  constexpr std::size_t kMostSideBySide = 4;
+  if (wanted != ColumnLayout::Auto) return wanted;
+  return blocks > kMostSideBySide ? ColumnLayout::Shared : ColumnLayout::SideBySide;
+}
+
+Dataset raw_dataset(ReadStore reads, Modality modality, const RawOptions& options,
+                    Summary& summary) {
+  const bool shared = settled_layout(options.columns, reads.blocks.size()) == ColumnLayout::Shared;
+  const Placed placed = std::make_shared<PlacedBlocks>(std::move(reads.blocks), shared);
+  Dataset dataset{
+      .x = calls_matrix(placed),
+      .obs = {.index = row_names(placed),
+              .columns = label_columns(placed, reads.origins, modality, options.experiment_name)}};
+  shared ? describe_shared_columns(placed, dataset, summary)
+         : describe_side_by_side(placed, dataset);
+  add_number_columns(placed, modality, dataset.obs.columns);
+  add_tag_columns(placed, *options.tags, dataset.obs.columns);
+  note_reads_in_several_regions(dataset.obs, summary);
+  if (const SparsePtr calls = whole_read_matrix(placed->blocks))
+    dataset.obsm.set(layout::kWholeReadsKey, calls);
+  dataset.layers.set("raw_mods", *dataset.x);
   dataset.uns.set(layout::kCalledBasesKey, text_scalar(std::string(reads.tally.calls_a ? "A" : "") +
                                                        (reads.tally.calls_c ? "C" : "")));
   return dataset;

@@ -5,8 +5,12 @@
 
 namespace adata::smf {
 
-/// The raw stage's Dataset, with the blocks one after the other on both axes. Each must have reads.
-Dataset raw_dataset(ReadStore reads, Modality modality, const std::string& experiment,
-                    const std::vector<std::string>& tags, Summary& summary);
+/// The raw stage's Dataset, with the rows of one block after those of another. Each must have
+/// reads.
+Dataset raw_dataset(ReadStore reads, Modality modality, const RawOptions& options,
+                    Summary& summary);
+
+/// The layout that so many blocks with reads get, which is never Auto.
+ColumnLayout settled_layout(ColumnLayout wanted, std::size_t blocks);
 
 }  // namespace adata::smf

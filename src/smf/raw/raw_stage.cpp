@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "runtime/input_watch.hpp"
+#include "smf/model/group_notes.hpp"
 #include "smf/raw/raw_dataset.hpp"
 
 namespace adata::smf {
@@ -71,15 +72,17 @@ ReadStore RawStage::collect(const std::vector<Region>& regions, Task& task) cons
     if (block.rows.empty()) empty.push_back(block.region.label);
   }
   if (!empty.empty())
-    summary.info(Code::Missing, "var", "no reads, and so no columns, for: " + list_names(empty));
+    summary.info(Code::Missing, "var", "no reads, and so no columns, for: " + list_groups(empty));
   std::erase_if(reads.blocks, [](const RegionReads& block) { return block.rows.empty(); });
   return reads;
 }
 
 Outcome RawStage::save(ReadStore reads, const Output& output, Task& task) const {
-  const RawOptions& options = request_.options.raw;
-  Dataset dataset = raw_dataset(std::move(reads), modality_, options.experiment_name, *options.tags,
-                                task.summary());
+  // The history records the layout that was used.
+  StageRequest settled = request_;
+  RawOptions& options = settled.options.raw;
+  options.columns = settled_layout(options.columns, reads.blocks.size());
+  Dataset dataset = raw_dataset(std::move(reads), modality_, options, task.summary());
   label_reads(dataset, request_.options.samples, task.summary());
   for (const std::string& tag : *options.tags) {
     if (options.tags.given && !dataset.obs.columns.contains(tag))
@@ -88,7 +91,7 @@ Outcome RawStage::save(ReadStore reads, const Output& output, Task& task) const 
   state_samples(dataset.obs, task.summary());
   sheet_.apply(dataset.obs, task.summary());
   layout::read_cohort_samples(dataset);  // Refuses a wrong grouping.
-  return save_stage(std::move(dataset), Stages::Raw, request_, inputs(), output, task);
+  return save_stage(std::move(dataset), Stages::Raw, settled, inputs(), output, task);
 }
 
 Outcome run_raw(StageRequest request, Task& task) {

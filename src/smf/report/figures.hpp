@@ -34,8 +34,8 @@ Json describe_coverage(const Page& page, std::size_t group);
 /// reads.
 void add_embeddings(const Page& page, Json& references);
 
-/// A curve for each site type, with neighbouring lags pooled.
-Json describe_autocorrelation(const Page& page, const Cohort& cohort);
+/// For each panel, a curve for each site type, with neighbouring lags pooled.
+std::vector<Json> describe_autocorrelations(const Page& page);
 
 /// For each panel, the median repeat length by site type.
 std::vector<Json> describe_repeat_lengths(const Page& page);

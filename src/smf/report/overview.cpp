@@ -52,9 +52,20 @@ double round_step(double least) {
   return 10 * power;
 }
 
-Json describe_histogram(const Page& page, const Measure& measure) {
+/// A read in several regions is shown by one of its rows: a used one, if it has any.
+std::vector<Index> one_row_of_each_read(const Page& page) {
+  return page.experiment.molecules.one_row_each([&](Index row) { return page.is_used(row); });
+}
+
+std::vector<double> values_at(const std::vector<double>& values, const std::vector<Index>& rows) {
+  std::vector<double> chosen(rows.size());
+  std::ranges::transform(rows, chosen.begin(), [&](Index row) { return values[row]; });
+  return chosen;
+}
+
+Json describe_histogram(const Page& page, const Measure& measure, const std::vector<Index>& rows) {
   constexpr double kMostBins = 50;
-  const std::vector<double> values = page.experiment.numbers(measure.column);
+  const std::vector<double> values = values_at(page.experiment.numbers(measure.column), rows);
   const double low = numeric::quantile(values, 0);
   Json figure{{"column", measure.column}, {"label", measure.label}};
   if (std::isnan(low)) return figure;
@@ -68,10 +79,10 @@ Json describe_histogram(const Page& page, const Measure& measure) {
   std::vector<Index> used(static_cast<std::size_t>(std::fmin(bin_of(high) - first, kMostBins)) + 1);
   std::vector<Index> others(used.size());
   Index beyond = 0;
-  for (std::size_t row = 0; row < values.size(); ++row) {
-    if (!std::isfinite(values[row])) continue;
-    const double bin = bin_of(values[row]) - first;
-    std::vector<Index>& counts = page.is_used(row) ? used : others;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!std::isfinite(values[i])) continue;
+    const double bin = bin_of(values[i]) - first;
+    std::vector<Index>& counts = page.is_used(rows[i]) ? used : others;
     ++(bin < static_cast<double>(used.size()) ? counts[static_cast<std::size_t>(bin)] : beyond);
   }
   figure.update({{"begin", rounded(first * step, 6)},
@@ -91,7 +102,9 @@ Json describe_funnel(const Page& page) {
   const auto add = [&](const std::string& name, const std::function<bool(std::size_t)>& fails) {
     for (std::size_t row = 0; row < remains.size(); ++row)
       remains[row] = remains[row] && !fails(row);
-    steps.push_back({{"filter", name}, {"left", std::count(remains.begin(), remains.end(), true)}});
+    const Index left =
+        page.experiment.molecules.count_if([&](Index row) -> bool { return remains[row]; });
+    steps.push_back({{"filter", name}, {"left", left}});
   };
   const auto add_flag = [&](const char* column, double failing) {
     if (!page.experiment.has(column)) return;
@@ -117,14 +130,15 @@ Json describe_funnel(const Page& page) {
 
 Json describe_histograms(const Page& page) {
   Json figures = Json::array();
+  const std::vector<Index> rows = one_row_of_each_read(page);
   for (const Measure& measure : measures_of(page))
-    figures.push_back(describe_histogram(page, measure));
+    figures.push_back(describe_histogram(page, measure, rows));
   return figures;
 }
 
 Json describe_samples(const Page& page) {
-  std::map<std::string, std::vector<std::size_t>> members;
-  for (std::size_t row = 0; row < page.experiment.cohort_samples.size(); ++row)
+  std::map<std::string, std::vector<Index>> members;
+  for (const Index row : one_row_of_each_read(page))
     members[page.experiment.cohort_samples[row]].push_back(row);
   Named<std::vector<double>> measures{
       {"Aligned bases", page.experiment.numbers(layout::kMappedLengthColumn)}};
@@ -138,13 +152,10 @@ Json describe_samples(const Page& page) {
   Json samples = Json::array();
   for (auto& [name, rows] : members) {
     Json sample{{"name", name}, {"reads", rows.size()}};
-    std::erase_if(rows, [&](std::size_t row) { return !page.is_used(row); });
+    std::erase_if(rows, [&](Index row) { return !page.is_used(row); });
     sample["used"] = rows.size();
-    for (const auto& [label, values] : measures) {
-      std::vector<double> own;
-      for (const std::size_t row : rows) own.push_back(values[row]);
-      sample["medians"][label] = rounded(numeric::quantile(std::move(own), 0.5));
-    }
+    for (const auto& [label, values] : measures)
+      sample["medians"][label] = rounded(numeric::quantile(values_at(values, rows), 0.5));
     samples.push_back(std::move(sample));
   }
   return samples;

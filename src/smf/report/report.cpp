@@ -64,6 +64,7 @@ Json describe_panels(const Page& page, const std::vector<Json>& models, Task& ta
   const BinnedLayers layers = bin_layers(page, task);
   task.progress().begin_step("features", 1);
   const std::vector<PanelFeatures> features = read_features(page, task);
+  const std::vector<Json> curves = describe_autocorrelations(page);
   const std::vector<Json> repeats = describe_repeat_lengths(page);
 
   task.progress().begin_step("figures", 1);
@@ -74,7 +75,7 @@ Json describe_panels(const Page& page, const std::vector<Json>& models, Task& ta
             {"reads", cohort.rows.size()},
             {"molecules", describe_molecules(page, i, layers, features[i].classes)},
             {"sizes", describe_sizes(features[i])},
-            {"autocorrelation", describe_autocorrelation(page, cohort)},
+            {"autocorrelation", curves[i]},
             {"repeats", repeats[i]},
             {"pairs", describe_site_pairs(page, cohort)},
             {"models", models[i]}};

@@ -57,6 +57,23 @@ Json paint_pairs(const std::string& method, std::vector<double> values, Index wi
   return scale.describe(pixels, width);
 }
 
+Json describe_curve(const Page& page, const std::string& sites, const LagCurve& stored) {
+  // Lag 0 is 1 by definition, and would flatten the rest.
+  const Bins lags({1, std::ssize(stored.means)}, page.scaled(200));
+  Json curve = Json::array();
+  for (Index i = 0; i < lags.count(); ++i) {
+    double sum = 0;
+    double weight = 0;
+    for (Index lag = lags[i].begin; lag < lags[i].end; ++lag) {
+      if (!std::isfinite(stored.means[lag])) continue;
+      sum += stored.means[lag] * static_cast<double>(stored.pairs[lag]);
+      weight += static_cast<double>(stored.pairs[lag]);
+    }
+    curve.push_back(rounded(weight > 0 ? sum / weight : NAN, 4));
+  }
+  return {{"sites", sites}, {"step", lags.step}, {"end", lags.span.end}, {"values", curve}};
+}
+
 }  // namespace
 
 void add_embeddings(const Page& page, Json& references) {
@@ -85,27 +102,18 @@ void add_embeddings(const Page& page, Json& references) {
   }
 }
 
-Json describe_autocorrelation(const Page& page, const Cohort& cohort) {
-  Json curves = Json::array();
-  for (const auto& [sites, stored] : layout::read_lag_curves(page.dataset, cohort.name)) {
-    if (stored.means.size() < 2) continue;
-    // Lag 0 is 1 by definition, and would flatten the rest.
-    const Bins lags({1, std::ssize(stored.means)}, page.scaled(200));
-    Json curve = Json::array();
-    for (Index i = 0; i < lags.count(); ++i) {
-      double sum = 0;
-      double weight = 0;
-      for (Index lag = lags[i].begin; lag < lags[i].end; ++lag) {
-        if (!std::isfinite(stored.means[lag])) continue;
-        sum += stored.means[lag] * static_cast<double>(stored.pairs[lag]);
-        weight += static_cast<double>(stored.pairs[lag]);
-      }
-      curve.push_back(rounded(weight > 0 ? sum / weight : NAN, 4));
+std::vector<Json> describe_autocorrelations(const Page& page) {
+  std::vector<CohortName> cohorts;
+  cohorts.reserve(page.panels.size());
+  for (const Panel& panel : page.panels) cohorts.push_back(panel.cohort.name);
+  const layout::LagCurves stored = layout::read_lag_curves(page.dataset, cohorts);
+  std::vector<Json> panels(cohorts.size(), Json::array());
+  for (std::size_t i = 0; i < cohorts.size(); ++i) {
+    for (const auto& [sites, curve] : stored.at(cohorts[i])) {
+      if (curve.means.size() > 1) panels[i].push_back(describe_curve(page, sites, curve));
     }
-    curves.push_back(
-        {{"sites", sites}, {"step", lags.step}, {"end", lags.span.end}, {"values", curve}});
   }
-  return curves;
+  return panels;
 }
 
 std::vector<Json> describe_repeat_lengths(const Page& page) {

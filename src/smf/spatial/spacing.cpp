@@ -2,11 +2,13 @@
 #include <atomic>
 #include <cmath>
 
+#include "model/views/alike_rows.hpp"
 #include "model/views/spilled.hpp"
 #include "numeric/spacing/periodicity.hpp"
 #include "runtime/scratch.hpp"
 #include "smf/spatial/analyses.hpp"
 #include "smf/spatial/repeat_length.hpp"
+#include "smf/spatial/rounding.hpp"
 
 namespace adata::smf {
 namespace {
@@ -100,6 +102,10 @@ Spacing measure_spacing(const Preprocessed& experiment, SiteType type,
     spacing.medians.push_back({sites, cohort.name, count, median});
     if (!std::isnan(median)) std::ranges::copy(cohort.rows, std::back_inserter(periodic_rows));
   }
+  // Three decimals. By chance alone, even a read with 10,000 pairs at a lag is off in the second.
+  constexpr int kReadBits = 10;
+  spacing.correlations = with_alike_rows(rounded_to_bits(spacing.correlations, kReadBits));
+  spacing.pairs = with_alike_rows(spacing.pairs);
   if (periodic_rows.empty()) {
     task.summary().info(Code::NoEvidence, sites + "_repeat_length",
                         "none, as the reads show no regular spacing or are too short to");

@@ -31,7 +31,8 @@ bool give_the_same_embedding(const EmbeddingOptions& a, const EmbeddingOptions& 
 /// `components` and `history` are those of the input's embedding.
 SpatialResults analyse_space(const Preprocessed& experiment, const numeric::Points& components,
                              const EmbeddingHistory& history, const Options& options, Task& task) {
-  task.summary().count("used_reads", std::ranges::count(experiment.used, 1));
+  task.summary().count("used_reads", experiment.molecules.count_if(
+                                         [&](Index row) { return experiment.used[row] != 0; }));
   Progress& progress = task.progress();
   progress.expect(3);
   progress.begin_step("site pairs", 0.5);

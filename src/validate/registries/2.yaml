@@ -4,6 +4,41 @@ description: Single-molecule footprinting. It has smftools' stages, and one for 
 extends: "1"
 
 stages:
+  raw:
+    obs:
+      region_contig:
+        dtype: category
+        created_by: adata smf raw
+        when: {column_layout: shared}
+        notes: The sequence that the row's region is on.
+      region_start:
+        dtype: int
+        created_by: adata smf raw
+        when: {column_layout: shared}
+        notes: The position of the region's first base, counted from 0. Add var.offset for a column's position.
+    var:
+      reference_position:
+        dtype: int
+        created_by: smftools.informatics.modkit_extract_to_adata
+        when: {column_layout: side_by_side}
+        notes: The column's position on its reference, counted from 0.
+      reference_id:
+        dtype: category
+        created_by: smftools.informatics.modkit_extract_to_adata
+        when: {column_layout: side_by_side}
+        notes: The sequence that the column's position is on.
+      offset:
+        dtype: int
+        created_by: adata smf raw
+        when: {column_layout: shared}
+        notes: Bases from the start of each row's own region.
+    uns:
+      regions:
+        dtype: dataframe
+        created_by: adata smf raw
+        when: {column_layout: shared}
+        notes: The place and sequence of each region, named as in obs.Reference.
+
   sites:
     command: adata smf sites
     obs:
