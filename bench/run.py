@@ -10,6 +10,7 @@ import footprinting
 import genome
 import hmm
 import lengths
+import page
 import reshaping
 import shapes
 import site_accuracy
@@ -43,6 +44,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
         footprinting.first_stages,
         footprinting.duplicates,
         genome.whole_genome,
+        page.report_page,
         duplicate_flags.false_duplicates,
         duplicate_flags.true_duplicates,
         hmm.hmm_speed,

@@ -21,3 +21,16 @@ std::span<const std::string_view> @function@() {
   set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp
     PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
+
+# Joins a TypeScript program and the parts of D3 that it imports into one script.
+function(adata_bundle main output)
+  cmake_path(GET main PARENT_PATH folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.ts)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
+  execute_process(
+    COMMAND ${CMAKE_COMMAND} -E env NODE_PATH=${D3_MODULES}
+      ${ESBUILD} ${main} --bundle --minify --target=es2022 --main-fields=module,main --log-level=error
+      "--banner:js=/* Includes D3, copyright Mike Bostock, under the BSD 3-Clause licence. */"
+    OUTPUT_VARIABLE script COMMAND_ERROR_IS_FATAL ANY)
+  file(CONFIGURE OUTPUT ${output} CONTENT "@script@" @ONLY)
+endfunction()

@@ -49,6 +49,6 @@ set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS "libblosc-dev, libdeflate-dev, libfmt-dev, 
 libgumbo-dev, libhdf5-dev, libhwy-dev, libisal-dev, liblzf-dev, libssl-dev, libyaml-cpp-dev, \
 libzip-dev, libzstd-dev, nlohmann-json3-dev, pkg-config, zlib1g-dev")
 if(ADATA_FOOTPRINTING)
-  string(APPEND CPACK_DEBIAN_DEV_PACKAGE_DEPENDS ", libhts-dev, libigraph-dev, libpng-dev")
+  string(APPEND CPACK_DEBIAN_DEV_PACKAGE_DEPENDS ", libhts-dev, libigraph-dev")
 endif()
 include(CPack)

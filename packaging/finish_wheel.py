@@ -16,7 +16,7 @@ WITH_FOOTPRINTING = "GPL-3.0-or-later AND LicenseRef-Bundled"
 WITHOUT_FOOTPRINTING = "MIT AND LGPL-3.0-or-later AND LicenseRef-Bundled"
 
 COMPILED_IN = {"libcli11-dev", "libutfcpp-dev", "nlohmann-json3-dev"}
-COMPILED_INTO_FOOTPRINTING = {"libeigen3-dev", "libspectra-dev"}
+COMPILED_INTO_FOOTPRINTING = {"libeigen3-dev", "libspectra-dev", "node-d3-array", "node-d3-zoom"}
 
 INDEX = """This wheel holds code from these Debian packages, each under the terms in the file of its
 name. Those refer to /usr/share/common-licenses, of which common-licenses/ is a copy. On Debian,

@@ -21,14 +21,15 @@ newest_python=$references/bin/python
 build_packages=(
   libarpack2-dev libblosc-dev libcli11-dev libdeflate-dev libeigen3-dev libfmt-dev libgumbo-dev
   ccache cmake g++ ninja-build pkg-config
-  libhdf5-dev libhts-dev libhwy-dev libigraph-dev libisal-dev liblzf-dev libpng-dev libspectra-dev
+  libhdf5-dev libhts-dev libhwy-dev libigraph-dev libisal-dev liblzf-dev libspectra-dev
   libssl-dev libutfcpp-dev libyaml-cpp-dev libzip-dev libzstd-dev nlohmann-json3-dev zlib1g-dev
   libgmock-dev libgtest-dev librapidcheck-dev
+  esbuild node-d3-axis node-d3-scale node-d3-shape node-d3-zoom
   python3-h5py
 )
 
 # The programs that the command tests run.
-test_packages=(chromium fonts-liberation minimap2 python3-pybigwig samtools snakemake time)
+test_packages=(chromium chromium-driver fonts-liberation minimap2 python3-pybigwig samtools snakemake time)
 
 stage() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
 

@@ -1,16 +1,18 @@
 #!/usr/bin/env bash
-# Runs clang-format, clang-tidy, ruff, mypy and the check of layers. With --fix, only formats.
+# Runs clang-format, clang-tidy, ruff, mypy, Biome, tsc and the check of layers. With --fix, only formats.
 source "$(dirname "$0")/common.sh"
 
 install_packages "${build_packages[@]}" clang-format clang-tidy
 install_references
 mapfile -t sources < <(find include src cli python tests examples -name '*.[ch]pp')
 tools=$references/bin
+page=src/smf/report/page
 
 if [[ ${1:-} == --fix ]]; then
   clang-format -i "${sources[@]}"
   "$tools/ruff" check --quiet --fix-only
   "$tools/ruff" format --quiet
+  "$tools/biome" check --write "$page"
   exit
 fi
 
@@ -18,6 +20,8 @@ clang-format --dry-run --Werror "${sources[@]}"
 "$tools/ruff" format --check
 "$tools/ruff" check
 "$tools/mypy"
+"$tools/biome" ci --error-on-warnings "$page"
+CONDA_PREFIX=$references PATH=$tools:$PATH tsc --project "$page"
 scripts/check-layers.sh
 # Code that includes this header does not compile with fmt 12.2, although it does with Debian's.
 if grep -F '<fmt/core.h>' "${sources[@]}"; then

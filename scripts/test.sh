@@ -4,7 +4,7 @@ source "$(dirname "$0")/common.sh"
 
 install_packages "${build_packages[@]}" "${test_packages[@]}"
 if grep -qx VERSION_CODENAME=bookworm /etc/os-release; then
-  install_packages python3-{anndata,loompy,pil,pytest,pytest-xdist,yaml,zarr}
+  install_packages python3-{anndata,loompy,pil,pytest,pytest-xdist,selenium,yaml,zarr}
   python=$system_python
 else
   # Debian 13 has no package of anndata.

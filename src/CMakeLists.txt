@@ -14,11 +14,12 @@ if(ADATA_FOOTPRINTING)
   adata_library(libadata_smf smf adata_smf numeric smf)
   target_link_libraries(libadata_smf PUBLIC adata::adata PRIVATE
     $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:Spectra::Spectra>
-    PkgConfig::htslib PkgConfig::igraph PkgConfig::libhwy PkgConfig::libpng PkgConfig::yaml-cpp)
+    PkgConfig::htslib PkgConfig::igraph PkgConfig::libhwy PkgConfig::yaml-cpp)
 
-  set(page page.html page.css plot.js figures.js page.js)
-  list(TRANSFORM page PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/smf/report/page/)
-  adata_embed(libadata_smf smf/report/page_assets.hpp adata::smf::figures::page_assets ${page})
+  set(page ${CMAKE_CURRENT_SOURCE_DIR}/smf/report/page)
+  adata_bundle(${page}/main.ts ${CMAKE_CURRENT_BINARY_DIR}/page.js)
+  adata_embed(libadata_smf smf/report/page_assets.hpp adata::smf::figures::page_assets
+    ${page}/page.html ${page}/page.css ${CMAKE_CURRENT_BINARY_DIR}/page.js)
 endif()
 
 # Highway includes these once for each instruction set.

@@ -231,8 +231,11 @@ void add_report(Command& parent) {
                                       "adata smf report hmm.h5ad -o report.html");
   auto& input = command.keep<Path>();
   auto& output = command.keep<FileOutput>();
+  auto& region = command.keep<std::string>();
   command.required_path("input", input, "Any stage, from raw on");
-  writes_file(command, input, output, [&](Task& task) { smf::write_report(input, output, task); });
+  command.text("--region", region, "Only this stretch: chr:start-end, or a name from the BED file");
+  writes_file(command, input, output,
+              [&](Task& task) { smf::write_report(input, output, task, region); });
 }
 
 }  // namespace

@@ -91,8 +91,10 @@ std::vector<Path> write_pileup(StreamRequest request, Task& task);
 Outcome run_sites(StageRequest request, Task& task);
 
 /// Writes one self-contained HTML page with the figures that a file has the data for, at any stage
-/// from raw on.
-void write_report(const Path& input, const FileOutput& output, Task& task);
+/// from raw on. With a `region`, such as chr1:101-200 or a name from the BED file, the page is for
+/// that stretch alone.
+void write_report(const Path& input, const FileOutput& output, Task& task,
+                  const std::string& region = {});
 
 struct BedRequest {
   Path input;

@@ -216,10 +216,16 @@ def _plain_file(command: str, input: PathLike, output: PathLike, options: dict[s
 
 @documented
 def report(
-    input: PathLike, output: PathLike, *, overwrite: bool = False, **options: Unpack[Resources]
+    input: PathLike,
+    output: PathLike,
+    *,
+    region: str = "",
+    overwrite: bool = False,
+    **options: Unpack[Resources],
 ) -> Path:
-    """Draw the figures of any stage on one offline page."""
-    return _plain_file("smf_report", input, output, {**options, "overwrite": overwrite})
+    """Draw any stage on one offline page, or only a `region` such as "chr1:101-200"."""
+    own = {"region": region, "overwrite": overwrite}
+    return _plain_file("smf_report", input, output, {**options, **own})
 
 
 @documented

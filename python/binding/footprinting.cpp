@@ -95,8 +95,10 @@ nb::tuple run_all(Call& call, const std::vector<Path>& inputs, const nb::dict& g
 void run_report(Call& call, const Path& input, const Path& output, const nb::dict& given) {
   Keywords keywords(given);
   const FileOutput page{output, keywords.flag("overwrite")};
+  std::string region;
+  keywords.text("region", region);
   keywords.finish();
-  call.run([&](Task& task) { smf::write_report(input, page, task); });
+  call.run([&](Task& task) { smf::write_report(input, page, task, region); });
 }
 
 void run_bed(Call& call, const Path& input, const Path& output, const nb::dict& given) {

@@ -11,6 +11,7 @@ import pytest
 
 import make_region_reads
 from reads import simulate, stage
+from reports import report_data
 from support import CORPUS, convert, findings, read, refusal, run
 
 # They differ in length, overlap, nest, and reach both ends of the contig.
@@ -45,10 +46,6 @@ def direct(tmp_path_factory):
 @pytest.fixture(scope="module")
 def conversion(tmp_path_factory):
     return both_layouts(tmp_path_factory, "conversion")
-
-
-def report_data(path):
-    return json.loads(re.search(r'id="data">(.*?)</script>', Path(path).read_text())[1])
 
 
 def bed_lines(path, *flags):
@@ -111,7 +108,7 @@ def test_both_layouts_give_the_same_results(modality, request):
 
     assert bed_lines(folder / "shared/hmm.h5ad") == bed_lines(folder / "side_by_side/hmm.h5ad")
     pages = [report_data(folder / name / "report.html") for name in LAYOUTS]
-    for first, second in zip(*(page["panels"] for page in pages), strict=True):
+    for first, second in zip(*(page["cohorts"] for page in pages), strict=True):
         (one,), (other,) = first.pop("autocorrelation"), second.pop("autocorrelation")
         np.testing.assert_allclose(*(np.array(c["values"], float) for c in (one, other)), atol=2e-4)
     assert pages[0] | {"history": None} == pages[1] | {"history": None}
@@ -179,7 +176,7 @@ def test_a_read_in_several_regions_counts_once(conversion, layout):
     page = report_data(folder / "report.html")
     assert [page["funnel"][i]["left"] for i in (0, -1)] == [READS, used]
     assert [sum(one[key] for one in page["samples"]) for key in ("reads", "used")] == [READS, used]
-    lengths = page["histograms"][0]
+    lengths = page["histograms"][0]["bins"]
     assert sum(lengths["used"]) + sum(lengths["others"]) + lengths["beyond"] == READS
 
     flags = ("--mapped-length", "2300,none", "--no-umap")

@@ -25,7 +25,7 @@ bool begins_alignments(hFILE* stream) {
 }
 
 htsFile* open_without_downloads(const InputFile& input, const Origin& origin) {
-  if (process_owner() != nullptr) hts_set_log_level(HTS_LOG_OFF);
+  silence_htslib();
   // Detected first, since htslib would follow the URLs in some formats that it opens.
   hFILE* stream = hopen(input.path.c_str(), "r");
   if (stream == nullptr) throw system_failure("cannot open", errno, origin);
@@ -170,6 +170,10 @@ double AlignmentFile::fraction_read() const {
   if (file_->format.format != bam) return 0;
   return std::min(1.0, static_cast<double>(bgzf_tell(file_->fp.bgzf) >> 16) /
                            static_cast<double>(input_.bytes.size));
+}
+
+void silence_htslib() {
+  if (process_owner() != nullptr) hts_set_log_level(HTS_LOG_OFF);
 }
 
 bool holds_alignments(const Path& path) {

@@ -71,6 +71,9 @@ class AlignmentFile {
   Index records_read_ = 0;
 };
 
+/// Only if adata owns the process, since the setting is global.
+void silence_htslib();
+
 /// Whether a file holds alignments, judged by its content. A pipe is taken to.
 bool holds_alignments(const Path& path);
 

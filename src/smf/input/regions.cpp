@@ -12,6 +12,7 @@
 #include "io/input_file.hpp"
 #include "io/text_source.hpp"
 #include "io/text_table.hpp"
+#include "smf/input/alignment_file.hpp"
 
 namespace adata::smf {
 namespace {
@@ -91,12 +92,23 @@ std::optional<char> strand_in(const std::string& cell) {
   return std::nullopt;
 }
 
-/// People leave out the score, or the name too, and put the strand in its place.
-void add_name_and_strand(Motif& motif, TextRow row) {
+TextRow after_positions(TextRow row) {
   for (int i = 0; i < 3; ++i)
     row.cells.erase(row.cells.begin(),
                     std::ranges::find_if_not(row.cells, &std::string::empty) + 1);
-  if (row.cell(0) != "." && !strand_in(row.cell(0))) motif.name = row.cell(0);
+  return row;
+}
+
+Region named_region(const Region& given, const TextRow& row, const Named<Index>& lengths) {
+  Region region = checked_region(given.contig, given.span, lengths);
+  if (const std::string name = after_positions(row).cell(0); name != "." && !strand_in(name))
+    region.name = name;
+  return region;
+}
+
+/// People leave out the score, or the name too, and put the strand in its place.
+void add_strand(Motif& motif, const TextRow& whole_row) {
+  const TextRow row = after_positions(whole_row);
   for (std::size_t column = 0; column < 3; ++column)
     motif.strand = strand_in(row.cell(column)).value_or(motif.strand);
   if (const std::string sixth = row.cell(2);
@@ -115,8 +127,12 @@ bool would_be_misread(const std::string& region) {
          });
 }
 
-Region parse_region(const std::string& text, const Named<Index>& lengths) {
-  if (const Index* length = lengths.find(text)) return checked_region(text, {0, *length}, lengths);
+}  // namespace
+
+Region parse_region(const std::string& text, const Named<Index>& contig_lengths,
+                    const std::string& option) {
+  if (const Index* length = contig_lengths.find(text))
+    return checked_region(text, {0, *length}, contig_lengths);
   // Any shorter name is taken for a contig, so that `checked_region` can say what is wrong with it.
   struct Names {
     const std::string& whole;
@@ -127,21 +143,22 @@ Region parse_region(const std::string& text, const Named<Index>& lengths) {
     known.contig = name;
     return known.contig == known.whole ? -1 : 0;
   };
+  silence_htslib();
   int found = 0;
   hts_pos_t begin = 0;
   hts_pos_t end = HTS_POS_MAX;
   const char* parsed = hts_parse_region(text.c_str(), &found, &begin, &end, note_contig, &names,
                                         HTS_PARSE_THOUSANDS_SEP);
   if ((parsed == nullptr && begin < end) || would_be_misread(text)) {
-    throw UsageError("[[regions]] '" + text + "' is no file, contig or region",
-                     "Give a BED file, or write chr1:1001-2000");
+    const bool takes_files = option == "[[regions]]";
+    throw UsageError(
+        fmt::format("{} '{}' is no {}contig or region", option, text, takes_files ? "file, " : ""),
+        takes_files ? "Give a BED file, or write chr1:1001-2000" : "Write chr1:1001-2000");
   }
-  return within({"[[regions]]", {}}, [&] {
-    return checked_region(names.contig, {std::max<Index>(begin, 0), end}, lengths);
+  return within({option, {}}, [&] {
+    return checked_region(names.contig, {std::max<Index>(begin, 0), end}, contig_lengths);
   });
 }
-
-}  // namespace
 
 bool names_a_file(const std::string& wanted) {
   std::error_code absent;
@@ -155,12 +172,12 @@ std::vector<Region> named_regions(const std::string& wanted, const Named<Index>&
     for (const auto& [contig, length] : contig_lengths)
       regions.push_back({contig, contig, {0, length}});
   } else if (names_a_file(wanted)) {
-    for_each_bed_row(wanted, contig_lengths, task, [&](const Region& given, const TextRow&) {
-      regions.push_back(checked_region(given.contig, given.span, contig_lengths));
+    for_each_bed_row(wanted, contig_lengths, task, [&](const Region& given, const TextRow& row) {
+      regions.push_back(named_region(given, row, contig_lengths));
     });
   } else {
     for (const std::string& text : split_trimmed(wanted, " ;")) {
-      if (!text.empty()) regions.push_back(parse_region(text, contig_lengths));
+      if (!text.empty()) regions.push_back(parse_region(text, contig_lengths, "[[regions]]"));
     }
     if (regions.empty()) throw UsageError("[[regions]] names no region", kChooseLoci);
   }
@@ -178,8 +195,8 @@ std::vector<Motif> read_motifs(const Path& bed, const Named<Index>& contig_lengt
       ++elsewhere[given.contig];
       return;
     }
-    Motif motif{checked_region(given.contig, given.span, contig_lengths)};
-    add_name_and_strand(motif, row);
+    Motif motif{named_region(given, row, contig_lengths)};
+    add_strand(motif, row);
     if (seen.emplace(motif.label, motif.name, motif.strand).second)
       motifs.push_back(std::move(motif));
   });

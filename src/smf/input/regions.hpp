@@ -19,6 +19,8 @@ struct Region {
   std::string contig;
   /// From 0, half-open.
   Range span;
+  /// That of its line in a BED file, if it has one.
+  std::string name{};
 };
 
 /// `wanted` is a BED file, or text such as chr1:1-100 (from 1, inclusive), with several separated
@@ -31,10 +33,12 @@ std::vector<Region> choose_regions(const std::string& wanted, const Named<Index>
 std::vector<Region> named_regions(const std::string& wanted, const Named<Index>& contig_lengths,
                                   const Task& task);
 
+/// One region as text. `option` is for messages.
+Region parse_region(const std::string& text, const Named<Index>& contig_lengths,
+                    const std::string& option);
+
 /// A line of a BED file. Its label is its place.
 struct Motif : Region {
-  /// Empty if the line has none.
-  std::string name;
   /// '+', '-' or '.'.
   char strand = '.';
 };

@@ -17,6 +17,7 @@
 #include "smf/layout/molecules.hpp"
 #include "smf/model/calls.hpp"
 #include "smf/options/literals.hpp"
+#include "smf/options/table.hpp"
 #include "validate/stage_check.hpp"
 
 namespace adata::smf::layout {
@@ -54,6 +55,9 @@ std::string read_sequence(const StoredBlocks& blocks, const Block& block) {
 void find_groups(Experiment& experiment, const StoredBlocks& blocks) {
   const std::vector<std::string> references = experiment.texts(kBlockColumn);
   const std::vector<std::string> strands = experiment.texts(kStrandColumn);
+  const std::vector<std::string> titles = experiment.has(kRegionNameColumn)
+                                              ? experiment.texts(kRegionNameColumn)
+                                              : std::vector<std::string>(references.size());
   std::vector<ReadGroup>& groups = experiment.groups;
   std::map<std::string, std::size_t> numbers;
   for (Index row = 0; row < std::ssize(references); ++row) {
@@ -66,6 +70,7 @@ void find_groups(Experiment& experiment, const StoredBlocks& blocks) {
     if (is_new) {
       ReadGroup& group = groups.emplace_back();
       group.reference = reference;
+      group.title = titles[row];
       group.columns = blocks.columns_of(reference);
       if (group.columns.empty())
         throw Error(Code::Missing, {{}, "var"}, "has no positions for the reads of " + reference,
@@ -219,16 +224,6 @@ ArrayPtr stored_signs(const Dataset& dataset) {
   return layer != nullptr && is_real((*layer)->dtype()) ? cast(*layer, DType::Int8) : nullptr;
 }
 
-ArrayPtr signs_by_usual_threshold(const ArrayPtr& x) {
-  return mapped(x, DType::Int8, [](const Values& values) {
-    Values signs(DType::Int8, values.size());
-    std::ranges::transform(values.as<float>(), signs.as<std::int8_t>().begin(), [](float value) {
-      return static_cast<std::int8_t>(binary_call(value, 0.5F));
-    });
-    return signs;
-  });
-}
-
 /// What a model of lengths needs beyond the calls in the blocks.
 void read_training_inputs(Preprocessed& experiment, const Dataset& dataset,
                           const RecordedSettings& setting) {
@@ -252,20 +247,6 @@ void read_training_inputs(Preprocessed& experiment, const Dataset& dataset,
   };
   experiment.controls = {control("positive_control_sample_methylation_fitting"),
                          control("negative_control_sample_methylation_fitting")};
-}
-
-std::vector<Cohort> cohorts_of(const Preprocessed& experiment) {
-  std::map<std::pair<std::string, std::size_t>, std::vector<Index>> rows;
-  for (Index row = 0; row < std::ssize(experiment.reads); ++row) {
-    if (experiment.used[row] == 1)
-      rows[{experiment.cohort_samples[row], experiment.reads[row].group}].push_back(row);
-  }
-  std::vector<Cohort> cohorts;
-  cohorts.reserve(rows.size());
-  for (auto& [key, members] : rows)
-    cohorts.push_back(
-        {{key.first, experiment.groups[key.second].name}, key.second, std::move(members)});
-  return cohorts;
 }
 
 }  // namespace
@@ -293,6 +274,16 @@ void check_stage(const Dataset& dataset, const std::string& stage) {
     throw lacks("a dense X of floats", stage);
 }
 
+Options read_options(const Dataset& dataset) {
+  const RecordedSettings setting(dataset);
+  Options options;
+  for (const Option& option : options_of(Stages::All, options)) {
+    const std::optional<std::string> text = setting(option.variable.c_str());
+    if (text && !option.holds(*text)) option.set(*text);
+  }
+  return options;
+}
+
 std::shared_ptr<const Experiment> read_experiment(const Dataset& dataset) {
   return std::make_shared<const Experiment>(experiment_in(dataset, StoredBlocks::of(dataset)));
 }
@@ -318,7 +309,7 @@ PreprocessedPtr read_any_stage(const Dataset& dataset, Task& task) {
   experiment.filtered = experiment.has(kUsedColumn);
   experiment.duplicates_sought = setting("bypass_flag_duplicate_reads") != "true";
   experiment.signs = stored_signs(dataset);
-  if (!experiment.signs) experiment.signs = signs_by_usual_threshold(experiment.x);
+  if (!experiment.signs) experiment.signs = binary_calls(experiment.x, 0.5F);
   if (experiment.filtered) {
     const auto targets = setting("mod_target_bases");
     if (!targets) throw lacks("a history that records mod_target_bases", "preprocess");

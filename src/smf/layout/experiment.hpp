@@ -9,6 +9,9 @@ namespace adata::smf::layout {
 /// The readers of this folder rely on that.
 void check_stage(const Dataset& dataset, const std::string& stage);
 
+/// As the history records them. One that is at its default counts as not given.
+Options read_options(const Dataset& dataset);
+
 /// For work that does not measure along the reference, so that a block may lack positions.
 std::shared_ptr<const Experiment> read_experiment(const Dataset& dataset);
 

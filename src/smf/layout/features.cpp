@@ -133,6 +133,14 @@ std::vector<Feature> StoredFeatures::read(Range positions) const {
   const std::array values{column(kFeatureReadColumn), column("group"), column("feature_class"),
                           column("merged"),           column("start"), column("end"),
                           column("touches_end")};
+  // Version 0.2.0 had neither.
+  const auto confidence = [&](const char* name) {
+    return table_.has(name)
+               ? values_as<float>(table_.real(name)->read_rows(positions), DType::Float32)
+               : std::vector<float>(positions.size(), NAN);
+  };
+  const std::vector<float> scores = confidence("score");
+  const std::vector<float> posteriors = confidence("posterior");
   const auto is_code = [](Index code, const auto& labels) {
     return code >= 0 && code < std::ssize(labels);
   };
@@ -160,6 +168,7 @@ std::vector<Feature> StoredFeatures::read(Range positions) const {
       feature.size_class = static_cast<std::int16_t>(size_class);
       feature.merged = merged != 0;
       feature.touches_end = touches_end != 0 || meets_gap;
+      feature.confidence = {scores[i], posteriors[i]};
     }
   }
   return features;

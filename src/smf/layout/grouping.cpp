@@ -60,6 +60,15 @@ std::vector<std::string> read_cohort_samples(const Dataset& dataset) {
   return labels;
 }
 
+std::vector<std::string> read_haplotypes(const Dataset& dataset) {
+  const std::string name = "HP";
+  const Element* column = dataset.obs.columns.find(name);
+  const std::string grouping = text_at(dataset.uns, {kGroupingKey}).value_or("");
+  if (column == nullptr || std::ranges::count(split_trimmed(grouping, ","), name) > 0)
+    return std::vector<std::string>(dataset.obs.length());
+  return read_texts(*column);
+}
+
 std::vector<std::string> read_samples(const Table& obs) {
   return texts_or(*obs.columns.find(kSampleColumn), "unknown");
 }

@@ -11,7 +11,10 @@ void write_grouping(Dataset& dataset, std::vector<std::string> columns);
 /// has them.
 std::vector<std::string> read_cohort_samples(const Dataset& dataset);
 
-/// The same without the columns.
+/// For each row, its value in obs.HP, or "" if it has none or that column divides the samples.
+std::vector<std::string> read_haplotypes(const Dataset& dataset);
+
+/// Samples without the columns.
 std::vector<std::string> read_samples(const Table& obs);
 
 }  // namespace adata::smf::layout

@@ -5,6 +5,7 @@
 
 #include "model/columns.hpp"
 #include "smf/layout/features.hpp"
+#include "smf/layout/keys.hpp"
 #include "smf/layout/learned_models.hpp"
 #include "smf/layout/stored_table.hpp"
 
@@ -13,7 +14,7 @@ namespace {
 
 constexpr const char* kModelsKey = "hmm_models";
 constexpr const char* kLikelihoodsKey = "hmm_log_likelihoods";
-constexpr const char* kActivityColumn = "hmm_activity";
+constexpr const char* kPeaksKey = "hmm_peaks";
 constexpr const char* kLayersKey = "hmm_layers";
 
 /// The other columns of numbers are parameters.
@@ -129,7 +130,7 @@ void write_peaks(Dataset& dataset, const std::vector<ReadGroup>& groups,
         [&](const Peak& one) { return groups[one.group].first_position + offset_of(one); });
   };
   dataset.uns.set(
-      "hmm_peaks",
+      kPeaksKey,
       Table{
           .index = positions_as_names(std::ssize(peaks)),
           .columns = {
@@ -202,6 +203,42 @@ std::vector<ModelRecord> read_models(const Dataset& dataset) {
   link_learned_models(dataset.uns, *table, models);
   read_likelihoods(dataset.uns, models);
   return models;
+}
+
+std::vector<Peak> read_peaks(const Dataset& dataset, const std::vector<ReadGroup>& groups) {
+  const std::optional<StoredTable> table = table_in(dataset.uns, kPeaksKey);
+  if (!table || table->length() == 0) return {};
+  Named<std::size_t> numbers;
+  for (std::size_t i = 0; i < groups.size(); ++i) numbers.set(groups[i].name, i);
+  const std::vector<std::string> layers = table->texts("layer");
+  const std::vector<std::string> strands = table->texts("reference_strand");
+  const auto samples =
+      table->has("sample") ? table->texts("sample") : std::vector<std::string>(layers.size());
+  const auto scores =
+      table->has("score") ? table->numbers("score") : std::vector<double>(layers.size(), NAN);
+  const std::array positions{table->numbers("centre"), table->numbers("start"),
+                             table->numbers("end")};
+  std::vector<Peak> peaks;
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    const std::size_t* group = numbers.find(strands[i]);
+    if (group == nullptr) continue;
+    const auto offset = [&](std::size_t column) {
+      if (!(std::abs(positions[column][i]) < 1e15))
+        throw table->unsound("has a position out of range");
+      return static_cast<Index>(positions[column][i]) - groups[*group].first_position;
+    };
+    peaks.push_back({layers[i], *group, samples[i], offset(0), {offset(1), offset(2)}});
+    peaks.back().score = scores[i];
+  }
+  return peaks;
+}
+
+ArrayPtr find_posteriors(const Dataset& dataset) {
+  const std::optional<StoredTable> models = table_in(dataset.uns, kModelsKey);
+  if (!models || models->length() == 0) return nullptr;
+  const auto* layer =
+      find_as<ArrayPtr>(dataset.layers, models->texts("sites").front() + "_posterior_modified");
+  return layer != nullptr && is_real((*layer)->dtype()) ? cast(*layer, DType::Float32) : nullptr;
 }
 
 bool has_states(const Dataset& dataset) {

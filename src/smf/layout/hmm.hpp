@@ -16,6 +16,12 @@ void write_hmm(Dataset& dataset, const std::shared_ptr<const Experiment>& experi
 /// Empty if the file has none. A parameter that only other models have is NaN.
 std::vector<ModelRecord> read_models(const Dataset& dataset);
 
+/// The places and scores of those on these groups.
+std::vector<Peak> read_peaks(const Dataset& dataset, const std::vector<ReadGroup>& groups);
+
+/// Float32, of X's shape: the posterior of being accessible. Null unless it was asked for.
+ArrayPtr find_posteriors(const Dataset& dataset);
+
 bool has_states(const Dataset& dataset);
 
 /// Gives `visit` each row's part of HmmResults::states, on all threads.

@@ -20,6 +20,8 @@ inline constexpr const char* kRegionStartColumn = "region_start";
 
 // In obs, from raw on.
 inline constexpr const char* kSampleColumn = "Sample";
+/// Only if a BED file has named any region.
+inline constexpr const char* kRegionNameColumn = "Region_name";
 inline constexpr const char* kStrandColumn = "Strand";
 inline constexpr const char* kBothStrandsColumn = "both_strands";
 inline constexpr const char* kStartColumn = "reference_start";
@@ -66,6 +68,12 @@ inline std::string modified_share_column(SiteType type) {
 inline std::string called_share_column(SiteType type) {
   return "Valid_" + std::string(name_of(type)) + "_site_in_read_vs_reference";
 }
+
+// In obs of the hmm stage, and of the sites stage.
+inline constexpr const char* kActivityColumn = "hmm_activity";
+inline constexpr const char* kBoundColumn = "bound_probability";
+inline constexpr const char* kMotifCallsColumn = "motif_calls";
+inline constexpr const char* kPatchLengthColumn = "patch_length";
 
 inline constexpr const char* kSignsLayer = "nan0_0minus1";
 /// From hmm on, and in the sites stage.

@@ -1,12 +1,16 @@
 #include "smf/layout/sites.hpp"
 
+#include <fmt/format.h>
+
 #include "adata/selection.hpp"
 #include "core/text.hpp"
 #include "model/columns.hpp"
 #include "provenance/history.hpp"
+#include "smf/layout/experiment.hpp"
 #include "smf/layout/grouping.hpp"
 #include "smf/layout/keys.hpp"
 #include "smf/layout/stored_table.hpp"
+#include "smf/model/calls.hpp"
 #include "validate/stage_check.hpp"
 
 namespace adata::smf::layout {
@@ -14,7 +18,6 @@ namespace {
 
 constexpr const char* kSiteColumn = "site_id";
 constexpr const char* kMotifStateColumn = "state";
-constexpr const char* kBoundColumn = "bound_probability";
 constexpr const char* kMotifOffsetColumn = "offset";
 constexpr const char* kOccupancyKey = "site_occupancy";
 constexpr const char* kDifferencesKey = "site_differences";
@@ -72,9 +75,9 @@ Table site_rows(const MoleculesPtr& molecules, Task& task) {
   obs.columns.set(kStrandColumn,
                   Categorical{row_column<std::int8_t>(molecules, DType::Int8, &SiteRow::strand),
                               text_list({"top", "bottom", "both"})});
-  obs.columns.set("motif_calls",
+  obs.columns.set(kMotifCallsColumn,
                   row_column<std::int32_t>(molecules, DType::Int32, &SiteRow::calls));
-  obs.columns.set("patch_length",
+  obs.columns.set(kPatchLengthColumn,
                   row_column<std::int32_t>(molecules, DType::Int32, &SiteRow::patch_length));
   obs.columns.set(kMotifStateColumn,
                   Categorical{row_column<std::int8_t>(molecules, DType::Int8, &SiteRow::state),
@@ -204,6 +207,55 @@ Table difference_table(const SiteResults& results, const std::vector<Site>& site
   return table.table;
 }
 
+/// The rows as the reads of one block, each of which spans all of it.
+PreprocessedPtr as_experiment(const Dataset& dataset, const ArrayPtr& calls, Index first_offset,
+                              const Options& options) {
+  const Range columns{0, dataset.var.length()};
+  const std::vector<Index> rows = numeric::first_indices(dataset.obs.length());
+  const std::vector<SiteFlags> everywhere(columns.size(), flag_of(SiteType::A));
+  const Block block{"centred on the sites",           columns, "", first_offset,
+                    std::string(columns.size(), 'N'), ""};
+  Preprocessed experiment;
+  experiment.modality = options.modality.value_or(Modality::Direct);
+  experiment.x = cast(calls, DType::Float32);
+  if (!rows.empty())
+    experiment.groups = {{block, block.reference, Strand::Both, rows, everywhere, everywhere}};
+  for (const Index row : rows) experiment.reads.push_back({0, row, columns, {}});
+  experiment.molecules = Molecules(rows);
+  experiment.annotations = dataset.obs;
+  experiment.filtered = false;
+  experiment.targets = {SiteType::A};
+  experiment.signs =
+      binary_calls(experiment.x, static_cast<float>(*options.preprocess.thresholds.threshold));
+  experiment.used.assign(rows.size(), 1);
+  experiment.cohort_samples = read_cohort_samples(dataset);
+  experiment.cohorts = cohorts_of(experiment);
+  return std::make_shared<const Preprocessed>(std::move(experiment));
+}
+
+std::vector<StoredSite> read_occupancy(const StoredTable& table) {
+  const std::array texts{table.texts(kSiteColumn), table.texts("site"), table.texts("contig")};
+  const std::array ends{table.numbers("start"), table.numbers("end")};
+  const std::array shares{table.numbers("occupancy"), table.numbers("occupancy_low"),
+                          table.numbers("occupancy_high")};
+  std::vector<StoredSite> sites;
+  for (std::size_t i = 0; i < texts[0].size(); ++i) {
+    if (!(std::abs(ends[0][i]) + std::abs(ends[1][i]) < 1e15))
+      throw table.unsound("has a position out of range");
+    const Range span{static_cast<Index>(ends[0][i]), static_cast<Index>(ends[1][i])};
+    const std::string place = fmt::format("{}:{}-{}", texts[2][i], span.begin + 1, span.end);
+    sites.push_back({{place, texts[2][i], span, texts[1][i]},
+                     texts[0][i],
+                     {},
+                     {shares[0][i], shares[1][i], shares[2][i]}});
+  }
+  for (std::size_t state = 0; state < kSiteStateNames.size(); ++state) {
+    for (std::size_t i = 0; const double count : table.numbers(std::string(kSiteStateNames[state])))
+      sites[i++].molecules[state] = count;
+  }
+  return sites;
+}
+
 }  // namespace
 
 Dataset sites_dataset(const MoleculesPtr& molecules, const SiteResults& results, Task& task) {
@@ -237,29 +289,11 @@ std::optional<StoredSites> read_sites_stage(const Dataset& dataset) {
                 "Run `adata smf sites` again");
 
   const StoredTable obs(dataset.obs, "obs");
-  const auto first = static_cast<Index>(offsets.front());
-  StoredSites stored{{first, first + std::ssize(offsets)},
-                     obs.texts("read"),
-                     obs.texts(kSiteColumn),
-                     read_cohort_samples(dataset),
-                     {},
-                     obs.numbers(kBoundColumn),
-                     cast(*calls, DType::Float32),
-                     cast(*states, DType::Int8)};
-  for (const std::string& name : obs.texts(kMotifStateColumn))
-    stored.states.push_back(
-        static_cast<SiteState>(std::find(kSiteStateNames.begin(), kSiteStateNames.end() - 1, name) -
-                               kSiteStateNames.begin()));
-  if (const auto threshold =
-          recorded_setting(dataset, provenance, "binarize_on_fixed_methlyation_threshold"))
-    stored.threshold = parse_decimal(*threshold).value_or(stored.threshold);
-  const StoredTable table = table_in(dataset.uns, kOccupancyKey).value();
-  const std::vector<std::string> ids = table.texts(kSiteColumn);
-  const std::array shares{table.numbers("occupancy"), table.numbers("occupancy_low"),
-                          table.numbers("occupancy_high")};
-  for (std::size_t i = 0; i < ids.size(); ++i)
-    stored.occupancy[ids[i]] = {shares[0][i], shares[1][i], shares[2][i]};
-  return stored;
+  const Options options = read_options(dataset);
+  return StoredSites{as_experiment(dataset, *calls, static_cast<Index>(offsets.front()), options),
+                     names_of(options.hmm.hmm_sites), obs.texts(kSiteColumn),
+                     obs.texts(kMotifStateColumn),
+                     read_occupancy(table_in(dataset.uns, kOccupancyKey).value())};
 }
 
 }  // namespace adata::smf::layout

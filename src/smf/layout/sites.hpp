@@ -1,6 +1,7 @@
 #pragma once
 
 #include "adata/dataset.hpp"
+#include "smf/model/experiment.hpp"
 #include "smf/model/site_results.hpp"
 
 namespace adata::smf::layout {
@@ -9,23 +10,24 @@ namespace adata::smf::layout {
 Dataset sites_dataset(const std::shared_ptr<const SiteMolecules>& molecules,
                       const SiteResults& results, Task& task);
 
+/// Its label is its place.
+struct StoredSite : Region {
+  std::string id;
+  /// By SiteState.
+  std::array<double, 4> molecules;
+  ShareEstimate occupancy;
+};
+
 /// What the report draws of that stage. A subset of its rows or columns will do.
 struct StoredSites {
-  /// Consecutive.
-  Range offsets;
+  /// One group whose positions are the offsets, with a site of one type at each.
+  PreprocessedPtr molecules;
+  /// Those that the calls are at, as in "GpC,CpG".
+  std::string site_types;
   /// One of each for each row.
-  std::vector<std::string> reads;
-  std::vector<std::string> sites;
-  std::vector<std::string> samples;
-  std::vector<SiteState> states;
-  std::vector<double> bound_probabilities;
-  /// As in SiteMolecules.
-  ArrayPtr calls;
-  ArrayPtr base_states;
-  /// Above this, a call is modified.
-  double threshold = 0.5;
-  /// By the site's id.
-  std::map<std::string, ShareEstimate> occupancy;
+  std::vector<std::string> site_ids;
+  std::vector<std::string> states;
+  std::vector<StoredSite> sites;
 };
 
 /// Nothing unless the file's history says that it is that stage.

@@ -15,6 +15,7 @@ class StoredTable {
   StoredTable(Table table, std::string path) : table_(std::move(table)), path_(std::move(path)) {}
 
   Index length() const { return table_.length(); }
+  bool has(const std::string& name) const { return table_.columns.contains(name); }
   /// The names of the columns that `real` gives.
   std::vector<std::string> real_columns() const;
   ArrayPtr real(const std::string& name) const;

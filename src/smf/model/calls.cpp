@@ -1,5 +1,9 @@
 #include "smf/model/calls.hpp"
 
+#include <algorithm>
+
+#include "adata/views.hpp"
+
 namespace adata::smf {
 
 std::vector<SiteCalls> calls_at(const Preprocessed& experiment, SiteFlags wanted, Task& task) {
@@ -21,6 +25,17 @@ std::vector<SiteCalls> calls_at(const Preprocessed& experiment, SiteFlags wanted
 NothingToAnalyse no_calls_at(const std::vector<SiteType>& types, const std::string& option) {
   return NothingToAnalyse("no read has a call at a site of type " + names_of(types),
                           "Choose others with [[" + option + "]]");
+}
+
+ArrayPtr binary_calls(const ArrayPtr& calls, float threshold) {
+  return mapped(calls, DType::Int8, [threshold](const Values& values) {
+    Values signs(DType::Int8, values.size());
+    std::ranges::transform(values.as<float>(), signs.as<std::int8_t>().begin(),
+                           [threshold](float value) {
+                             return static_cast<std::int8_t>(binary_call(value, threshold));
+                           });
+    return signs;
+  });
 }
 
 }  // namespace adata::smf

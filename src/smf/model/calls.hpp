@@ -10,6 +10,9 @@ inline int binary_call(float value, float threshold) {
   return static_cast<int>(value > threshold) - static_cast<int>(value <= threshold);
 }
 
+/// Of a matrix of float32, as int8.
+ArrayPtr binary_calls(const ArrayPtr& calls, float threshold);
+
 /// The binary calls of all reads of one group, at some of its sites.
 struct SiteCalls {
   std::vector<Index> offsets;

@@ -1,6 +1,7 @@
 #include "smf/model/experiment.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "model/columns.hpp"
 #include "smf/model/in_parallel.hpp"
@@ -81,6 +82,20 @@ void Experiment::for_each_slab(const Array& matrix, Task& task,
     slabs.back().count[1] = std::max(slabs.back().count[1], columns.size());
   }
   in_parallel(slabs.size(), task, [&](std::size_t i) { visit(slabs[i], matrix.read(slabs[i])); });
+}
+
+std::vector<Cohort> cohorts_of(const Preprocessed& experiment) {
+  std::map<std::pair<std::string, std::size_t>, std::vector<Index>> rows;
+  for (Index row = 0; row < std::ssize(experiment.reads); ++row) {
+    if (experiment.used[row] == 1)
+      rows[{experiment.cohort_samples[row], experiment.reads[row].group}].push_back(row);
+  }
+  std::vector<Cohort> cohorts;
+  cohorts.reserve(rows.size());
+  for (auto& [key, members] : rows)
+    cohorts.push_back(
+        {{key.first, experiment.groups[key.second].name}, key.second, std::move(members)});
+  return cohorts;
 }
 
 }  // namespace adata::smf

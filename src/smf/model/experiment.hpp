@@ -18,6 +18,8 @@ struct Block {
   Index first_position = 0;
   /// Of the top strand, with N where it is unknown.
   std::string sequence;
+  /// Its name in the BED file, if it had one.
+  std::string title;
 
   Range positions_of(Range offsets) const {
     return {first_position + offsets.begin, first_position + offsets.end};
@@ -146,6 +148,9 @@ struct Preprocessed : Experiment {
 
   std::vector<SiteType> access_types() const { return showing_access(targets); }
 };
+
+/// From `used` and `cohort_samples`.
+std::vector<Cohort> cohorts_of(const Preprocessed& experiment);
 
 using PreprocessedPtr = std::shared_ptr<const Preprocessed>;
 

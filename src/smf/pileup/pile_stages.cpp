@@ -10,6 +10,7 @@
 #include "smf/layout/features.hpp"
 #include "smf/layout/hmm.hpp"
 #include "smf/model/chromatin.hpp"
+#include "smf/model/own_offsets.hpp"
 #include "smf/pileup/piled.hpp"
 
 namespace adata::smf {
@@ -28,26 +29,6 @@ Intervals runs_where(std::span<const std::int8_t> values, Test test) {
   return runs;
 }
 
-/// For each group, the offsets that it speaks for. A read has a row in each of two regions that
-/// overlap, and the one that begins first gets the bases that they share.
-std::vector<Range> own_offsets(const std::vector<ReadGroup>& groups) {
-  const auto place_of = [](const ReadGroup& group) {
-    return std::tuple(group.contig, group.first_position, group.columns.size());
-  };
-  std::map<std::tuple<std::string, Index, Index>, Range> blocks;
-  for (const ReadGroup& group : groups) blocks.try_emplace(place_of(group));
-  std::map<std::string, Index> reached;
-  for (auto& [place, offsets] : blocks) {
-    const auto& [contig, first, size] = place;
-    offsets = {std::max<Index>(reached[contig] - first, 0), size};
-    reached[contig] = std::max(reached[contig], first + size);
-  }
-  std::vector<Range> all;
-  all.reserve(groups.size());
-  for (const ReadGroup& group : groups) all.push_back(blocks.at(place_of(group)));
-  return all;
-}
-
 /// Counts the used rows of one stage file.
 class StagePiler {
  public:
@@ -59,10 +40,12 @@ class StagePiler {
         piled_(piled),
         task_(task),
         tracks_(piled.tracks_of(dataset.obs, options.pileup.by)),
-        offsets_(own_offsets(experiment.groups)) {}
+        offsets_(own_offsets(experiment, [&](Index row) { return experiment.used[row] != 0; })) {}
 
   void run() {
     const TrackFeature feature = options_.pileup.feature;
+    task_.summary().count("reads", experiment_.molecules.count_if(
+                                       [&](Index row) { return experiment_.used[row] != 0; }));
     feature == TrackFeature::Modified ? add_calls() : add_states(feature);
     if (feature == TrackFeature::Footprint) add_footprints();
     piled_.counts.keep(changes_.spill(task_.runtime().scratch()));
@@ -72,10 +55,10 @@ class StagePiler {
   /// Thread-safe.
   void add(Index row, TrackCounter counter, const Intervals& offsets) {
     constexpr std::size_t kMostHeld = 1 << 20;
-    if (experiment_.used[row] == 0) return;
+    if (offsets_[row].empty()) return;
     const ReadGroup& group = experiment_.group_of(row);
     const std::size_t contig = piled_.contig_number(group.contig);
-    const Intervals own = numeric::intersection(offsets, {offsets_[experiment_.reads[row].group]});
+    const Intervals own = numeric::intersection(offsets, {offsets_[row]});
     const std::scoped_lock lock(mutex_);
     for (const Range range : own)
       changes_.add(tracks_[row], contig, counter, group.positions_of(range));

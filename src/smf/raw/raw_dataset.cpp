@@ -98,16 +98,7 @@ ArrayPtr calls_matrix(const Placed& placed) {
                           std::as_writable_bytes(std::span(calls)));
       float* out =
           &values.as<float>()[(row - box.start[0]) * box.count[1] + wanted.begin - box.start[1]];
-      // By table, as a branch on whether there is a call could not be predicted.
-      static const auto kProbabilities = [] {
-        std::array<float, kCertain + 2> table{};
-        for (std::size_t call = 0; call <= kCertain; ++call)
-          table[call] = static_cast<float>(call) / kCertain;
-        table.back() = NAN;
-        return table;
-      }();
-      std::ranges::transform(
-          calls, out, [](Call call) { return kProbabilities[std::min<Call>(call, kCertain + 1)]; });
+      std::ranges::transform(calls, out, [](Call call) { return chance_of(call); });
     }
     return values;
   };
@@ -173,6 +164,9 @@ Mapping label_columns(const Placed& placed, const std::vector<ReadOrigin>& origi
   label(layout::kSampleColumn, [&](Facts f) { return origins[f.labels.origin].sample; });
   label_in_block(layout::kBlockColumn,
                  [](const RegionReads& block, const ReadRow&) { return block.region.label; });
+  if (std::ranges::any_of(placed->blocks, [](auto& block) { return !block.region.name.empty(); }))
+    label_in_block(layout::kRegionNameColumn,
+                   [](const RegionReads& block, const ReadRow&) { return block.region.name; });
   label(layout::kStrandColumn, [](Facts f) { return std::string(name_of(f.strand)); });
   label_in_block("Reference_strand", [](const RegionReads& block, const ReadRow& row) {
     return reference_strand(block.region.label, row.facts.strand);

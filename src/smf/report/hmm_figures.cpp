@@ -2,34 +2,35 @@
 
 #include "smf/layout/features.hpp"
 #include "smf/layout/hmm.hpp"
+#include "smf/options/size_classes.hpp"
 #include "smf/report/figures.hpp"
 
 namespace adata::smf::figures {
 namespace {
 
-/// `kind` is the position of its class in kFootprintClasses, or past their end.
-void add_feature(const Page& page, const Feature& feature, std::size_t kind,
-                 std::vector<PanelFeatures>& panels) {
+void add_feature(const Page& page, const Feature& feature, std::vector<PanelFeatures>& panels) {
   const Page::Place& place = page.places[feature.row];
-  // The true length of a feature that reaches a read's end or gap is unknown, and so is its class.
-  if (place.panel < 0 || feature.touches_end || feature.merged ||
-      feature.group == FeatureGroup::CpG)
+  if (place.panel < 0 || feature.merged || feature.group == FeatureGroup::CpG ||
+      clamped(feature.offsets(), page.loci[page.panels[place.panel].locus].window).empty())
     return;
   PanelFeatures& panel = panels[place.panel];
-  const Range span = feature.offsets();
-  ++panel.lengths[static_cast<std::size_t>(feature.group)]
-                 [std::min(span.size(), PanelFeatures::kLongest)];
-  if (place.line < 0 || kind == kFootprintClasses.size()) return;
-  const Bins columns = page.heatmap_columns(page.panels[place.panel].cohort.group);
-  const auto column_of = [&](Index at) {
-    return (std::clamp(at, columns.span.begin, columns.span.end - 1) - columns.span.begin) /
-           columns.step;
-  };
-  for (Index i = column_of(span.begin); i <= column_of(span.end - 1); ++i) {
-    const Index middle = (columns[i].begin + columns[i].end) / 2;
-    if (span.begin <= middle && middle < span.end)
-      panel.classes[place.line * columns.count() + i] = 1 + kind;
+  if (place.line >= 0) panel.lines[place.line].push_back(feature);
+  // The true length of a feature that reaches a read's end or gap is unknown.
+  if (!feature.touches_end)
+    ++panel.lengths[static_cast<std::size_t>(feature.group)]
+                   [std::min(feature.offsets().size(), PanelFeatures::kLongest)];
+}
+
+Json describe_class(const std::string& name, const std::vector<FeatureSet>& sets) {
+  for (const auto& [group, classes] : sets) {
+    const auto found = std::ranges::find(classes, name, &LengthClass::name);
+    if (found == classes.end()) continue;
+    const Json below = found->below == LengthClass::kUnbounded ? Json() : Json(found->below);
+    return {{"name", name},
+            {"isFootprint", group == FeatureGroup::Footprint},
+            {"lengths", {{"least", found->least}, {"below", below}}}};
   }
+  return {{"name", name}, {"isFootprint", false}, {"lengths", nullptr}};
 }
 
 Json describe_learned(const numeric::LengthModel& model) {
@@ -54,31 +55,34 @@ Json describe_learned(const numeric::LengthModel& model) {
 
 }  // namespace
 
-std::vector<PanelFeatures> read_features(const Page& page, Task& task) {
-  std::vector<PanelFeatures> panels(page.panels.size());
+DrawnFeatures read_features(const Page& page, Task& task) {
+  DrawnFeatures drawn;
+  for (const Panel& panel : page.panels)
+    drawn.panels.emplace_back().lines.resize(panel.shown.size());
   const auto stored = layout::StoredFeatures::find(page.dataset, page.experiment, task.summary());
-  if (!stored) return panels;
-  for (std::size_t i = 0; i < panels.size(); ++i) {
-    const Panel& panel = page.panels[i];
-    panels[i].classes.resize(panel.shown.size() * page.heatmap_columns(panel.cohort.group).count());
-    panels[i].lengths.fill(std::vector<Index>(PanelFeatures::kLongest + 1));
-  }
-  std::vector<std::size_t> kinds;
-  for (const std::string& name : stored->classes())
-    kinds.push_back(std::ranges::find(kFootprintClasses, name, &FootprintClass::name) -
-                    kFootprintClasses.begin());
+  if (!stored) return drawn;
+  for (PanelFeatures& panel : drawn.panels)
+    panel.lengths.fill(std::vector<Index>(PanelFeatures::kLongest + 1));
+  std::vector<bool> has_footprints(stored->classes().size());
   stored->for_each(task, [&](const Feature& feature) {
-    add_feature(page, feature, kinds[feature.size_class], panels);
+    if (feature.group == FeatureGroup::Footprint) has_footprints[feature.size_class] = true;
+    add_feature(page, feature, drawn.panels);
   });
-  return panels;
+  const auto sets = with_usual_sets(page.options.hmm.feature_sets, page.experiment.modality);
+  for (std::size_t i = 0; i < has_footprints.size(); ++i) {
+    drawn.classes.push_back(describe_class(stored->classes()[i], sets));
+    // A joined file has classes that its history does not.
+    if (has_footprints[i]) drawn.classes.back()["isFootprint"] = true;
+  }
+  return drawn;
 }
 
 Json describe_sizes(const PanelFeatures& features) {
   constexpr Index kStep = 5;
   Json figures = Json::array();
-  for (std::size_t group = 0; group < features.lengths.size() && !features.classes.empty();
-       ++group) {
+  for (std::size_t group = 0; group < features.lengths.size(); ++group) {
     const std::vector<Index>& lengths = features.lengths[group];
+    if (lengths.empty()) continue;
     std::vector<Index> counts(PanelFeatures::kLongest / kStep);
     for (Index length = 0; length < PanelFeatures::kLongest; ++length)
       counts[length / kStep] += lengths[length];
@@ -91,18 +95,21 @@ Json describe_sizes(const PanelFeatures& features) {
 }
 
 ModelFigures describe_models(const Page& page) {
-  ModelFigures figures{std::vector<Json>(page.panels.size(), Json::array())};
+  ModelFigures figures{std::vector<Json>(page.cohorts.size(), Json::array())};
   std::map<std::shared_ptr<const numeric::LengthModel>, std::size_t> numbers;
   for (const ModelRecord& record : layout::read_models(page.dataset)) {
-    const auto panel = page.find_panel(record.cohort);
-    if (!panel) continue;
+    const auto cohort = page.find_cohort(record.cohort);
+    if (!cohort) continue;
     Json model{{"sites", record.sites},
                {"site_types", record.site_types},
                {"transitions", name_of(record.decoder)},
                {"fitted_to", name_of(record.origin.fitted_to)},
                {"pooled", record.origin.pooled},
-               {"reads", record.origin.reads}};
-    for (const auto& [name, value] : record.parameters.numbers) model[name] = rounded(value, 8);
+               {"reads", record.origin.reads},
+               {"parameters", Json::object()},
+               {"log_likelihoods", Json::array()}};
+    for (const auto& [name, value] : record.parameters.numbers)
+      model["parameters"][name] = rounded(value, 8);
     for (const double value : record.origin.log_likelihoods)
       model["log_likelihoods"].push_back(rounded(value, 1));
     if (const auto& learned = record.parameters.learned) {
@@ -110,7 +117,7 @@ ModelFigures describe_models(const Page& page) {
         figures.learned.push_back(describe_learned(*learned));
       model["learned"] = numbers.at(learned);
     }
-    figures.panels[*panel].push_back(std::move(model));
+    figures.cohorts[*cohort].push_back(std::move(model));
   }
   return figures;
 }

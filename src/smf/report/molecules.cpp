@@ -1,150 +1,115 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <map>
 
+#include "numeric/spread.hpp"
+#include "numeric/tally.hpp"
 #include "smf/report/figures.hpp"
 #include "smf/report/leaf_order.hpp"
 
 namespace adata::smf::figures {
 namespace {
 
-double share_in(std::uint8_t byte) {
-  return byte == BinnedCalls::kNoCall ? NAN : static_cast<double>(byte) / BinnedCalls::kWhole;
-}
-
 /// Lines as coarse profiles, which tell where a molecule is open better than single calls do. A
 /// stretch without calls takes the mean of the other lines.
-numeric::Points coarse_profiles(const std::vector<std::uint8_t>& shares, Index width,
-                                const std::vector<Index>& lines) {
-  constexpr Index kStretches = 64;
-  const Bins stretches({0, width}, kStretches);
-  numeric::Points points(std::ssize(lines), stretches.count());
-  for (Index k = 0; k < stretches.count(); ++k) {
-    std::vector<Tally> tallies(lines.size());
-    Tally all;
-    for (std::size_t i = 0; i < lines.size(); ++i) {
-      for (Index column = stretches[k].begin; column < stretches[k].end; ++column) {
-        const std::uint8_t share = shares[lines[i] * width + column];
-        if (share != BinnedCalls::kNoCall) tallies[i] += {static_cast<double>(share), 1};
-      }
-      all += tallies[i];
+numeric::Points coarse_profiles(const PanelLayer& layer, const std::vector<Index>& lines) {
+  numeric::Points points(std::ssize(lines), PanelLayer::kStretches);
+  for (Index k = 0; k < PanelLayer::kStretches; ++k) {
+    numeric::Tally all;
+    for (const Index line : lines) {
+      if (const float share = layer.lines[line].shares[k]; !std::isnan(share)) all += {share, 1};
     }
-    for (Index i = 0; i < points.count && all.calls > 0; ++i)
-      points[i][k] = static_cast<float>((tallies[i].calls > 0 ? tallies[i] : all).share());
+    for (Index i = 0; i < points.count && all.calls > 0; ++i) {
+      const float share = layer.lines[lines[i]].shares[k];
+      points[i][k] = std::isnan(share) ? static_cast<float>(all.share()) : share;
+    }
   }
   return points;
 }
 
-/// The lines of a panel from top to bottom.
-struct Arrangement {
-  std::vector<Index> lines;
-  /// Whether they go by position, as most reads overlap too little to be compared.
-  bool by_position = false;
-  /// The label and the number of lines of each Leiden cluster.
-  Json clusters = Json::array();
-};
-
-Arrangement arrange(const Page& page, const Panel& panel, const std::vector<std::uint8_t>& shares) {
-  const Bins columns = page.heatmap_columns(panel.cohort.group);
-  Arrangement result;
-  Index covered = 0;
-  for (const Index row : panel.shown) covered += page.experiment.reads[row].span.size();
-  result.by_position = 4 * covered < columns.span.size() * std::ssize(panel.shown);
-  if (result.by_position) {
-    result.lines.resize(panel.shown.size());
-    std::iota(result.lines.begin(), result.lines.end(), 0);
-    std::ranges::stable_sort(result.lines, {}, [&](Index line) {
-      return page.experiment.reads[panel.shown[line]].span.begin;
-    });
-    return result;
+/// The lines of a panel, with like ones together in each cluster.
+std::vector<Index> arranged(const Page& page, const Panel& panel, const PanelLayer& guide) {
+  if (panel.by_position) return numeric::first_indices(std::ssize(panel.shown));
+  std::map<std::string, std::vector<Index>> clusters;
+  for (const Index row : panel.shown) clusters[page.clusters[row]].push_back(page.places[row].line);
+  std::vector<Index> order;
+  for (const auto& [label, lines] : clusters) {
+    for (const Index i : leaf_order(coarse_profiles(guide, lines))) order.push_back(lines[i]);
   }
-
-  // Shorter labels first, so that numbers come in order.
-  std::map<std::pair<std::size_t, std::string>, std::vector<Index>> clusters;
-  for (const Index row : panel.shown)
-    clusters[{page.clusters[row].size(), page.clusters[row]}].push_back(page.places[row].line);
-  for (const auto& [key, lines] : clusters) {
-    for (const Index i : leaf_order(coarse_profiles(shares, columns.count(), lines)))
-      result.lines.push_back(lines[i]);
-    result.clusters.push_back({{"label", key.second}, {"lines", lines.size()}});
-  }
-  return result;
+  return order;
 }
 
-/// `colour` takes the position of a pixel before the lines are arranged.
-template <class Colouring>
-Pixels paint(const std::vector<Index>& lines, Index width, Colouring colour) {
-  Pixels pixels;
-  pixels.reserve(lines.size() * width);
-  for (const Index line : lines) {
-    for (Index column = 0; column < width; ++column)
-      pixels.push_back(colour(line * width + column));
-  }
-  return pixels;
+Json describe_layer(const PanelLayer& layer, const std::vector<Index>& order) {
+  Runs values;
+  for (const Index line : order) values.add(layer.lines[line].values);
+  return {{"ones", Runs(layer.ones).describe()},
+          {"known", Runs(layer.known).describe()},
+          {"values", values.describe()}};
 }
 
-Json paint_shares(const BinnedCalls& binned, std::size_t panel, const std::vector<Index>& lines,
-                  Index width) {
-  const ColourScale scale = ColourScale::rising(binned.ceiling);
-  std::array<std::uint8_t, BinnedCalls::kNoCall + 1> levels{};
-  for (std::size_t byte = 0; byte < levels.size(); ++byte) levels[byte] = scale(share_in(byte));
-  const std::vector<std::uint8_t>& shares = binned.panels[panel].shares;
-  return scale.describe(paint(lines, width, [&](Index at) { return levels[shares[at]]; }), width);
-}
-
-Json paint_footprints(const std::vector<std::uint8_t>& states, const Pixels& classes,
-                      const std::vector<Index>& lines, Index width) {
-  constexpr std::uint8_t kAccessible = 1;
-  constexpr std::uint8_t kProtected = 2;
-  std::vector<Colour> colours{0x0a2f66, 0xffffff};
-  Json labels{"No call", "Accessible", "Protected, no size class"};
-  for (const FootprintClass& kind : kFootprintClasses) {
-    colours.push_back(kind.colour);
-    labels.push_back(kind.label);
-  }
-  const auto colour = [&](Index at) -> std::uint8_t {
-    if (states[at] == BinnedCalls::kNoCall) return 0;
-    if (2 * states[at] > BinnedCalls::kWhole) return kAccessible;
-    return kProtected + (classes.empty() ? 0 : classes[at]);
+Json describe_molecule(const Page& page, Index row, Range window, const Facts& facts) {
+  const auto offsets = [&](Range range) {
+    const Range part = clamped(range, window);
+    return Json::array({part.begin - window.begin, part.end - window.begin});
   };
-  Json picture = describe_picture(paint(lines, width, colour), width, colours);
-  picture["labels"] = labels;
-  return picture;
+  Json told = Json::array();
+  for (const auto& [label, texts] : facts.texts) told.push_back(texts[row]);
+  for (const auto& [label, numbers] : facts.numbers) told.push_back(rounded(numbers[row]));
+  return {{"name", facts.names[row]},
+          {"cluster", page.clusters[row]},
+          {"span", offsets(page.experiment.reads[row].span)},
+          {"gap", offsets(page.experiment.reads[row].gap)},
+          {"facts", std::move(told)}};
 }
 
-Json describe_profile(const std::vector<Tally>& profile) {
-  Json shares = Json::array();
-  for (const Tally& tally : profile) shares.push_back(rounded(tally.share()));
-  return shares;
+/// In whole units, made odd so that 0 can stand for NaN.
+Index in_units(float value, float units) {
+  constexpr float kGreatest = 1e6;
+  return std::isnan(value) ? 0
+                           : 1 + 2 * std::lround(units * std::clamp(value, -kGreatest, kGreatest));
+}
+
+void add_features(std::vector<Feature> features, Index first_offset, Numbers& numbers) {
+  std::ranges::sort(features, {}, &Feature::begin);
+  numbers.add(std::ssize(features));
+  for (Index end = first_offset; const Feature& feature : features) {
+    numbers.add(feature.begin - end);
+    numbers.add(feature.offsets().size());
+    numbers.add(2 * feature.size_class + static_cast<int>(feature.touches_end));
+    numbers.add(in_units(feature.confidence.score, 10));
+    numbers.add(in_units(feature.confidence.posterior, 100));
+    end = feature.end;
+  }
 }
 
 }  // namespace
 
-Json describe_molecules(const Page& page, std::size_t panel, const BinnedLayers& layers,
-                        const Pixels& classes) {
-  const std::size_t group = page.panels[panel].cohort.group;
-  const Bins columns = page.heatmap_columns(group);
-  const BinnedCalls& guide = layers.states ? *layers.states : layers.calls.at(0);
-  const Arrangement order = arrange(page, page.panels[panel], guide.panels[panel].shares);
-  Json figure{{"columnStep", columns.step}, {"profileStep", page.profile_points(group).step},
-              {"reach", Bins::kReach},      {"byPosition", order.by_position},
-              {"clusters", order.clusters}, {"calls", Json::array()}};
-  for (const BinnedCalls& binned : layers.calls) {
-    figure["calls"].push_back(
-        {{"sites", binned.name},
-         {"profile", describe_profile(binned.panels[panel].profile)},
-         {"picture", paint_shares(binned, panel, order.lines, columns.count())}});
+Json describe_panel(const Page& page, const Panel& panel, const PanelLayers& layers,
+                    const PanelFeatures& features, const Facts& facts) {
+  const Range window = page.loci[panel.locus].window;
+  const std::vector<Index> order =
+      arranged(page, panel, layers.states ? *layers.states : layers.calls.at(0));
+  Json molecules = Json::array();
+  Numbers listed;
+  Runs posteriors;
+  for (const Index line : order) {
+    molecules.push_back(describe_molecule(page, panel.shown[line], window, facts));
+    add_features(features.lines[line], window.begin, listed);
+    if (!layers.posteriors.empty()) posteriors.add(layers.posteriors[line]);
   }
-  if (layers.states) {
-    // Wider columns than this would hold several features.
-    constexpr Index kWidestForClasses = 50;
-    const BinnedCalls::OfPanel& states = layers.states->panels[panel];
-    figure["states"] = {
-        {"profile", describe_profile(states.profile)},
-        {"picture", columns.step <= kWidestForClasses
-                        ? paint_footprints(states.shares, classes, order.lines, columns.count())
-                        : paint_shares(*layers.states, panel, order.lines, columns.count())}};
-  }
+  Json calls = Json::array();
+  for (const PanelLayer& layer : layers.calls) calls.push_back(describe_layer(layer, order));
+
+  Json figure = describe_place(panel);
+  figure.update({{"haplotype", panel.haplotype},
+                 {"reads", panel.rows.size()},
+                 {"byPosition", panel.by_position},
+                 {"molecules", packed(json_text(molecules))},
+                 {"calls", std::move(calls)},
+                 {"states", layers.states ? describe_layer(*layers.states, order) : Json()},
+                 {"features", listed.describe()},
+                 {"posteriors", layers.posteriors.empty() ? Json() : posteriors.describe()},
+                 {"sizes", describe_sizes(features)}});
   return figure;
 }
 

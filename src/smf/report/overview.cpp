@@ -5,7 +5,9 @@
 
 #include "model/columns.hpp"
 #include "numeric/quantile.hpp"
+#include "numeric/spread.hpp"
 #include "smf/layout/keys.hpp"
+#include "smf/layout/molecules.hpp"
 #include "smf/report/figures.hpp"
 
 namespace adata::smf::figures {
@@ -18,7 +20,7 @@ struct Measure {
   double finest = 1;
 };
 
-std::vector<Measure> measures_of(const Page& page) {
+std::vector<Measure> measures_of(const Page& page, const Funnel& funnel) {
   std::vector<Measure> all{{layout::kReadLengthColumn, "Read length (bases)"},
                            {layout::kMappedLengthColumn, "Aligned bases"},
                            {layout::kReadQualityColumn, "Median base quality"},
@@ -39,6 +41,10 @@ std::vector<Measure> measures_of(const Page& page) {
   if (page.experiment.has(layout::kDuplicateColumn) &&
       std::ranges::count(page.experiment.numbers(layout::kDuplicateColumn), 1) > 0)
     all.push_back({layout::kCopiesColumn, "Copies of the molecule"});
+  for (const Filter& filter : funnel.filters) {
+    if (std::ranges::count(all, filter.column, &Measure::column) == 0)
+      all.push_back({filter.column, filter.label, kFinestShare});
+  }
   std::erase_if(all, [&](const Measure& measure) { return !page.experiment.has(measure.column); });
   return all;
 }
@@ -63,16 +69,25 @@ std::vector<double> values_at(const std::vector<double>& values, const std::vect
   return chosen;
 }
 
-Json describe_histogram(const Page& page, const Measure& measure, const std::vector<Index>& rows) {
+std::vector<Index> used_among(const Page& page, std::vector<Index> rows) {
+  std::erase_if(rows, [&](Index row) { return !page.is_used(row); });
+  return rows;
+}
+
+Json median_at(const std::vector<double>& values, const std::vector<Index>& rows) {
+  return rounded(numeric::quantile(values_at(values, rows), 0.5));
+}
+
+/// Null if no row has a value. There is one value for each of the rows.
+Json describe_bins(const Page& page, const std::vector<double>& values,
+                   const std::vector<Index>& rows, double finest) {
   constexpr double kMostBins = 50;
-  const std::vector<double> values = values_at(page.experiment.numbers(measure.column), rows);
   const double low = numeric::quantile(values, 0);
-  Json figure{{"column", measure.column}, {"label", measure.label}};
-  if (std::isnan(low)) return figure;
+  if (std::isnan(low)) return {};
   // A few giant reads must not squeeze the rest into one bar.
   const double high =
       std::min(numeric::quantile(values, 1), low + 2 * (numeric::quantile(values, 0.99) - low));
-  const double step = round_step(std::max((high - low) / kMostBins, measure.finest));
+  const double step = round_step(std::max((high - low) / kMostBins, finest));
   // A share such as 0.3 belongs to the bin that starts there, whichever way it was rounded.
   const auto bin_of = [&](double value) { return std::floor(value / step + 1e-9); };
   const double first = bin_of(low);
@@ -85,105 +100,87 @@ Json describe_histogram(const Page& page, const Measure& measure, const std::vec
     std::vector<Index>& counts = page.is_used(rows[i]) ? used : others;
     ++(bin < static_cast<double>(used.size()) ? counts[static_cast<std::size_t>(bin)] : beyond);
   }
-  figure.update({{"begin", rounded(first * step, 6)},
-                 {"step", rounded(step, 6)},
-                 {"used", used},
-                 {"others", others},
-                 {"beyond", beyond},
-                 {"median", rounded(numeric::quantile(values, 0.5))}});
-  return figure;
+  return {{"begin", rounded(first * step, 6)},
+          {"step", rounded(step, 6)},
+          {"used", used},
+          {"others", others},
+          {"beyond", beyond}};
+}
+
+/// The filters at which the rows are lost, with the greatest loss first.
+Json describe_losses(const Funnel& funnel, const std::vector<Index>& rows) {
+  std::vector<Index> lost(funnel.filters.size() + 1);
+  for (const Index row : rows) ++lost[funnel.lost_at[row]];
+  std::vector<Index> order = numeric::first_indices(std::ssize(funnel.filters));
+  std::ranges::stable_sort(order, std::greater(), [&](Index i) { return lost[i]; });
+  Json losses = Json::array();
+  for (const Index i : order) {
+    if (lost[i] > 0) losses.push_back({{"label", funnel.filters[i].label}, {"reads", lost[i]}});
+  }
+  return losses;
 }
 
 }  // namespace
 
-Json describe_funnel(const Page& page) {
-  std::vector<bool> remains(page.experiment.reads.size(), true);
-  Json steps = Json::array();
-  const auto add = [&](const std::string& name, const std::function<bool(std::size_t)>& fails) {
-    for (std::size_t row = 0; row < remains.size(); ++row)
-      remains[row] = remains[row] && !fails(row);
-    const Index left =
-        page.experiment.molecules.count_if([&](Index row) -> bool { return remains[row]; });
-    steps.push_back({{"filter", name}, {"left", left}});
-  };
-  const auto add_flag = [&](const char* column, double failing) {
-    if (!page.experiment.has(column)) return;
-    const std::vector<double> flags = page.experiment.numbers(column);
-    add(column, [&](std::size_t row) { return flags[row] == failing; });
-  };
-  add("", [](std::size_t) { return false; });
-  if (const auto* filters =
-          find_as<Categorical>(page.experiment.annotations.columns, layout::kFailedFilterColumn)) {
-    const std::vector<std::string> failed = page.experiment.texts(layout::kFailedFilterColumn);
-    for (const std::string& name : read_texts(filters->categories))
-      add(name, [&](std::size_t row) { return failed[row] == name; });
-  } else {
-    add_flag(layout::kPassesReadQcColumn, 0);
-    add_flag(layout::kPassesCallQcColumn, 0);
-  }
-  if (page.experiment.duplicates_sought) add_flag(layout::kDuplicateColumn, 1);
-  // Users also clear this flag by hand, to leave out reads that no filter caught.
-  add(layout::kUsedColumn, [&](std::size_t row) { return !page.is_used(row); });
-  if (steps.back()["left"] == steps[steps.size() - 2]["left"]) steps.erase(steps.size() - 1);
-  return steps;
-}
-
-Json describe_histograms(const Page& page) {
+Json describe_histograms(const Page& page, const Funnel& funnel) {
   Json figures = Json::array();
   const std::vector<Index> rows = one_row_of_each_read(page);
-  for (const Measure& measure : measures_of(page))
-    figures.push_back(describe_histogram(page, measure, rows));
+  for (const Measure& measure : measures_of(page, funnel)) {
+    const std::vector<double> values = page.experiment.numbers(measure.column);
+    const auto filter = std::ranges::find(funnel.filters, measure.column, &Filter::column);
+    const Bounds bounds = filter != funnel.filters.end() ? filter->bounds : Bounds();
+    figures.push_back(
+        {{"column", measure.column},
+         {"label", measure.label},
+         {"bins", describe_bins(page, values_at(values, rows), rows, measure.finest)},
+         {"median", median_at(values, used_among(page, rows))},
+         {"cutoffs", Json::array({rounded(bounds.low, 6), rounded(bounds.high, 6)})}});
+  }
   return figures;
 }
 
-Json describe_samples(const Page& page) {
+Json describe_samples(const Page& page, const Funnel& funnel) {
   std::map<std::string, std::vector<Index>> members;
   for (const Index row : one_row_of_each_read(page))
     members[page.experiment.cohort_samples[row]].push_back(row);
-  Named<std::vector<double>> measures{
-      {"Aligned bases", page.experiment.numbers(layout::kMappedLengthColumn)}};
-  for (const SiteType type : page.experiment.targets) {
-    if (page.experiment.has(layout::modified_share_column(type))) {
-      measures.set(fmt::format("{} modified", name_of(type)),
-                   page.experiment.numbers(layout::modified_share_column(type)));
-    }
-  }
+  Named<std::vector<double>> measures;
+  const auto add = [&](const std::string& label, const std::string& column) {
+    if (page.experiment.has(column)) measures.set(label, page.experiment.numbers(column));
+  };
+  add("Aligned bases", layout::kMappedLengthColumn);
+  for (const SiteType type : page.experiment.targets)
+    add(fmt::format("{} modified", name_of(type)), layout::modified_share_column(type));
 
   Json samples = Json::array();
-  for (auto& [name, rows] : members) {
-    Json sample{{"name", name}, {"reads", rows.size()}};
-    std::erase_if(rows, [&](Index row) { return !page.is_used(row); });
-    sample["used"] = rows.size();
-    for (const auto& [label, values] : measures)
-      sample["medians"][label] = rounded(numeric::quantile(values_at(values, rows), 0.5));
-    samples.push_back(std::move(sample));
+  for (const auto& [name, rows] : members) {
+    const std::vector<Index> used = used_among(page, rows);
+    Json medians = Json::object();
+    for (const auto& [label, values] : measures) medians[label] = median_at(values, used);
+    samples.push_back({{"name", name},
+                       {"reads", rows.size()},
+                       {"used", used.size()},
+                       {"medians", std::move(medians)},
+                       {"losses", describe_losses(funnel, rows)}});
   }
   return samples;
 }
 
-Json describe_coverage(const Page& page, std::size_t group) {
-  const Bins bins = page.profile_points(group);
-  std::vector<Index> all(bins.count());
-  std::vector<Index> used(bins.count());
-  for (const Index row : page.experiment.groups[group].rows) {
-    for (const Range part :
-         sequenced_parts(page.experiment.reads[row].span, page.experiment.reads[row].gap)) {
-      for (Index i = (part.begin - bins.span.begin) / bins.step;
-           i < bins.count() && bins[i].begin < part.end; ++i) {
-        const Index bases = std::min(part.end, bins[i].end) - std::max(part.begin, bins[i].begin);
-        all[i] += bases;
-        used[i] += page.is_used(row) ? bases : 0;
-      }
-    }
+Facts read_facts(const Page& page, const Funnel& funnel) {
+  const Preprocessed& experiment = page.experiment;
+  Facts facts{read_texts(experiment.annotations.index), {}, {}};
+  for (Index row = 0; std::string & name : facts.names)
+    name = layout::read_name(std::move(name), experiment.group_of(row++).reference);
+  if (page.motifs) facts.texts.set("Site", page.motifs->site_ids);
+  std::vector<Measure> measures = measures_of(page, funnel);
+  measures.insert(measures.end(), {{layout::kActivityColumn, "Enzyme’s activity"},
+                                   {layout::kBoundColumn, "Probability of being bound"},
+                                   {layout::kMotifCallsColumn, "Calls in the motif"},
+                                   {layout::kPatchLengthColumn, "Length of its patch"}});
+  for (const Measure& measure : measures) {
+    if (experiment.has(measure.column))
+      facts.numbers.set(measure.label, experiment.numbers(measure.column));
   }
-  const auto depths = [&](const std::vector<Index>& bases) {
-    Json means = Json::array();
-    for (Index i = 0; i < bins.count(); ++i)
-      means.push_back(
-          rounded(static_cast<double>(bases[i]) / static_cast<double>(bins[i].size()), 1));
-    return means;
-  };
-  return {{"step", bins.step}, {"all", depths(all)}, {"used", depths(used)}};
+  return facts;
 }
 
 }  // namespace adata::smf::figures

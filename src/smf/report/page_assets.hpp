@@ -5,7 +5,7 @@
 
 namespace adata::smf::figures {
 
-/// The texts of page.html, page.css, plot.js, figures.js and page.js, which the build embeds.
+/// The texts of page.html, page.css and the script, which the build bundles and embeds.
 std::span<const std::string_view> page_assets();
 
 }  // namespace adata::smf::figures

@@ -34,7 +34,7 @@ std::vector<Result> for_all_sites(const SiteMolecules& molecules, Task& task, co
 }
 
 /// Some of one site's rows.
-class Molecules {
+class Judged {
  public:
   void add(const SiteRow& row) {
     ++by_state_.at(static_cast<std::size_t>(row.state));
@@ -72,8 +72,8 @@ class Molecules {
   std::vector<ByMotifState> likelihoods_;
 };
 
-std::map<Index, Molecules> by_group(std::span<const SiteRow> rows, const OriginGroups& groups) {
-  std::map<Index, Molecules> all;
+std::map<Index, Judged> by_group(std::span<const SiteRow> rows, const OriginGroups& groups) {
+  std::map<Index, Judged> all;
   for (const SiteRow& row : rows) all[groups[row.origin]].add(row);
   return all;
 }
@@ -157,7 +157,7 @@ void estimate_occupancy(const SiteMolecules& molecules, const OriginGroups& samp
                         SiteResults& results, Task& task) {
   results.by_site =
       for_all_sites<Occupancy>(molecules, task, [&](std::size_t site, std::vector<Occupancy>& out) {
-        Molecules all;
+        Judged all;
         for (const SiteRow& row : molecules.rows_at(site)) all.add(row);
         out.push_back(all.occupancy(site, 0));
       });
@@ -198,7 +198,7 @@ std::vector<SiteDifference> test_differences(const SiteMolecules& molecules,
                                              const OriginGroups& groups, Task& task) {
   auto all = for_all_sites<SiteDifference>(
       molecules, task, [&](std::size_t site, std::vector<SiteDifference>& out) {
-        std::map<Index, Molecules> both = by_group(molecules.rows_at(site), groups);
+        std::map<Index, Judged> both = by_group(molecules.rows_at(site), groups);
         const std::array curves{both[0].curves(), both[1].curves()};
         for (const SiteMeasure measure : {SiteMeasure::Accessibility, SiteMeasure::Occupancy}) {
           const ShareCurve& first = curves[0].at(static_cast<std::size_t>(measure));

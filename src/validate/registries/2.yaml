@@ -6,6 +6,11 @@ extends: "1"
 stages:
   raw:
     obs:
+      Region_name:
+        dtype: category
+        created_by: adata smf raw
+        required: false
+        notes: The name that the BED file gives the row's region.
       region_contig:
         dtype: category
         created_by: adata smf raw
