@@ -30,9 +30,11 @@ WATCH = """new MutationObserver(() => {
 def hmm_stage(reads: int, barcodes: int) -> Path:
     stem = DATA / f"report-{reads}-{barcodes}"
     if not (stem / "hmm.h5ad").exists():
-        run_once(script("make_smf_reads.py", stem, "direct", *map(str, (reads, 4000, 0, barcodes))))
+        run_once(
+            script("make_smf_reads.py", stem, "direct", *map(str, (reads, 4000, 0, barcodes))), None
+        )
         inputs = [f"{stem}.bam", "--fasta", f"{stem}.fa", "--modality", "direct"]
-        run_once([ADATA, "smf", "run", *inputs, "-o", stem, "--quiet"])
+        run_once([ADATA, "smf", "run", *inputs, "-o", stem, "--quiet"], None)
     return stem / "hmm.h5ad"
 
 
@@ -45,7 +47,9 @@ def report_page() -> None:
         for reads, barcodes, most in (5000, 4, 5), (28_800, 96, 25):
             page = DATA / "report.html"
             cost = measure(
-                [ADATA, "smf", "report", hmm_stage(reads, barcodes), "-o", page], page, runs=3
+                [ADATA, "smf", "report", hmm_stage(reads, barcodes), "-o", page, "--quiet"],
+                page,
+                runs=3,
             )
             address = "#region=amp:1001-3000&sample=barcode01&sample=barcode02"
             drawn = [

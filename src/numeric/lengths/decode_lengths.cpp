@@ -87,20 +87,23 @@ ActivityEstimate activity_of(const LengthCase& read, const KindChances& kinds, i
 /// A protected base says nothing of the kind of run that would be there without its protein, so
 /// each call is judged by the kind that is likelier among the accessible bases within reach.
 std::vector<float> log_ratios(const LengthCase& read, const KindChances& kinds, int level) {
-  constexpr Index kReach = 64;
-  std::vector<float> open_lead{0};
-  for (std::size_t at = 0; at < kinds[kOpen].size(); at += kStepBases)
-    open_lead.push_back(open_lead.back() + kinds[kOpen][at] - kinds[kLinker][at]);
-  const auto lead_before = [&](Index base) {
-    return open_lead[std::clamp<Index>(base / kStepBases, 0, std::ssize(open_lead) - 1)];
-  };
-  std::vector<float> ratios;
-  ratios.reserve(read.calls.size());
-  for (const ContextCall& call : read.calls) {
-    const Index at = call.position - read.calls.front().position;
-    const RunKind kind = lead_before(at + kReach) > lead_before(at - kReach) ? kOpen : kLinker;
-    ratios.push_back(read.tables->log_ratio(call, kind, level));
+  constexpr std::size_t kReach = 64 / kStepBases;
+  // The running sum, padded at both ends so that no call's reach needs a check.
+  const std::size_t steps = kinds[kOpen].size() / kStepBases;
+  std::vector<float> open_lead(steps + 2 * kReach + 1);
+  float lead = 0;
+  for (std::size_t step = 0; step < steps; ++step) {
+    lead += kinds[kOpen][step * kStepBases] - kinds[kLinker][step * kStepBases];
+    open_lead[kReach + step + 1] = lead;
   }
+  std::fill(open_lead.end() - kReach, open_lead.end(), lead);
+  std::vector<float> ratios(read.calls.size());
+  std::ranges::transform(read.calls, ratios.begin(), [&](const ContextCall& call) {
+    const std::size_t step =
+        static_cast<std::size_t>(call.position - read.calls.front().position) / kStepBases;
+    const RunKind kind = open_lead[step + 2 * kReach] > open_lead[step] ? kOpen : kLinker;
+    return read.tables->log_ratio(call, kind, level);
+  });
   return ratios;
 }
 

@@ -126,22 +126,30 @@ std::optional<Index> Fasta::length_of(const std::string& record) const {
   return length >= 0 ? std::optional(length) : std::nullopt;
 }
 
-std::string Fasta::bases(const std::string& record, Range span) const {
-  std::string result(span.size(), 'N');
-  const Range inside{std::max<Index>(span.begin, 0),
-                     std::min(span.end, length_of(record).value_or(0))};
-  if (inside.empty()) return result;
+const std::string& Fasta::page_of(const std::string& record, Index number, Index length) const {
+  Page& page = pages_[number % kPages];
+  if (page.number == number && page.record == record) return page.bases;
+  const Range span{number * kPageBases, std::min((number + 1) * kPageBases, length)};
   hts_pos_t size = 0;
-  std::unique_lock lock(mutex_);
   const std::unique_ptr<char, decltype(&std::free)> fetched(
-      faidx_fetch_seq64(index_.get(), record.c_str(), inside.begin, inside.end - 1, &size),
-      std::free);
-  lock.unlock();
-  if (!fetched || size != inside.size())
+      faidx_fetch_seq64(index_.get(), record.c_str(), span.begin, span.end - 1, &size), std::free);
+  if (!fetched || size != span.size())
     throw Error(Code::Mismatch, {path_.string(), record}, "does not match its index",
                 "Remove the .fai file");
-  std::transform(fetched.get(), fetched.get() + size, result.begin() + (inside.begin - span.begin),
-                 upper);
+  page = {record, number, std::string(fetched.get(), size)};
+  std::ranges::transform(page.bases, page.bases.begin(), upper);
+  return page.bases;
+}
+
+std::string Fasta::bases(const std::string& record, Range span) const {
+  std::string result(span.size(), 'N');
+  const Index length = length_of(record).value_or(0);
+  const Index end = std::min(span.end, length);
+  const std::scoped_lock lock(mutex_);
+  for (Index at = std::max<Index>(span.begin, 0); at < end;) {
+    at += static_cast<Index>(page_of(record, at / kPageBases, length)
+                                 .copy(&result[at - span.begin], end - at, at % kPageBases));
+  }
   return result;
 }
 

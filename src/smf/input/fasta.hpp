@@ -34,13 +34,25 @@ class Fasta {
   std::string bases(const std::string& record, Range span) const;
 
  private:
+  /// htslib reads a letter at a time, and sorted reads ask for each stretch many times over.
+  struct Page {
+    std::string record;
+    Index number = -1;
+    std::string bases;
+  };
+  static constexpr Index kPageBases = 2048;
+  static constexpr Index kPages = 1024;
+
   void copy_records(const std::set<std::string>& needed, Task& task);
+  /// Under the lock. `length` is the record's.
+  const std::string& page_of(const std::string& record, Index number, Index length) const;
 
   Path path_;
   Path indexed_path_;
   std::shared_ptr<const Path> copy_folder_;
   std::shared_ptr<faidx_t> index_;
   mutable std::mutex mutex_;
+  mutable std::vector<Page> pages_ = std::vector<Page>(kPages);
 };
 
 }  // namespace adata::smf

@@ -168,4 +168,16 @@ std::optional<BaseMods> decode_base_mods(std::string_view mm, Scores ml, std::st
   return mods;
 }
 
+Buffer<std::int32_t> called_offsets(std::span<const Call> calls) {
+  // Without a branch, which the random order of sites would mispredict.
+  Buffer<std::int32_t> called(calls.size() + 1);
+  std::size_t count = 0;
+  for (std::int32_t at = 0; at < std::ssize(calls); ++at) {
+    called[count] = at;
+    count += static_cast<std::size_t>(calls[at] != kNoCall);
+  }
+  called.resize(count);
+  return called;
+}
+
 }  // namespace adata::smf

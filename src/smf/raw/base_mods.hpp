@@ -1,13 +1,15 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
+#include <bit>
 #include <cstdint>
 #include <limits>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
+
+#include "adata/bytes.hpp"
 
 // The MM and ML tags of the SAM tags specification.
 namespace adata::smf {
@@ -18,17 +20,16 @@ using Call = std::uint16_t;
 inline constexpr Call kCertain = 512;
 inline constexpr Call kNoCall = 0xffff;
 
+/// The positions of those that are not kNoCall.
+Buffer<std::int32_t> called_offsets(std::span<const Call> calls);
+
 /// NaN for kNoCall.
 inline float chance_of(Call call) {
-  // By table, as a branch on whether there is a call could not be predicted.
-  static constexpr auto kChances = [] {
-    std::array<float, kCertain + 2> table{};
-    for (std::size_t own = 0; own <= kCertain; ++own)
-      table[own] = static_cast<float>(own) / kCertain;
-    table.back() = std::numeric_limits<float>::quiet_NaN();
-    return table;
-  }();
-  return kChances[std::min<Call>(call, kCertain + 1)];
+  // The choice is between integers, as one between floats would not be vectorised.
+  const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(call) / kCertain);
+  constexpr auto kNan = std::bit_cast<std::uint32_t>(std::numeric_limits<float>::quiet_NaN());
+  const std::uint32_t lacks = -static_cast<std::uint32_t>(call > kCertain);
+  return std::bit_cast<float>((bits & ~lacks) | (kNan & lacks));
 }
 
 struct CalledBases {

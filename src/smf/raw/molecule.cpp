@@ -62,8 +62,8 @@ void count_whole_read_sites(Molecule& molecule) {
   const std::string_view reference = molecule.reference;
   MoleculeFacts& facts = molecule.facts;
   const bool both = std::string_view(facts.both_strands) != "none";
-  for (std::size_t i = 1; i + 1 < calls.size(); ++i) {
-    if (calls[i] == kNoCall) continue;
+  for (const std::int32_t i : called_offsets(calls)) {
+    if (i == 0 || i + 1 == std::ssize(calls)) continue;
     const char base = reference[i];
     const bool on_bottom = base == 'G' || base == 'T';
     if (!both && strand_of(on_bottom) != facts.strand) continue;
@@ -142,7 +142,7 @@ class MoleculeDecoder {
     if (rules_.modality == Modality::Direct) {
       if (const auto reason = call_from_tags()) return *reason;
     }
-    count_whole_read_sites(molecule_);
+    if (rules_.counts_sites) count_whole_read_sites(molecule_);
     for (const std::string& tag : rules_.tags) {
       std::string& value = molecule_.facts.tags.emplace_back(typed_tag(mates_.front().record, tag));
       if (value.empty()) value = typed_tag(mates_.back().record, tag);
@@ -151,12 +151,13 @@ class MoleculeDecoder {
   }
 
  private:
-  /// Calls `visit(offset in the span, position in SEQ)` for each aligned base.
+  /// Calls `visit(offset in the span, position in SEQ)` for each aligned base. So that the loop is
+  /// vectorised, `visit` should hold its pointers by value, and not branch.
   template <class Visit>
   void for_each_base(const AlignedRead& mate, Visit visit) const {
-    for (const AlignedRead::Match& match : mate.matches) {
-      for (Index i = 0; i < match.length; ++i)
-        visit(match.reference - span_.begin + i, match.query + i);
+    for (const AlignedRead::Match match : mate.matches) {
+      const Index first = match.reference - span_.begin;
+      for (Index i = 0; i < match.length; ++i) visit(first + i, match.query + i);
     }
   }
 
@@ -182,23 +183,21 @@ class MoleculeDecoder {
   /// differ in that way, and a few in a hundred of a noisy read's, so the line is drawn halfway.
   bool is_unlike_reference() const {
     constexpr Index kFewestToJudge = 20;
-    static constexpr auto kRings = [] {
-      std::array<std::uint8_t, 256> rings{};
-      rings['C'] = rings['T'] = 1;
-      rings['A'] = rings['G'] = 2;
-      return rings;
-    }();
-    Index alike = 0;
-    Index unlike = 0;
+    const auto ring_of = [](char base) -> std::uint8_t {
+      return (base == 'C') + (base == 'T') + 2 * ((base == 'A') + (base == 'G'));
+    };
+    std::uint32_t both = 0;
+    std::uint32_t unlike = 0;
     for (const AlignedRead& mate : mates_) {
-      for_each_base(mate, [&](Index at, Index query) {
-        const int product = kRings[static_cast<unsigned char>(molecule_.reference[at])] *
-                            kRings[static_cast<unsigned char>(mate.sequence[query])];
-        alike += static_cast<Index>(product == 1 || product == 4);
-        unlike += static_cast<Index>(product == 2);
+      for_each_base(mate, [&, reference = molecule_.reference.data(), read = mate.sequence.data()](
+                              Index at, Index query) {
+        const std::uint8_t own = ring_of(reference[at]);
+        const std::uint8_t seen = ring_of(read[query]);
+        both += static_cast<int>(own != 0) & static_cast<int>(seen != 0);
+        unlike += static_cast<int>((own | seen) == 3);
       });
     }
-    return alike + unlike >= kFewestToJudge && 3 * unlike > alike;
+    return both >= kFewestToJudge && 4 * Index{unlike} > both;
   }
 
   /// DAF-seq pipelines write a deaminated C as Y, and on the bottom strand a G as R. An MD tag may
@@ -221,7 +220,7 @@ class MoleculeDecoder {
   void add_calls(const AlignedRead& mate, CallAt call_at) {
     Call* calls = molecule_.calls.data();
     if (&mate == &mates_.front())
-      return for_each_base(mate, [&](Index at, Index query) { calls[at] = call_at(at, query); });
+      return for_each_base(mate, [=](Index at, Index query) { calls[at] = call_at(at, query); });
     for_each_base(mate, [&](Index at, Index query) {
       const Call call = call_at(at, query);
       if (call == kNoCall) return;
@@ -235,14 +234,17 @@ class MoleculeDecoder {
   void call_changes(const Conversion& change, Call if_changed) {
     const bool bottom = molecule_.facts.strand == Strand::Bottom;
     const char base = bottom ? complement(change.base) : change.base;
-    std::array<Call, 256> by_read_base{};
-    by_read_base.fill(kNoCall);
-    by_read_base[base] = kCertain - if_changed;
-    by_read_base[bottom ? complement(change.becomes) : change.becomes] = if_changed;
+    const char becomes = bottom ? complement(change.becomes) : change.becomes;
+    const Call if_kept = kCertain - if_changed;
     for (const AlignedRead& mate : mates_) {
-      add_calls(mate, [&](Index at, Index query) {
-        return molecule_.reference[at] == base ? by_read_base[mate.sequence[query]] : kNoCall;
-      });
+      add_calls(mate,
+                [=, reference = molecule_.reference.data(), read = mate.sequence.data()](
+                    Index at, Index query) -> Call {
+                  const Call call = read[query] == base      ? if_kept
+                                    : read[query] == becomes ? if_changed
+                                                             : kNoCall;
+                  return reference[at] == base ? call : kNoCall;
+                });
     }
     (change.base == 'A' ? molecule_.calls_a : molecule_.calls_c) = true;
   }
@@ -359,9 +361,11 @@ std::variant<Molecule, SkipReason> decode_along_read(const AlignedRead& read,
   std::optional<BaseMods> mods = mods_of(read, rules);
   if (!mods) return "stale_tags";
   const Index length = std::ssize(read.sequence);
-  Molecule molecule{{.span = {0, length}, .unsequenced = {length, length}},
-                    std::move(mods->calls),
-                    read.sequence};
+  Molecule molecule;
+  molecule.calls = std::move(mods->calls);
+  molecule.reference = read.sequence;
+  molecule.facts.span = {0, length};
+  molecule.facts.unsequenced = {length, length};
   if (const auto reason = settle_direct_strands(molecule, read, mods->called)) return *reason;
   return molecule;
 }

@@ -72,6 +72,8 @@ struct DecodingRules {
   bool already_demultiplexed;
   const Fasta* fasta;
   std::vector<std::string> tags;
+  /// Whether MoleculeFacts::site_counts are wanted.
+  bool counts_sites = true;
 };
 
 /// Throws a UsageError if the options have none.

@@ -16,7 +16,8 @@ using Member = DecodedBatch::Member;
 /// A row's value at one offset: its call, and its state as in HmmResults::states.
 class Cell {
  public:
-  Call call() const { return bits_ % kCalls == 0 ? kNoCall : bits_ % kCalls - 1; }
+  /// Without one, it wraps round to kNoCall.
+  Call call() const { return static_cast<Call>(bits_ % kCalls - 1); }
   std::int8_t state() const { return static_cast<std::int8_t>(bits_ / kCalls - 1); }
 
   void set_call(Call call) { bits_ += call + 1; }
@@ -172,7 +173,9 @@ RowCollector::Batch RowCollector::rows_of(const std::vector<MateRecords>& molecu
 
   Batch batch{.skipped = decoded.skipped};
   const std::size_t width = all_.accessible.size();
-  std::vector<Cell> cells;
+  std::size_t rows = 0;
+  for (const Member& one : decoded.members) rows += one.motifs.size();
+  std::vector<Cell> cells(rows * width);
   for (const Member& one : decoded.members) {
     const Painter painter(one);
     const numeric::Intervals patches = one.chromatin().patches;
@@ -183,8 +186,8 @@ RowCollector::Batch RowCollector::rows_of(const std::vector<MateRecords>& molecu
                             static_cast<std::int32_t>(batch.names.size()),
                             static_cast<std::int32_t>(one.origin), calls, likelihoods,
                             length_around(one.motifs[i], patches), one.molecule.facts.strand});
-      cells.resize(cells.size() + width);
-      painter.paint(all_.sites[sites[i]], std::span(cells).last(width));
+      painter.paint(all_.sites[sites[i]],
+                    std::span(cells).subspan((batch.rows.size() - 1) * width, width));
     }
     batch.names.push_back(molecule_name(*one.records.front()));
   }

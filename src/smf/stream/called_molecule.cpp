@@ -83,17 +83,12 @@ SitePicker::SitePicker(const Options& options, const std::vector<SiteType>& type
 
 OwnCalls SitePicker::operator()(const Molecule& molecule) const {
   const std::span<const Call> calls = molecule.calls;
-  // Without a branch, which the random order of sites would mispredict.
-  Buffer<std::int32_t> called(calls.size() + 1);
-  std::size_t count = 0;
-  for (std::int32_t at = 0; at < std::ssize(calls); ++at) {
-    called[count] = at;
-    count += static_cast<std::size_t>(calls[at] != kNoCall);
-  }
+  const Buffer<std::int32_t> called = called_offsets(calls);
+  const std::size_t count = called.size();
   CalledSites sites{std::vector<Index>(count), std::vector<std::uint8_t>(count),
                     std::vector<std::uint16_t>(count)};
   std::size_t kept = 0;
-  for (const std::int32_t at : std::span(called).first(count)) {
+  for (const std::int32_t at : called) {
     const std::uint16_t context = numeric::context_at(molecule.reference, at);
     sites.positions[kept] = at;
     sites.channels[kept] = channels_[context].value_or(0);

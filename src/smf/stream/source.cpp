@@ -73,6 +73,8 @@ void Source::open_fasta(bool for_calls, Task& task) {
 DecodingRules Source::rules() const {
   DecodingRules rules = decoding_rules(modality(), options.raw, fasta_.get());
   rules.tags.clear();
+  // Only to check the conversion.
+  rules.counts_sites = rules.modality == Modality::Conversion;
   return rules;
 }
 
