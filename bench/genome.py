@@ -20,6 +20,8 @@ def simulated_genome(modality: str, bases: int) -> Path:
 def costs(modality: str, bases: int, runs: int) -> dict[str, Cost]:
     prefix, called = simulated_genome(modality, bases), DATA / "called.bam"
     reads, fasta, bed = (prefix.with_suffix(suffix) for suffix in (".bam", ".fa", ".bed"))
+    fewer = DATA / "fewer.bed"
+    fewer.write_text("".join(bed.read_text().splitlines(keepends=True)[::10]))
     smf: list[str | Path] = [ADATA, "smf"]
     commands: dict[str, tuple[list[str | Path], Path]] = {
         "copy": (["/usr/bin/samtools", "view", "-b", "-@", "2", reads], DATA / "copy.bam"),
@@ -31,6 +33,10 @@ def costs(modality: str, bases: int, runs: int) -> dict[str, Cost]:
         ),
         "sites": (
             [*smf, "sites", called, "--bed", bed, "--compare", "HP1,HP2"],
+            DATA / "sites.h5ad",
+        ),
+        "sites, a tenth of them": (
+            [*smf, "sites", called, "--bed", fewer, "--compare", "HP1,HP2"],
             DATA / "sites.h5ad",
         ),
     }

@@ -1,11 +1,11 @@
 // The tracks that say what lies where: the axis, bases and sites, the BED's names, and peaks.
 
 import { data } from "../data";
-import { BLUE, GREY, INK, SOFT } from "../lib/colours";
+import { BLUE, INK, SOFT } from "../lib/colours";
 import { svg } from "../lib/dom";
 import { BELOW } from "../lib/frame";
 import { distinct } from "../lib/lists";
-import { box, clipped, LINE, label, stroke } from "../lib/marks";
+import { box, clipped, label, stroke } from "../lib/marks";
 import { inWords, number } from "../lib/text";
 import type { View } from "../regions";
 import type { Scene, Track } from "./scene";
@@ -57,18 +57,20 @@ interface Mark extends View {
 
 /** One line of boxes. Its name stays in view as they move. */
 function lane(scene: Scene, kind: string, name: string, colour: string, marks: Mark[]): Track {
+  const height = 19;
   const boxes = marks.map(({ begin, end }) => {
     const [from, to] = [Math.max(scene.x(begin), -1), Math.min(scene.x(end), scene.width + 1)];
-    return to > from && box(from, 2, Math.max(to - from, 1.5), LINE - 3, colour);
+    return to > from && box(from, 13, Math.max(to - from, 1.5), 5, colour);
   });
   return {
     marks: clipped(
       scene.width,
-      LINE,
-      svg("g", { class: kind, "fill-opacity": 0.35 }, boxes),
-      label(3, 12.5, name, "start", { fill: kind === "peaks" ? SOFT : INK }),
+      height,
+      stroke(`M0 15.5h${scene.width}`, "#e3e6ea"),
+      svg("g", { class: kind, "fill-opacity": 0.6 }, boxes),
+      label(0, 10, name, "start", { "font-size": 11, fill: kind === "peaks" ? SOFT : INK }),
     ),
-    height: LINE,
+    height,
     probe: (offset) => ({
       lines: marks
         .filter(({ begin, end }) => begin <= offset && offset < end)
@@ -89,7 +91,7 @@ export function nameTracks(scene: Scene): Track[] {
     }))
     .filter(({ begin, end }) => end > 0 && begin < locus.length);
   const mostLanes = 4;
-  return marks.slice(0, mostLanes).map((mark) => lane(scene, "names", mark.tip, GREY, [mark]));
+  return marks.slice(0, mostLanes).map((mark) => lane(scene, "names", mark.tip, INK, [mark]));
 }
 
 export function peakTracks(scene: Scene): Track[] {

@@ -17,7 +17,7 @@ import { moleculeAbout, moleculeFacts, moleculeTracks } from "./one_molecule";
 import { callPainter, REACH, statePainter } from "./painting";
 import { coverageTrack, profileTracks } from "./profiles";
 import { type Contents, Scene } from "./scene";
-import { SORT_REACH, selectionName, strandsName, strandsOf } from "./series";
+import { goByPosition, SORT_REACH, selectionName, strandsName, strandsOf } from "./series";
 import { TrackFigure, type Tracks } from "./track_figure";
 
 function aboutProfiles({ contents: { series }, state: { locus } }: Scene): Sentence[] {
@@ -38,7 +38,7 @@ function aboutRows({ state, contents }: Scene): string {
   }
   if (data.motifs) return "Rows are sorted by the state of their motif.";
   const rows = contents.series.flatMap((series) => series.rows);
-  if (rows.some(({ panel }) => panel.byPosition)) return "Rows are in order of position.";
+  if (goByPosition(state)) return "Rows are in order of position.";
   return `Rows are sorted by strand, ${rows.some(({ cluster }) => cluster) ? "Leiden cluster, " : ""}and likeness.`;
 }
 
@@ -101,6 +101,11 @@ function coverageTracks(scene: Scene, place: string): Tracks {
   };
 }
 
+function isOnScreen(element: Element): boolean {
+  const { top, bottom } = element.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
+}
+
 export class Explorer {
   readonly #gestures = { move: (view: View) => this.#move(view), settle: () => this.#settle() };
   readonly #figures = Array.from(
@@ -151,11 +156,13 @@ export class Explorer {
     const place = regionText({ locus, view: scene.view });
     const about = `${selectionName(scene.state)} · ${data.motifs ? `${locus.name}, ` : ""}${place}`;
     const all = [
-      ...(data.hasStates ? [footprintTracks(scene, about)] : []),
-      ...data.calls.map((_, kind) => callTracks(scene, about, kind)),
-      coverageTracks(scene, place),
+      ...(data.hasStates ? [() => footprintTracks(scene, about)] : []),
+      ...data.calls.map((_, kind) => () => callTracks(scene, about, kind)),
+      () => coverageTracks(scene, place),
     ];
-    for (const [i, figure] of this.#figures.entries()) figure.draw(scene, all[i]);
+    // Figures that are off the screen catch up at the end of a gesture.
+    const isDue = this.#figures.map(({ element }) => !this.#moving || isOnScreen(element));
+    for (const [i, figure] of this.#figures.entries()) if (isDue[i]) figure.draw(scene, all[i]());
     if (!this.#molecule) return;
     this.#moleculeFigure.draw(scene, {
       kind: "molecule",

@@ -1,7 +1,7 @@
 // One heatmap of molecules x positions for each series.
 
 import { data } from "../data";
-import { clusterColour, INK, RUST, SOFT } from "../lib/colours";
+import { clusterColour, INK, MAGENTA, SOFT } from "../lib/colours";
 import { type Child, svg } from "../lib/dom";
 import { clamp } from "../lib/lists";
 import { box, label, legend, moved, paragraph, picture, stroke, upright } from "../lib/marks";
@@ -9,7 +9,7 @@ import { counted, number } from "../lib/text";
 import { type Molecule, strandOf } from "./molecules";
 import type { Painter } from "./painting";
 import type { Scene, Track } from "./scene";
-import { heightOfHeatmaps, type Series } from "./series";
+import { goByPosition, heightOfHeatmaps, type Series } from "./series";
 
 export function clusterName({ cluster, panel }: Molecule): string {
   return data.motifs || !cluster ? cluster : `${strandOf(panel).side} ${cluster}`;
@@ -73,13 +73,12 @@ export function heatmapTrack(scene: Scene, series: Series, painter: Painter): Tr
     { class: "heatmap" },
     picture(pixels, scene.width, scene.width, height),
     stroke(`M-0.5 -0.5h${scene.width + 1}v${height + 1}H-0.5z`, INK),
-    height >= 60 && upright(-10, height / 2, "Molecules"),
-    clusterBars(scene, rows, pitch),
-    chosen >= 0 &&
-      stroke(`M-6 ${chosen * pitch - 1}h${scene.width + 7}v${pitch + 2}H-6z`, RUST, {
-        class: "chosen",
-        "stroke-width": 2,
-      }),
+    height >= 60 && upright(-14, height / 2, "Molecules"),
+    scene.state.sort === null && !goByPosition(scene.state) && clusterBars(scene, rows, pitch),
+    chosen >= 0 && [
+      stroke(`M0 ${chosen * pitch - 0.5}h${scene.width}m0 ${pitch + 1}H0`, MAGENTA),
+      svg("path", { d: `M0 ${(chosen + 0.5) * pitch}l-8 -5v10z`, fill: MAGENTA }),
+    ],
   );
   return {
     marks: [moved(0, 6, head.marks), moved(0, top, map)],

@@ -18,6 +18,7 @@ import {
 } from "./molecules";
 import { BASE_COLOURS, CALL_COLOURS, describeBase, describeCall, statePainter } from "./painting";
 import type { Scene, Track } from "./scene";
+import { strandsName } from "./series";
 
 /** Modified calls point up, and unmodified ones down. */
 function callsTrack(scene: Scene, molecule: Molecule, kind: number): Track {
@@ -113,7 +114,7 @@ export function moleculeTracks(scene: Scene, molecule: Molecule): Track[] {
 
 export function moleculeAbout(molecule: Molecule): string {
   const { sample, haplotype } = molecule.panel;
-  return `${sample}${haplotype && ` HP=${haplotype}`} · ${strandOf(molecule.panel).name}`;
+  return `${sample}${haplotype && ` HP=${haplotype}`} · ${strandsName([strandOf(molecule.panel)])}`;
 }
 
 export function moleculeFacts(molecule: Molecule): HTMLElement {

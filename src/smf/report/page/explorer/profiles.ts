@@ -113,9 +113,12 @@ export function profileTracks(
     colour,
     shares: shares.map((share, i) => difference(share, first.shares[i])),
   }));
-  const exceeds = (limit: number): boolean =>
-    differences.some(({ shares }) => shares.some(({ value }) => Math.abs(value) > limit));
-  const limit = [0.2, 0.5].find((one) => !exceeds(one)) ?? 1;
+  const all = differences.flatMap(({ shares }) => shares);
+  // A few wide bands, as at the reads' ends, may be cut. A curve never is.
+  const holds = (limit: number): boolean =>
+    !all.some(({ value }) => Math.abs(value) > limit) &&
+    all.filter(({ low, high }) => low < -limit || high > limit).length < all.length / 50;
+  const limit = [0.1, 0.2, 0.5].find(holds) ?? 1;
   return [profile, curvesTrack(scene, "Difference", [-limit, limit], bins, differences)];
 }
 

@@ -67,7 +67,7 @@ export function selectionName(state: State): string {
   return `${poolsOf(state).map(samplesName).join(", ")} · ${strandsName(strandsOf(state))}`;
 }
 
-export function panelsOf(samples: Choice[], strands: Strand[]): Panel[] {
+function panelsOf(samples: Choice[], strands: Strand[]): Panel[] {
   return data.panels.filter(
     (panel) =>
       strands.includes(strandOf(panel)) &&
@@ -114,7 +114,14 @@ function rankByCalls(molecule: Molecule, offset: number): number {
   return calls.length ? -calls.filter(([, call]) => call === MODIFIED).length / calls.length : 1;
 }
 
-function sorted(rows: Molecule[], offset: number | null): Molecule[] {
+/** Whether most of the chosen reads overlap too little to be compared. */
+export function goByPosition(state: State): boolean {
+  const panels = panelsOf(state.samples, strandsOf(state));
+  return sum(panels.map(({ reads, byPosition }) => (byPosition ? reads : -reads))) > 0;
+}
+
+function sorted(rows: Molecule[], state: State): Molecule[] {
+  const offset = state.sort;
   if (offset !== null) {
     const rank = data.hasStates ? rankByState : rankByCalls;
     return rows
@@ -122,7 +129,7 @@ function sorted(rows: Molecule[], offset: number | null): Molecule[] {
       .sort((a, b) => a.rank - b.rank)
       .map(({ row }) => row);
   }
-  if (rows.some(({ panel }) => panel.byPosition)) return rows.sort((a, b) => a.span[0] - b.span[0]);
+  if (goByPosition(state)) return rows.sort((a, b) => a.span[0] - b.span[0]);
   // Each strand has clusters of its own. A panel's molecules are in order within each.
   const cluster = ({ cluster }: Molecule): string =>
     data.motifs ? cluster.replace("open", "free") : cluster;
@@ -146,7 +153,7 @@ export function seriesOf(state: State): Promise<Series[]> {
         samples,
         parts,
         reads: sum(parts.map(({ panel }) => panel.reads)),
-        rows: sorted(rowsInView(parts, state.view, heightOfHeatmaps(sets.length)), state.sort),
+        rows: sorted(rowsInView(parts, state.view, heightOfHeatmaps(sets.length)), state),
       };
     }),
   );

@@ -4,7 +4,7 @@ import { scaleLinear } from "d3-scale";
 import { event as handled, select } from "d3-selection";
 import { zoom, zoomIdentity, zoomTransform } from "d3-zoom";
 import { go } from "../address";
-import { RUST } from "../lib/colours";
+import { MAGENTA } from "../lib/colours";
 import { html, refill } from "../lib/dom";
 import { captionOf, type Heading, headOf, type Sentence } from "../lib/figure";
 import { type Block, DASHED, drawing, moved, stacked, stroke } from "../lib/marks";
@@ -100,7 +100,7 @@ export class TrackFigure {
     const marker =
       sortedAt >= 0 &&
       sortedAt <= scene.width &&
-      stroke(`M${sortedAt} 0V${plots.height}`, RUST, DASHED);
+      stroke(`M${sortedAt} 0V${plots.height}`, MAGENTA, DASHED);
     const content = drawing(
       scene.pageWidth,
       all.height + 2,

@@ -28,7 +28,10 @@ export function sizesFigure(series: Series[], group: number, about: string, widt
       at: (i + 0.5) * step,
       value: (100 * sum(sizes.map((one) => one.counts[i]))) / total,
     }));
-    const key: Key = [colour, `${name}: ${number(total)}, ${percent(longer / total)} longer`];
+    const key: Key = [
+      colour,
+      `${name}: ${counted(total, "feature")}, ${percent(longer / total)} beyond the axis`,
+    ];
     return [{ kind, step, points, key }];
   });
   if (!curves.length) return null;

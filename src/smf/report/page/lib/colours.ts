@@ -8,6 +8,8 @@ export const BLUE = "#14508f";
 export const NAVY = "#0a2f66";
 export const AMBER = "#e69f00";
 export const RUST = "#b3470a";
+/** For what the reader has chosen. No data have it. */
+export const MAGENTA = "#e0119d";
 export const WHITE = "#ffffff";
 
 /** Okabe and Ito's colours, which readers with any common colour blindness can tell apart. */

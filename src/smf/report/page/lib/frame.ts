@@ -87,7 +87,7 @@ export class Frame {
 
   yAxis(title: string, whole = false, beside = BESIDE): Child {
     const axis = axisLeft(this.y)
-      .tickValues(tickValues(this.y, 18, whole))
+      .tickValues(tickValues(this.y, Math.max(18, this.height / 8), whole))
       .tickFormat((value) =>
         Math.abs(value) >= 1e4 && beside === BESIDE ? `${number(value / 1e3)}k` : number(value, 6),
       );
