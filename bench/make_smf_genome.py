@@ -132,7 +132,8 @@ class Genome:
         return "\t".join([*map(str, fields), sequence.tobytes().decode(), quality, *tags]) + "\n"
 
     def reads(self, depth: int) -> list[Read]:
-        rng, reads = self.rng, []
+        rng = self.rng
+        reads: list[Read] = []
         for contig in range(3):
             first, last = contig * self.contig_length, (contig + 1) * self.contig_length
             for start in rng.integers(

@@ -19,7 +19,7 @@ std::span<const std::string_view> @function@() {
   target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
   # So that editing a text compiles nothing else.
   set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp
-    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -Wno-overlength-strings)
 endfunction()
 
 # Joins a TypeScript program and the parts of D3 that it imports into one script.

@@ -11,7 +11,7 @@ import make_smf_genome
 import make_smf_reads
 from genomes import call, records, samtools, tags_of, write_bam
 from reads import raw, stage
-from support import CORPUS, elements, refusal
+from support import CORPUS, elements, refusal, run
 
 pytestmark = pytest.mark.footprinting
 
@@ -255,3 +255,42 @@ def test_the_krebs_amplicon_agrees_with_the_rule_of_three_bins():
     assert data.uns["site_occupancy"]["occupancy"].iloc[0] == pytest.approx(
         by_rule.mean(), abs=0.06
     )
+
+
+@pytest.mark.corpus
+def test_states_agree_with_each_molecules_own_decoding():
+    tiles = range(47_514_900, 47_515_700, 40)
+    Path("sim.bed").write_text("".join(f"chr19\t{start}\t{start + 20}\n" for start in tiles))
+    data, summary = sites("--flank", 100, source=CORPUS / "smf/fibertools/ONT.NAPA.bam")
+    states = data.obs["state"]
+    covered = (data.layers["hmm_state_calls"] == 0).all(axis=1)
+    assert covered.sum() > 30
+    assert set(states[covered]) <= {"nucleosome", "unknown"}
+    assert (data.obs["patch_length"][states == "nucleosome"] == 0).all()
+    assert (states[data.obs["motif_calls"] >= 2] == "unknown").mean() < 0.15
+    assert "has no strands" in str(summary["notes"])
+
+
+@pytest.mark.corpus
+def test_off_target_marks_do_not_pass_for_failed_conversion():
+    folder = CORPUS / "smf/field"
+    flags = ("--modality", "conversion", "--fasta", folder / "krebs_CTCF.rebuilt.fa.gz")
+    assert call(folder / "krebs_CTCF_amplicon.bam", *flags).get("skipped_unconverted", 0) < 20
+
+
+@pytest.mark.corpus
+def test_called_parts_keep_the_name_of_their_sample_and_peaks_their_summits():
+    folder = CORPUS / "smf/field"
+    for contig in ("chr4", "chr11"):
+        flags = ("--modality", "direct", "--replace-tags", "--regions", contig)
+        call(folder / "ft_ctcf.bam", *flags, output=f"{contig}.bam")
+    Path("p.narrowPeak").write_text(
+        "chr11\t5204900\t5205500\ta\t0\t.\t1\t1\t1\t63\nchr4\t3009000\t3010000\tb\t0\t.\t1\t1\t1\t-1\n"
+    )
+    data, _ = stage("sites", "chr4.bam", "chr11.bam", "--bed", "p.narrowPeak")
+    assert set(data.obs["Sample"]) == {"ft_ctcf"}
+    assert list(data.uns["site_occupancy"]["middle"]) == [5_204_963, 3_009_500]
+    Path("again.bam").write_bytes(Path("chr4.bam").read_bytes())
+    assert "counts twice" in run("smf", "pileup", "chr4.bam", "again.bam", "-o", "a.bw").stderr
+    other = ("smf", "call", folder / "footprintR_5mC_1.bam", "--replace-tags", "-o", "x.bam")
+    assert "no read can be called" in refusal(*other, "--models", "chr4.bam")

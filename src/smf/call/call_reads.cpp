@@ -91,6 +91,10 @@ class Tagger {
     for_each_batch(pass_, {takes, work, source_.modality() != Modality::Direct, kLongestWait},
                    task_);
 
+    // A contig may have no usable read, and a control is warned of elsewhere.
+    if (total_.reads == 0 && !source_.is_restricted() && !total_.skipped.contains("one_state"))
+      throw NothingToAnalyse("no read can be called; skipped: " + describe_skipped(total_.skipped),
+                             "Check that [[modality]], and any [[models]], are for this enzyme");
     Summary& summary = task_.summary();
     summary.count("records", records_);
     summary.count("called_reads", total_.reads);
@@ -161,7 +165,8 @@ layout::CalledHeader header_of(const Source& source, const SampleModels& models,
                                const std::optional<GivenModels>& given) {
   Options options = source.options;
   options.hmm.hmm_sites = models.types();
-  layout::CalledHeader called{settings_of_calls(options), models.with_gcg(), models.records()};
+  layout::CalledHeader called{settings_of_calls(options), models.with_gcg(), models.records(),
+                              source.origin.string()};
   if (!given || !given->is_trusted) return called;
   for (const ModelRecord& model : given->content.models) {
     if (std::ranges::count(called.models, model.cohort, &ModelRecord::cohort) == 0)

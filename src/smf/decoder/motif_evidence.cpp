@@ -15,6 +15,13 @@ constexpr double kUsuallyBoundIfFree = 0.3;
 /// No model is right about more than 9,999 molecules in 10,000.
 double doubted(double posterior) { return std::clamp(posterior, 1e-4, 1 - 1e-4); }
 
+/// Its odds squared. A miscalled site misleads every read alike, and over many reads a slight doubt
+/// about a nucleosome would add up to the certainty that there is none.
+double sharpened(double posterior) {
+  const double own = doubted(posterior);
+  return own * own / (own * own + (1 - own) * (1 - own));
+}
+
 /// How often the model expects a motif that lies anywhere to be free, at an edge and in a
 /// nucleosome. Dividing a posterior by these leaves a likelihood, which a site's own shares can
 /// then weigh.
@@ -53,11 +60,12 @@ MotifEvidence evidence_at(Range motif, Range span, const Chances& chances,
 
   const auto [usually_free, usually_at_edge, usually_covered] = usual_shares(runs, motif.size());
   const double if_bound = std::exp(std::clamp(-evidence.within(motif), -20.0, 20.0));
-  const double free =
-      doubted(1 - crowded) / usually_free / std::lerp(1.0, if_bound, kUsuallyBoundIfFree);
-  return {static_cast<std::int32_t>(calls),
-          {free * if_bound, free, doubted(std::min(accessible, crowded)) / usually_at_edge,
-           doubted(nucleosome) / usually_covered}};
+  const double free = doubted(sharpened(1 - crowded)) / usually_free /
+                      std::lerp(1.0, if_bound, kUsuallyBoundIfFree);
+  return {
+      static_cast<std::int32_t>(calls),
+      {free * if_bound, free, doubted(sharpened(std::min(accessible, crowded))) / usually_at_edge,
+       doubted(sharpened(nucleosome)) / usually_covered}};
 }
 
 }  // namespace adata::smf

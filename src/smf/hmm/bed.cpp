@@ -76,12 +76,12 @@ struct BedLine {
 
 void write_bed(const BedRequest& request, Task& task) {
   check_exists(request.input);
+  const Destination output = destination_of(request.output, request.input);
+  output.check();
   if (const std::string extension = SplitName(request.output.path).kind();
       extension != ".bed" && extension != ".bed12")
     throw UsageError({request.output.path.string(), {}}, "is not the name of a BED file",
                      "End it in .bed or .bed.gz. For bigWig or bedGraph, use `adata smf pileup`");
-  const Destination output = destination_of(request.output, request.input);
-  output.check();
   std::vector<BedLine> lines;
   std::vector<std::string> contigs;
   within({request.input.string(), {}}, [&] {

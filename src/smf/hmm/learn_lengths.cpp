@@ -142,7 +142,8 @@ class LengthLearner {
     const bool is_pool = source == FittedTo::AllReads;
     const FittedModel fitted =
         is_pool ? trainer.fit_pool(reads, task_) : trainer.fit_sample(reads, task_);
-    return {{source, is_pool, molecules().count_among(sample.rows), fitted.log_likelihoods}, fitted.model};
+    return {{source, is_pool, molecules().count_among(sample.rows), fitted.log_likelihoods},
+            fitted.model};
   }
 
   std::map<std::string, CohortModel> fit_samples(

@@ -117,6 +117,17 @@ void add_strand(Motif& motif, const TextRow& whole_row) {
                 "Write +, - or . in the sixth column");
 }
 
+/// A narrowPeak file has the summit's offset in its tenth column, or -1.
+Region around_summit(Region peak, const TextRow& row) {
+  constexpr Index kHalfWidth = 15;
+  if (const auto offset = parse_position(after_positions(row).cell(6));
+      offset && *offset < peak.span.size()) {
+    const Index summit = peak.span.begin + *offset;
+    peak.span = {std::max<Index>(summit - kHalfWidth, 0), summit + kHalfWidth + 1};
+  }
+  return peak;
+}
+
 /// htslib takes an end of 0 for no end, and 1.000, which some write for a thousand, for 1.
 bool would_be_misread(const std::string& region) {
   const std::size_t colon = region.rfind(':');
@@ -190,12 +201,14 @@ std::vector<Motif> read_motifs(const Path& bed, const Named<Index>& contig_lengt
   std::vector<Motif> motifs;
   std::set<std::tuple<std::string, std::string, char>> seen;
   std::map<std::string, Index> elsewhere;
+  const bool has_summits =
+      lower_case(bed.filename().string()).find("narrowpeak") != std::string::npos;
   for_each_bed_row(bed, contig_lengths, task, [&](const Region& given, const TextRow& row) {
     if (!contig_lengths.contains(given.contig)) {
       ++elsewhere[given.contig];
       return;
     }
-    Motif motif{named_region(given, row, contig_lengths)};
+    Motif motif{named_region(has_summits ? around_summit(given, row) : given, row, contig_lengths)};
     add_strand(motif, row);
     if (seen.emplace(motif.label, motif.name, motif.strand).second)
       motifs.push_back(std::move(motif));

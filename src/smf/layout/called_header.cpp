@@ -60,9 +60,12 @@ void add_settings(const Json& record, CalledHeader& called) {
 CalledHeader parse_comments(const std::vector<std::string>& comments) {
   CalledHeader called;
   std::set<std::string> samples;
+  std::set<std::string> origins;
   for (const std::string_view comment : comments) {
     if (comment.starts_with(kSettingsComment)) {
-      add_settings(parse_json(comment.substr(kSettingsComment.size())), called);
+      const Json settings = parse_json(comment.substr(kSettingsComment.size()));
+      add_settings(settings, called);
+      origins.insert(settings.value("origin", ""));
     } else if (comment.starts_with(kModelComment)) {
       ModelRecord model = model_from_json(parse_json(comment.substr(kModelComment.size())));
       if (samples.insert(model.cohort.sample).second) called.models.push_back(std::move(model));
@@ -70,6 +73,7 @@ CalledHeader parse_comments(const std::vector<std::string>& comments) {
       throw Error(Code::Unsupported, "was written by a later adata", "Upgrade adata");
     }
   }
+  if (origins.size() == 1) called.origin = *origins.begin();
   return called;
 }
 
@@ -90,7 +94,7 @@ std::optional<CalledHeader> read_called_header(const AlignmentFile& file) {
 
 Header header_with(const AlignmentFile& file, const CalledHeader& called,
                    const std::vector<std::string>& argv) {
-  Json settings{{"with_gcg", called.with_gcg}};
+  Json settings{{"with_gcg", called.with_gcg}, {"origin", printable(called.origin)}};
   for (const auto& [id, text] : called.settings) settings["options"][id] = text;
   std::string text;
   for (const std::string& line : file.header_lines()) {

@@ -13,6 +13,8 @@ struct CalledHeader {
   bool with_gcg = false;
   /// One for each sample.
   std::vector<ModelRecord> models;
+  /// The file that the reads first came from. Empty if they were merged from several.
+  std::string origin{};
 };
 
 /// Nothing unless `call` wrote the file. One that was merged from several has all their samples.

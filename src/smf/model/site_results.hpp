@@ -42,6 +42,8 @@ struct SiteRow {
   float bound_probability = NAN;
   float open_probability = NAN;
 
+  /// Whether it has enough calls to count towards its site's shares.
+  bool is_judged() const { return !std::isnan(bound_probability); }
   bool is_known() const { return state != SiteState::Unknown; }
   bool is_bound() const { return state == SiteState::Bound; }
   bool is_accessible() const { return state <= SiteState::Open; }

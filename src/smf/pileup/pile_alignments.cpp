@@ -17,6 +17,7 @@ using numeric::Intervals;
 struct PiledReads {
   Index reads = 0;
   bool any_footprint = false;
+  std::set<int> contigs;
   SkipCounts skipped;
 };
 
@@ -143,11 +144,13 @@ class AlignmentPiler {
             origins_.empty()
                 ? 0
                 : tracks_[first_origin_ + origins_[source.number].find(*records.front())];
+        piler.tally.contigs.insert(records.front()->core.tid);
         of_calls_ ? piler.add_calls(records, track, sites) : piler.add_tags(records, track);
       }
       return [&, tally = piler.tally, pieces = piler.changes.spill(task_.runtime().scratch())] {
         piled_.counts.keep(pieces);
         own.reads += tally.reads;
+        own.contigs.insert(tally.contigs.begin(), tally.contigs.end());
         own.any_footprint |= tally.any_footprint;
         add_counts(tally.skipped, own.skipped);
       };
@@ -155,9 +158,20 @@ class AlignmentPiler {
     const bool joins_mates = !of_calls_ || source.modality() != Modality::Direct;
     for_each_batch(pass, {usable_records(source.options, own.skipped), work, joins_mates}, task_);
     refuse_if_empty(own);
+    warn_of_repeats(source, own);
     total_.reads += own.reads;
     add_counts(own.skipped, total_.skipped);
     if (!origins_.empty()) first_origin_ += origins_[source.number].keys().size();
+  }
+
+  /// A read that reaches two regions is in both of the files that were called for them.
+  void warn_of_repeats(const Source& source, const PiledReads& own) {
+    std::set<int>& seen = contigs_by_origin_[source.origin];
+    if (std::ranges::any_of(own.contigs, [&](int contig) { return seen.contains(contig); }))
+      task_.summary().warn(Code::Doubtful, source.path.string(),
+                           "comes from the same file and contig as an earlier input, and a read "
+                           "that is in both counts twice; call whole contigs");
+    seen.insert(own.contigs.begin(), own.contigs.end());
   }
 
   void refuse_if_empty(const PiledReads& own) const {
@@ -183,6 +197,7 @@ class AlignmentPiler {
   /// In `tracks_`, that of the file in hand.
   std::size_t first_origin_ = 0;
   PiledReads total_;
+  std::map<Path, std::set<int>> contigs_by_origin_;
 };
 
 }  // namespace

@@ -83,7 +83,8 @@ std::vector<BaseCounts> TrackCounts::counts(TrackPlace place, std::optional<std:
   const auto [first, last] =
       track ? pieces.equal_range(*track) : std::pair(pieces.begin(), pieces.end());
   Buffer<Change> changes;
-  for (const auto& [own_track, piece] : std::ranges::subrange(first, last)) {
+  for (auto entry = first; entry != last; ++entry) {
+    const Extent& piece = entry->second;
     changes.resize(piece.size / sizeof(Change));
     piece.read(0, std::as_writable_bytes(std::span(changes)));
     add_changes(changes, sums);

@@ -103,9 +103,10 @@ std::vector<numeric::Tally> unconverted_calls(const Experiment& experiment,
   return tallies;
 }
 
-bool fails_conversion(numeric::Tally calls, const FilterOptions& options) {
+bool fails_conversion(numeric::Tally calls, const FilterOptions& options, bool at_sound_sites) {
+  const double rate = at_sound_sites ? kOrdinaryUnconverted : *options.max_unconverted;
   return calls.share() > *options.max_unconverted &&
-         (options.max_unconverted.given || is_unconverted_beyond(kOrdinaryUnconverted, calls));
+         (options.max_unconverted.given || is_unconverted_beyond(rate, calls));
 }
 
 bool is_chimera(double top, double bottom, double purity, const FilterOptions& options) {

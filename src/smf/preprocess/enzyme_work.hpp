@@ -35,7 +35,10 @@ std::vector<numeric::Tally> unconverted_calls(const Experiment& experiment, cons
 
 /// Whether too many of those are unconverted. By default they must also be more than chance leaves
 /// in a well converted read.
-bool fails_conversion(numeric::Tally calls, const FilterOptions& options);
+/// Unless the sites that stand out among many reads were left out, it must be surely past the
+/// limit.
+bool fails_conversion(numeric::Tally calls, const FilterOptions& options,
+                      bool at_sound_sites = true);
 
 /// From a deaminase read's events on each strand, and their purity.
 bool is_chimera(double top, double bottom, double purity, const FilterOptions& options);

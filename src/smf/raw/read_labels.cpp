@@ -59,9 +59,10 @@ std::optional<int> barcoded_ends(const bam1_t& record) {
 
 }  // namespace
 
-Labeller::Labeller(const AlignmentFile& file, std::size_t number, bool already_demultiplexed)
+Labeller::Labeller(const AlignmentFile& file, const Path& origin, std::size_t number,
+                   bool already_demultiplexed)
     : already_demultiplexed_(already_demultiplexed), of_file_{number} {
-  const ReadSet set = read_set_of(file.path());
+  const ReadSet set = read_set_of(origin);
   give_barcode(of_file_, Source::File,
                set.barcode.empty() && already_demultiplexed ? set.name : set.barcode);
 

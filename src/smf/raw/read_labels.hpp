@@ -34,7 +34,9 @@ struct ReadLabels {
 class Labeller {
  public:
   /// `number` is the file's place among the inputs.
-  Labeller(const AlignmentFile& file, std::size_t number, bool already_demultiplexed);
+  /// A barcode may be in the name of its `origin`, which is normally the file itself.
+  Labeller(const AlignmentFile& file, const Path& origin, std::size_t number,
+           bool already_demultiplexed);
 
   /// For a read of each read group that has no BC tag.
   const std::map<std::string, SampleClues, std::less<>>& read_groups() const { return groups_; }

@@ -42,7 +42,7 @@ class FileCollector {
   FileCollector(const Path& path, std::size_t number, const RegionIndex& blocks,
                 const DecodingRules& rules, ReadStore& store, Task& task)
       : file_(path, task),
-        labeller_(file_, number, rules.already_demultiplexed),
+        labeller_(file_, file_.path(), number, rules.already_demultiplexed),
         rules_(rules),
         store_(store),
         task_(task),

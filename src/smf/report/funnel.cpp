@@ -36,30 +36,35 @@ std::vector<Filter> filters_on_reads(const FilterOptions& options) {
   const auto on = [](const char* column, const char* label, Bounds bounds, const char* what) {
     return bounded(column, label, column, bounds, what);
   };
-  using namespace layout;
   return {
-      on(kReadLengthColumn, "Read length", *options.read_length, "{} bases"),
-      on(kMappedLengthColumn, "Aligned bases", *options.mapped_length, "{} aligned bases"),
-      on(kReadQualityColumn, "Base quality", *options.read_quality, "a median quality of {}"),
-      on(kMappingQualityColumn, "Mapping quality", *options.mapping_quality, "a MAPQ of {}"),
-      on(kReadToReferenceColumn, "Read to reference length", *options.read_to_reference,
+      on(layout::kReadLengthColumn, "Read length", *options.read_length, "{} bases"),
+      on(layout::kMappedLengthColumn, "Aligned bases", *options.mapped_length, "{} aligned bases"),
+      on(layout::kReadQualityColumn, "Base quality", *options.read_quality,
+         "a median quality of {}"),
+      on(layout::kMappingQualityColumn, "Mapping quality", *options.mapping_quality,
+         "a MAPQ of {}"),
+      on(layout::kReadToReferenceColumn, "Read to reference length", *options.read_to_reference,
          "a ratio of {}"),
-      on(kMappedToReferenceColumn, "Aligned to reference length", *options.mapped_to_reference,
+      on(layout::kMappedToReferenceColumn, "Aligned to reference length",
+         *options.mapped_to_reference, "a ratio of {}"),
+      on(layout::kMappedToReadColumn, "Aligned to read length", *options.mapped_to_read,
          "a ratio of {}"),
-      on(kMappedToReadColumn, "Aligned to read length", *options.mapped_to_read, "a ratio of {}"),
-      on_indels(kLongestInsertionColumn, "insertion", options.max_insertion),
-      on_indels(kLongestDeletionColumn, "deletion", options.max_deletion),
+      on_indels(layout::kLongestInsertionColumn, "insertion", options.max_insertion),
+      on_indels(layout::kLongestDeletionColumn, "deletion", options.max_deletion),
       {"chimera", "Chimeras",
        fmt::format("Drops reads with at least {:g} changes of each strand, in parts of their own.",
                    *options.chimera_events)},
       {"any_site", "Has calls", "Keeps reads with a call at any of the enzyme's sites."},
-      bounded("unconverted_C", "Conversion", modified_share_column(SiteType::OtherC),
+      bounded("unconverted_C", "Conversion", layout::modified_share_column(SiteType::OtherC),
               {.high = *options.max_unconverted}, "a share of {} of other C unconverted",
               " By default, a read with few of them gets more room."),
-      {kPassesReadQcColumn, "Read QC", "Keeps reads that pass the filters on alignments."},
-      {kPassesCallQcColumn, "Modification QC", "Keeps reads that pass the filters on calls."},
-      {kDuplicateColumn, "Duplicates", "Keeps one of the reads that are copies of a molecule."},
-      {kUsedColumn, "Other exclusions", "Drops reads whose passes_dedup was cleared later."}};
+      {layout::kPassesReadQcColumn, "Read QC", "Keeps reads that pass the filters on alignments."},
+      {layout::kPassesCallQcColumn, "Modification QC",
+       "Keeps reads that pass the filters on calls."},
+      {layout::kDuplicateColumn, "Duplicates",
+       "Keeps one of the reads that are copies of a molecule."},
+      {layout::kUsedColumn, "Other exclusions",
+       "Drops reads whose passes_dedup was cleared later."}};
 }
 
 std::vector<Filter> known_filters(const FilterOptions& options) {

@@ -98,10 +98,11 @@ Json describe_motifs(const Page& page) {
   Json listed = Json::array();
   for (const std::size_t i : order) {
     const auto [share, low, high] = sites[i].occupancy;
-    listed.push_back({{"name", sites[i].id},
-                      {"place", sites[i].label},
-                      {"states", sites[i].molecules},
-                      {"occupancy", Json::array({rounded(share), rounded(low), rounded(high)})}});
+    listed.push_back(
+        {{"name", sites[i].id},
+         {"place", sites[i].label},
+         {"states", sites[i].molecules},
+         {"occupancy", Json::array({rounded(share, 9), rounded(low, 9), rounded(high, 9)})}});
   }
   return {{"count", page.chosen_motifs.size()}, {"listed", std::move(listed)}};
 }

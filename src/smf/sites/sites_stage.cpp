@@ -42,6 +42,9 @@ std::vector<Site> sites_of(std::vector<Motif> motifs, const Path& bed, Summary& 
                           [&](const std::string& id) { return taken.contains(id); });
     taken.insert(site.id);
   }
+  if (sites.size() > 1 &&
+      std::ranges::all_of(sites, [](const Site& one) { return one.strand == '.'; }))
+    summary.info(Code::Interpreted, bed.string(), "has no strands, so no site is turned round");
   if (longer > 0)
     summary.info(Code::Interpreted, bed.string(),
                  "has " + counted(longer, "site") +
@@ -138,7 +141,7 @@ void summarise_sites(const SiteMolecules& molecules, const SiteResults& results,
     summary.count("sites_without_reads", bare);
   for (std::size_t state = 0; state < by_state.size(); ++state)
     summary.count(std::string(kSiteStateNames[state]), by_state[state]);
-  if (2 * by_state.back() > std::ssize(molecules.rows))
+  if (2 * std::ranges::count_if(molecules.rows, &SiteRow::is_judged) < std::ssize(molecules.rows))
     summary.warn(Code::TooLittleData, "obs/state",
                  "is mostly unknown, as the motifs hold too few of the enzyme's sites; widen them "
                  "to what the factor covers, or lower [[min_calls]]");

@@ -38,10 +38,10 @@ class Judged {
  public:
   void add(const SiteRow& row) {
     ++by_state_.at(static_cast<std::size_t>(row.state));
-    if (row.is_known()) likelihoods_.push_back(row.likelihoods);
+    if (row.is_judged()) likelihoods_.push_back(row.likelihoods);
   }
 
-  Index known() const { return std::ssize(likelihoods_); }
+  Index known() const { return by_state_[0] + by_state_[1] + by_state_[2]; }
   /// Those whose own state has what is measured.
   Index having(SiteMeasure measure) const {
     const auto [bound, open, nucleosome, unknown] = by_state_;
@@ -131,6 +131,17 @@ void add_pair(const SiteMolecules& molecules, std::size_t first, std::size_t sec
   }
 }
 
+/// A site's shares settle doubts, but never give a molecule a state that its own calls speak
+/// against.
+bool is_borne_out(SiteState state, const SiteRow& row) {
+  if ((state == SiteState::Nucleosome) != (row.patch_length == 0)) return false;
+  // A few calls of an open motif are often all unmodified.
+  constexpr double kSurelyBound = 20;
+  const auto [bound, free, at_edge, nucleosome] = row.likelihoods;
+  const double odds = bound / std::max(free, at_edge);
+  return state == SiteState::Bound ? odds > 1 : state != SiteState::Open || odds < kSurelyBound;
+}
+
 }  // namespace
 
 void judge_states(SiteMolecules& molecules, Index least_calls, Task& task) {
@@ -146,7 +157,9 @@ void judge_states(SiteMolecules& molecules, Index least_calls, Task& task) {
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const auto [bound, free, at_edge, nucleosome] = numeric::posterior_of(likelihoods[i], shares);
       const std::array chances{bound, free + at_edge, nucleosome};
-      rows[i]->state = static_cast<SiteState>(std::ranges::max_element(chances) - chances.begin());
+      const auto state =
+          static_cast<SiteState>(std::ranges::max_element(chances) - chances.begin());
+      if (is_borne_out(state, *rows[i])) rows[i]->state = state;
       rows[i]->bound_probability = static_cast<float>(bound);
       rows[i]->open_probability = static_cast<float>(free + at_edge);
     }

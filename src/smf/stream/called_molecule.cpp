@@ -5,13 +5,27 @@
 namespace adata::smf {
 namespace {
 
-std::optional<SkipReason> failure_of_chemistry(const MoleculeFacts& facts, Modality modality,
+/// The calls at C after A or T, and not before G. The enzymes also mark some C after C, mostly in
+/// open molecules, and one read cannot show which.
+numeric::Tally calls_that_show_conversion(const Molecule& molecule) {
+  const std::string& bases = molecule.reference;
+  numeric::Tally tally;
+  for (const std::int32_t at : called_offsets(molecule.calls)) {
+    if (at == 0 || at + 1 == std::ssize(bases) || (bases[at] != 'C' && bases[at] != 'G')) continue;
+    const bool top = bases[at] == 'C';
+    const char before = bases[top ? at - 1 : at + 1];
+    if ((before == 'A' || before == 'T') && bases[top ? at + 1 : at - 1] != (top ? 'G' : 'C'))
+      tally += {molecule.calls[at] > kCertain / 2 ? 1.0 : 0.0, 1};
+  }
+  return tally;
+}
+
+std::optional<SkipReason> failure_of_chemistry(const Molecule& molecule, Modality modality,
                                                const FilterOptions& filters) {
-  const auto [called, modified] = facts.site_counts.at(static_cast<std::size_t>(SiteType::OtherC));
   if (modality == Modality::Conversion && filters.check_conversion &&
-      fails_conversion(numeric::Tally::of(modified, called), filters))
+      fails_conversion(calls_that_show_conversion(molecule), filters, /*at_sound_sites=*/false))
     return "unconverted";
-  const StrandEvidence& events = facts.evidence;
+  const StrandEvidence& events = molecule.facts.evidence;
   if (modality == Modality::Deaminase &&
       is_chimera(static_cast<double>(events.top), static_cast<double>(events.bottom), events.purity,
                  filters))
@@ -71,7 +85,7 @@ std::variant<CalledMolecule, SkipReason> call_molecule(const MateRecords& record
   auto* molecule = std::get_if<Molecule>(&decoded);
   if (molecule == nullptr) return std::get<SkipReason>(decoded);
   if (const auto reason =
-          failure_of_chemistry(molecule->facts, rules.modality, source.options.preprocess.filters))
+          failure_of_chemistry(*molecule, rules.modality, source.options.preprocess.filters))
     return *reason;
   return CalledMolecule{std::move(*molecule), std::move(mates), is_direct};
 }

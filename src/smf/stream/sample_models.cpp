@@ -171,7 +171,7 @@ bool reads_gcg(const Source& source, const Survey& surveyed,
       types_for(source, surveyed) != std::vector{SiteType::GpC})
     return false;
   const SitePicker cpg(source.options, {SiteType::CpG}, /*with_gcg=*/false);
-  const std::vector<std::string> samples = surveyed.origins.samples(source.path);
+  const std::vector<std::string> samples = surveyed.origins.samples(source.origin);
   std::map<std::string, numeric::Tally> calls;
   for (const PickedMolecule& one : surveyed.picked) {
     const OwnCalls own = cpg(one.molecule);
@@ -208,7 +208,7 @@ SampleModels::SampleModels(const Source& source, const Survey& surveyed,
     : types_(types_for(source, surveyed)),
       with_gcg_(reads_gcg(source, surveyed, given)),
       sites_(source.options, types_, with_gcg_),
-      samples_(surveyed.origins.samples(source.path)) {
+      samples_(surveyed.origins.samples(source.origin)) {
   const HmmOptions& options = source.options.hmm;
   const PickedCalls picked(surveyed, samples_, sites_, *options.max_fit_reads);
   std::map<std::string, Index> reads;

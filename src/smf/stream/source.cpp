@@ -52,7 +52,11 @@ Source::Source(Path file, std::size_t place, Options settings,
     : path(std::move(file)), number(place), options(std::move(settings)) {
   task.inputs().add(path);
   if (called) within({path.string(), {}}, [&] { adopt_settings(called->settings, options); });
-  references.add(AlignmentFile(path, task), modality());
+  const AlignmentFile opened(path, task);
+  references.add(opened, modality());
+  const std::optional<layout::CalledHeader> own = layout::read_called_header(opened);
+  origin = own && !own->origin.empty() ? Path(own->origin)
+                                       : std::filesystem::absolute(path).lexically_normal();
 }
 
 void Source::restrict_to(std::vector<Region> regions, bool with_unplaced) {
@@ -73,8 +77,7 @@ void Source::open_fasta(bool for_calls, Task& task) {
 DecodingRules Source::rules() const {
   DecodingRules rules = decoding_rules(modality(), options.raw, fasta_.get());
   rules.tags.clear();
-  // Only to check the conversion.
-  rules.counts_sites = rules.modality == Modality::Conversion;
+  rules.counts_sites = false;
   return rules;
 }
 

@@ -25,6 +25,8 @@ class Source {
   DecodingRules rules() const;
 
   Path path;
+  /// What samples are named after: the file that `call` was given, if it wrote this one.
+  Path origin;
   std::size_t number;
   Options options;
   References references;

@@ -53,7 +53,8 @@ Picked call_picked(std::size_t origin, const PickedRecords::ByHash& records, con
 }  // namespace
 
 Origins::Origins(const Source& source, const AlignmentFile& file, std::vector<std::string> tags)
-    : labeller_(file, source.number, source.options.raw.already_demuxed), tags_(std::move(tags)) {}
+    : labeller_(file, source.origin, source.number, source.options.raw.already_demuxed),
+      tags_(std::move(tags)) {}
 
 Origins::Key Origins::key_of(const bam1_t& record) const {
   Key key{labeller_.clues_of(record)};
@@ -148,7 +149,7 @@ Table label_origins(const std::vector<Source>& sources, const std::vector<Origin
   std::vector<std::vector<std::string>> values(tags.size());
   for (const Source& source : sources) {
     const Origins& own = origins[source.number];
-    files.push_back(source.path);
+    files.push_back(source.origin);
     std::ranges::copy(own.counted(), std::back_inserter(named));
     std::ranges::copy(own.in_header(), std::back_inserter(in_headers));
     for (const Origins::Key& key : own.keys()) {

@@ -96,6 +96,8 @@ export function parseRegion(typed: string, usual?: Locus): Region | string {
     ...lociNamed(text, ({ contig }) => contig),
   ];
   if (text && named) return whole(named);
+  if (!ends && data.motifs)
+    return "Type offsets, as in −50..50. For one site, use smf report --region.";
   if (!ends)
     return `“${text}” is no region. Type one like ${regionText(whole(usual ?? data.loci[0]))}.`;
   const contig = colon < 0 ? (usual ?? data.loci[0]).contig : text.slice(0, colon).trim();

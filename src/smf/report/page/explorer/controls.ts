@@ -126,8 +126,9 @@ function rowControls(state: State): Child {
     ["apart", "Apart"],
     ...locus.strands.map((one): Option => [one.side, `Only ${strandsName([one])}`]),
   ];
+  const hasClusters = locus.strands.some(({ umap }) => umap?.points.some(([, , name]) => name));
   const orders: Option[] = [
-    ["cluster", data.motifs ? "State of the motif" : "Cluster"],
+    ["cluster", data.motifs ? "State of the motif" : hasClusters ? "Cluster" : "Likeness"],
     ["position", data.hasStates ? "State at" : "Calls at"],
   ];
   const chooseOrder = (order: string): void =>

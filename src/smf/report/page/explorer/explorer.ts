@@ -22,7 +22,7 @@ import { TrackFigure, type Tracks } from "./track_figure";
 
 function aboutProfiles({ contents: { series }, state: { locus } }: Scene): Sentence[] {
   return [
-    "A curve is of all its molecules, and its band is a 95% interval.",
+    "Each curve is of all its sample’s molecules, and its band is a 95% interval.",
     series.length > 1 && `Differences are from ${series[0].name}.`,
     locus.step > 1 &&
       `Curves are in bins of at least ${number(locus.step)} bases; smf report --region gives finer ones.`,
@@ -37,9 +37,17 @@ function aboutRows({ state, contents }: Scene): string {
     return `Rows are sorted by ${by} ${number(state.locus.first + state.sort)}.`;
   }
   if (data.motifs) return "Rows are sorted by the state of their motif.";
-  const rows = contents.series.flatMap((series) => series.rows);
   if (goByPosition(state)) return "Rows are in order of position.";
-  return `Rows are sorted by strand, ${rows.some(({ cluster }) => cluster) ? "Leiden cluster, " : ""}and likeness.`;
+  return contents.series.some(({ rows }) => rows.some(({ cluster }) => cluster))
+    ? "Rows are sorted by strand and Leiden cluster, which the bars name, and then by likeness."
+    : "Rows are sorted by strand, and then by likeness.";
+}
+
+function aboutSampling({ contents: { series } }: Scene): Sentence {
+  return (
+    series.some(({ rows, reads }) => rows.length < reads) &&
+    "Heatmaps have only molecules that reach the view, and an even sample if those are many."
+  );
 }
 
 function footprintTracks(scene: Scene, about: string): Tracks {
@@ -59,6 +67,7 @@ function footprintTracks(scene: Scene, about: string): Tracks {
     caption: [
       ...aboutProfiles(scene),
       aboutRows(scene),
+      aboutSampling(scene),
       data.classes.length > 0 &&
         "A protected run has no class if a read’s end or gap cuts it short, or if its score is too low.",
     ],
@@ -81,6 +90,7 @@ function callTracks(scene: Scene, about: string, kind: number): Tracks {
     caption: [
       ...aboutProfiles(scene),
       aboutRows(scene),
+      aboutSampling(scene),
       !scene.isClose && `A pixel without a call shows the nearest within ${REACH} bases.`,
     ],
   };

@@ -53,6 +53,8 @@ function curvesTrack(
     own
       .filter(({ value }) => !Number.isNaN(value))
       .map(({ at, value }) => [frame.x(at), frame.y(value)]);
+  // Between far sites a curve is a guess, and a lone site would not show.
+  const isSparse = points.every((own) => own.length < bins.length / 2);
   const lines = clipped(
     frame.width,
     frame.height + 1,
@@ -60,7 +62,7 @@ function curvesTrack(
     curves.map(({ colour }, i) => frame.band(points[i], colour)),
     curves.map(({ colour }, i) => [
       frame.curve(points[i], colour),
-      scene.isClose && dots(marked(points[i]), colour, 3.5),
+      (scene.isClose || isSparse) && dots(marked(points[i]), colour, 3.5),
     ]),
   );
   const kind = up[0] < 0 ? "difference" : "profile";

@@ -167,13 +167,13 @@ function histogramFigure(
 function motifsFigure({ count, listed }: NonNullable<typeof data.motifs>): HTMLElement {
   const rows = listed.map(({ name, place, states, occupancy: [share, low, high] }) => [
     name,
-    place,
-    ...states.map((molecules) => number(molecules)),
     share === null ? "–" : `${number(share, 2)} (${number(low, 2)} to ${number(high, 2)})`,
+    ...states.map((molecules) => number(molecules)),
+    place,
   ]);
   return figure(
     { kind: "motifs", title: "Sites", about },
-    table(["Site", "Place", "Bound", "Open", "Nucleosome", "Unknown", "Occupancy"], rows),
+    table(["Site", "Occupancy", "Bound", "Open", "Nucleosome", "Unknown", "Place"], rows),
     `${listed.length < count ? `The first ${number(listed.length)} of ${number(count)} sites` : "All sites"},`,
     "by the lower end of their occupancy’s 95% interval.",
   );
