@@ -206,6 +206,28 @@ def test_dragging_scrolling_and_keys_move_all_tracks(browser, finished):
     assert browser.one("#region").get_attribute("value") == "amp:326-775"
 
 
+def test_two_fingers_zoom_and_one_does_not(browser, finished):
+    def touch(kind, *across):
+        top = browser.box(MAP)["top"] + 20
+        points = [{"x": x, "y": top, "id": i} for i, x in enumerate(across)]
+        browser.driver.execute_cdp_cmd(
+            "Input.dispatchTouchEvent", {"type": kind, "touchPoints": points}
+        )
+
+    browser.driver.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    try:
+        browser.open(finished[0], "#region=amp:401-600", width=390)
+        for start, end, width in ([150], [250], 200), ([180, 240], [150, 270], 100):
+            touch("touchStart", *start)
+            touch("touchMove", *end)
+            touch("touchEnd")
+            first, last = browser.settle(200).view
+            assert last + 1 - first == width
+            assert abs(first + last - 1000) < 10
+    finally:
+        browser.driver.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": False})
+
+
 def test_pointing_and_clicking_tell_of_one_molecule(browser, finished):
     page, data = finished
     browser.open(page, "#region=amp:301-700")

@@ -79,15 +79,11 @@ export function addressOf(state: State): string {
   return `#${written.join("&")}`;
 }
 
-export function addressWith(change: Partial<State>): string {
-  return addressOf({ ...readAddress()[0], section: null, ...change });
-}
-
 let lastStep = -Infinity;
 
 /** Each change is an entry in the history, but quick `step`s such as key presses make one. */
 export function go(change: Partial<State>, step = false): void {
-  const address = addressWith(change);
+  const address = addressOf({ ...readAddress()[0], section: null, ...change });
   const continues = step && performance.now() - lastStep < 700;
   lastStep = step ? performance.now() : -Infinity;
   if (continues || address === location.hash) history.replaceState(null, "", address);

@@ -89,7 +89,7 @@ async function show(follow: boolean): Promise<void> {
   explorer.show(state, contents, width);
   if (figures) refill(statistics, figures);
   statisticsOf = key;
-  refill(reads, readFigures(width));
+  refill(reads, readFigures(state, width));
   problems.textContent = sentences.join(" ");
   refill(
     links,

@@ -1,6 +1,6 @@
 // What became of the reads.
 
-import { addressWith } from "../address";
+import { addressOf, type State } from "../address";
 import { wholeSamples } from "../choices";
 import { data, type Filter, type Histogram } from "../data";
 import { AMBER, BLUE, RUST, SOFT } from "../lib/colours";
@@ -50,11 +50,11 @@ function funnelFigure(width: number): HTMLElement {
   );
 }
 
-function samplesFigure(): HTMLElement {
+function samplesFigure(state: State): HTMLElement {
   const byName = new Map(data.samples.map((sample) => [sample.name, sample]));
   const rows = wholeSamples.map((choice) => {
     const { name, reads, used, medians, losses } = byName.get(choice.name) ?? data.samples[0];
-    const href = addressWith({ samples: [choice], read: null, section: "molecules" });
+    const href = addressOf({ ...state, samples: [choice], read: null, section: "molecules" });
     const worst = losses.length ? `${losses[0].label} (${number(losses[0].reads)})` : "–";
     return [
       html("a", { href }, name),
@@ -179,11 +179,11 @@ function motifsFigure({ count, listed }: NonNullable<typeof data.motifs>): HTMLE
   );
 }
 
-export function readFigures(pageWidth: number): Child {
-  if (data.motifs) return [motifsFigure(data.motifs), samplesFigure()];
+export function readFigures(state: State, pageWidth: number): Child {
+  if (data.motifs) return [motifsFigure(data.motifs), samplesFigure(state)];
   const small = new Grid(pageWidth, 250);
   return [
-    samplesFigure(),
+    samplesFigure(state),
     data.filtered && funnelFigure(Math.min(pageWidth, 760)),
     small.of(data.histograms.map((histogram) => histogramFigure(histogram, small.width))),
   ];
