@@ -312,7 +312,7 @@ def test_x_is_stored_once_in_a_stage_and_in_no_other_file(direct):
     convert(source, "copy.h5ad")
     run("subset", "copy.h5ad", "-q", "Strand == top", "--inplace")
     assert is_linked("copy.h5ad")
-    convert(source, "copy.zarr")
+    convert(source, "copy.zarr", "--zarr-format", "2")
     assert_only_histories_differ(source, "copy.zarr")
     data = read(source)
     np.testing.assert_array_equal(
