@@ -17,6 +17,9 @@ from reads import record, simulate, stage, write_sam
 from reports import ALL_GROUPS, deaminase_reads, promoter, report, stages
 from support import CORPUS, read
 
+# Under the sanitizers, test_smf_report.py runs the same C++ in far less time.
+pytestmark = pytest.mark.release
+
 MAP = "figure.footprints canvas"
 TWO = "#sample=barcode01&sample=barcode02"
 
