@@ -34,6 +34,25 @@ def create_loom(data: anndata.AnnData, target: str) -> None:
     loompy.create(target, layers, genes, cells)
 
 
+def h5mu_copy(source: str, target: str) -> None:
+    import mudata
+
+    mudata.read_h5mu(source).write(target, compression="gzip")
+
+
+def h5mu_to_h5ad(source: str, target: str) -> None:
+    import mudata
+
+    mudata.read_h5ad(source, "rna").write_h5ad(target, compression="gzip")
+
+
+def h5mu_subset(source: str, target: str) -> None:
+    import mudata
+
+    data = mudata.read_h5mu(source)
+    data[data.obs["batch"] == "a"].copy().write(target, compression="gzip")
+
+
 def h5ad_to_zarr(source: str, target: str) -> None:
     anndata.read_h5ad(source).write_zarr(target)
 

@@ -10,6 +10,7 @@ import footprinting
 import genome
 import hmm
 import lengths
+import modalities
 import page
 import reshaping
 import shapes
@@ -35,6 +36,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
         reshaping.concat,
         reshaping.subset,
         reshaping.mtx_import,
+        modalities.h5mu,
         shapes.shapes,
         stopping.stopping,
         footprinting.pipeline,

@@ -121,6 +121,7 @@ void add_view(Command& parent) {
   auto& arguments = command.keep<ViewArguments>();
   add_input(command, arguments.request.input);
   command.text("path", arguments.request.path, "An element, such as obs or obsm/X_pca");
+  add_modality_option(command, arguments.request.input.options);
   command.flag("-t,--tree", arguments.tree, "Show every element with its type and shape");
   command.count("-d,--depth", arguments.depth, kAnyDepth, "The same, to this many levels");
   command.flag("--json", arguments.json, "Print the tree as JSON");

@@ -65,6 +65,7 @@ void add_validate(Command& parent) {
   auto& request = command.keep<ValidateRequest>();
   auto& arguments = command.keep<RunArguments>();
   add_input(command, request.input);
+  add_modality_option(command, request.input.options);
   command.text("--stage", request.stage,
                "The stage whose keys it must have (default: as it records)");
   add_registry_option(command, request.registry);

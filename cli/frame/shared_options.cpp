@@ -12,8 +12,13 @@ void add_input(Command& command, Input& input) {
       "The input's format (default: by its content)");
 }
 
+void add_modality_option(Command& command, ReadOptions& read) {
+  command.text("--mod", read.modality,
+               "MuData: the one modality to read, or its name in an output");
+}
+
 void add_reading_options(Command& command, ReadOptions& read) {
-  command.heading("Looms and 10x files");
+  command.heading("Looms, 10x files and MuData");
   command.text("--layer", read.loom.layer,
                "A loom's layer to read as X; or the layer, X or raw to write as its main matrix");
   command.text("--obs-names-attr", read.loom.obs_names_attribute,
@@ -27,6 +32,7 @@ void add_reading_options(Command& command, ReadOptions& read) {
   command.list("--feature-type", read.tenx.feature_types,
                "10x: only these, such as 'Gene Expression'");
   command.flag("--make-unique", read.tenx.make_unique, "10x: add -1, -2 to repeated gene names");
+  add_modality_option(command, read);
 }
 
 void add_registry_option(Command& command, Path& registry) {

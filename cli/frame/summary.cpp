@@ -122,21 +122,26 @@ void print_reading(const Path& input, const Outcome& outcome, const Summary& sum
 
 void print_summary(const Path& input, const Output& output, const Outcome& outcome,
                    const Summary& summary, SummaryStyle style) {
+  std::vector<std::string> files(outcome.outputs.begin(), outcome.outputs.end());
   if (style.json) {
-    return print_json(with_summary({{"input", input.string()},
-                                    {"input_format", outcome.input_format},
-                                    {"output", output.path.string()},
-                                    {"output_format", outcome.output_format},
-                                    {"dry_run", output.dry_run},
-                                    {"n_obs", outcome.written.value_or(outcome.shape)[0]},
-                                    {"n_vars", outcome.written.value_or(outcome.shape)[1]}},
-                                   summary));
+    Json json{{"input", input.string()},
+              {"input_format", outcome.input_format},
+              {"output", output.path.string()},
+              {"output_format", outcome.output_format},
+              {"dry_run", output.dry_run},
+              {"n_obs", outcome.written.value_or(outcome.shape)[0]},
+              {"n_vars", outcome.written.value_or(outcome.shape)[1]}};
+    if (!files.empty()) json["outputs"] = files;
+    return print_json(with_summary(std::move(json), summary));
   }
   print_reading(input, outcome, summary, style.quiet);
   if (style.quiet) return;
-  print_message(fmt::format("{} {}: {}{}", output.dry_run ? "Would write" : "Wrote",
-                            output.path.string(), outcome.output_format,
-                            outcome.written ? ", " + in_nouns(*outcome.written, outcome) : ""));
+  if (files.empty()) files.push_back(output.path.string());
+  for (const std::string& file : files) {
+    print_message(fmt::format("{} {}: {}{}", output.dry_run ? "Would write" : "Wrote", file,
+                              outcome.output_format,
+                              outcome.written ? ", " + in_nouns(*outcome.written, outcome) : ""));
+  }
 }
 
 }  // namespace adata::cli

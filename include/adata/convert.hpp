@@ -67,6 +67,8 @@ struct Outcome {
   std::optional<Shape> written;
   /// How many files were concatenated after the first.
   Index further_inputs = 0;
+  /// The files that were saved in place of the output, if each modality needed its own.
+  std::vector<Path> outputs;
 };
 
 struct ConvertRequest {
@@ -74,7 +76,8 @@ struct ConvertRequest {
   Output output;
 };
 
-/// Converts one file. Any provenance is copied as it is.
+/// Converts one file. Any provenance is copied as it is. If the output cannot hold the input's
+/// several modalities, each goes to a file of its own: out.NAME.h5ad for out.h5ad.
 Outcome convert(ConvertRequest request, Task& task);
 
 /// The names that an Input's format may have, and those for an Output's.

@@ -28,6 +28,11 @@ struct Source {
   std::string file;
 };
 
+struct Modality;
+
+/// What the modalities of a Dataset have in common. Along any other axis, each has rows of its own.
+enum class SharedAxes { Cells, Genes, Both };
+
 /// An AnnData object as descriptions: what every reader yields and every writer takes.
 struct Dataset {
   std::optional<Element> x;
@@ -45,7 +50,25 @@ struct Dataset {
   /// their notes and to notice an input that has changed since.
   std::vector<std::shared_ptr<const Task>> readings;
 
+  /// Several measurements, such as MuData's modalities or Seurat's assays, under distinct names. If
+  /// there are any, they hold X, the layers and raw, and the slots above are *global*: obs and var
+  /// list the cells and the genes of all of them.
+  std::vector<Modality> modalities;
+  SharedAxes shared_axes = SharedAxes::Cells;
+
   Shape shape() const { return {obs.length(), var.length()}; }
+};
+
+struct Modality {
+  std::string name;
+  /// It has no modalities of its own.
+  Dataset data;
+  /// Integers: for each row of the global obs or var, 1 + its row in `data`, or 0 if it has none.
+  ArrayPtr obs_map;
+  ArrayPtr var_map;
+
+  const ArrayPtr& map(Axis axis) const { return axis == Axis::Rows ? obs_map : var_map; }
+  ArrayPtr& map(Axis axis) { return axis == Axis::Rows ? obs_map : var_map; }
 };
 
 struct MappingSlot {
@@ -62,7 +85,8 @@ inline constexpr std::array<MappingSlot, 6> kMappingSlots{{
     {"uns", &Dataset::uns},
 }};
 
-/// The Dataset as one mapping, laid out as AnnData stores it.
+/// The Dataset as one mapping, laid out as AnnData stores it. A modality lies under mod/NAME, and
+/// its maps are obsmap/NAME and varmap/NAME.
 Mapping slots_of(const Dataset& dataset);
 
 /// The Dataset with these slots in place of its own. They need obs and var, and raw needs its var.

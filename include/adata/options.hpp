@@ -59,6 +59,8 @@ struct ReadOptions {
   Detail detail = Detail::Everything;
   LoomReading loom;
   TenxReading tenx;
+  /// Reads only this modality, with what the global slots say of its cells and genes. Empty: all.
+  std::string modality;
 };
 
 /// Default is gzip for h5ad and loom, zstd for Zarr 3 and blosc for Zarr 2. HDF5 files also take
@@ -101,6 +103,8 @@ struct WriteOptions {
   ZarrWriting zarr;
   LoomWriting loom;
   ScopeWriting scope;
+  /// Writes a Dataset without modalities as one of this name. Empty: as one for each feature type.
+  std::string modality;
 };
 
 /// A file, folder or zip to read. It is never changed.

@@ -28,6 +28,7 @@ class Reading(TypedDict, total=False):
     genome: Annotated[str, "10x: only the features of this genome."]
     feature_type: Annotated[Names, '10x: only these, such as "Gene Expression".']
     make_unique: Annotated[bool, "10x: add -1, -2 to repeated gene names."]
+    mod: Annotated[str, "MuData: the one modality to read, or its name in an output."]
 
 
 class Input(TypedDict, total=False):
@@ -71,6 +72,7 @@ class ReadOptions(Resources, Elements, Layout, Reading, Input, total=False):
 
 class WriteOptions(Resources, Looms, Layout, Writing, total=False):
     layer: Annotated[str, 'What becomes a loom\'s main matrix: a layer, "X" or "raw".']
+    mod: Annotated[str, "MuData: write one modality of this name, whatever the feature types."]
 
 
 class ConvertOptions(Resources, Looms, Writing, Layout, Reading, Input, total=False):
@@ -114,6 +116,7 @@ class SplitOptions(Resources, Writing, Reading, Input, total=False):
 
 
 class ValidateOptions(Resources, Input, total=False):
+    mod: Annotated[str, "MuData: the one modality to read."]
     stage: Annotated[str, "The stage whose keys it must have. Default: as it records."]
     registry: Annotated[PathLike, "A registry file of your own."]
 

@@ -102,6 +102,7 @@ nb::tuple run_validate(Call& call, const Path& input, const nb::dict& given) {
   Keywords keywords(given);
   ValidateRequest request{{input}};
   keywords.text("from_", request.input.format);
+  keywords.text("mod", request.input.options.modality);
   keywords.text("stage", request.stage);
   keywords.path("registry", request.registry);
   keywords.finish();

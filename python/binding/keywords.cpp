@@ -72,6 +72,7 @@ ReadOptions take_reading(Keywords& keywords) {
   keywords.text("genome", read.tenx.genome);
   keywords.list("feature_type", read.tenx.feature_types);
   keywords.flag("make_unique", read.tenx.make_unique);
+  keywords.text("mod", read.modality);
   return read;
 }
 

@@ -106,8 +106,11 @@ void check_request(const SubsetRequest& request) {
 void aim_at_input(const Input& input, Output& output, Task& task) {
   const Format& format = input_format(input.path, input.format, task);
   const bool is_folder = std::filesystem::is_directory(input.path);
-  if (!format.is_anndata || format.writes_folder != is_folder)
-    throw UsageError("[[inplace]] is only for h5ad files and Zarr folders",
+  if ((!format.is_anndata && !format.has_modalities) || format.writes_folder != is_folder)
+    throw UsageError("[[inplace]] is only for h5mu and h5ad files and Zarr folders",
+                     "Name an output with [[output]]");
+  if (!input.options.modality.empty())
+    throw UsageError("[[inplace]] with [[mod]] would lose the other modalities",
                      "Name an output with [[output]]");
   if (!output.format.empty() && output.format != format.name)
     throw UsageError("[[to]] cannot change the format of [[inplace]]",

@@ -1,7 +1,10 @@
 #include "adata/convert.hpp"
 #include "adata/load.hpp"
 #include "api/operands.hpp"
+#include "core/text.hpp"
 #include "formats/format.hpp"
+#include "formats/modalities.hpp"
+#include "io/file_name.hpp"
 #include "io/staged_output.hpp"
 #include "ops/shared.hpp"
 #include "provenance/history.hpp"
@@ -55,6 +58,7 @@ void stage(Dataset dataset, Output output, const std::vector<Path>& inputs, Stag
   settle_options({}, {.output = &output}, task);
   check_output(output, inputs);
   follow_readings(dataset, task);
+  dataset = fit_for(output, std::move(dataset), task);
   if (dataset.x) require_aligned(*dataset.x, dataset);
   for (const auto& layer : dataset.layers) require_aligned(layer.value, dataset);
   task.inputs().guard([&] {
@@ -70,8 +74,36 @@ void stage(Dataset dataset, Output output, const std::vector<Path>& inputs, Stag
   if (!output.dry_run) task.inputs().forget(output.path);
 }
 
+/// Either all of the files appear, or none.
+Outcome save_each_modality(const Dataset& dataset, const Output& output,
+                           const std::vector<Path>& inputs, Task& task) {
+  const Format& format = output_format(output.path, output.format);
+  Outcome outcome = outcome_of(dataset);
+  outcome.output_format = format.name;
+  const Path whole = output.path.has_filename() ? output.path : output.path.parent_path();
+  FileNames names;
+  Output part = output;
+  part.format = format.name;
+  for (const Modality& modality : dataset.modalities) {
+    part.path = SplitName(whole).with(names.next(modality.name));
+    check_output(part, inputs);
+    outcome.outputs.push_back(part.path);
+    task.summary().state("mod/" + modality.name, printable(part.path.string()));
+  }
+  StagedOutputs staged;
+  for (std::size_t i = 0; i < outcome.outputs.size(); ++i) {
+    part.path = outcome.outputs[i];
+    stage(modality_alone(dataset, dataset.modalities[i], task), part, inputs, staged, task);
+  }
+  staged.commit(&task);
+  return outcome;
+}
+
 Outcome save_converted(Dataset dataset, const Output& output, const std::vector<Path>& inputs,
                        Task& task) {
+  if (dataset.modalities.size() > 1 && !output_format(output.path, output.format).has_modalities)
+    return save_each_modality(dataset, output, inputs, task);
+  dataset = fit_for(output, std::move(dataset), task);
   Outcome outcome = outcome_of(dataset);
   note_saving(dataset, output, outcome);
   if (outcome.written == outcome.shape) outcome.written.reset();

@@ -2,6 +2,7 @@
 
 #include "adata/inspect.hpp"
 #include "api/operands.hpp"
+#include "formats/modalities.hpp"
 #include "formats/pairing.hpp"
 #include "ops/differ.hpp"
 #include "ops/shared.hpp"
@@ -29,6 +30,10 @@ Diff compare_sides(Pairing::Side first, Pairing::Side second, const DiffOptions&
                    Task& task) {
   require(options.absolute >= 0 && options.relative >= 0, "tolerances of 0 or more");
   const Tolerance tolerance{options.absolute, options.relative};
+  if (first.dataset.modalities.empty() != second.dataset.modalities.empty()) {
+    for (Dataset* dataset : {&first.dataset, &second.dataset})
+      *dataset = only_modality(std::move(*dataset), task);
+  }
   Pairing pairing{std::move(first), std::move(second), tolerance, task, open_settled, same_content};
   Diff result;
   task.inputs().guard([&] {

@@ -5,6 +5,7 @@
 #include "adata/views.hpp"
 #include "api/operands.hpp"
 #include "formats/anndata/anndata.hpp"
+#include "formats/modalities.hpp"
 #include "model/views/spilled.hpp"
 #include "ops/loader.hpp"
 #include "ops/shared.hpp"
@@ -65,7 +66,7 @@ void keep_in_memory(Table& table) {
 }  // namespace
 
 Dataset open_as_anndata(const Input& input, Task& task) {
-  Dataset dataset = open(input, task);
+  Dataset dataset = only_modality(open(input, task), task);
   task.inputs().explaining([&] {
     within({input.path.string(), {}}, [&] { make_like_h5ad(dataset, task); });
   });
@@ -77,7 +78,8 @@ Dataset loaded(const Dataset& dataset, Task& task) {
   follow_readings(dataset, *own);
   Mapping slots = slots_of(dataset);
   own->inputs().guard([&] { within({dataset.source.file, {}}, [&] { load_slots(slots, *own); }); });
-  return with_slots({.source = dataset.source}, std::move(slots));
+  return with_slots({.source = dataset.source, .shared_axes = dataset.shared_axes},
+                    std::move(slots));
 }
 
 Dataset kept_ready(Dataset dataset, bool by_rows) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "formats/format.hpp"
+#include "formats/modalities.hpp"
 #include "ops/shared.hpp"
 #include "runtime/input_watch.hpp"
 
@@ -37,6 +38,18 @@ void refuse_unused(const Options& options, OptionsOfFormat<Options> list, const 
   }
 }
 
+/// `mod` chooses among an input's modalities, and names the one of an output.
+void settle_modality(const std::string& name, const std::vector<const Format*>& read,
+                     const Format* written, Output* output) {
+  if (name.empty()) return;
+  if (written != nullptr && written->has_modalities) {
+    output->options.modality = name;
+  } else if (std::ranges::none_of(read, &Format::has_modalities)) {
+    throw UsageError("[[mod]] is only for reading or writing a file with modalities, such as h5mu",
+                     "Leave it out");
+  }
+}
+
 }  // namespace
 
 std::shared_ptr<Task> command_task(Task& caller) {
@@ -60,6 +73,7 @@ void settle_options(ReadOptions read, const Operands& files, Task& task) {
     }
   }
   refuse_unused(read, &Format::reading_options, "reading", formats_read);
+  settle_modality(read.modality, formats_read, written, files.output);
   if (written != nullptr)
     refuse_unused(files.output->options, &Format::writing_options, "writing", {written});
   for (const Format* format : all_formats()) {
@@ -76,6 +90,8 @@ Dataset open_settled(const Input& input, Task& task) {
         [&] { return format.read(input.path, input.options, *reading); });
     dataset.source.file = input.path.string();
     dataset.readings = {reading};
+    if (!input.options.modality.empty() && !dataset.modalities.empty())
+      dataset = chosen_modality(dataset, input.options.modality, *reading);
     if (input.options.layout) set_layout(dataset, *input.options.layout, *reading);
     return dataset;
   });
@@ -89,7 +105,12 @@ Dataset open(const Input& input, Task& task) {
 
 Dataset open_for(Input input, Output& output, Task& task) {
   settle_options(input.options, {{&input}, &output}, task);
-  return open_settled(input, task);
+  return fit_for(output, open_settled(input, task), task);
+}
+
+Dataset fit_for(const Output& output, Dataset dataset, Task& task) {
+  if (output_format(output.path, output.format).has_modalities) return dataset;
+  return only_modality(std::move(dataset), task);
 }
 
 }  // namespace adata

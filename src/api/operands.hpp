@@ -23,6 +23,9 @@ Dataset open_settled(const Input& input, Task& task);
 /// Settles the options of a command with one input, and opens that.
 Dataset open_for(Input input, Output& output, Task& task);
 
+/// The Dataset itself or, for an output that holds no modalities, its only one.
+Dataset fit_for(const Output& output, Dataset dataset, Task& task);
+
 /// As far as it is known once the input is open.
 Outcome outcome_of(const Dataset& input);
 

@@ -122,6 +122,8 @@ Outline outline_dataset(const Dataset& dataset, const std::string& path) {
 View view(ViewRequest request, Task& task) {
   Input& input = request.input;
   input.options.detail = std::max(input.options.detail, Detail::Metadata);
+  // A modality is joined with the global columns, for which their names are not enough.
+  if (!input.options.modality.empty()) input.options.detail = Detail::Metadata;
   const Dataset dataset = open(input, task);
   return {outcome_of(dataset), within({input.path.string(), {}},
                                       [&] { return outline_dataset(dataset, request.path); })};

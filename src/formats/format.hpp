@@ -55,6 +55,8 @@ struct Format {
   bool writes_folder = false;
   /// It holds every element of a Dataset in AnnData's own form, nested uns and so history too.
   bool is_anndata = false;
+  /// It holds several modalities, and so takes the option `mod`.
+  bool has_modalities = false;
   /// If its reader can be told which of its matrices is X: what options and notes call the one that
   /// is not among its layers.
   std::string_view main_matrix;

@@ -3,6 +3,47 @@
 #include "core/text.hpp"
 
 namespace adata {
+namespace {
+
+void add_modality_slots(const Dataset& dataset, Mapping& slots) {
+  for (const Modality& modality : dataset.modalities) {
+    mapping_at(slots, "mod").set(modality.name, slots_of(modality.data));
+    mapping_at(slots, "obsmap").set(modality.name, modality.obs_map);
+    mapping_at(slots, "varmap").set(modality.name, modality.var_map);
+  }
+}
+
+std::vector<Modality> take_modalities(Mapping& slots) {
+  std::vector<Modality> modalities;
+  for (auto& member : std::exchange(mapping_at(slots, "mod"), {})) {
+    const auto map = [&](const char* slot) {
+      const auto* array = find_as<ArrayPtr>(mapping_at(slots, slot), member.name);
+      require(array != nullptr, "both maps for each modality");
+      return *array;
+    };
+    modalities.push_back({member.name, with_slots({}, std::get<Mapping>(std::move(member.value))),
+                          map("obsmap"), map("varmap")});
+  }
+  return modalities;
+}
+
+void walk_slots(const std::string& path, Mapping& slots, bool holds_slots,
+                const std::function<void(const std::string& path, Element&)>& visit) {
+  for (auto& [name, member] : slots) {
+    const std::string own = join_path(path, name);
+    auto* slot = holds_slots ? member.as<Mapping>() : nullptr;
+    if (slot == nullptr) {
+      visit(own, member);
+    } else if (name == "mod") {
+      for (auto& modality : *slot)
+        walk_slots(join_path(own, modality.name), std::get<Mapping>(modality.value), true, visit);
+    } else {
+      walk_slots(own, *slot, name == "raw", visit);
+    }
+  }
+}
+
+}  // namespace
 
 Mapping slots_of(const Dataset& dataset) {
   Mapping slots;
@@ -11,6 +52,7 @@ Mapping slots_of(const Dataset& dataset) {
   slots.set("var", dataset.var);
   for (const MappingSlot& slot : kMappingSlots)
     slots.set(std::string(slot.name), dataset.*slot.member);
+  add_modality_slots(dataset, slots);
   if (!dataset.raw) return slots;
 
   Mapping& raw = mapping_at(slots, "raw");
@@ -29,6 +71,7 @@ Dataset with_slots(Dataset dataset, Mapping slots) {
   dataset.obs = table(slots, "obs");
   dataset.var = table(slots, "var");
   dataset.raw.reset();
+  dataset.modalities = take_modalities(slots);
   for (const MappingSlot& slot : kMappingSlots)
     dataset.*slot.member = std::move(mapping_at(slots, std::string(slot.name)));
   if (slots.contains("raw")) {
@@ -49,14 +92,7 @@ Mapping elements_by_path(const Dataset& dataset) {
 
 void for_each_element(Mapping& slots,
                       const std::function<void(const std::string& path, Element&)>& visit) {
-  const auto walk = [&](auto& self, const std::string& path, Mapping& members) -> void {
-    for (auto& [name, member] : members) {
-      auto* slot = path.empty() || path == "raw" ? member.template as<Mapping>() : nullptr;
-      slot != nullptr ? self(self, join_path(path, name), *slot)
-                      : visit(join_path(path, name), member);
-    }
-  };
-  walk(walk, "", slots);
+  walk_slots("", slots, true, visit);
 }
 
 }  // namespace adata

@@ -37,6 +37,13 @@ bool lies_under(const PathParts& path, const PathParts& parent) {
   return std::ranges::mismatch(path, parent).in2 == parent.end();
 }
 
+/// Whether it tells which cells or genes there are, of a Dataset or of one of its modalities.
+bool names_an_axis(PathParts path) {
+  if (path.front() == "obsmap" || path.front() == "varmap") return true;
+  if (path.size() > 2 && path.front() == "mod") path.erase(path.begin(), path.begin() + 2);
+  return path == PathParts{"obs"} || path == PathParts{"var"} || path == PathParts{"raw", "var"};
+}
+
 /// The paths of a choice, as a test of any other path.
 class ChosenPaths {
  public:
@@ -58,9 +65,7 @@ class ChosenPaths {
     for (auto& [name, member] : std::exchange(members, {})) {
       PathParts path = parent;
       path.push_back(name);
-      const bool names_an_axis =
-          path == PathParts{"obs"} || path == PathParts{"var"} || path == PathParts{"raw", "var"};
-      if (!keeps(path) && !names_an_axis) continue;
+      if (!keeps(path) && !names_an_axis(path)) continue;
       if (auto* mapping = member.as<Mapping>()) prune(*mapping, path);
       if (auto* table = member.as<Table>()) {
         prune(table->columns, path);
@@ -131,6 +136,7 @@ void set_dtype(Dataset& dataset, DType dtype, bool force) {
   if (dataset.x) convert("X", *dataset.x);
   for (auto& [name, layer] : dataset.layers) convert("layers/" + name, layer);
   if (dataset.raw && dataset.raw->x) convert("raw/X", *dataset.raw->x);
+  for (Modality& modality : dataset.modalities) set_dtype(modality.data, dtype, force);
 }
 
 }  // namespace

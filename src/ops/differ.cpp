@@ -10,6 +10,7 @@
 #include "adata/views.hpp"
 #include "core/text.hpp"
 #include "formats/format.hpp"
+#include "formats/modalities.hpp"
 #include "model/algorithms/text_difference.hpp"
 #include "model/columns.hpp"
 #include "runtime/progress.hpp"
@@ -263,6 +264,17 @@ class Differ {
   Task& task_;
 };
 
+/// What the slots do not show.
+void compare_modalities(const Dataset& a, const Dataset& b, Diff& result) {
+  if (a.modalities.empty() || b.modalities.empty()) return;
+  if (a.shared_axes != b.shared_axes)
+    result.differences.push_back({"mod", "the modalities share other axes"});
+  const std::vector<std::string> first = modality_names(a);
+  const std::vector<std::string> second = modality_names(b);
+  if (first != second && std::ranges::is_permutation(first, second))
+    result.changes_of_form.push_back({"mod", "the modalities are in another order"});
+}
+
 }  // namespace
 
 Diff compare_paired(Pairing& pairing) {
@@ -271,6 +283,7 @@ Diff compare_paired(Pairing& pairing) {
   Differ(result, {pairing.tolerance, true, pairing.json_texts, pairing.equal_matrices},
          pairing.task)
       .compare("", slots_of(pairing.first.dataset), slots_of(pairing.second.dataset));
+  compare_modalities(pairing.first.dataset, pairing.second.dataset, result);
   return result;
 }
 

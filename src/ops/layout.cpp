@@ -26,6 +26,7 @@ void set_layout(Dataset& dataset, Layout layout, Task& task) {
   };
   if (dataset.x) convert("X", *dataset.x);
   for (auto& [name, layer] : dataset.layers) convert("layers/" + name, layer);
+  for (Modality& modality : dataset.modalities) set_layout(modality.data, layout, task);
 }
 
 }  // namespace adata

@@ -19,6 +19,9 @@ inline void follow_readings(const Dataset& dataset, Task& task) {
 Element select_aligned(const std::string& path, Element element, const std::vector<Axis>& axes,
                        const Selection& selection, Task& task);
 
+/// Cuts each modality down to the global positions that are selected, and renews its map.
+void select_in_modalities(Dataset& dataset, Axis axis, const Selection& selection, Task& task);
+
 /// From the tables that lie along an axis, together with their colours in uns.
 void drop_unused_categories(Dataset& dataset, Axis axis, Task& task);
 

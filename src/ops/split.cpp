@@ -6,6 +6,7 @@
 
 #include "adata/views.hpp"
 #include "core/text.hpp"
+#include "formats/modalities.hpp"
 #include "model/columns.hpp"
 #include "model/views/dealt.hpp"
 #include "ops/query.hpp"
@@ -27,7 +28,8 @@ Partition::Partition(Dataset dataset, Axis axis, const std::string& column, Inde
 Selection Partition::find_groups(const std::string& column, Index least_size) {
   constexpr std::size_t kMostGroups = 10'000;
   const Origin origin{{}, join_path(side_of(axis_), column)};
-  const Element values = column_named(table_of(dataset_, axis_), column, side_of(axis_));
+  const Element values =
+      column_named(with_modality_columns(dataset_, axis_, task_), column, side_of(axis_));
   if (shape_of(values).value_or(Shape()).size() != 1 || values.as<Records>() != nullptr)
     throw Error(Code::WrongType, origin, "is no column of labels", "Choose another");
   // A categorical is grouped by its codes, which spares a string for each row.
@@ -125,6 +127,12 @@ Dataset Partition::part(std::size_t group) {
       [&](const std::string& path, const Element& element, const std::vector<Axis>& axes) {
         return share_of(path, element, axes, group);
       });
+  if (!part.modalities.empty()) {
+    std::vector<std::int32_t> positions;
+    for (Index i = groups_[group].positions.begin; i < groups_[group].positions.end; ++i)
+      positions.push_back(order_[i]);
+    select_in_modalities(part, axis_, {std::move(positions), order_.source_length()}, task_);
+  }
   drop_unused_categories(part, axis_, task_);
   if (features_)
     features_->of(Selection::of_range(groups_[group].positions, order_.size()), task_)

@@ -2,6 +2,7 @@
 #include <unordered_set>
 
 #include "adata/views.hpp"
+#include "formats/modalities.hpp"
 #include "model/columns.hpp"
 #include "ops/query.hpp"
 #include "ops/read_features.hpp"
@@ -40,12 +41,19 @@ void cut_raw_to(const Dataset& dataset, Raw& raw, Task& task) {
   for (const std::string& name : read_texts(raw.var.index))
     keep.push_back(wanted.contains(name) ? 1 : 0);
   const Selection genes = Selection::of_flags(keep);
-  if (genes.size() == 0)
+  if (genes.size() == 0 && !names.empty())
     throw Error(Code::NothingLeft, {{}, "raw/var"}, "has none of the chosen genes",
                 "Leave out [[subset_raw]]");
   Dataset cut = selected(Dataset{.x = raw.x, .obs = dataset.obs, .var = raw.var, .varm = raw.varm},
                          Axis::Columns, genes, task);
   raw = {std::move(cut.x), std::move(cut.var), std::move(cut.varm)};
+}
+
+void settle_raw(Dataset& dataset, const std::string& path, bool cut, Task& task) {
+  if (!dataset.raw) return;
+  if (cut) return cut_raw_to(dataset, *dataset.raw, task);
+  task.summary().info(Code::Excluded, path,
+                      "keeps all of its genes; [[subset_raw]] cuts it to the chosen ones");
 }
 
 Selection categories_in_use(const Categorical& column) {
@@ -113,12 +121,36 @@ Element select_aligned(const std::string& path, Element element, const std::vect
   }
 }
 
+void select_in_modalities(Dataset& dataset, Axis axis, const Selection& selection, Task& task) {
+  for (Modality& modality : dataset.modalities) {
+    const Selection own_rows = rows_in(modality, axis);
+    // Pairs of a row of the modality and its new global row.
+    std::vector<std::pair<std::int32_t, std::int32_t>> kept;
+    for (std::int32_t i = 0; i < selection.size(); ++i) {
+      if (selection[i] != Selection::kGap && own_rows[selection[i]] != Selection::kGap)
+        kept.emplace_back(own_rows[selection[i]], i);
+    }
+    // A filter leaves each modality in its own order.
+    if (selection.ascends()) std::ranges::sort(kept);
+    std::vector<std::int32_t> own;
+    std::vector<std::int32_t> global;
+    for (const auto& [own_row, global_row] : kept) {
+      own.push_back(own_row);
+      global.push_back(global_row);
+    }
+    modality.map(axis) = map_of({std::move(global), selection.size()});
+    modality.data = selected_with_categories(std::move(modality.data), axis,
+                                             {std::move(own), own_rows.source_length()}, task);
+  }
+}
+
 void drop_unused_categories(Dataset& dataset, Axis axis, Task& task) {
   drop_unused_in(table_of(dataset, axis), dataset.uns, task);
   Mapping no_colours;
   for (auto& member : axis == Axis::Rows ? dataset.obsm : dataset.varm) {
     if (auto* table = member.value.as<Table>()) drop_unused_in(*table, no_colours, task);
   }
+  for (Modality& modality : dataset.modalities) drop_unused_categories(modality.data, axis, task);
 }
 
 Dataset selected_with_categories(Dataset dataset, Axis axis, const Selection& selection,
@@ -133,6 +165,7 @@ Dataset selected_with_categories(Dataset dataset, Axis axis, const Selection& se
       [&](const std::string& path, const Element& element, const std::vector<Axis>& axes) {
         return select_aligned(path, element, axes, selection, task);
       });
+  select_in_modalities(dataset, axis, selection, task);
   if (features) features->of(selection, task).put_into(dataset, task);
   return dataset;
 }
@@ -147,16 +180,17 @@ Dataset subset(Dataset dataset, const SubsetOptions& options, Task& task) {
   follow_readings(dataset, task);
   for (const Path& list : {options.obs.names, options.var.names}) task.inputs().add(list);
   if (options.obs.is_given()) {
-    const Selection cells = positions_meeting(options.obs, dataset.obs, "obs", task);
+    const Selection cells = positions_meeting(
+        options.obs, with_modality_columns(dataset, Axis::Rows, task), "obs", task);
     dataset = selected(std::move(dataset), Axis::Rows, cells, task);
   }
   if (options.var.is_given()) {
-    const Selection genes = positions_meeting(options.var, dataset.var, "var", task);
+    const Selection genes = positions_meeting(
+        options.var, with_modality_columns(dataset, Axis::Columns, task), "var", task);
     dataset = selected(std::move(dataset), Axis::Columns, genes, task);
-    if (dataset.raw && options.genes_of_raw) cut_raw_to(dataset, *dataset.raw, task);
-    if (dataset.raw && !options.genes_of_raw)
-      task.summary().info(Code::Excluded, "raw",
-                          "keeps all of its genes; [[subset_raw]] cuts it to the chosen ones");
+    settle_raw(dataset, "raw", options.genes_of_raw, task);
+    for (Modality& modality : dataset.modalities)
+      settle_raw(modality.data, "mod/" + modality.name + "/raw", options.genes_of_raw, task);
   }
   return dataset;
 }

@@ -151,10 +151,15 @@ void check_data(const Dataset& dataset, Task& task) {
     task.progress().begin_step(path, work_in(element));
     check.check(path, element);
   }
-  if (dataset.source.names_are_positions) return;
-  check.check_names("obs", dataset.obs, dataset.obsm);
-  check.check_names("var", dataset.var, dataset.varm);
-  if (dataset.raw) check.check_names("raw/var", dataset.raw->var, dataset.raw->varm);
+  const auto check_names = [&](const std::string& path, const Dataset& own) {
+    if (own.source.names_are_positions) return;
+    check.check_names(join_path(path, "obs"), own.obs, own.obsm);
+    check.check_names(join_path(path, "var"), own.var, own.varm);
+    if (own.raw) check.check_names(join_path(path, "raw/var"), own.raw->var, own.raw->varm);
+  };
+  check_names("", dataset);
+  for (const Modality& modality : dataset.modalities)
+    check_names(join_path("mod", modality.name), modality.data);
 }
 
 }  // namespace adata::schema

@@ -32,6 +32,8 @@ COMMANDS = {
     "zarr3": "convert ../in.h5ad --layout csc -o out.zarr",
     "zarr2": "convert ../in.h5ad --zarr-format 2 -o out.zarr",
     "zip": "convert ../in.h5ad -o out.zip",
+    "h5mu": "convert ../in.h5ad -o out.h5mu",
+    "modalities": "convert ../in.h5mu -o out.h5ad",
     "attach": "attach ../in.h5ad ../in.loom -o out.h5ad",
     "concat": "concat ../in.h5ad ../in.loom -o out.h5ad",
     "subset": "subset ../in.h5ad -q k==a -o out.h5ad",
@@ -65,6 +67,9 @@ def inputs(tmp_path_factory):
     data = small(obs={"k": pd.Categorical(list("abab"))})
     data.obsm["X_umap"] = counts(4, 2)
     save(data)
+    data.var["feature_types"] = ["Peaks"] + ["Gene Expression"] * (data.n_vars - 1)
+    data.write_h5ad("typed.h5ad")
+    run("convert", "typed.h5ad", "-o", "in.h5mu")
     return folder
 
 

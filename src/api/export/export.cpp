@@ -6,6 +6,7 @@
 #include "api/export/writers.hpp"
 #include "api/operands.hpp"
 #include "core/text.hpp"
+#include "formats/modalities.hpp"
 #include "model/columns.hpp"
 #include "ops/element_path.hpp"
 #include "runtime/input_watch.hpp"
@@ -31,9 +32,22 @@ const Table* axis_of_columns(const Dataset& dataset, const std::vector<std::stri
                                                            : nullptr;
 }
 
+bool lies_only_in_modalities(const std::string& path) {
+  const std::vector<std::string> parts = parts_of_path(path);
+  return !parts.empty() && (parts[0] == "X" || parts[0] == "layers" || parts[0] == "raw");
+}
+
+/// The Dataset in which a path lies. If that is a modality, mod/NAME is taken off the path.
+const Dataset& enter_modality(const Dataset& dataset, std::vector<std::string>& parts) {
+  if (parts.size() < 3 || parts[0] != "mod") return dataset;
+  const auto modality = std::ranges::find(dataset.modalities, parts[1], &Modality::name);
+  parts.erase(parts.begin(), parts.begin() + 2);
+  return modality->data;
+}
+
 /// A dataframe, or a column or matrix with the names of the axes that it lies along.
-Sheet sheet_at(const Dataset& dataset, const std::string& path) {
-  Element element = element_at(dataset, path);
+Sheet sheet_at(const Dataset& whole, const std::string& path) {
+  Element element = element_at(whole, path);
   if (const auto* table = element.as<Table>()) return {path, *table};
   const Shape shape = shape_of(element).value_or(Shape());
   const auto* records = element.as<Records>();
@@ -43,7 +57,8 @@ Sheet sheet_at(const Dataset& dataset, const std::string& path) {
     throw Error(Code::WrongType,
                 "is " + std::string(describe_kind(element)) + " without rows and columns",
                 "Export one of its members, or export it as an array");
-  const std::vector<std::string> parts = parts_of_path(path);
+  std::vector<std::string> parts = parts_of_path(path);
+  const Dataset& dataset = enter_modality(whole, parts);
   const Table* rows = axis_of_rows(dataset, parts);
   Sheet sheet{path, rows != nullptr ? Table{rows->index_name, rows->index}
                                     : Table{"", positions_as_names(shape[0])}};
@@ -104,7 +119,9 @@ Outcome export_element(ExportRequest request, Task& task) {
 
   // Apart, as what reading leaves out elsewhere in the file is no loss to this export.
   const std::shared_ptr<Task> reading = task.apart();
-  const Dataset dataset = open_settled(input, *reading);
+  Dataset dataset = open_settled(input, *reading);
+  if (lies_only_in_modalities(request.element))
+    dataset = only_modality(std::move(dataset), *reading);
   const auto write = [&](const ByteSink& sink) {
     reading->inputs().guard([&] {
       within({input.path.string(), request.element},

@@ -80,20 +80,29 @@ void move_neighbour_graphs(Dataset& dataset, Summary& summary) {
 
 class DatasetDecoder {
  public:
-  DatasetDecoder(const Node& root, const ReadOptions& options, Task& task)
-      : root_(root), elements_(options, task), summary_(task.summary()) {}
+  DatasetDecoder(const Node& root, const ReadOptions& options, Task& task,
+                 const Container& container)
+      : root_(root),
+        container_(container),
+        elements_(options, task),
+        summary_(task.summary()),
+        read_(container.other_members.begin(), container.other_members.end()) {}
 
   Dataset decode() {
-    const std::string encoding = elements_.checked_encoding_of(root_);
+    // Only AnnData's own mark must be in lower case.
+    const std::string encoding = container_.encoding == "anndata"
+                                     ? elements_.checked_encoding_of(root_)
+                                     : encoding_of(root_);
     const bool marked = !encoding.empty();
-    if (marked ? encoding != "anndata" : !root_.child("X") && !root_.child("obs")) {
-      throw Error(Code::WrongFormat, root_.origin(),
-                  marked ? "holds " + encoding + ", not anndata" : "holds no AnnData",
-                  "Give a file or store that anndata wrote");
+    if (marked ? encoding != container_.encoding : !root_.child("X") && !root_.child("obs")) {
+      throw Error(
+          Code::WrongFormat, root_.origin(),
+          marked ? "holds " + encoding + ", not " + container_.encoding : "holds no AnnData",
+          "Give a file or store that anndata wrote");
     }
     if (marked && root_.text_attribute("encoding-version") != "0.1.0")
-      summary_.violation(Code::Encoding, "", "has an unknown encoding-version");
-    elements_.note_other_attributes(root_);
+      summary_.violation(Code::Encoding, root_.path(), "has an unknown encoding-version");
+    elements_.note_other_attributes(root_, container_.other_attributes);
 
     Dataset dataset{.source = {.old_layout = !marked, .file = root_.origin().file}};
     summary_.attempt(at("X"), [&] { dataset.x = matrix("X"); });
@@ -117,7 +126,8 @@ class DatasetDecoder {
   }
 
  private:
-  Origin at(const std::string& path) const { return {root_.origin().file, path}; }
+  std::string in_file(const std::string& path) const { return join_path(root_.path(), path); }
+  Origin at(const std::string& path) const { return {root_.origin().file, in_file(path)}; }
 
   /// Nothing if it is absent or None. Unlike a member, a slot that cannot be read is an error.
   std::optional<Element> slot(const std::string& path) {
@@ -156,8 +166,8 @@ class DatasetDecoder {
                     at(path));
     names_are_positions_ = true;
     if (sound) {
-      summary_.warn(Code::Missing, path, "is missing, so the names are positions");
-      summary_.violation(Code::Missing, path, "is missing");
+      summary_.warn(Code::Missing, in_file(path), "is missing, so the names are positions");
+      summary_.violation(Code::Missing, in_file(path), "is missing");
     }
     return {.index = positions_as_names((*shape)[axis])};
   }
@@ -191,9 +201,9 @@ class DatasetDecoder {
       }
       const std::string own = join_path(path, name);
       summary_.violation(
-          Code::Encoding, own,
+          Code::Encoding, in_file(own),
           "is a group of elements, as a / in a name makes one, and anndata refuses it");
-      if (group->empty()) summary_.left_out(Code::NotRead, own, "it is an empty group");
+      if (group->empty()) summary_.left_out(Code::NotRead, in_file(own), "it is an empty group");
       for (auto& [inner, element] : flattened(own, *group))
         flat.set(join_path(name, inner), std::move(element));
     }
@@ -217,7 +227,7 @@ class DatasetDecoder {
     raw.varm = mapping(prefix + "varm");
     for (const std::string& name : grouped ? group->child_names() : std::vector<std::string>()) {
       if (!read_.contains(prefix + name))
-        summary_.left_out(Code::NotRead, prefix + name, "raw has no such slot");
+        summary_.left_out(Code::NotRead, in_file(prefix + name), "raw has no such slot");
     }
     return raw;
   }
@@ -230,7 +240,7 @@ class DatasetDecoder {
       const std::optional<Shape> shape = shape_of(element);
       if (!shape) throw wrong_kind(path, element, "an array");
       if (element.as<Categorical>() != nullptr || element.as<Nullable>() != nullptr) {
-        summary_.violation(Code::Encoding, path,
+        summary_.violation(Code::Encoding, in_file(path),
                            fmt::format("is {}, which anndata allows only in a table or uns",
                                        describe_kind(element)));
       }
@@ -267,17 +277,19 @@ class DatasetDecoder {
   void keep_unknown_members(Mapping& uns) const {
     for (const std::string& name : root_.child_names()) {
       if (read_.contains(name)) continue;
-      summary_.violation(Code::Encoding, name,
+      summary_.violation(Code::Encoding, in_file(name),
                          "is no slot of AnnData, and makes anndata refuse the file");
       if (auto element = elements_.decode_member(root_, name)) {
         const std::string key = uns.free_name(name);
         uns.set(key, std::move(*element));
-        summary_.renamed(name, "uns/" + key, "anndata refuses a file with other slots");
+        summary_.renamed(in_file(name), in_file("uns/" + key),
+                         "anndata refuses a file with other slots");
       }
     }
   }
 
   const Node& root_;
+  const Container& container_;
   ElementDecoder elements_;
   Summary& summary_;
   std::set<std::string> read_;
@@ -286,8 +298,9 @@ class DatasetDecoder {
 
 }  // namespace
 
-Dataset decode_dataset(const Node& root, const ReadOptions& options, Task& task) {
-  return DatasetDecoder(root, options, task).decode();
+Dataset decode_dataset(const Node& root, const ReadOptions& options, Task& task,
+                       const Container& container) {
+  return DatasetDecoder(root, options, task, container).decode();
 }
 
 }  // namespace adata::anndata

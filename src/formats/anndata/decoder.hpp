@@ -22,8 +22,8 @@ class ElementDecoder {
   /// collected.
   std::optional<Element> decode_member(const Node& group, const std::string& name) const;
 
-  /// Notes the attributes of a known element that are no part of its encoding.
-  void note_other_attributes(const Node& node) const;
+  /// Notes the attributes of a known element that are no part of its encoding, nor `expected`.
+  void note_other_attributes(const Node& node, const std::vector<std::string>& expected = {}) const;
 
   /// `encoding_of`, with another letter case noted as a violation.
   std::string checked_encoding_of(const Node& node) const;
@@ -54,9 +54,17 @@ class ElementDecoder {
 /// A node's encoding-type in lower case, or nothing.
 std::string encoding_of(const Node& node);
 
-/// Describes the AnnData in a root group, of any layout from 0.6 on, and checks that its shapes
-/// agree.
-Dataset decode_dataset(const Node& root, const ReadOptions& options, Task& task);
+/// What a group with AnnData's slots is marked as, and what else its format keeps there.
+struct Container {
+  /// In lower case.
+  std::string encoding = "anndata";
+  std::vector<std::string> other_members;
+  std::vector<std::string> other_attributes;
+};
+
+/// Describes the AnnData in a group, of any layout from 0.6 on, and checks that its shapes agree.
+Dataset decode_dataset(const Node& root, const ReadOptions& options, Task& task,
+                       const Container& container = {});
 
 // The codes of a categorical, as anndata and R's writers store them.
 

@@ -97,14 +97,16 @@ std::optional<Element> ElementDecoder::decode_member(const Node& group,
   return element;
 }
 
-void ElementDecoder::note_other_attributes(const Node& node) const {
+void ElementDecoder::note_other_attributes(const Node& node,
+                                           const std::vector<std::string>& expected) const {
   constexpr std::array<std::string_view, 13> kKnown{
       "encoding-type", "encoding-version", "_index",           "column-order",   "shape",
       "ordered",       "categories",       "h5sparse_format",  "h5sparse_shape", "na-value",
       "rhdf5-NA.OK",   "storage.mode",     "_ARRAY_DIMENSIONS"};
   std::vector<std::string> others = node.attribute_names();
-  std::erase_if(others,
-                [&](const std::string& name) { return std::ranges::count(kKnown, name) > 0; });
+  std::erase_if(others, [&](const std::string& name) {
+    return std::ranges::count(kKnown, name) + std::ranges::count(expected, name) > 0;
+  });
   if (!others.empty()) {
     summary_.left_out(
         Code::UnreadAttributes, node.path().empty() ? "/" : node.path(),

@@ -10,12 +10,6 @@
 namespace adata::anndata {
 namespace {
 
-Attributes marked(const char* type, const char* version, Attributes more = {}) {
-  more.set("encoding-type", text_scalar(type));
-  more.set("encoding-version", text_scalar(version));
-  return more;
-}
-
 const char* array_encoding_of(const Array& array) {
   if (array.dtype() == DType::String) return array.rank() == 0 ? "string" : "string-array";
   return array.rank() == 0 ? "numeric-scalar" : "array";
@@ -34,18 +28,6 @@ class Encoder {
  public:
   explicit Encoder(StoreWriter& store) : store_(store) {}
 
-  void write_dataset(const Dataset& dataset) {
-    store_.add_group("", marked("anndata", "0.1.0"));
-    for (const MappingSlot& slot : kMappingSlots)
-      store_.add_group(std::string(slot.name), marked("dict", "0.1.0"));
-    if (dataset.raw) {
-      store_.add_group("raw", marked("raw", "0.1.0"));
-      store_.add_group("raw/varm", marked("dict", "0.1.0"));
-    }
-    write_elements(elements_by_path(dataset), /*links_repeats=*/dataset.uns.contains("smftools"));
-  }
-
- private:
   /// A matrix that appears twice, as X and a layer may, is encoded once and then copied. A
   /// footprinting stage stores it once, too. Other files do not, as their users edit X in place.
   void write_elements(const Mapping& elements, bool links_repeats) {
@@ -71,6 +53,7 @@ class Encoder {
     }
   }
 
+ private:
   /// An error in a view has no element of its own, so it is given this path.
   void write_whole(const std::string& path, const Element& element) {
     within({{}, path}, [&] {
@@ -158,6 +141,30 @@ class Encoder {
 
 }  // namespace
 
-void encode(const Dataset& dataset, StoreWriter& store) { Encoder(store).write_dataset(dataset); }
+Attributes marked(const char* type, const char* version, Attributes more) {
+  more.set("encoding-type", text_scalar(type));
+  more.set("encoding-version", text_scalar(version));
+  return more;
+}
+
+void add_groups_of(const Dataset& dataset, const std::string& path, StoreWriter& store) {
+  store.add_group(path, marked("anndata", "0.1.0"));
+  for (const MappingSlot& slot : kMappingSlots)
+    store.add_group(join_path(path, slot.name), marked("dict", "0.1.0"));
+  if (dataset.raw) {
+    store.add_group(join_path(path, "raw"), marked("raw", "0.1.0"));
+    store.add_group(join_path(path, "raw/varm"), marked("dict", "0.1.0"));
+  }
+}
+
+void encode_elements(const Dataset& dataset, StoreWriter& store) {
+  Encoder(store).write_elements(elements_by_path(dataset),
+                                /*links_repeats=*/dataset.uns.contains("smftools"));
+}
+
+void encode(const Dataset& dataset, StoreWriter& store) {
+  add_groups_of(dataset, "", store);
+  encode_elements(dataset, store);
+}
 
 }  // namespace adata::anndata

@@ -6,6 +6,7 @@
 #include "adata/views.hpp"
 #include "core/text.hpp"
 #include "formats/format.hpp"
+#include "formats/modalities.hpp"
 #include "model/columns.hpp"
 #include "ops/attach/matching.hpp"
 #include "ops/concat/parts.hpp"
@@ -168,11 +169,13 @@ void flag_or_drop(Dataset& dataset, Axis axis, const std::vector<std::uint8_t>& 
 Dataset attached(Dataset target, std::vector<AttachSource> sources, const AttachOptions& options,
                  Task& task) {
   require(!sources.empty(), "at least one source of layers");
+  target = only_modality(std::move(target), task);
   for (int number = 1; AttachSource & source : sources) {
     require(source.dataset.obs.index && source.dataset.var.index,
             "names for both axes of a Dataset");
     if (source.file.empty()) source.file = fmt::format("input {}", number);
     ++number;
+    source.dataset = only_modality(std::move(source.dataset), task);
     target.readings.push_back(reading_of_layers(source, task));
   }
   follow_readings(target, task);

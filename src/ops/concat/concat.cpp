@@ -6,6 +6,7 @@
 #include "adata/reshape.hpp"
 #include "adata/views.hpp"
 #include "core/text.hpp"
+#include "formats/modalities.hpp"
 #include "model/columns.hpp"
 #include "model/views/stacked.hpp"
 #include "ops/concat/parts.hpp"
@@ -400,6 +401,7 @@ Dataset concatenated(std::vector<ConcatInput> inputs, ConcatOptions options, Tas
     if (!has_keys) input.key = std::to_string(i);
     if (input.file.empty()) input.file = fmt::format("input {}", i + 1);
     follow_readings(input.dataset, task);
+    input.dataset = only_modality(std::move(input.dataset), task);
   }
   const Mapping provenance = take_shared_provenance(inputs, summary);
   const Merge usual = provenance.empty() ? Merge::Drop : Merge::Same;

@@ -13,7 +13,7 @@ std::optional<std::uint64_t> tree_root(const Extent& file, std::uint64_t header_
 ///
 /// A loom has a chunk for every 400 bytes or so. Asking HDF5 for each takes its global lock and a
 /// fifth of the whole conversion; this takes neither. The file must have 8-byte addresses and
-/// lengths, and no user block.
+/// lengths, and be given without its user block.
 ChunkLocator locator_from_tree(const Extent& file, std::uint64_t header_address, const Shape& shape,
                                const Shape& chunk);
 

@@ -138,7 +138,9 @@ class DatasetFacts {
   std::shared_ptr<const ChunkedItems> direct_items(const Shape& shape, const Codecs& codecs,
                                                    std::size_t item_size) const {
     if (storage_ == H5D_CONTIGUOUS && file_->has_usual_addresses()) {
-      const haddr_t offset = H5Dget_offset(dataset_);
+      haddr_t offset = H5Dget_offset(dataset_);
+      // HDF5 adds the user block to it, and in some releases even to HADDR_UNDEF.
+      if (offset != HADDR_UNDEF) offset -= file_->base();
       if (offset == HADDR_UNDEF) {
         if (volume(shape) == 0 || H5Dget_storage_size(dataset_) > 0) return nullptr;
         return std::make_shared<ChunkedItems>(

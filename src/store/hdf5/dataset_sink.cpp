@@ -169,7 +169,7 @@ void DatasetSink::put_first(const Shape& origin, ByteView bytes) {
   hsize_t size = 0;
   checked(H5Dget_chunk_info_by_coord(dataset_, offset.data(), &skipped, &address, &size),
           Action::Write);
-  chunks_->add(origin, address, size);
+  chunks_->add(origin, file_.chunk_address(address, bytes), size);
 }
 
 void DatasetSink::close(const Shape& shape) {

@@ -28,8 +28,10 @@ void check_hdf5_compression(Compression compression);
 
 /// Creates a file in the format of HDF5 1.8, which every reader opens and which has room for long
 /// attributes.
-/// With `pads_root_text`, the text of the root's attributes has a fixed width.
+/// With `pads_root_text`, the text of the root's attributes has a fixed width. Any `heading`
+/// comes first in the file, in a user block of 512 bytes.
 std::unique_ptr<StoreBackend> create_hdf5(const Path& path, Compression compression, Task& task,
-                                          bool pads_root_text = false);
+                                          bool pads_root_text = false,
+                                          std::string_view heading = {});
 
 }  // namespace adata

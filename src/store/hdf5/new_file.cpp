@@ -2,12 +2,16 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
+
 #include "core/file.hpp"
 #include "store/hdf5/chunk_tree.hpp"
 #include "store/hdf5/types.hpp"
 
 namespace adata::hdf5 {
 namespace {
+
+constexpr std::uint64_t kUserBlockSize = 512;
 
 /// Creation properties without timestamps, so that equal content gives equal bytes.
 Handle timeless(hid_t property_class) {
@@ -24,8 +28,9 @@ Handle utf8_names(hid_t property_class) {
 
 }  // namespace
 
-NewFile::NewFile(const Path& path, Task& task)
+NewFile::NewFile(const Path& path, Task& task, std::string_view heading)
     : path_(path),
+      base_(heading.empty() ? 0 : kUserBlockSize),
       link_naming_(utf8_names(H5P_LINK_CREATE)),
       attribute_naming_(utf8_names(H5P_ATTRIBUTE_CREATE)),
       group_creation_(timeless(H5P_GROUP_CREATE)),
@@ -40,10 +45,13 @@ NewFile::NewFile(const Path& path, Task& task)
   checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
   checked(H5Pset_file_locking(access, false, true));  // No one else knows of the file yet.
   const Handle creation = timeless(H5P_FILE_CREATE);
+  require(heading.size() <= base_, "a heading that fits the user block");
+  checked(H5Pset_userblock(creation, base_));
   file_ = Handle(H5Fcreate(path.c_str(), H5F_ACC_EXCL, creation, access), Action::Write);
   void* descriptor = nullptr;
   checked(H5Fget_vfd_handle(file_, H5P_DEFAULT, &descriptor), Action::Write);
   descriptor_ = *static_cast<int*>(descriptor);
+  if (base_ > 0) write_at(descriptor_, 0, text_bytes(heading));
 }
 
 Handle NewFile::create_group(const std::string& path) const {
@@ -102,7 +110,7 @@ std::uint64_t NewFile::reserve(std::size_t size) {
   haddr_t end = 0;
   checked(H5Fincrement_filesize(file_, size), Action::Write);
   checked(H5Fget_eoa(file_, &end), Action::Write);
-  return end - size;
+  return end - base_ - size;
 }
 
 void NewFile::release(std::uint64_t address, std::size_t size) {
@@ -122,8 +130,20 @@ std::uint64_t NewFile::append(Bytes bytes) {
 
 Bytes NewFile::read(std::uint64_t address, std::size_t size) const {
   Bytes bytes(size);
-  read_at(descriptor_, address, bytes);
+  read_at(descriptor_, base_ + address, bytes);
   return bytes;
+}
+
+std::uint64_t NewFile::chunk_address(std::uint64_t reported, ByteView chunk) const {
+  if (base_ == 0) return reported;
+  // Only newer releases of HDF5 count the user block in, so the bytes themselves must tell.
+  const auto lies_at = [&](std::uint64_t address) {
+    return base_ + address + chunk.size() <= std::filesystem::file_size(path_) &&
+           std::ranges::equal(read(address, chunk.size()), chunk);
+  };
+  if (lies_at(reported)) return reported;
+  if (reported >= base_ && lies_at(reported - base_)) return reported - base_;
+  throw Error(Code::Internal, "a chunk is not where HDF5 says that it wrote it");
 }
 
 void NewFile::replace_tree_root(hid_t dataset, Bytes node) {
@@ -137,7 +157,7 @@ void NewFile::write(std::uint64_t address, Bytes bytes) {
   const bool starts_writeback = waiting_ >= kWritebackInterval;
   if (starts_writeback) waiting_ = 0;
   writes_.submit([this, address, held = std::move(bytes), starts_writeback] {
-    write_at(descriptor_, address, held);
+    write_at(descriptor_, base_ + address, held);
     if (starts_writeback) start_writeback(descriptor_);
     return nullptr;
   });
@@ -148,9 +168,9 @@ void NewFile::close() {
   file_.close();
   if (tree_roots_.empty()) return;
   const auto file = std::make_shared<File>(path_, O_RDWR);
-  const Extent bytes{file, 0, file->size()};
+  const Extent bytes{file, base_, file->size() - base_};
   for (const auto& [header, node] : tree_roots_)
-    file->write(tree_root(bytes, header).value(), node);
+    file->write(base_ + tree_root(bytes, header).value(), node);
 }
 
 }  // namespace adata::hdf5

@@ -10,7 +10,8 @@ namespace adata::hdf5 {
 /// An HDF5 file that is being written. Callers hold the Lock to construct it, and to use a handle.
 class NewFile {
  public:
-  NewFile(const Path& path, Task& task);
+  /// Any `heading` starts a user block. All addresses here count from the end of that.
+  NewFile(const Path& path, Task& task, std::string_view heading = {});
 
   hid_t id() const { return file_; }
 
@@ -38,6 +39,9 @@ class NewFile {
   void finish_writes() { writes_.drain(); }
   Bytes read(std::uint64_t address, std::size_t size) const;
 
+  /// The address of a chunk that HDF5 has just written, and says is at `reported`.
+  std::uint64_t chunk_address(std::uint64_t reported, ByteView chunk) const;
+
   /// Has `close` put this node in the place of the root of a dataset's index of chunks, once HDF5
   /// will no longer write that. The root's place never changes, and it has no checksum.
   void replace_tree_root(hid_t dataset, Bytes node);
@@ -48,6 +52,7 @@ class NewFile {
   Path path_;
   Handle file_;
   int descriptor_;
+  std::uint64_t base_;
   std::size_t waiting_ = 0;
   /// Where each stretch of released room begins, by where it ends.
   std::map<std::uint64_t, std::uint64_t> released_;

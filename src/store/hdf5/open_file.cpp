@@ -21,10 +21,14 @@ bool addresses_are_usual(hid_t file) {
   const Handle creation(H5Fget_create_plist(file));
   std::size_t address_size = 0;
   std::size_t length_size = 0;
-  hsize_t user_block = 0;
   checked(H5Pget_sizes(creation, &address_size, &length_size));
-  checked(H5Pget_userblock(creation, &user_block));
-  return address_size == 8 && length_size == 8 && user_block == 0;
+  return address_size == 8 && length_size == 8;
+}
+
+std::uint64_t user_block_size(hid_t file) {
+  hsize_t size = 0;
+  checked(H5Pget_userblock(Handle(H5Fget_create_plist(file)), &size));
+  return size;
 }
 
 /// File systems without locks fail with various errors, of which HDF5 forgives only ENOSYS.
@@ -52,6 +56,8 @@ OpenFile::OpenFile(const Path& path, Task& task)
   link_access_ = Handle(H5Pcreate(H5P_LINK_ACCESS));
   checked(H5Pset_elink_cb(link_access_, refuse_external_link, nullptr));
   usual_addresses_ = addresses_are_usual(file_.get()->file);
+  base_ = user_block_size(file_.get()->file);
+  bytes_ = bytes_.part(base_, bytes_.size - base_);
 }
 
 Handle OpenFile::open(const std::string& address) const {

@@ -32,9 +32,12 @@ class OpenFile {
   /// Call it under the Lock.
   ArrayPtr same_as_before(hid_t dataset, const ArrayPtr& array) const;
 
+  /// What follows any user block, which is where the file's addresses count from.
   const Extent& bytes() const { return bytes_; }
+  /// The size of that block.
+  std::uint64_t base() const { return base_; }
 
-  /// Whether addresses and lengths take 8 bytes, and count from the start of the file.
+  /// Whether addresses and lengths take 8 bytes.
   bool has_usual_addresses() const { return usual_addresses_; }
 
   Task& task() const { return *task_; }
@@ -52,6 +55,7 @@ class OpenFile {
   Reopenable<Open> file_;
   Handle link_access_;
   bool usual_addresses_;
+  std::uint64_t base_ = 0;
   mutable VisitCount visits_;
   /// By the address of their header.
   mutable std::map<std::uint64_t, std::weak_ptr<const Array>> matrices_;

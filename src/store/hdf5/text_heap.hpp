@@ -4,7 +4,8 @@
 #include "core/file.hpp"
 
 // Variable-length strings, read and written without HDF5, which would take its global lock and
-// several times as long. The file must have 8-byte addresses and lengths, and no user block.
+// several times as long. The file must have 8-byte addresses and lengths, and be given without
+// its user block.
 namespace adata::hdf5 {
 
 /// A variable-length string is stored as its length and its place in the file's global heap.

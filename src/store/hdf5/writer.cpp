@@ -11,8 +11,9 @@ namespace {
 
 class Hdf5Backend : public StoreBackend {
  public:
-  Hdf5Backend(const Path& path, Compression compression, Task& task, bool pads_root_text)
-      : compression_(compression), pads_root_text_(pads_root_text), file_(path, task) {}
+  Hdf5Backend(const Path& path, Compression compression, Task& task, bool pads_root_text,
+              std::string_view heading)
+      : compression_(compression), pads_root_text_(pads_root_text), file_(path, task, heading) {}
 
   std::vector<Codecs> codec_choices(std::size_t item_size) const override {
     if (compression_ == Compression::None) return {Codecs()};
@@ -155,9 +156,9 @@ void check_hdf5_compression(Compression compression) {
 }
 
 std::unique_ptr<StoreBackend> create_hdf5(const Path& path, Compression compression, Task& task,
-                                          bool pads_root_text) {
+                                          bool pads_root_text, std::string_view heading) {
   const hdf5::Lock lock;
-  return std::make_unique<hdf5::Hdf5Backend>(path, compression, task, pads_root_text);
+  return std::make_unique<hdf5::Hdf5Backend>(path, compression, task, pads_root_text, heading);
 }
 
 }  // namespace adata
