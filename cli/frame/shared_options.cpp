@@ -65,6 +65,12 @@ void add_writing_options(Command& command, Output& output) {
   command.choice("--loom-version", output.options.loom.version,
                  std::array<Choice<int>, 2>{{{"2", 2}, {"3", 3}}},
                  "Default: 3, or 2 if text would be much of a large file");
+  command.text("--gene-ids-column", output.options.tenx.ids_column,
+               "10x: the var column of ids (default: gene_ids or the like, else the index)");
+  command.text("--gene-names-column", output.options.tenx.names_column,
+               "10x: that of names (default: gene_symbols or the like, else the index)");
+  command.text("--feature-types-column", output.options.tenx.types_column,
+               "10x: that of types (default: feature_types)");
   command.flag("--overwrite", output.overwrite, "Replace an existing output");
   command.flag("--dry-run", output.dry_run, "Print the summary, and write nothing");
 }

@@ -98,11 +98,21 @@ struct ScopeWriting {
   bool accept_any_x = false;
 };
 
+struct TenxWriting {
+  /// The one matrix that is written: a layer, or else "X" or "raw". Empty: X.
+  std::string layer;
+  /// The columns of var that describe the features. Empty: the first of the usual ones.
+  std::string ids_column;
+  std::string names_column;
+  std::string types_column;
+};
+
 struct WriteOptions {
   Compression compression = Compression::Default;
   ZarrWriting zarr;
   LoomWriting loom;
   ScopeWriting scope;
+  TenxWriting tenx;
   /// Writes a Dataset without modalities as one of this name. Empty: as one for each feature type.
   std::string modality;
 };

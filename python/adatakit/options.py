@@ -55,6 +55,9 @@ class Writing(TypedDict, total=False):
     ]
     zarr_format: Annotated[Literal[2, 3], "Default: the input's if it is Zarr, else 3."]
     loom_version: Annotated[Literal[2, 3], "Default: 3, or 2 if text would be much of a big file."]
+    gene_ids_column: Annotated[str, "10x: the var column of ids. Default: gene_ids or the index."]
+    gene_names_column: Annotated[str, "10x: that of names. Default: gene_symbols or the index."]
+    feature_types_column: Annotated[str, "10x: that of types. Default: feature_types."]
     overwrite: Annotated[bool, "Replace an existing output."]
     dry_run: Annotated[bool, "Plan and report, but write nothing."]
 
@@ -71,7 +74,7 @@ class ReadOptions(Resources, Elements, Layout, Reading, Input, total=False):
 
 
 class WriteOptions(Resources, Looms, Layout, Writing, total=False):
-    layer: Annotated[str, 'What becomes a loom\'s main matrix: a layer, "X" or "raw".']
+    layer: Annotated[str, 'The main matrix of a loom or 10x file: a layer, "X" or "raw".']
     mod: Annotated[str, "MuData: write one modality of this name, whatever the feature types."]
 
 

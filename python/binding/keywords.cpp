@@ -112,6 +112,9 @@ Output take_output(const Path& path, Keywords& keywords) {
   keywords.choice("compression", output.options.compression, kCompressions);
   keywords.count("zarr_format", output.options.zarr.version, 2, 3);
   keywords.count("loom_version", output.options.loom.version, 2, 3);
+  keywords.text("gene_ids_column", output.options.tenx.ids_column);
+  keywords.text("gene_names_column", output.options.tenx.names_column);
+  keywords.text("feature_types_column", output.options.tenx.types_column);
   keywords.flag("overwrite", output.overwrite);
   keywords.flag("dry_run", output.dry_run);
   return output;

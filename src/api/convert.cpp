@@ -19,10 +19,12 @@ namespace {
 Destination destination_of(const Output& output, const std::vector<Path>& inputs) {
   require(!output.in_place || (!inputs.empty() && inputs.front() == output.path),
           "the first input as the output that is saved in place");
+  const Format& format = output_format(output.path, output.format);
   return {output.path,
           output.overwrite || output.in_place,
-          output_format(output.path, output.format).writes_folder,
-          {inputs.begin() + (output.in_place ? 1 : 0), inputs.end()}};
+          format.writes_folder,
+          {inputs.begin() + (output.in_place ? 1 : 0), inputs.end()},
+          format.folder_files};
 }
 
 void require_aligned(const Element& matrix, const Dataset& dataset) {

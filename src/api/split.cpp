@@ -98,7 +98,8 @@ SplitOutcome split(SplitRequest request, Task& task) {
     throw UsageError("[[suffix]] has a /", "Give the folder with [[output]]");
   if (request.output.format.empty()) {
     const Format& from = input_format(request.input.path, request.input.format, *own);
-    request.output.format = from.plan != nullptr ? from.name : default_format().name;
+    request.output.format =
+        from.plan != nullptr && !from.holds_only_x ? from.name : default_format().name;
   }
   // Reading may already spill into it.
   const OutputFolder folder(request.output.path);

@@ -31,6 +31,10 @@ struct FormatOption {
 inline constexpr FormatOption<ReadOptions> kGeneNamesOption{
     "var_names", [](const ReadOptions& read) { return read.gene_names.has_value(); }};
 
+inline constexpr FormatOption<WriteOptions> kForceOption{
+    "force", [](const WriteOptions& write) { return write.loom.force; },
+    "Leave it out; [[overwrite]] replaces an output"};
+
 /// The files of one operation.
 struct Operands {
   std::vector<Input*> inputs;
@@ -53,6 +57,10 @@ struct Format {
   PlannedWrite (*plan)(Dataset, const WriteOptions&, Task&) = nullptr;
 
   bool writes_folder = false;
+  /// All that a folder of its own may hold, unless that is a Zarr store.
+  std::span<const std::string_view> folder_files;
+  /// It holds one matrix and its names, and so is written only if it is asked for.
+  bool holds_only_x = false;
   /// It holds every element of a Dataset in AnnData's own form, nested uns and so history too.
   bool is_anndata = false;
   /// It holds several modalities, and so takes the option `mod`.

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <set>
@@ -36,6 +37,24 @@ bool lies_within(const Path& inner, const Path& outer) {
 
 bool is_store_or_empty(const Path& folder) {
   return fs::exists(folder / ".zgroup") || fs::exists(folder / "zarr.json") || fs::is_empty(folder);
+}
+
+/// Replacing a folder removes all that is in it, so it must be one that we might have written.
+void check_replaceable(const Path& folder, std::span<const std::string_view> own_files) {
+  const auto is_own = [&](const fs::directory_entry& entry) {
+    return entry.is_regular_file() &&
+           std::ranges::count(own_files, entry.path().filename().string()) > 0;
+  };
+  if (fs::is_directory(folder) &&
+      (own_files.empty()
+           ? is_store_or_empty(folder)
+           : std::all_of(fs::directory_iterator(folder), fs::directory_iterator(), is_own)))
+    return;
+  throw Error(Code::Exists,
+              own_files.empty()
+                  ? "exists and is not a Zarr store"
+                  : "exists and is not a folder of only the files that would be written",
+              "Remove it yourself, or choose another name");
 }
 
 /// Runs file system calls, and words their failures as errors of the output.
@@ -120,10 +139,10 @@ void Destination::check() const {
       throw Error(Code::NotFound, "its folder does not exist", "Create the folder first");
     }
     if (!fs::exists(target)) return;
-    if (is_folder ? !fs::is_directory(target) || !is_store_or_empty(target)
-                  : !fs::is_regular_file(target)) {
-      throw Error(Code::Exists,
-                  is_folder ? "exists and is not a Zarr store" : "exists and is not a regular file",
+    if (is_folder) {
+      check_replaceable(target, folder_files);
+    } else if (!fs::is_regular_file(target)) {
+      throw Error(Code::Exists, "exists and is not a regular file",
                   "Remove it yourself, or choose another name");
     }
     if (!overwrite) throw already_exists();

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "adata/task.hpp"
@@ -15,9 +16,11 @@ namespace adata {
 struct Destination {
   Path path;
   bool overwrite = false;
-  /// Whether the result is a Zarr folder rather than a file.
+  /// Whether the result is a folder rather than a file.
   bool is_folder = false;
   std::vector<Path> inputs;
+  /// A folder is replaced only if it has no files but these. Empty: only if it is a Zarr store.
+  std::span<const std::string_view> folder_files;
 
   /// Throws unless writing here is allowed and would harm no input. It changes nothing.
   void check() const;

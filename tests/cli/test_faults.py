@@ -34,6 +34,8 @@ COMMANDS = {
     "zip": "convert ../in.h5ad -o out.zip",
     "h5mu": "convert ../in.h5ad -o out.h5mu",
     "modalities": "convert ../in.h5mu -o out.h5ad",
+    "10x-h5": "convert ../in.h5ad -o out.h5",
+    "10x-mtx": "convert ../in.h5ad --to 10x-mtx -o out",
     "attach": "attach ../in.h5ad ../in.loom -o out.h5ad",
     "concat": "concat ../in.h5ad ../in.loom -o out.h5ad",
     "subset": "subset ../in.h5ad -q k==a -o out.h5ad",
@@ -147,7 +149,7 @@ class Trial:
         assert found.keys() == self.new.keys()
         replaced = {path for path in found if found[path] != self.old[path]}
         assert all(self.is_whole(path, found[path]) for path in replaced)
-        if finished or (replaced and self.name.startswith("zarr")):
+        if finished or (replaced and self.name.startswith(("zarr", "10x"))):
             assert replaced == found.keys()
 
     def disturb(self, kind, call):

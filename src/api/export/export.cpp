@@ -7,6 +7,7 @@
 #include "api/operands.hpp"
 #include "core/text.hpp"
 #include "formats/modalities.hpp"
+#include "formats/tenx/market_writer.hpp"
 #include "model/columns.hpp"
 #include "ops/element_path.hpp"
 #include "runtime/input_watch.hpp"

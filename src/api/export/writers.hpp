@@ -3,7 +3,7 @@
 #include "adata/export.hpp"
 #include "store/plain_output.hpp"
 
-// One element of a Dataset as CSV, NumPy or Matrix Market. Each throws any refusal before its first
+// One element of a Dataset as CSV or NumPy. Each throws any refusal before its first
 // byte, and gives its bytes to the sink in order, on the calling thread.
 namespace adata {
 
@@ -24,8 +24,5 @@ void write_csv(Sheet sheet, const ExportRequest& request, const ByteSink& sink, 
 
 /// Any array, column or sparse matrix, as a dense .npy that needs no pickle.
 void write_npy(const Element& element, const std::string& path, const ByteSink& sink, Task& task);
-
-/// A sparse matrix or a real 2-D array, in coordinate form.
-void write_mtx(const Element& element, const ByteSink& sink, Task& task);
 
 }  // namespace adata

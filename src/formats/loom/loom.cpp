@@ -23,8 +23,7 @@ constexpr std::array<FormatOption<ReadOptions>, 3> kReadingOptions{{
 constexpr std::array<FormatOption<WriteOptions>, 4> kWritingOptions{{
     {"loom_version", [](const WriteOptions& write) { return write.loom.version.has_value(); }},
     {"layer", [](const WriteOptions& write) { return !write.loom.layer.empty(); }},
-    {"force", [](const WriteOptions& write) { return write.loom.force; },
-     "Leave it out; [[overwrite]] replaces an output"},
+    kForceOption,
     {"scope", [](const WriteOptions& write) { return write.scope.enabled; }},
 }};
 
@@ -60,11 +59,17 @@ void check_scope_options(const ScopeWriting& scope) {
   throw UsageError(option + " is only for use with [[scope]]", "Leave it out");
 }
 
+/// Such an output takes `layer` itself.
+bool holds_only_x(const Output* output) {
+  return output != nullptr && output_format(output->path, output->format).holds_only_x;
+}
+
 /// With no loom to write, `layer` chooses the X of the looms that are read.
 void check_layer_is_read(const Operands& files, Summary& summary) {
   if (std::ranges::none_of(files.inputs, reads_loom)) {
     if (files.without_x.empty())
-      throw UsageError("[[layer]] is only for reading or writing a loom", "Leave it out");
+      throw UsageError("[[layer]] is only for reading or writing a loom, or writing a 10x file",
+                       "Leave it out");
     throw UsageError("[[layer]] is only for an analysed object or an output that is a loom",
                      "Choose the layers to attach with [[layers]]");
   }
@@ -94,7 +99,7 @@ void settle_options(const ReadOptions& read, const Operands& files, Summary& sum
   const Output* output = files.output;
   if (output != nullptr) check_scope_options(output->options.scope);
   if (output == nullptr || &output_format(output->path, output->format) != &kLoom) {
-    if (!read.loom.layer.empty()) check_layer_is_read(files, summary);
+    if (!read.loom.layer.empty() && !holds_only_x(output)) check_layer_is_read(files, summary);
     return;
   }
   if (read.layout.value_or(Layout::Dense) != Layout::Dense)

@@ -9,6 +9,7 @@
 #include "formats/tenx/features.hpp"
 #include "formats/tenx/further_arrays.hpp"
 #include "formats/tenx/tenx.hpp"
+#include "formats/tenx/writing.hpp"
 #include "model/algorithms/compare.hpp"
 #include "model/views/stacked.hpp"
 #include "store/hdf5/hdf5.hpp"
@@ -216,7 +217,12 @@ constexpr Format kTenxHdf5{
     .noun = "a 10x file",
     .recognise = tenx::is_tenx_hdf5,
     .read = tenx::read_tenx_hdf5,
+    .plan = tenx::plan_hdf5,
+    .holds_only_x = true,
     .reading_options = tenx::kOptions,
+    .writing_options = tenx::kWritingOptions,
+    .settle_options = tenx::settle_writing,
+    .writes_raw_as_x = tenx::writes_raw,
 };
 
 }  // namespace adata

@@ -13,6 +13,7 @@
 #include "formats/tenx/name_table.hpp"
 #include "formats/tenx/splicing.hpp"
 #include "formats/tenx/tenx.hpp"
+#include "formats/tenx/writing.hpp"
 #include "io/text_source.hpp"
 #include "model/algorithms/compare.hpp"
 #include "model/columns.hpp"
@@ -289,7 +290,13 @@ constexpr Format kTenxMtx{
     .noun = "a 10x file",
     .recognise = tenx::is_tenx_mtx,
     .read = tenx::read_tenx_mtx,
+    .plan = tenx::plan_mtx,
+    .writes_folder = true,
+    .folder_files = tenx::kFolderFiles,
+    .holds_only_x = true,
     .reading_options = tenx::kOptions,
+    .writing_options = tenx::kWritingOptions,
+    .writes_raw_as_x = tenx::writes_raw,
 };
 
 }  // namespace adata

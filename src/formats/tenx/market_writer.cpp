@@ -1,22 +1,24 @@
+#include "formats/tenx/market_writer.hpp"
+
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include "adata/views.hpp"
-#include "api/export/writers.hpp"
+#include "runtime/progress.hpp"
 
 namespace adata {
 namespace {
 
 /// Readers take every real as a double, so a float32 is written as the double that it equals.
 template <class T>
-void append_market_value(std::string& text, T value) {
+void append_market_value(char*& at, T value) {
   if constexpr (std::is_floating_point_v<T>) {
-    fmt::format_to(std::back_inserter(text), FMT_COMPILE(" {}"), static_cast<double>(value));
+    at = fmt::format_to(at, FMT_COMPILE(" {}"), static_cast<double>(value));
   } else if constexpr (std::is_integral_v<T>) {
-    fmt::format_to(std::back_inserter(text), FMT_COMPILE(" {}"), +value);
+    at = fmt::format_to(at, FMT_COMPILE(" {}"), +value);
   } else {
-    append_market_value(text, value.real());
-    append_market_value(text, value.imag());
+    append_market_value(at, value.real());
+    append_market_value(at, value.imag());
   }
 }
 
@@ -24,15 +26,18 @@ template <class T>
 std::string market_lines(const SparseBlock& block, std::span<const std::int64_t> wide_indices,
                          Axis major) {
   std::string text;
+  // Room for two positions and a complex number.
+  std::array<char, 128> entry_text{};
   for (Index line = 0; line < block.lines.size(); ++line) {
     for (Index entry = block.offsets[line]; entry < block.offsets[line + 1]; ++entry) {
       const Index index = wide_indices.empty() ? block.indices[entry] : wide_indices[entry];
       std::pair<Index, Index> position{block.lines.begin + line + 1, index + 1};
       if (major == Axis::Columns) std::swap(position.first, position.second);
-      fmt::format_to(std::back_inserter(text), FMT_COMPILE("{} {}"), position.first,
-                     position.second);
-      append_market_value(text, block.values.as<T>()[entry]);
-      text += '\n';
+      char* at =
+          fmt::format_to(entry_text.data(), FMT_COMPILE("{} {}"), position.first, position.second);
+      append_market_value(at, block.values.as<T>()[entry]);
+      *at++ = '\n';
+      text.append(entry_text.data(), at - entry_text.data());
     }
   }
   return text;
@@ -56,7 +61,8 @@ std::string entries_as_text(const SparseBlock& block, const SparseReader* wide_i
 
 }  // namespace
 
-void write_mtx(const Element& element, const ByteSink& sink, Task& task) {
+void write_mtx(const Element& element, const ByteSink& sink, Task& task,
+               std::optional<Index> known_entries) {
   const auto* sparse = element.as<SparsePtr>();
   const auto* wide = element.as<WideSparse>();
   if (sparse == nullptr && wide == nullptr && !is_real_matrix(element))
@@ -70,10 +76,12 @@ void write_mtx(const Element& element, const ByteSink& sink, Task& task) {
   const Axis major = wide != nullptr ? wide->major : matrix->major();
   const Shape shape = shape_of(element).value();
   const auto reader = matrix->open(task);
-  Index entries = 0;
-  scan(*reader, matrix->lines(), task, [&](const SparseBlock& block) {
-    return [&entries, count = block.entries()] { entries += count; };
-  });
+  Index entries = known_entries.value_or(0);
+  if (!known_entries) {
+    scan(*reader, matrix->lines(), task, [&](const SparseBlock& block) {
+      return [&entries, count = block.entries()] { entries += count; };
+    });
+  }
   const DType dtype = matrix->dtype();
   sink(fmt::format("%%MatrixMarket matrix coordinate {} general\n{} {} {}\n",
                    is_complex(dtype) ? "complex"
@@ -83,7 +91,12 @@ void write_mtx(const Element& element, const ByteSink& sink, Task& task) {
   // Text takes about four times the room of the entries.
   scan(*reader, matrix->lines(), task,
        [&](const SparseBlock& block) {
-         return [&sink, text = entries_as_text(block, wide_indices.get(), major)] { sink(text); };
+         return
+             [&, end = block.lines.end, text = entries_as_text(block, wide_indices.get(), major)] {
+               sink(text);
+               task.progress().step_reached(static_cast<double>(end) /
+                                            static_cast<double>(matrix->lines()));
+             };
        },
        {.slab_bytes = task.runtime().slab_bytes() / 4});
 }
