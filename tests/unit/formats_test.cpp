@@ -1,5 +1,6 @@
 #include "adata/convert.hpp"
 #include "formats/format.hpp"
+#include "formats/modalities.hpp"
 #include "model/algorithms/compare.hpp"
 #include "model/columns.hpp"
 #include "support.hpp"
@@ -24,7 +25,7 @@ Dataset two_by_two() {
 Dataset written_and_read(const Format& format, const WriteOptions& options, const Path& path) {
   Task task({.threads = 1});
   format.plan(two_by_two(), options, task)(path);
-  return input_format(path, {}, task).read(path, {}, task);
+  return only_modality(input_format(path, {}, task).read(path, {}, task), task);
 }
 
 }  // namespace
@@ -37,6 +38,7 @@ TEST(Formats, ValuesOutliveTheTaskThatOpenedThem) {
     const Dataset dataset = written_and_read(*format, {}, folder / std::string(format->name));
     Task task({.threads = 1});
     EXPECT_FALSE(first_difference(*dataset.x, *two_by_two().x, {}, task));
+    if (format->holds_only_x) continue;
     EXPECT_THAT(read_texts(*dataset.obs.columns.find("kind")), testing::ElementsAre("T", "B"));
   }
 }
@@ -51,7 +53,7 @@ TEST(Formats, ADatasetIsSavedAfterItsTaskAndItsWorkingFolderAreLeft) {
     std::filesystem::current_path(folder / "");
     std::optional<Task> first(std::in_place);
     save(two_by_two(), {name}, {}, *first);
-    const Dataset dataset = open({name}, *first);
+    const Dataset dataset = only_modality(open({name}, *first), *first);
     first.reset();
     std::filesystem::current_path(start);
 
