@@ -136,7 +136,7 @@ class Trial:
             return (
                 abs(len(content) - len(self.new[path])) < 32 and content[-4:] == self.new[path][-4:]
             )
-        if path.suffix == ".h5ad":
+        if path.suffix in (".h5ad", ".h5mu", ".h5"):
             return subprocess.run([ADATA, "validate", path], capture_output=True).returncode == 0
         timed = path.suffix in (".yaml", ".html", ".json") and "zarr" not in str(path)
         return timed and content[-8:] == self.new[path][-8:]
