@@ -32,7 +32,9 @@ TYPES = ["Gene Expression", "Antibody Capture", "Gene Expression", "CRISPR Guide
 
 @pytest.fixture(autouse=True)
 def mudata():
-    return pytest.importorskip("mudata")
+    import mudata
+
+    return mudata
 
 
 def read_h5mu(path):

@@ -15,6 +15,8 @@ import scipy.sparse
 from looms import counts, write_loom
 from support import CORPUS, convert, corpus_files, dense, elements, refusal, run
 
+pytestmark = pytest.mark.newest
+
 FORMATS = ["10x-h5", "10x-mtx"]
 COUNTS = np.array([[0, 5, 0], [1, 0, 70000], [0, 0, 0], [2, 3, 4]])
 VAR = {"gene_ids": ["id0", "id1", "id2"], "feature_types": ["Gene Expression"] * 2 + ["Custom"]}
@@ -27,7 +29,8 @@ def write(x=COUNTS, cells="abcd", genes=("A", "B", "C"), var=VAR, **slots):
 
 
 def by_scanpy(path):
-    scanpy = pytest.importorskip("scanpy")
+    import scanpy
+
     if Path(path).is_dir():
         return scanpy.read_10x_mtx(path, gex_only=False, make_unique=False)
     return scanpy.read_10x_h5(path, gex_only=False)

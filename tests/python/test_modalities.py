@@ -11,7 +11,8 @@ pytestmark = [pytest.mark.newest, pytest.mark.filterwarnings("ignore")]
 
 
 def test_modalities_are_written_and_read():
-    mudata = pytest.importorskip("mudata")
+    import mudata
+
     x = np.arange(6, dtype="float32").reshape(2, 3)
     types = ["Gene Expression", "Antibody Capture", "Gene Expression"]
     data = anndata.AnnData(x, var=pd.DataFrame({"feature_types": types}, index=list("abc")))
